@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+project(separa VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "PCA and discriminant analysis for C++17, header-only, on Eigen")
+
+option(SEPARA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SEPARA_BUILD_EXAMPLES "Build the examples and the separa command" ${PROJECT_IS_TOP_LEVEL})
+option(SEPARA_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(SEPARA_BUILD_MPI "Build the tests and the example that need MPI" OFF)
+option(SEPARA_BUILD_FUZZERS "Build the libFuzzer targets (Clang)" OFF)
+option(SEPARA_INSTALL "Define the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/separa-eigen.cmake)
+if(separa_eigen_problem)
+  message(FATAL_ERROR "${separa_eigen_problem}")
+endif()
+
+add_library(separa INTERFACE)
+add_library(separa::separa ALIAS separa)
+target_include_directories(separa INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_compile_features(separa INTERFACE cxx_std_17)
+target_link_libraries(separa INTERFACE Eigen3::Eigen)
+
+if(SEPARA_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(SEPARA_BUILD_TESTS OR SEPARA_BUILD_EXAMPLES OR SEPARA_BUILD_BENCHMARKS)
+  include(cmake/development.cmake)
+endif()
+if(SEPARA_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(SEPARA_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SEPARA_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,7 @@
+include("${CMAKE_CURRENT_LIST_DIR}/separa-eigen.cmake")
+if(separa_eigen_problem)
+  set(separa_FOUND FALSE)
+  set(separa_NOT_FOUND_MESSAGE "${separa_eigen_problem}")
+  return()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/separa-targets.cmake")

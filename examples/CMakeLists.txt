@@ -1,0 +1,31 @@
+add_compile_definitions(SEPARA_EXAMPLE_DATA="${SEPARA_EXAMPLE_DATA}")
+
+# Each source here and in guide/ is one program: foo.cpp is the target example_foo and the file examples/foo.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp guide/*.cpp)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "\\.cpp$" "" name "${source}")
+  string(MAKE_C_IDENTIFIER "example_${name}" target)
+  if(name STREQUAL "cluster" AND NOT SEPARA_BUILD_MPI)
+    continue()
+  endif()
+
+  cmake_path(GET name FILENAME file)
+  cmake_path(GET name PARENT_PATH folder)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE separa::separa nlohmann_json::nlohmann_json)
+  target_include_directories(${target} PRIVATE .)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file}
+                        RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${folder}")
+
+  if(name STREQUAL "cluster")
+    target_link_libraries(${target} PRIVATE MPI::MPI_CXX)
+    separa_add_mpi_test(example/${name} 3 ${target})
+  elseif(name MATCHES "^wine")
+    separa_add_test(example/${name} example sh -c [[test -d "$SEPARA_DATA_DIR/wine-quality" || exit 77
+                    exec "$0" "$SEPARA_DATA_DIR/wine-quality"]] "$<TARGET_FILE:${target}>")
+  else()
+    separa_add_test(example/${name} example ${target})
+  endif()
+endforeach()
+
+add_subdirectory(cli)

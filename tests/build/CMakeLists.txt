@@ -1,0 +1,51 @@
+# Tests of the library under other people's build settings.
+
+function(add_build_test name label)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;OPTIONS")
+  add_executable(separa_${name} ${name}.cpp ${arg_SOURCES})
+  target_link_libraries(separa_${name} PRIVATE separa_test_support)
+  target_compile_options(separa_${name} PRIVATE ${arg_OPTIONS})
+  separa_add_test(build/${name} ${label} separa_${name})
+endfunction()
+
+add_build_test(smoke smoke)
+
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  return()
+endif()
+
+add_build_test(small_target build OPTIONS -O0 -fno-exceptions -fno-rtti)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # At -O0 nothing is inlined, so each file also runs functions that the other one compiled.
+  add_build_test(mixed_flags build SOURCES mixed_flags_avx2.cpp OPTIONS -O0 -DEIGEN_MAX_ALIGN_BYTES=64)
+  set_source_files_properties(mixed_flags_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+endif()
+
+# Each misuse must fail to compile, with the sentence that follows its `#if`.
+set(misuse "${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${misuse}")
+file(STRINGS "${misuse}" cases REGEX "^#ifdef ")
+foreach(case IN LISTS cases)
+  string(REGEX MATCH "^#ifdef ([A-Z_]+) +// (.+)" case "${case}")
+  string(TOLOWER "build/misuse/${CMAKE_MATCH_1}" name)
+  separa_add_test(${name} build "${CMAKE_CXX_COMPILER}" -std=c++17 -fsyntax-only -D${CMAKE_MATCH_1} "${misuse}"
+                  "-I${PROJECT_SOURCE_DIR}/include" "-I$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]*${CMAKE_MATCH_2}")
+endforeach()
+
+# Every header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+     "${PROJECT_SOURCE_DIR}/include/*.hpp")
+add_library(separa_headers_alone OBJECT)
+target_link_libraries(separa_headers_alone PRIVATE separa::separa nlohmann_json::nlohmann_json)
+target_compile_options(separa_headers_alone PRIVATE -O0)
+if(SEPARA_BUILD_MPI)
+  target_link_libraries(separa_headers_alone PRIVATE MPI::MPI_CXX)
+else()
+  list(REMOVE_ITEM headers separa/mpi.hpp)
+endif()
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(separa_headers_alone PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp")
+endforeach()

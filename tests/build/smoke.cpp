@@ -1,0 +1,149 @@
+// One pass over the library, small enough to build under every configuration in CMakePresets.json.
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <separa/separa.hpp>
+#include <thread>
+
+#include "check.hpp"
+
+namespace {
+
+using build_test::near;
+using build_test::require;
+using build_test::Sample;
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+constexpr int classes = 3;
+
+struct Gaussian {
+  VectorXd mean;
+  MatrixXd covariance;
+};
+
+/// The mean and covariance of rows first, first + step, ...
+Gaussian textbook_moments(const MatrixXd& X, Index first, Index step) {
+  MatrixXd rows = X(Eigen::seq(first, X.rows() - 1, step), Eigen::seqN(0, X.cols()));
+  const VectorXd mean = rows.colwise().mean().transpose();
+  rows.rowwise() -= mean.transpose();
+  return {mean, rows.transpose().lazyProduct(rows) / static_cast<double>(rows.rows() - 1)};
+}
+
+/// Up to a constant. Eliminating one feature at a time leaves the conditional densities, which multiply.
+double log_density(Gaussian gaussian, const VectorXd& x) {
+  auto& [mean, covariance] = gaussian;
+  double sum = 0;
+  for (Index j = 0; j < x.size(); ++j) {
+    const double variance = covariance(j, j);
+    const double residual = x(j) - mean(j);
+    sum -= (residual * residual / variance + std::log(variance)) / 2;
+    const VectorXd slope = covariance.col(j) / variance;
+    mean += slope * residual;
+    covariance -= variance * slope.lazyProduct(slope.transpose());
+  }
+  return sum;
+}
+
+/// Bayes' rule for classes of equal size.
+MatrixXd textbook_posteriors(const MatrixXd& X, const MatrixXd& points, bool pooled) {
+  std::vector<Gaussian> gaussians;
+  MatrixXd shared = MatrixXd::Zero(X.cols(), X.cols());
+  for (Index k = 0; k < classes; ++k) {
+    gaussians.push_back(textbook_moments(X, k, classes));
+    shared += gaussians.back().covariance / classes;
+  }
+  MatrixXd posteriors(points.rows(), classes);
+  for (Index i = 0; i < points.rows(); ++i) {
+    Index k = 0;
+    for (const auto& [mean, own] : gaussians) {
+      posteriors(i, k++) = std::exp(log_density({mean, pooled ? shared : own}, points.row(i).transpose()));
+    }
+    posteriors.row(i) /= posteriors.row(i).sum();
+  }
+  return posteriors;
+}
+
+template <class Matrix>
+void models_match_the_textbook(const Sample& sample, double tolerance) {
+  const Matrix X = sample.X.cast<typename Matrix::Scalar>();
+  const Matrix points = X.topRows(20);
+  const MatrixXd exact_points = sample.X.topRows(20);
+
+  const auto pca = separa::fit_pca(X);
+  const MatrixXd axes = pca.components().template cast<double>();
+  const MatrixXd scaled = axes * pca.variances().template cast<double>().asDiagonal();
+  require(near(scaled.lazyProduct(axes.transpose()), textbook_moments(sample.X, 0, 1).covariance, tolerance),
+          "the principal components decompose the covariance");
+  require(near(separa::fit_lda(X, sample.y).predict_proba(points),
+               textbook_posteriors(sample.X, exact_points, true), tolerance),
+          "LDA's posteriors follow Bayes' rule");
+  require(near(separa::fit_qda(X, sample.y).predict_proba(points),
+               textbook_posteriors(sample.X, exact_points, false), tolerance),
+          "QDA's posteriors follow Bayes' rule");
+}
+
+template <class Call>
+bool is_refused(const Call& call) {
+  try {
+    call();
+  } catch (const separa::Error& error) {
+    return error.code() == separa::ErrorCode::not_finite;
+  }
+  return false;
+}
+
+/// The values go in as bits, because -ffast-math lets the compiler assume that no NaN exists.
+void nan_and_infinity_are_refused(const Sample& sample) {
+  const auto lda = separa::fit_lda(sample.X, sample.y);
+  const auto qda = separa::fit_qda(sample.X, sample.y);
+  for (const std::uint64_t bits : {0x7ff8'0000'0000'0000U, 0x7ff0'0000'0000'0000U}) {
+    MatrixXd X = sample.X;
+    std::memcpy(&X(77, 1), &bits, sizeof bits);
+    const VectorXd x = X.row(77).transpose();
+    require(is_refused([&] { return separa::fit_pca(X); }), "fit_pca refuses NaN and infinity");
+    require(is_refused([&] { return separa::fit_lda(X, sample.y); }), "fit_lda refuses NaN and infinity");
+    require(is_refused([&] { return separa::fit_qda(X, sample.y); }), "fit_qda refuses NaN and infinity");
+    require(is_refused([&] { return lda.predict(X); }), "LDA's predict refuses NaN and infinity");
+    require(is_refused([&] { return qda.predict_proba(X); }), "QDA's predict_proba refuses NaN and infinity");
+    require(is_refused([&] { return lda.predict_one(x); }), "predict_one refuses NaN and infinity");
+  }
+}
+
+/// The threads make the model's first calls, so that anything computed on demand would race.
+template <class Model>
+void threads_can_share(const Model& model, const MatrixXd& X) {
+  std::vector<MatrixXd> posteriors(4);
+  std::vector<std::thread> threads;
+  threads.reserve(posteriors.size());
+  for (MatrixXd& result : posteriors) {
+    threads.emplace_back([&, out = &result] {
+      *out = model.predict_proba(X);
+      require(model.predict_one(VectorXd(X.row(0).transpose())) == model.predict(X)[0], "predict_one agrees");
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const MatrixXd& result : posteriors) {
+    require(result == model.predict_proba(X), "threads that share a model get the same bits");
+  }
+}
+
+}  // namespace
+
+int main() {
+  using separa::kernel::Path;
+  using RowMajorFloats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  for (const Index features : {2, 7, 37}) {
+    const Sample sample = build_test::gaussian_classes(1503, features, classes, 0.3);
+    threads_can_share(separa::fit_lda(sample.X, sample.y), sample.X);
+    threads_can_share(separa::fit_qda(sample.X, sample.y), sample.X);
+    for (const Path path : {Path::portable, Path::baseline, Path::avx2, Path::avx512}) {
+      if (!separa::kernel::is_available(path)) continue;
+      separa::kernel::force_path(path);
+      models_match_the_textbook<MatrixXd>(sample, 1e-10);
+      models_match_the_textbook<RowMajorFloats>(sample, 1e-3);
+      nan_and_infinity_are_refused(sample);
+    }
+  }
+}
