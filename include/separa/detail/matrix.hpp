@@ -1,0 +1,77 @@
+// Matrix types, and the bridge from Eigen's objects to the kernels' views.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "separa/kernel/view.hpp"
+
+namespace separa {
+
+using Index = Eigen::Index;
+
+/// What the library returns: column-major whatever Eigen's default is, and of one size under any -m flags.
+template <class Scalar, int Rows = Eigen::Dynamic, int Cols = Eigen::Dynamic>
+using MatrixOf = Eigen::Matrix<Scalar, Rows, Cols,
+                               (Rows == 1 && Cols != 1 ? Eigen::RowMajor : Eigen::ColMajor) |
+                                   (Rows != Eigen::Dynamic && Cols != Eigen::Dynamic ? Eigen::DontAlign : 0)>;
+
+template <class Scalar, int Size = Eigen::Dynamic>
+using VectorOf = MatrixOf<Scalar, Size, 1>;
+
+namespace detail {
+
+using Matrix = MatrixOf<double>;
+using Vector = VectorOf<double>;
+using kernel::View;
+
+template <class T>
+inline constexpr double epsilon = static_cast<double>(std::numeric_limits<T>::epsilon());
+
+/// A view of any directly addressable Eigen object.
+template <class Dense>
+View<std::remove_const_t<typename Dense::Scalar>> view(const Dense& m) {
+  return kernel::make_view<std::remove_const_t<typename Dense::Scalar>>(m.data(), m.rows(), m.cols(),
+                                                                        m.rowStride(), m.colStride());
+}
+
+/// Tests the exponent bits, because -ffast-math removes `std::isfinite`.
+template <class T>
+bool is_finite(const T& value) {
+  using Bits = kernel::BitsOf<T>;
+  constexpr auto exponent = static_cast<Bits>(sizeof(T) == 4 ? 0x7F800000 : 0x7FF0000000000000);
+  Bits bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+#if defined(__GNUC__) && defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+  __asm__("" : "+r"(bits));  // Keeps the optimizer from recognizing, and then deleting, the test.
+#endif
+  return (bits & exponent) != exponent;
+}
+
+/// A container's size as an Index.
+template <class Container>
+Index size_of(const Container& container) {
+  return static_cast<Index>(container.size());
+}
+
+/// `container[i]` with a signed index.
+template <class Container>
+decltype(auto) at(Container& container, Index i) {
+  return container[static_cast<std::size_t>(i)];
+}
+
+/// Copies the lower triangle over the upper one.
+inline void mirror_lower(Matrix& m) {
+  constexpr Index tile = 16;
+  for (Index left = 0; left < m.cols(); left += tile) {
+    for (Index i = left + 1; i < m.rows(); ++i) {
+      for (Index j = left; j < kernel::smaller(left + tile, i); ++j) m(j, i) = m(i, j);
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace separa

@@ -1,0 +1,95 @@
+// Scratch space, large results, and the limit on what one request may allocate.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <memory>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#include "separa/detail/matrix.hpp"
+#include "separa/error.hpp"
+
+#ifndef SEPARA_MEMORY_LIMIT
+/// The most bytes of p x p matrices that one statistic may hold. Define it to move the limit.
+#define SEPARA_MEMORY_LIMIT 4294967296.0
+#endif
+
+namespace separa::detail {
+
+/// Refuses `count` square matrices that would pass the limit.
+inline void require_room(Index count, Index size, const char* remedy) {
+  const double side = static_cast<double>(size);
+  const double bytes = static_cast<double>(count) * side * side * sizeof(double);
+  constexpr double limit = SEPARA_MEMORY_LIMIT;
+  if (bytes > limit) {
+    const auto gigabytes = [](double b) { return std::ceil(b / 0x1p30 * 10) / 10; };
+    fail(ErrorCode::too_large, count, count == 1 ? " matrix of " : " matrices of ", size, " x ", size,
+         " would take ", gigabytes(bytes), " GiB, over the limit of ", gigabytes(limit),
+         " GiB (SEPARA_MEMORY_LIMIT); ", remedy);
+  }
+}
+
+/// Asks for huge pages under a large, untouched array. Otherwise page faults cost more than filling it.
+template <class T>
+void prefer_huge_pages([[maybe_unused]] T* data, [[maybe_unused]] Index count) {
+#if defined(__linux__) && defined(MADV_HUGEPAGE)
+  constexpr std::size_t page = std::size_t{1} << 21;
+  void* start = data;
+  std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
+  if (bytes >= 2 * page && std::align(page, page, start, bytes) != nullptr) {
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+/// An uninitialized matrix that may be large.
+template <class Dense = Matrix>
+Dense allocate(Index rows, Index cols) {
+  Dense result;
+  result.resize(rows, cols);
+  prefer_huge_pages(result.data(), result.size());
+  return result;
+}
+
+/// An uninitialized array that starts on a cache line. A small one lives on the stack.
+template <class T, std::size_t LocalBytes = 4096>
+class Scratch {
+ public:
+  explicit Scratch(Index count) {
+    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
+    std::size_t room = bytes + kernel::cache_line;
+    if (room > LocalBytes) heap_.reset(new unsigned char[room]);
+    void* start = heap_ ? heap_.get() : local_;
+    data_ = static_cast<T*>(std::align(kernel::cache_line, bytes, start, room));
+    prefer_huge_pages(data_, count);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() = default;
+
+  T* data() const { return data_; }
+  T& operator[](Index i) const { return data_[i]; }
+
+ private:
+  unsigned char local_[LocalBytes];
+  std::unique_ptr<unsigned char[]> heap_;
+  T* data_;
+};
+
+/// Scratch space for a packed matrix.
+template <class T>
+class PanelScratch {
+ public:
+  PanelScratch(Index rows, Index cols)
+      : storage_(kernel::Panels<T>::size_for(rows, cols)), stride_(kernel::Panels<T>::stride_for(cols)) {}
+  kernel::Panels<T> panels() const { return {storage_.data(), stride_}; }
+
+ private:
+  Scratch<T, 8192> storage_;
+  Index stride_;
+};
+
+}  // namespace separa::detail

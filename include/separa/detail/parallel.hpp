@@ -1,0 +1,53 @@
+// Threads: OpenMP when the user compiles with it, `Eigen::nbThreads()` of them.
+#pragma once
+
+#include <algorithm>
+#include <exception>
+#include <vector>
+
+#include "separa/detail/matrix.hpp"
+
+namespace separa::detail {
+
+/// How many parts to cut `operations` of work into. Small jobs stay whole.
+inline Index part_count([[maybe_unused]] double operations) {
+#ifdef _OPENMP
+  constexpr double worth_a_thread = 4e6;
+  return static_cast<Index>(std::clamp<double>(operations / worth_a_thread, 1, Eigen::nbThreads()));
+#else
+  return 1;
+#endif
+}
+
+/// Calls `body(part, begin, end)` on `parts` consecutive ranges of [0, count), some perhaps empty.
+/// The cuts depend on nothing else, so results repeat bit for bit. The first part's error wins.
+template <class Body>
+void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body) {
+#ifdef _OPENMP
+  if (parts > 1) {
+    const Index length = kernel::round_up((count + parts - 1) / parts, 16);
+    std::vector<std::exception_ptr> errors(static_cast<std::size_t>(parts));
+#pragma omp parallel for schedule(static) num_threads(static_cast <int>(parts))
+    for (Index part = 0; part < parts; ++part) {
+      const Index begin = std::min(part * length, count);
+      const Index end = std::min(begin + length, count);
+#ifdef __cpp_exceptions
+      try {
+        body(part, begin, end);
+      } catch (...) {
+        at(errors, part) = std::current_exception();
+      }
+#else
+      body(part, begin, end);
+#endif
+    }
+    for (const auto& error : errors) {
+      if (error) std::rethrow_exception(error);
+    }
+    return;
+  }
+#endif
+  body(Index{0}, Index{0}, count);
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,129 @@
+// Matrix products on the kernels. Eigen's own would run two doubles wide in a plain -O2 build.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "separa/detail/memory.hpp"
+#include "separa/detail/parallel.hpp"
+#include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/pack.hpp"
+#include "separa/kernel/product.hpp"
+
+namespace separa::detail {
+
+using kernel::Shape;
+using kernel::Store;
+
+/// Terms summed per pass over a tile: a panel this deep stays in the first-level cache.
+inline constexpr Index block_depth = 256;
+
+template <class Source, class T>
+void pack(View<Source> from, kernel::Panels<T> to, const T* shift = nullptr,
+          const std::uint32_t* slots = nullptr) {
+  kernel::run(kernel::Pack<Source, T>{from, to, shift, slots});
+}
+
+/// Runs a packed product: on the tile kernel or, for a compiler without vector extensions, on Eigen.
+template <class T, class Out>
+void run_product(const kernel::Product<T, Out>& job) {
+#ifdef SEPARA_VECTOR_EXTENSIONS
+  kernel::run(job);
+#else
+  constexpr int height = kernel::panel_height<T>;
+  using Strip = Eigen::Map<const MatrixOf<T, height>>;
+  for (Index j = 0; j < job.cols; j += height) {
+    for (Index i = job.shape == Shape::lower_result ? j : 0; i < job.rows; i += height) {
+      const Strip a(job.a.address(i, 0), height, job.depth);
+      const Strip b(job.b.address(j, 0), height, job.depth);
+      const MatrixOf<Out, height, height> tile = (a * b.transpose()).template cast<Out>();
+      if (job.mode == Store::add_squares) {
+        Eigen::Map<VectorOf<Out, height>>(job.c + i) += job.alpha * tile.rowwise().squaredNorm();
+        continue;
+      }
+      Eigen::Map<MatrixOf<Out>, 0, Eigen::OuterStride<>> c(
+          job.c + i + j * job.c_stride, kernel::smaller(height, job.rows - i),
+          kernel::smaller(height, job.cols - j), Eigen::OuterStride<>(job.c_stride));
+      if (job.mode == Store::assign) c.setZero();
+      c += job.alpha * tile.topLeftCorner(c.rows(), c.cols());
+    }
+  }
+#endif
+}
+
+/// `multiply_into` on one thread.
+template <class A, class B>
+void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mode, double alpha) {
+  constexpr Index most_rows = 144;
+  constexpr Index most_cols = 2048;
+  const Index depth = std::min(a.cols, block_depth);
+  const PanelScratch<double> left(std::min(a.rows, most_rows), depth);
+  const PanelScratch<double> right(std::min(b.cols, most_cols), depth);
+  for (Index j = 0; j < b.cols; j += most_cols) {
+    const Index cols = std::min(most_cols, b.cols - j);
+    for (Index k = 0; k == 0 || k < a.cols; k += block_depth) {
+      const Index terms = std::min(depth, a.cols - k);
+      pack(b.block(k, j, terms, cols).transposed(), right.panels());
+      for (Index i = 0; i < a.rows; i += most_rows) {
+        const Index rows = std::min(most_rows, a.rows - i);
+        pack(a.block(i, k, rows, terms), left.panels());
+        run_product<double, double>({left.panels(), right.panels(), rows, cols, terms, c + i + j * c_stride,
+                                     c_stride, k == 0 ? mode : Store::add, Shape::full, alpha});
+      }
+    }
+  }
+}
+
+/// C = alpha A B or C += alpha A B, in double. C is column-major and overlaps neither factor.
+template <class A, class B>
+void multiply_into(double* c, Index c_stride, View<A> a, View<B> b, Store mode = Store::assign,
+                   double alpha = 1) {
+  const Index parts = part_count(static_cast<double>(a.rows * a.cols) * static_cast<double>(b.cols));
+  const bool by_rows = a.rows >= b.cols;
+  for_each_part(parts, by_rows ? a.rows : b.cols, [&](Index, Index begin, Index end) {
+    multiply_serially(c + begin * (by_rows ? 1 : c_stride), c_stride,
+                      by_rows ? a.middle_rows(begin, end - begin) : a,
+                      by_rows ? b : b.middle_cols(begin, end - begin), mode, alpha);
+  });
+}
+
+template <class A, class B>
+Matrix multiply(View<A> a, View<B> b) {
+  Matrix c = allocate(a.rows, b.cols);
+  multiply_into(c.data(), c.rows(), a, b);
+  return c;
+}
+
+/// A B
+inline Matrix multiply(const Matrix& a, const Matrix& b) { return multiply(view(a), view(b)); }
+
+/// A' B
+inline Matrix inner(const Matrix& a, const Matrix& b) { return multiply(view(a).transposed(), view(b)); }
+
+/// Adds alpha A A' to the lower triangle of C. The upper one may be overwritten.
+template <class A>
+void rank_update(double* c, Index c_stride, View<A> a, double alpha = 1) {
+  const PanelScratch<double> block(a.rows, std::min(a.cols, block_depth));
+  for (Index k = 0; k < a.cols; k += block_depth) {
+    const Index terms = std::min(block_depth, a.cols - k);
+    pack(a.middle_cols(k, terms), block.panels());
+    run_product<double, double>({block.panels(), block.panels(), a.rows, a.rows, terms, c, c_stride,
+                                 Store::add, Shape::lower_result, alpha});
+  }
+}
+
+/// A A', both triangles.
+template <class A>
+Matrix gram(View<A> a) {
+  const Index parts = part_count(static_cast<double>(a.rows * a.rows) * static_cast<double>(a.cols));
+  std::vector<Matrix> sums(static_cast<std::size_t>(parts));
+  for_each_part(parts, a.cols, [&](Index part, Index begin, Index end) {
+    at(sums, part).setZero(a.rows, a.rows);
+    rank_update(at(sums, part).data(), a.rows, a.middle_cols(begin, end - begin));
+  });
+  for (Index part = 1; part < parts; ++part) sums[0] += at(sums, part);
+  mirror_lower(sums[0]);
+  return std::move(sums[0]);
+}
+
+}  // namespace separa::detail

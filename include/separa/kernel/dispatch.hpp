@@ -1,0 +1,121 @@
+// Chooses the widest instruction set at run time, so that a plain -O2 build uses it.
+//
+// A kernel is a struct of arguments with a member `template <int Bytes> SEPARA_INLINE run() const`.
+// `kernel::run(Kernel{...})` instantiates that once per register width. Inside it, use no lambda and no
+// OpenMP region: neither inherits the target.
+#pragma once
+
+#include <atomic>
+#include <initializer_list>
+
+#include "separa/kernel/simd.hpp"
+
+#if defined(SEPARA_VECTOR_EXTENSIONS) && defined(SEPARA_EMULATE_WIDTHS)
+// Every width without its instructions: slow, but any processor can test it.
+#define SEPARA_WIDE_PATHS
+#define SEPARA_TARGET(features)
+#define SEPARA_CPU_HAS(feature) true
+#elif defined(SEPARA_VECTOR_EXTENSIONS) && defined(__x86_64__)
+#define SEPARA_WIDE_PATHS
+#ifdef __clang__
+#define SEPARA_TARGET(features) __attribute__((target(features), min_vector_width(512)))
+#else
+#define SEPARA_TARGET(features) __attribute__((target(features), optimize("fp-contract=fast")))
+#endif
+#define SEPARA_CPU_HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature))
+#endif
+
+namespace separa::kernel {
+
+/// `baseline` is SSE2, NEON or the like. `portable` is the only path of a compiler without vector
+/// extensions, or of a build with SEPARA_PORTABLE defined: scalar kernels, and matrix products from Eigen.
+enum class Path { avx512, avx2, baseline, portable };
+
+inline const char* name(Path path) {
+  constexpr const char* names[] = {"avx512", "avx2", "baseline", "portable"};
+  return names[static_cast<int>(path)];
+}
+
+/// Whether this build and this processor can run `path`.
+inline bool is_available(Path path) {
+#ifdef SEPARA_WIDE_PATHS
+  if (path == Path::avx512) {
+    return SEPARA_CPU_HAS("avx512f") && SEPARA_CPU_HAS("avx512dq") && SEPARA_CPU_HAS("avx512vl");
+  }
+  if (path == Path::avx2) return SEPARA_CPU_HAS("avx2") && SEPARA_CPU_HAS("fma");
+#endif
+#ifdef SEPARA_VECTOR_EXTENSIONS
+  return path == Path::baseline;
+#else
+  return path == Path::portable;
+#endif
+}
+
+/// The fastest available path, which is the default.
+inline Path best_path() {
+  for (const Path path : {Path::avx512, Path::avx2, Path::baseline}) {
+    if (is_available(path)) return path;
+  }
+  return Path::portable;
+}
+
+inline std::atomic<Path>& chosen_path() {
+  static std::atomic<Path> path{best_path()};
+  return path;
+}
+
+inline Path active_path() { return chosen_path().load(std::memory_order_relaxed); }
+
+/// Makes the whole program use `path`. Returns false, and changes nothing, if it is not available.
+inline bool force_path(Path path) {
+  if (!is_available(path)) return false;
+  chosen_path().store(path, std::memory_order_relaxed);
+  return true;
+}
+
+#ifdef SEPARA_WIDE_PATHS
+template <class Kernel>
+SEPARA_NOINLINE SEPARA_TARGET("avx512f,avx512dq,avx512vl,avx2,fma") auto run_avx512(const Kernel& kernel) {
+  return kernel.template run<64>();
+}
+
+template <class Kernel>
+SEPARA_NOINLINE SEPARA_TARGET("avx2,fma") auto run_avx2(const Kernel& kernel) {
+  return kernel.template run<32>();
+}
+#endif
+
+/// Runs a kernel at one width, as a function of its own. A kernel can use this to give a hot loop all the
+/// registers.
+template <int Bytes, class Kernel, std::enable_if_t<(Bytes <= 16), int> = 0>
+SEPARA_NOINLINE auto run_at(const Kernel& kernel) {
+  return kernel.template run<Bytes>();
+}
+
+#ifdef SEPARA_WIDE_PATHS
+template <int Bytes, class Kernel, std::enable_if_t<(Bytes > 16), int> = 0>
+SEPARA_INLINE auto run_at(const Kernel& kernel) {
+  if constexpr (Bytes == 64) {
+    return run_avx512(kernel);
+  } else {
+    return run_avx2(kernel);
+  }
+}
+#endif
+
+/// Runs a kernel on the active path.
+template <class Kernel>
+auto run(const Kernel& kernel) {
+#ifdef SEPARA_WIDE_PATHS
+  const Path path = active_path();
+  if (path == Path::avx512) return run_at<64>(kernel);
+  if (path == Path::avx2) return run_at<32>(kernel);
+#endif
+#ifdef SEPARA_VECTOR_EXTENSIONS
+  return run_at<16>(kernel);
+#else
+  return run_at<0>(kernel);
+#endif
+}
+
+}  // namespace separa::kernel

@@ -1,0 +1,185 @@
+// The product of two packed matrices, in register tiles. Nearly all of the library's arithmetic is here.
+#pragma once
+
+#include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/view.hpp"
+
+namespace separa::kernel {
+
+/// What becomes of the product P = A B'.
+enum class Store {
+  assign,      ///< C = alpha P
+  add,         ///< C += alpha P
+  add_squares  ///< C(i, 0) += alpha sum_j P(i, j)^2, where C has room for whole panels
+};
+
+enum class Shape {
+  full,
+  lower_result,  ///< Only C's lower triangle is wanted. The upper one may be overwritten.
+  lower_b        ///< B(j, k) is zero for k > j + depth - cols.
+};
+
+/// A is rows x depth, B is cols x depth, and C is column-major.
+template <class T, class Out>
+struct Product {
+  Panels<const T> a;
+  Panels<const T> b;
+  Index rows;
+  Index cols;
+  Index depth;
+  Out* c;
+  Index c_stride;
+  Store mode = Store::assign;
+  Shape shape = Shape::full;
+  Out alpha = 1;
+  Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    constexpr int width = lanes<T, Bytes>;
+    constexpr int tall = Bytes >= 32 ? 3 : 2;  // tall x wide accumulators nearly fill the registers.
+    constexpr int wide = Bytes == 64 ? 8 : 4;
+    constexpr Index rows_in_cache = 18 * panel_height<T>;
+    const Index step = depth > 64 ? rows_in_cache : rows;
+    for (Index top = 0; top < rows; top += step) {
+      const Index bottom = smaller(top + step, rows);
+      const Index last = shape == Shape::lower_result ? smaller(bottom, cols) : cols;
+      for (Index j = 0; j < last;) {
+        const Index i = shape == Shape::lower_result && j > top ? j / width * width : top;
+        const Index vectors = (bottom - i + width - 1) / width;
+        if (last - j > 6) {
+          j += cover<Bytes, tall, wide>(i, vectors, j);
+        } else if (last - j > 2) {
+          j += cover<Bytes, tall, 4>(i, vectors, j);
+        } else {
+          j += cover<Bytes, tall, 2>(i, vectors, j);
+        }
+      }
+    }
+  }
+
+ private:
+  /// Covers `vectors` registers' worth of rows, in `Wide` columns, with the tallest tiles that fit.
+  template <int Bytes, int Tall, int Wide>
+  SEPARA_INLINE Index cover(Index i, Index vectors, Index j) const {
+    Index tiles = vectors / Tall;
+    if (Tall == 3 && tiles > 0 && vectors % 3 == 1) --tiles;  // 2 + 2 is faster than 3 + 1.
+    if (tiles > 0) run_at<Bytes>(Tiles<Tall, Wide>{*this, i, j, tiles});
+    if constexpr (Tall > 1) {
+      cover<Bytes, Tall - 1, Wide>(i + tiles * Tall * lanes<T, Bytes>, vectors - tiles * Tall, j);
+    }
+    return Wide;
+  }
+
+  /// `count` tiles of `Tall` registers by `Wide` columns, one below the other.
+  template <int Tall, int Wide>
+  struct Tiles {
+    const Product& job;
+    Index top;
+    Index j;
+    Index count;
+
+    template <int Bytes>
+    SEPARA_INLINE void run() const {
+      constexpr int width = lanes<T, Bytes>;
+      const Index used = job.shape == Shape::lower_b ? j + Wide + job.depth - job.cols : job.depth;
+      const Index end = smaller(used, job.depth) * panel_height<T>;
+      const T* right = job.b.address(j, 0);
+      Lookahead ahead = job.next != nullptr ? *job.next : Lookahead();
+      for (Index i = top, bottom = top + count * Tall * width; i < bottom; i += Tall * width) {
+        Vec<T, width> sum[Wide][Tall];
+        multiply<width>(sum, i, right, end, ahead);
+        if (job.mode == Store::add_squares) {
+          add_squares<width>(sum, job.c + i);
+        } else {
+          write<width>(sum, i);
+        }
+      }
+      if (job.next != nullptr) *job.next = ahead;
+    }
+
+    template <int W>
+    SEPARA_INLINE void multiply(Vec<T, W> (*sum)[Tall], Index i, const T* right, Index end,
+                                Lookahead& ahead) const {
+      const T* left[Tall];
+      SEPARA_UNROLL
+      for (int v = 0; v < Tall; ++v) {
+        left[v] = job.a.address(i + v * W, 0);
+        SEPARA_UNROLL
+        for (int u = 0; u < Wide; ++u) sum[u][v] = Vec<T, W>{};
+      }
+      for (Index k = 0; k < end; k += panel_height<T>) {
+        if (k % (4 * panel_height<T>) == 0) ahead.fetch<4>();
+        Vec<T, W> column[Tall];
+        SEPARA_UNROLL
+        for (int v = 0; v < Tall; ++v) load(column[v], left[v] + k);
+        SEPARA_UNROLL
+        for (int u = 0; u < Wide; ++u) {
+          SEPARA_UNROLL
+          for (int v = 0; v < Tall; ++v) sum[u][v] += column[v] * right[k + u];
+        }
+      }
+    }
+
+    template <int W>
+    SEPARA_INLINE void add_squares(const Vec<T, W> (*sum)[Tall], Out* target) const {
+      const Out factor = job.alpha;
+      SEPARA_UNROLL
+      for (int v = 0; v < Tall; ++v) {
+        Vec<T, W> squares{};
+        SEPARA_UNROLL
+        for (int u = 0; u < Wide; ++u) squares += sum[u][v] * sum[u][v];
+        put<true, W>(squares, factor, target + v * W);
+      }
+    }
+
+    /// A tile that overhangs C goes through a buffer.
+    template <int W>
+    SEPARA_INLINE void write(const Vec<T, W> (*sum)[Tall], Index i) const {
+      const bool inside = i + Tall * W <= job.rows && j + Wide <= job.cols;
+      Out edge[Wide * Tall * W];
+      Out* target = inside ? job.c + i + j * job.c_stride : edge;
+      const Index stride = inside ? job.c_stride : Tall * W;
+      if (inside && job.mode == Store::add) {
+        put_all<true, W>(sum, target, stride);
+      } else {
+        put_all<false, W>(sum, target, stride);
+      }
+      if (!inside) job.write_edge(edge, Tall * W, Wide, i, j);
+    }
+
+    template <bool Add, int W>
+    SEPARA_INLINE void put_all(const Vec<T, W> (*sum)[Tall], Out* target, Index stride) const {
+      const Out factor = job.alpha;
+      SEPARA_UNROLL
+      for (int u = 0; u < Wide; ++u, target += stride) {
+        SEPARA_UNROLL
+        for (int v = 0; v < Tall; ++v) put<Add, W>(sum[u][v], factor, target + v * W);
+      }
+    }
+  };
+
+  template <bool Add, int W>
+  static SEPARA_INLINE void put(const Vec<T, W>& value, Out factor, Out* target) {
+    Vec<Out, W> result;
+    convert(result, value);
+    if constexpr (Add) {
+      Vec<Out, W> old;
+      load(old, target);
+      result = old + factor * result;
+    } else {
+      result *= factor;
+    }
+    store(target, result);
+  }
+
+  SEPARA_NOINLINE void write_edge(const Out* edge, Index height, Index width, Index i, Index j) const {
+    const Index count = smaller(height, rows - i);
+    for (Index u = j; u < smaller(j + width, cols); ++u, edge += height) {
+      Out* target = c + i + u * c_stride;
+      for (Index v = 0; v < count; ++v) target[v] = mode == Store::add ? target[v] + edge[v] : edge[v];
+    }
+  }
+};
+
+}  // namespace separa::kernel

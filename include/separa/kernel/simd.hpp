@@ -1,0 +1,111 @@
+// The vector type that every kernel is written on.
+//
+// Vectors never cross a function boundary by value: a helper has no target attribute of its own, so the
+// calling convention for wide registers would differ from its caller's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#if !defined(SEPARA_PORTABLE) && defined(__GNUC__) && defined(__has_builtin)
+#if __has_builtin(__builtin_shufflevector) && __has_builtin(__builtin_convertvector)
+#define SEPARA_VECTOR_EXTENSIONS
+#endif
+#endif
+
+#ifdef SEPARA_VECTOR_EXTENSIONS
+#define SEPARA_INLINE inline __attribute__((always_inline))
+#define SEPARA_NOINLINE __attribute__((noinline))
+#define SEPARA_UNROLL _Pragma("GCC unroll 16")
+#define SEPARA_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#else
+#define SEPARA_INLINE inline
+#define SEPARA_NOINLINE
+#define SEPARA_UNROLL
+#define SEPARA_PREFETCH(address) static_cast<void>(address)
+#endif
+
+namespace separa::kernel {
+
+using Index = std::ptrdiff_t;
+
+inline constexpr Index cache_line = 64;
+
+/// How many T fit a register of `Bytes`. A width of 0 bytes means scalar code.
+template <class T, int Bytes>
+inline constexpr int lanes = Bytes == 0 ? 1 : Bytes / static_cast<int>(sizeof(T));
+
+template <class T, int N>
+struct VectorOf {
+#ifdef SEPARA_VECTOR_EXTENSIONS
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias.
+  typedef T type __attribute__((vector_size(static_cast<std::size_t>(N) * sizeof(T))));
+#endif
+};
+
+template <class T>
+struct VectorOf<T, 1> {
+  using type = T;
+};
+
+/// N values of T with element-wise operators. `x - Vec<T, N>{}` broadcasts a scalar.
+template <class T, int N>
+using Vec = typename VectorOf<T, N>::type;
+
+/// The signed integer as wide as T.
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+template <class V, class T>
+SEPARA_INLINE void load(V& to, const T* from) {
+  V value;
+  std::memcpy(&value, from, sizeof(V));
+  to = value;
+}
+
+template <class V, class T>
+SEPARA_INLINE void store(T* to, const V& from) {
+  const V value = from;
+  std::memcpy(to, &value, sizeof(V));
+}
+
+/// Converts each lane to the element type of `to`.
+template <class To, class From>
+SEPARA_INLINE void convert(To& to, const From& from) {
+#ifdef SEPARA_VECTOR_EXTENSIONS
+  if constexpr (!std::is_arithmetic_v<To>) {
+    to = __builtin_convertvector(from, To);
+  } else
+#endif
+  {
+    to = static_cast<To>(from);
+  }
+}
+
+/// Loads N values of another type.
+template <int N, class V, class T>
+SEPARA_INLINE void load_as(V& to, const T* from) {
+  Vec<T, N> raw;
+  load(raw, from);
+  convert(to, raw);
+}
+
+/// The sum of the N lanes, by halving.
+template <class T, int N>
+SEPARA_INLINE T sum_lanes(const Vec<T, N>& v) {
+  if constexpr (N == 1) {
+    return v;
+  } else {
+    Vec<T, N / 2> half[2];
+    std::memcpy(half, &v, sizeof(v));
+    const Vec<T, N / 2> folded = half[0] + half[1];
+    return sum_lanes<T, N / 2>(folded);
+  }
+}
+
+constexpr Index round_up(Index count, Index step) { return (count + step - 1) / step * step; }
+constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
+
+}  // namespace separa::kernel

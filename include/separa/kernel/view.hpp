@@ -1,0 +1,107 @@
+// The two ways in which kernels see a matrix: as the caller stored it, and packed into panels.
+#pragma once
+
+#include "separa/kernel/simd.hpp"
+
+namespace separa::kernel {
+
+/// A read-only matrix with any strides.
+template <class T>
+struct View {
+  const T* data;
+  Index rows;
+  Index cols;
+  Index row_stride;
+  Index col_stride;
+  const T* end;  ///< A vector load may run over a row's edge, but not past here.
+
+  const T* address(Index i, Index j) const { return data + i * row_stride + j * col_stride; }
+  T operator()(Index i, Index j) const { return *address(i, j); }
+
+  View block(Index i, Index j, Index height, Index width) const {
+    return {address(i, j), height, width, row_stride, col_stride, end};
+  }
+  View middle_rows(Index i, Index height) const { return block(i, 0, height, cols); }
+  View middle_cols(Index j, Index width) const { return block(0, j, rows, width); }
+  View transposed() const { return {data, cols, rows, col_stride, row_stride, end}; }
+};
+
+template <class T>
+View<T> make_view(const T* data, Index rows, Index cols, Index row_stride, Index col_stride) {
+  View<T> view{data, rows, cols, row_stride, col_stride, data};
+  if (rows > 0 && cols > 0) {
+    view.end = view.address(row_stride > 0 ? rows - 1 : 0, col_stride > 0 ? cols - 1 : 0) + 1;
+  }
+  return view;
+}
+
+/// Rows in a panel: one cache line's worth, whatever the register width.
+template <class T>
+inline constexpr Index panel_height = cache_line / static_cast<Index>(sizeof(T));
+
+/// A matrix cut into strips of `panel_height` rows, each stored column after column. The last strip is
+/// padded with zeros.
+template <class T>
+struct Panels {
+  T* data;
+  Index stride;  ///< From one strip to the next.
+
+  /// An odd number of cache lines, so that the strips do not compete for the same cache sets.
+  static constexpr Index stride_for(Index cols) { return (cols | 1) * panel_height<T>; }
+  static constexpr Index size_for(Index rows, Index cols) {
+    return round_up(rows, panel_height<T>) / panel_height<T> * stride_for(cols);
+  }
+
+  T* address(Index i, Index j) const {
+    constexpr auto height = static_cast<std::size_t>(panel_height<T>);
+    const auto row = static_cast<std::size_t>(i);
+    return data + static_cast<Index>(row / height) * stride + j * panel_height<T> + row % height;
+  }
+  Panels from_col(Index j) const { return {address(0, j), stride}; }
+  operator Panels<const T>() const { return {data, stride}; }  // NOLINT(google-explicit-constructor)
+};
+
+/// Walks over the block that will be read next, so that a compute-bound loop can fetch it piecemeal.
+class Lookahead {
+ public:
+  Lookahead() = default;
+
+  template <class T>
+  explicit Lookahead(View<T> next) {
+    if (next.rows == 0 || next.cols == 0) return;
+    if (next.row_stride != 1 || (next.col_stride == 1 && next.cols > 1)) next = next.transposed();
+    if (next.row_stride != 1) return;
+    constexpr auto size = static_cast<Index>(sizeof(T));
+    const bool gapless = next.col_stride == next.rows;
+    run_ = reinterpret_cast<const char*>(next.data);
+    length_ = next.rows * size * (gapless ? next.cols : 1);
+    stride_ = next.col_stride * size;
+    runs_ = gapless ? 1 : next.cols;
+  }
+
+  /// Requests the next `Lines` cache lines.
+  template <int Lines>
+  SEPARA_INLINE void fetch() {
+    if (runs_ == 0) return;
+    const auto address = reinterpret_cast<std::uintptr_t>(run_ + at_);
+    SEPARA_UNROLL
+    for (std::uintptr_t line = 0; line < Lines; ++line) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the last lines may lie beyond the array.
+      SEPARA_PREFETCH(reinterpret_cast<const char*>(address + line * cache_line));
+    }
+    at_ += Lines * cache_line;
+    if (at_ >= length_) {
+      at_ = 0;
+      if (--runs_ > 0) run_ += stride_;
+    }
+  }
+
+ private:
+  const char* run_ = nullptr;  // The block is `runs_` contiguous runs of `length_` bytes, `stride_` apart.
+  Index length_ = 0;
+  Index stride_ = 0;
+  Index runs_ = 0;
+  Index at_ = 0;
+};
+
+}  // namespace separa::kernel
