@@ -1,0 +1,36 @@
+// What the stages of the eigensolver share.
+#pragma once
+
+#include "separa/detail/matrix.hpp"
+
+namespace separa::detail {
+
+/// The matrix is scaled so that its largest entry is near 1. Dropping entries below this keeps every square
+/// and quotient in range.
+inline constexpr double negligible_entry = 1e-60;
+
+/// A symmetric tridiagonal matrix, and the place for its eigenvectors. The solvers leave the eigenvalues on
+/// the diagonal, in no particular order.
+struct Tridiagonal {
+  double* diagonal;
+  double* coupling;  ///< coupling[i] joins i and i + 1.
+  Index n;
+  double* vectors;
+  Index stride;
+
+  double* column(Index j) const { return vectors + j * stride; }
+  Tridiagonal part(Index first, Index size) const {
+    return {diagonal + first, coupling + first, size, column(first) + first, stride};
+  }
+};
+
+/// Lists 0 .. n - 1 by ascending key, ties in their own order. Insertion is cheap beside the n^3 around it.
+inline void sort_indices(const double* keys, Index n, Index* order) {
+  for (Index i = 0; i < n; ++i) {
+    Index place = i;
+    for (; place > 0 && keys[order[place - 1]] > keys[i]; --place) order[place] = order[place - 1];
+    order[place] = i;
+  }
+}
+
+}  // namespace separa::detail
