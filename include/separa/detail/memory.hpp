@@ -13,8 +13,8 @@
 #include "separa/error.hpp"
 
 #ifndef SEPARA_MEMORY_LIMIT
-/// The most bytes of p x p matrices that one statistic may hold. Define it to move the limit.
-#define SEPARA_MEMORY_LIMIT 4294967296.0
+/// The most bytes of square matrices that one statistic or fit may hold. Define it to move the limit.
+#define SEPARA_MEMORY_LIMIT 8589934592.0
 #endif
 
 namespace separa::detail {

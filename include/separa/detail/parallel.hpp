@@ -25,7 +25,7 @@ template <class Body>
 void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body) {
 #ifdef _OPENMP
   if (parts > 1) {
-    const Index length = kernel::round_up((count + parts - 1) / parts, 16);
+    const Index length = kernel::round_up((count + parts - 1) / parts, 64);  // Whole words of a vector<bool>.
     std::vector<std::exception_ptr> errors(static_cast<std::size_t>(parts));
 #pragma omp parallel for schedule(static) num_threads(static_cast <int>(parts))
     for (Index part = 0; part < parts; ++part) {

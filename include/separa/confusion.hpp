@@ -1,0 +1,93 @@
+// The table of actual against predicted classes.
+#pragma once
+
+#include <algorithm>
+#include <iosfwd>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/labels.hpp"
+
+namespace separa {
+
+template <class Label>
+class ConfusionMatrix {
+ public:
+  /// `counts(i, j)` rows of class i were predicted as class j.
+  ConfusionMatrix(std::vector<Label> classes, MatrixOf<std::int64_t> counts)
+      : classes_(std::move(classes)), counts_(std::move(counts)) {
+    if (counts_.rows() != detail::size_of(classes_) || counts_.cols() != counts_.rows()) {
+      detail::fail(ErrorCode::size_mismatch, "there are ", classes_.size(), " classes but the counts are ",
+                   counts_.rows(), " x ", counts_.cols());
+    }
+  }
+
+  const std::vector<Label>& classes() const { return classes_; }
+  /// Rows are actual, and columns predicted.
+  const MatrixOf<std::int64_t>& counts() const { return counts_; }
+  std::int64_t total() const { return counts_.sum(); }
+  std::int64_t errors() const { return total() - counts_.trace(); }
+
+  /// A table with labeled axes.
+  std::string to_string() const {
+    const auto name = [&](Index k) { return detail::to_text<Label>(detail::at(classes_, k)); };
+    std::vector<std::string> lines{"actual"};
+    for (Index i = 0; i < counts_.rows(); ++i) lines.push_back(name(i));
+    const std::size_t margin = widest(lines);
+    for (std::string& line : lines) line.append(margin - width(line), ' ');
+    for (Index j = 0; j < counts_.cols(); ++j) {
+      std::vector<std::string> cells{name(j)};
+      for (Index i = 0; i < counts_.rows(); ++i) cells.push_back(std::to_string(counts_(i, j)));
+      const std::size_t column = 2 + widest(cells);
+      for (std::size_t i = 0; i < lines.size(); ++i)
+        lines[i].append(column - width(cells[i]), ' ').append(cells[i]);
+    }
+    std::string text = std::string(margin + 2, ' ') + "predicted\n";
+    for (const std::string& line : lines) text += line + '\n';
+    return text;
+  }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                      const ConfusionMatrix& matrix) {
+    return out << matrix.to_string();
+  }
+
+ private:
+  /// In characters of UTF-8.
+  static std::size_t width(const std::string& text) {
+    return static_cast<std::size_t>(
+        std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+  }
+
+  static std::size_t widest(const std::vector<std::string>& texts) {
+    std::size_t most = 0;
+    for (const std::string& text : texts) most = std::max(most, width(text));
+    return most;
+  }
+
+  std::vector<Label> classes_;
+  MatrixOf<std::int64_t> counts_;
+};
+
+/// Counts each pair of labels. The classes are all that occur in either sequence, ascending.
+template <class Actual, class Predicted>
+auto confusion_matrix(const Actual& actual, const Predicted& predicted) {
+  using Label = detail::LabelOf<Actual>;
+  const Index rows =
+      detail::visit_sequence(actual, "the labels", [](const auto&, Index count) { return count; });
+  detail::Encoding<Label> first(actual, rows);
+  detail::Encoding<Label> second(predicted, rows);
+  std::vector<Label> classes = detail::joined(first.classes(), second.classes());
+  first.renumber(classes);
+  second.renumber(classes);
+  const Index size = detail::size_of(classes);
+  detail::require_room(1, size, "if the labels are a continuous target, bin them into classes");
+  MatrixOf<std::int64_t> counts = MatrixOf<std::int64_t>::Zero(size, size);
+  for (Index i = 0; i < rows; ++i)
+    ++counts(static_cast<Index>(first.codes()[i]), static_cast<Index>(second.codes()[i]));
+  return ConfusionMatrix<Label>(std::move(classes), std::move(counts));
+}
+
+}  // namespace separa

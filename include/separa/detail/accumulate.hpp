@@ -1,0 +1,223 @@
+// The one pass over the rows: blocks are packed, centered and multiplied while they are in cache.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "separa/detail/input.hpp"
+#include "separa/detail/statistic.hpp"
+#include "separa/kernel/narrow.hpp"
+
+namespace separa::detail {
+
+/// Adds rows of type Source to a statistic. Sums within a block are in T; totals are in double.
+template <class Source, class T>
+class Accumulator {
+ public:
+  Accumulator(Statistic& statistic, const Sample<Source>& sample)
+      : statistic_(statistic),
+        sample_(sample),
+        features_(statistic.features()),
+        groups_(statistic.groups()),
+        padded_(kernel::round_up(features_, kernel::panel_height<T>)),
+        origins_(padded_ * groups_),
+        offsets_(padded_ * groups_) {}
+
+  void run() {
+    load_means();
+    if (is_narrow()) {
+      run_narrow();
+    } else {
+      run_sorted();
+    }
+    for (Index k = 0; k < groups_; ++k) {
+      std::copy_n(&origins_[k * padded_], features_, statistic_.origins.col(k).data());
+      std::copy_n(&offsets_[k * padded_], features_, statistic_.offsets.col(k).data());
+    }
+  }
+
+ private:
+  /// Masking costs a pass per class, so beyond a few classes it loses to sorting.
+  bool is_narrow() const {
+    const Index budget = kernel::active_path() == kernel::Path::avx512 ? 24 : 12;
+    return statistic_.kind != Scatter::none && features_ <= kernel::most_narrow_features &&
+           groups_ * (features_ + 1) * Index{sizeof(T)} <= budget * 8;
+  }
+
+  /// A group that is still empty takes its first row as origin.
+  void load_means() {
+    std::fill_n(origins_.data(), padded_ * groups_, T(0));
+    std::fill_n(offsets_.data(), padded_ * groups_, 0.0);
+    const Scratch<bool> placed(groups_);
+    Index missing = groups_;
+    for (Index k = 0; k < groups_; ++k) {
+      placed[k] = statistic_.counts(k) > 0;
+      if (!placed[k]) continue;
+      --missing;
+      for (Index j = 0; j < features_; ++j)
+        origins_[k * padded_ + j] = static_cast<T>(statistic_.origins(j, k));
+      std::copy_n(statistic_.offsets.col(k).data(), features_, &offsets_[k * padded_]);
+    }
+    for (Index i = 0; i < sample_.X.rows && missing > 0; ++i) {
+      const Index k = sample_.code(i);
+      if (placed[k] || sample_.weight(i) == 0) continue;
+      for (Index j = 0; j < features_; ++j) origins_[k * padded_ + j] = static_cast<T>(sample_.X(i, j));
+      placed[k] = true;
+      --missing;
+    }
+  }
+
+  kernel::RunningMean<T> mean_of(Index k) {
+    return {&statistic_.counts(k), &origins_[k * padded_], &offsets_[k * padded_]};
+  }
+
+  /// Calls `add(block, next)` for each block of rows. Origins follow the means, in case a first row is an
+  /// outlier.
+  template <class Add>
+  void for_each_block(Index length, const Add& add) {
+    const Index rows = sample_.X.rows;
+    for (Index first = 0, done = 1; first < rows; first += length, ++done) {
+      const Index end = std::min(first + length, rows);
+      kernel::Lookahead next;
+      if (end < rows) next = kernel::Lookahead(sample_.X.middle_rows(end, std::min(length, rows - end)));
+      add(sample_.middle_rows(first, end - first), next);
+      if (end < rows && (done & (done - 1)) == 0) {
+        for (Index i = 0; i < padded_ * groups_; ++i) settle(origins_[i], offsets_[i]);
+      }
+    }
+  }
+
+  void run_narrow() {
+    const Index length = kernel::round_up(std::min<Index>(sample_.X.rows, 512), kernel::narrow_step);
+    const PanelScratch<T> packed(length, features_);
+    const Scratch<T> weights(2 * length);
+    std::fill_n(weights.data(), length, T(1));
+    for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
+      const Index rows = kernel::round_up(block.X.rows, kernel::narrow_step);
+      if (block.weights != nullptr) std::copy_n(block.weights, block.X.rows, weights.data());
+      if (rows > block.X.rows) {
+        std::fill(&weights[block.X.rows], &weights[rows], T(0));
+        std::fill(packed.panels().address(rows - kernel::narrow_step, 0), packed.panels().address(rows, 0),
+                  T(0));
+      }
+      pack(block.X, packed.panels());
+      for (Index k = 0; k < groups_; ++k) {
+        add_narrow<1>(packed.panels(), rows, weights.data(), groups_ > 1 ? block.codes : nullptr,
+                      static_cast<std::uint32_t>(k), &weights[length], mean_of(k),
+                      statistic_.scatter_of(k).data(), &next);
+      }
+    });
+  }
+
+  template <int Features, class... Arguments>
+  void add_narrow(Arguments... arguments) const {
+    if (features_ == Features) {
+      kernel::run(kernel::NarrowScatter<T, Features>{arguments...});
+    } else if constexpr (Features < kernel::most_narrow_features) {
+      add_narrow<Features + 1>(arguments...);
+    }
+  }
+
+  /// Each block is packed in class order, so that a class's rows are centered, and multiplied, as one run.
+  void run_sorted() {
+    const bool per_class = statistic_.kind == Scatter::per_class;
+    const Index run =
+        per_class ? std::clamp<Index>(2 * features_, 32, 192) : std::clamp<Index>(512 / features_, 1, 24);
+    const Index length = std::min(sample_.X.rows, kernel::round_up(std::max(block_depth, groups_ * run), 16));
+    const PanelScratch<T> packed(features_, length);
+    const Scratch<std::uint32_t> slots(groups_ > 1 ? length : 0);
+    const Scratch<std::uint32_t> ends(groups_);
+    const Scratch<T> roots(sample_.weights != nullptr ? length : 0);
+    const Scratch<double> totals(groups_);
+    for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
+      const std::uint32_t* order = sort_by_class(block, slots.data(), ends.data());
+      pack<Source, T>(block.X.transposed(), packed.panels(), nullptr, order);
+      if (block.weights != nullptr) {
+        std::fill_n(totals.data(), groups_, 0.0);
+        for (Index i = 0; i < block.X.rows; ++i) {
+          roots[order != nullptr ? order[i] : i] = static_cast<T>(std::sqrt(block.weights[i]));
+          totals[block.code(i)] += block.weights[i];
+        }
+      }
+      for (Index k = 0, begin = 0; k < groups_; begin = ends[k++]) {
+        const Index count = ends[k] - begin;
+        if (count == 0) continue;
+        const bool weighted = block.weights != nullptr;
+        center(packed.panels().from_col(begin), count, weighted ? &roots[begin] : nullptr,
+               weighted ? totals[k] : static_cast<double>(count), k);
+        if (per_class) multiply(packed.panels().from_col(begin), count, k, next);
+      }
+      if (statistic_.kind == Scatter::pooled) multiply(packed.panels(), block.X.rows, 0, next);
+    });
+  }
+
+  /// A counting sort. Gives each row's place, or null if nothing moves, and the end of each class's run.
+  const std::uint32_t* sort_by_class(const Sample<Source>& block, std::uint32_t* slots,
+                                     std::uint32_t* ends) const {
+    const Index rows = block.X.rows;
+    const std::uint32_t* codes = block.codes;
+    std::fill_n(ends, groups_, 0U);
+    if (groups_ == 1) {
+      ends[0] = static_cast<std::uint32_t>(rows);
+      return nullptr;
+    }
+    for (Index i = 0; i < rows; ++i) ++ends[codes[i]];
+    std::uint32_t total = 0;
+    for (Index k = 0; k < groups_; ++k) total += std::exchange(ends[k], total);
+    for (Index i = 0; i < rows; ++i) slots[i] = ends[codes[i]]++;
+    return slots;
+  }
+
+  void center(kernel::Panels<T> run, Index count, const T* roots, double weight, Index group) {
+    if (weight > 0) {
+      kernel::run(kernel::Center<T>{run, features_, count, roots, weight, mean_of(group)});
+      return;
+    }
+    for (Index i = 0; i < features_; i += kernel::panel_height<T>) {
+      std::fill(run.address(i, 0), run.address(i, count), T(0));
+    }
+  }
+
+  void multiply(kernel::Panels<T> run, Index count, Index group, kernel::Lookahead& next) {
+    const Index pieces = (count + block_depth - 1) / block_depth;
+    const Index depth = (count + pieces - 1) / pieces;
+    for (Index first = 0; first < count; first += depth) {
+      run_product<T, double>({run.from_col(first), run.from_col(first), features_, features_,
+                              std::min(depth, count - first), statistic_.scatter_of(group).data(), features_,
+                              Store::add, Shape::lower_result, 1, &next});
+    }
+  }
+
+  Statistic& statistic_;
+  Sample<Source> sample_;
+  Index features_;
+  Index groups_;
+  Index padded_;
+  Scratch<T> origins_;
+  Scratch<double> offsets_;
+};
+
+/// Adds the rows, unchecked: NaN and overflow show in `broken_feature()`. Float sums need an empty statistic.
+template <class T, class Source>
+void accumulate(Statistic& statistic, const Sample<Source>& sample) {
+  const View<Source> X = sample.X;
+  if (X.rows > 0 && statistic.groups() > 0) {
+    const double work = static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + 32);
+    const Index parts = std::min(part_count(work), 1 + X.rows / (64 * (1 + size_of(statistic.scatters))));
+    std::vector<Statistic> others;
+    for (Index part = 1; part < parts; ++part)
+      others.emplace_back(statistic.kind, X.cols, statistic.groups());
+    for_each_part(parts, X.rows, [&](Index part, Index begin, Index end) {
+      if (begin == end) return;
+      Accumulator<Source, T>(part == 0 ? statistic : at(others, part - 1),
+                             sample.middle_rows(begin, end - begin))
+          .run();
+    });
+    for (const Statistic& other : others) statistic.merge(other);
+  }
+  statistic.rows += X.rows;
+  statistic.input_epsilon = std::max(statistic.input_epsilon, epsilon<Source>);
+  statistic.sum_epsilon = std::max(statistic.sum_epsilon, epsilon<T>);
+}
+
+}  // namespace separa::detail

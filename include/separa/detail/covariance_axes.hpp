@@ -1,0 +1,70 @@
+// The principal axes of a scaled covariance, for tall and for wide data. PCA reports them; whitening divides
+// by them.
+#pragma once
+
+#include "separa/detail/spread.hpp"
+#include "separa/detail/thin_svd.hpp"
+
+namespace separa::detail {
+
+/// (1 - a) C + a diag(C)
+inline Matrix shrunk(Matrix covariance, double amount) {
+  if (amount == 0) return covariance;
+  const Vector variances = covariance.diagonal();
+  covariance *= 1 - amount;
+  covariance.diagonal() = variances;
+  return covariance;
+}
+
+/// `covariance` is that of `mix`, already shrunk by `shrinkage`. With shrinkage, `scaling` must standardize
+/// it.
+inline Axes tall_axes(const Spread& spread, const Mix& mix, const Matrix& covariance, double shrinkage,
+                      const Scaling& scaling, Index wanted) {
+  Probe probe;
+  if (spread.rows() != nullptr) {
+    probe = [&](const Matrix& directions) -> Matrix {
+      const Matrix along =
+          spread.rows()->covariance_along(scale_rows(scaling.widen(directions), scaling.factors), mix);
+      return (1 - shrinkage) * along + shrinkage * inner(directions, directions);
+    };
+  }
+  Axes axes =
+      resolve(scaling.apply(covariance), wanted, {scaling.used_floors(), spread.statistic().noise()}, probe);
+  axes.vectors = scaling.widen(std::move(axes.vectors));
+  return axes;
+}
+
+/// Each row's share of the covariance of `mix`, as a root.
+inline Vector row_roots(const Residuals& rows, const Mix& mix) {
+  Vector roots(rows.rows());
+  for (Index i = 0; i < rows.rows(); ++i) roots(i) = std::sqrt(mix.of(rows.code(i)));
+  return roots;
+}
+
+/// The p x n matrix A of wide data for which A A' is the scaled covariance.
+inline Strips wide_factor(const Spread& spread, const Mix& mix, const Scaling& scaling) {
+  const Index rows = spread.rows()->rows();
+  return {spread.features(), rows,
+          [&spread, &scaling, rows, roots = row_roots(*spread.rows(), mix)](Index first, Index count,
+                                                                            Matrix& buffer) {
+            buffer.resize(Residuals::height(count), rows);
+            const bool kept = spread.residuals() != nullptr;
+            if (!kept) spread.rows()->fill(0, rows, first, count, buffer);
+            for (Index i = 0; i < rows; ++i) {
+              const Eigen::Map<const Vector> residual(kept ? &(*spread.residuals())(first, i) : &buffer(0, i),
+                                                      count);
+              buffer.col(i).head(count) =
+                  roots(i) * residual.cwiseProduct(scaling.factors.segment(first, count));
+            }
+            return view(buffer).middle_rows(0, count);
+          }};
+}
+
+/// The eigenpairs of the n x n matrix A' A that stand above rounding. `left_vectors` turns them into axes.
+inline Axes wide_axes(const Strips& factor, const Matrix& gram, const Scaling& scaling, Index wanted) {
+  Axes axes = right_axes(factor, gram, std::min(wanted, scaling.size()));
+  drop_rounding(factor, scaling.floors, axes);
+  return axes;
+}
+
+}  // namespace separa::detail

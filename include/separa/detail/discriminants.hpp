@@ -1,0 +1,87 @@
+// The mathematics of LDA, on any whitener.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "separa/detail/estimate.hpp"
+#include "separa/detail/linear_rule.hpp"
+#include "separa/detail/signs.hpp"
+
+namespace separa::detail {
+
+struct Discriminants {
+  Matrix directions;  ///< p x r, of unit within-class variance.
+  Vector values;      ///< The eigenvalues of W^-1 B.
+  double total = 0;   ///< Their sum, before any were left out.
+  Matrix slopes;      ///< p x K: C^-1 (m_k - center), within the directions if some were left out.
+  Vector shared;      ///< C^-1 center, likewise.
+};
+
+/// Whether a direction's between-class variance is more than the rounding of the means could give.
+inline bool exceeds_rounding(const Estimate& estimate, const Matrix& directions, Index j, double variance) {
+  const double floor = directions.col(j).cwiseProduct(estimate.resolution).squaredNorm();
+  return variance > floor * (1 + static_cast<double>(estimate.pooled.size()) / 8);
+}
+
+/// Solves B a = lambda W a. Whitening turns that into an SVD of the K means, so W^-1 B is never formed.
+inline Discriminants solve_discriminants(const Estimate& estimate, const Vector& priors,
+                                         std::optional<Index> components = {}) {
+  const Whitener& within = estimate.pooled;
+  const Index classes = priors.size();
+  const Index most = std::min(within.features(), classes - 1);
+  if (components && (*components < 1 || *components > most)) {
+    fail(ErrorCode::invalid_option, "cannot keep ", *components, " components: ", classes, " classes of ",
+         within.features(), " features have from 1 to ", most, " discriminant directions");
+  }
+  Matrix points(within.features(), classes + 1);
+  points << estimate.deviations, estimate.center;
+  points = within.whiten(points);
+  const Matrix means = points.leftCols(classes);
+  Axes axes = column_axes(weighted_deviations(means, priors), most);
+
+  // One trip back to the features serves the directions, the slopes and the shared term.
+  Matrix all(within.size(), axes.count() + classes + 1);
+  all.leftCols(axes.count()) = axes.vectors;
+  all.rightCols(classes + 1) = points;
+  all = within.to_features(all);
+
+  const Matrix scores = inner(means, axes.vectors);
+  std::vector<Index> kept;
+  for (Index j = 0; j < axes.count(); ++j) {
+    if (exceeds_rounding(estimate, all, j, axes.values(j))) kept.push_back(j);
+    all.col(j) *= discriminant_sign(scores.col(j).array() - scores.col(j).dot(priors));
+  }
+  axes.vectors = all.leftCols(axes.count());
+  axes.keep(kept);
+
+  const Index count = std::min(components.value_or(most), axes.count());
+  const double scale = estimate.counts.sum() / estimate.freedom;
+  Discriminants result{axes.vectors.leftCols(count), scale * axes.values.head(count),
+                       scale * axes.values.sum(), all.middleCols(all.cols() - classes - 1, classes),
+                       all.col(all.cols() - 1)};
+  if (count < axes.count() || count == 0) {
+    result.slopes = multiply(result.directions, inner(result.directions, estimate.deviations));
+    result.shared = multiply(result.directions, inner(result.directions, estimate.center));
+  }
+  return result;
+}
+
+/// The Mahalanobis distance of each row from each class mean, under the pooled covariance.
+template <class T, class Source>
+MatrixOf<T> pooled_distances(const Estimate& estimate, View<Source> X) {
+  const Matrix means = estimate.pooled.whiten(estimate.deviations);
+  auto result = allocate<MatrixOf<T>>(X.rows, means.cols());
+  for_each_block<T>(X, 0, X.cols * (X.cols + means.cols()), [&](const RowBlock<T, Source>& block, T*) {
+    require_finite(block.rows(), block.first());
+    const Matrix z = estimate.pooled.whiten(differences(block.rows(), estimate.center));
+    for (Index k = 0; k < means.cols(); ++k) {
+      for (Index i = 0; i < z.cols(); ++i)
+        result(block.first() + i, k) = static_cast<T>((z.col(i) - means.col(k)).norm());
+    }
+    block.require_finite_results(result.data() + block.first(), means.cols(), X.rows);
+  });
+  return result;
+}
+
+}  // namespace separa::detail

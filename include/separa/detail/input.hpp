@@ -1,0 +1,186 @@
+// The caller's matrices and weights, seen in place wherever they are addressable.
+#pragma once
+
+#include <iterator>
+#include <type_traits>
+
+#include "separa/detail/matrix.hpp"
+#include "separa/error.hpp"
+
+namespace separa::detail {
+
+template <class Derived>
+std::true_type derives_from_eigen(const Eigen::DenseBase<Derived>*);
+std::false_type derives_from_eigen(...);
+
+template <class T>
+inline constexpr bool is_eigen = decltype(derives_from_eigen(std::declval<T*>()))::value;
+
+template <class T, class = void>
+inline constexpr bool is_range = false;
+template <class T>
+inline constexpr bool is_range<T, std::void_t<decltype(std::begin(std::declval<const T&>()))>> = true;
+
+/// Stands for weights that were not given.
+struct Unweighted {};
+
+/// Keeps an overload for weights from capturing an options struct.
+template <class T>
+using IfWeights = std::enable_if_t<is_eigen<T> || is_range<T> || std::is_same_v<T, Unweighted>, int>;
+
+/// An Eigen object's coefficients. Only an expression that has no storage is evaluated.
+template <class Derived>
+class Coefficients {
+ public:
+  using Scalar = std::remove_const_t<typename Derived::Scalar>;
+
+  explicit Coefficients(const Eigen::DenseBase<Derived>& source) : stored_(source.derived()) {}
+  View<Scalar> view() const { return detail::view(stored_); }
+
+  /// As one column, whether the source is a row or a column.
+  View<Scalar> column(const char* what) const {
+    const View<Scalar> all = view();
+    if (all.rows > 1 && all.cols > 1) {
+      fail(ErrorCode::size_mismatch, what, " must be a vector, not a ", all.rows, " x ", all.cols, " matrix");
+    }
+    return all.cols == 1 || all.rows == 0 ? all : all.transposed();
+  }
+
+ private:
+  std::conditional_t<(Derived::Flags & Eigen::DirectAccessBit) != 0, const Derived&,
+                     typename Derived::PlainObject>
+      stored_;
+};
+
+/// The scalar that a model of these rows computes in. The stand-in for a wrong one keeps the message short.
+template <class Derived>
+using ScalarOf =
+    std::conditional_t<std::is_same_v<std::remove_const_t<typename Derived::Scalar>, float>, float, double>;
+
+/// Observations, one a row.
+template <class Derived>
+auto rows_of(const Eigen::DenseBase<Derived>& X) {
+  constexpr bool valid = std::is_same_v<std::remove_const_t<typename Derived::Scalar>, ScalarOf<Derived>>;
+  static_assert(valid, "separa: the data must be float or double; convert them with X.cast<double>()");
+  if constexpr (valid) {
+    return Coefficients<Derived>(X);
+  } else {
+    return Coefficients<Matrix>(Matrix());
+  }
+}
+
+/// Calls `visit(items, count)`, where `items[i]` reads an Eigen vector or a random-access range.
+template <class Sequence, class Visit>
+auto visit_sequence(const Sequence& sequence, const char* what, const Visit& visit) {
+  if constexpr (is_eigen<Sequence>) {
+    const Coefficients<Sequence> coefficients(sequence);
+    struct Items {
+      View<typename Coefficients<Sequence>::Scalar> column;
+      decltype(auto) operator[](Index i) const { return *column.address(i, 0); }
+    };
+    const Items items{coefficients.column(what)};
+    return visit(items, items.column.rows);
+  } else {
+    return visit(std::begin(sequence), static_cast<Index>(std::end(sequence) - std::begin(sequence)));
+  }
+}
+
+inline void require_one_per_row(Index count, Index rows, const char* what) {
+  if (count != rows) {
+    fail(ErrorCode::size_mismatch, "there are ", rows, " rows but ", count, " ", what,
+         "; give one for each row (if the observations are columns, pass X.transpose())");
+  }
+}
+
+inline void require_width(Index columns, Index features) {
+  if (columns != features) {
+    fail(ErrorCode::size_mismatch, "the data have ", columns, " columns where ", features,
+         " are expected; give one observation a row, with the same features as before");
+  }
+}
+
+/// Names the first cell that is NaN or infinite, if there is one. `X` begins at `first_row` of the input.
+template <class T>
+void require_finite(View<T> X, Index first_row = 0) {
+  for (Index i = 0; i < X.rows; ++i) {
+    for (Index j = 0; j < X.cols; ++j) {
+      if (!is_finite(*X.address(i, j))) {
+        fail(ErrorCode::not_finite, "row ", first_row + i, ", column ", j, " is ", X(i, j),
+             ", not a finite number; remove the row or fill in the value");
+      }
+    }
+  }
+}
+
+inline void require_weight(double weight, Index row) {
+  if (!is_finite(weight))
+    fail(ErrorCode::not_finite, "the weight of row ", row, " is ", weight, ", not a finite number");
+  if (weight < 0) {
+    fail(ErrorCode::invalid_weight, "the weight of row ", row, " is negative (", weight,
+         "); weights are frequencies, 0 or more");
+  }
+}
+
+/// Checked weights as contiguous doubles, or null for none.
+class Weights {
+ public:
+  Weights(Unweighted /*unused*/, Index /*rows*/) {}
+
+  template <class Sequence>
+  Weights(const Sequence& weights, Index rows) {
+    visit_sequence(weights, "the weights", [&](const auto& items, Index count) {
+      require_one_per_row(count, rows, "weights");
+      for (Index i = 0; i < rows; ++i) require_weight(static_cast<double>(items[i]), i);
+      borrowed_ = storage_of(weights, 0);
+      if (borrowed_ != nullptr) return;
+      copy_.resize(rows);
+      for (Index i = 0; i < rows; ++i) copy_(i) = static_cast<double>(items[i]);
+    });
+  }
+
+  const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }
+
+ private:
+  template <class Sequence>
+  static auto storage_of(const Sequence& weights, int /*preferred*/)
+      -> decltype(static_cast<const double*>(weights.data())) {
+    if constexpr (!is_eigen<Sequence>) {
+      return weights.data();
+    } else if constexpr ((Sequence::Flags & Eigen::DirectAccessBit) != 0) {
+      return Coefficients<Sequence>(weights).column("").row_stride == 1 ? weights.data() : nullptr;
+    } else {
+      return nullptr;
+    }
+  }
+  template <class Sequence>
+  static const double* storage_of(const Sequence& /*weights*/, long /*otherwise*/) {
+    return nullptr;
+  }
+
+  const double* borrowed_ = nullptr;
+  Vector copy_;
+};
+
+/// What the numerical core sees of the training data.
+template <class T>
+struct Sample {
+  View<T> X;
+  const std::uint32_t* codes = nullptr;  ///< Class indices, readable for 32 more. Null: all are class 0.
+  const double* weights = nullptr;       ///< Null: all are 1.
+
+  Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
+  double weight(Index i) const { return weights != nullptr ? weights[i] : 1; }
+
+  Sample middle_rows(Index first, Index count) const {
+    return {X.middle_rows(first, count), codes != nullptr ? codes + first : nullptr,
+            weights != nullptr ? weights + first : nullptr};
+  }
+};
+
+template <class T>
+void require_data(View<T> X) {
+  if (X.rows == 0) fail(ErrorCode::too_few_rows, "there are no rows to fit");
+  if (X.cols == 0) fail(ErrorCode::size_mismatch, "the data have no columns");
+}
+
+}  // namespace separa::detail

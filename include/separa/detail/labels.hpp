@@ -1,0 +1,262 @@
+// Labels become class indices once, here. The numerical core never sees them.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/input.hpp"
+#include "separa/detail/memory.hpp"
+
+namespace separa::detail {
+
+inline constexpr Index most_classes = 100'000;
+
+inline void require_class_limit(Index classes) {
+  if (classes > most_classes) {
+    fail(ErrorCode::too_large, "the labels hold at least ", classes, " classes, over the limit of ",
+         most_classes, "; if they are a continuous target, bin them into classes or use regression");
+  }
+}
+
+template <class Sequence>
+auto label_type() {
+  if constexpr (is_eigen<Sequence>) {
+    return std::remove_const_t<typename Sequence::Scalar>{};
+  } else {
+    using Item =
+        typename std::iterator_traits<decltype(std::begin(std::declval<const Sequence&>()))>::value_type;
+    constexpr bool is_text = std::is_convertible_v<Item, std::string_view>;
+    constexpr bool is_number = std::is_arithmetic_v<Item> || std::is_enum_v<Item>;
+    static_assert(is_text || (is_number && sizeof(Item) <= 8),
+                  "separa: labels must be integers, enums, bools, strings, floats or doubles");
+    return std::conditional_t<is_number, Item, std::string>{};
+  }
+}
+
+/// The type in which a model keeps the labels of this sequence. Text is always copied.
+template <class Sequence>
+using LabelOf = decltype(label_type<Sequence>());
+
+template <class Label>
+void require_label(const Label& label, Index row) {
+  if constexpr (std::is_floating_point_v<Label>) {
+    if (!is_finite(label))
+      fail(ErrorCode::not_finite, "the label of row ", row, " is ", label, ", not a finite number");
+  }
+}
+
+/// Numbers labels in order of appearance: an open-addressed table, sparse so that probes are predictable.
+template <class Label>
+class LabelTable {
+ public:
+  static constexpr bool is_text = std::is_same_v<Label, std::string>;
+  using Key = std::conditional_t<is_text, std::string_view, Label>;
+
+  LabelTable() : slots_(32) {}
+
+  template <class Items>
+  void encode(const Items items, Index count, std::uint32_t* codes) {
+    for (Index i = 0; i < count;) {
+      const Slot* slots = slots_.data();
+      const std::size_t mask = slots_.size() - 1;
+      for (; i < count; ++i) {
+        const Key label = items[i];
+        const std::uint64_t print = fingerprint(label);
+        std::size_t at = home(print) & mask;
+        while (slots[at].code != vacant && !holds(slots[at], print, label)) at = (at + 1) & mask;
+        if (slots[at].code == vacant) break;
+        codes[i] = slots[at].code;
+      }
+      if (i < count) insert(items[i], i);
+    }
+  }
+
+  void insert(Key label, Index row) {
+    require_label(label, row);
+    require_class_limit(size_of(labels_) + 1);
+    labels_.emplace_back(label);
+    const bool grow = 8 * labels_.size() > slots_.size();
+    if (grow) slots_.assign(2 * slots_.size(), Slot{});
+    for (std::size_t code = grow ? 0 : labels_.size() - 1; code < labels_.size(); ++code) {
+      const std::uint64_t print = fingerprint(labels_[code]);
+      std::size_t at = home(print);
+      while (slots_[at & (slots_.size() - 1)].code != vacant) ++at;
+      slots_[at & (slots_.size() - 1)] = {print, static_cast<std::uint32_t>(code)};
+    }
+  }
+
+  const std::vector<Label>& labels() const { return labels_; }
+
+ private:
+  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
+  struct Slot {
+    std::uint64_t print = 0;
+    std::uint32_t code = vacant;
+  };
+
+  /// A hash of text, and the value itself of anything else.
+  static std::uint64_t fingerprint(Key label) {
+    if constexpr (is_text) {
+      return std::hash<std::string_view>()(label);
+    } else if constexpr (std::is_floating_point_v<Label>) {
+      std::make_unsigned_t<kernel::BitsOf<Label>> bits = 0;
+      std::memcpy(&bits, &label, sizeof(bits));
+      const std::uint64_t print = bits << 1 == 0 ? 0 : bits;  // -0 is 0.
+      return print ^ (print >> 40);                           // Whole numbers differ in their top bits only.
+    } else {
+      return static_cast<std::uint64_t>(label);
+    }
+  }
+  static std::size_t home(std::uint64_t print) {
+    return static_cast<std::size_t>(print * 0x9E3779B97F4A7C15 >> 32);
+  }
+
+  bool holds(const Slot& slot, std::uint64_t print, [[maybe_unused]] Key label) const {
+    if constexpr (is_text) {
+      return slot.print == print && labels_[slot.code] == label;
+    } else {
+      return slot.print == print;
+    }
+  }
+
+  std::vector<Slot> slots_;
+  std::vector<Label> labels_;
+};
+
+/// Where `label` stands, or would stand, among ascending classes.
+template <class Label>
+Index position_of(const std::vector<Label>& classes, const Label& label) {
+  return std::lower_bound(classes.begin(), classes.end(), label) - classes.begin();
+}
+
+/// The union of two lists of ascending classes.
+template <class Label>
+std::vector<Label> joined(const std::vector<Label>& first, const std::vector<Label>& second) {
+  std::vector<Label> all;
+  std::set_union(first.begin(), first.end(), second.begin(), second.end(), std::back_inserter(all));
+  require_class_limit(size_of(all));
+  return all;
+}
+
+/// The ascending classes of some labels, and each row's index among them.
+template <class Label>
+class Encoding {
+ public:
+  template <class Sequence>
+  Encoding(const Sequence& labels, Index rows) : rows_(rows) {
+    using Given = LabelOf<Sequence>;
+    static_assert(std::is_same_v<Given, Label> || (std::is_integral_v<Given> && std::is_integral_v<Label>),
+                  "separa: these labels are of another type than the classes");
+    codes_ = allocate<VectorOf<std::uint32_t>>(rows + padding, 1);
+    codes_.tail(padding).setZero();
+    visit_sequence(labels, "the labels", [&](const auto& items, Index count) {
+      require_one_per_row(count, rows, "labels");
+      if constexpr (std::is_same_v<Given, Label>) {
+        encode(items);
+      } else if constexpr (std::is_integral_v<Given> && std::is_integral_v<Label>) {
+        encode(Converted<std::decay_t<decltype(items)>>{items});
+      }
+    });
+  }
+
+  const std::vector<Label>& classes() const { return classes_; }
+  const std::uint32_t* codes() const { return codes_.data(); }
+
+  /// Numbers the rows by other ascending classes. A row whose class is not among them gets any valid index.
+  void renumber(const std::vector<Label>& classes) {
+    if (classes == classes_) return;
+    std::vector<std::uint32_t> target(classes_.size());
+    for (std::size_t k = 0; k < target.size(); ++k) {
+      const Index position = position_of<Label>(classes, classes_[k]);
+      target[k] = static_cast<std::uint32_t>(position < size_of(classes) ? position : 0);
+    }
+    for (Index i = 0; i < rows_; ++i) codes_(i) = target[codes_(i)];
+    classes_ = classes;
+  }
+
+  /// A weight of 0 is no copies of a row, so a class with no weight does not exist.
+  void drop_weightless(const double* weights) {
+    if (weights == nullptr) return;
+    std::vector<char> present(classes_.size());
+    std::size_t missing = present.size();
+    for (Index i = 0; i < rows_ && missing > 0; ++i) {
+      if (weights[i] > 0 && std::exchange(present[codes_(i)], char{1}) == 0) --missing;
+    }
+    std::vector<Label> kept;
+    for (std::size_t k = 0; k < present.size(); ++k) {
+      if (present[k] != 0) kept.push_back(classes_[k]);
+    }
+    renumber(kept);
+  }
+
+ private:
+  static constexpr Index padding = 32;
+
+  /// Integers of another width.
+  template <class Items>
+  struct Converted {
+    Items items;
+    Label operator[](Index i) const {
+      const auto given = +items[i];
+      const auto label = static_cast<Label>(given);
+      if (static_cast<decltype(given)>(label) != given || (+label > 0) != (given > 0)) {
+        fail(ErrorCode::out_of_range, "the label of row ", i, " is ", given,
+             ", which the classes' type cannot hold");
+      }
+      return label;
+    }
+  };
+
+  template <class Items>
+  void encode(const Items& items) {
+    // The first rows usually show every class. Numbering those in order saves a second pass over the rest.
+    constexpr Index preview = 512;
+    LabelTable<Label> table;
+    if (rows_ > 4 * preview) {
+      LabelTable<Label> first;
+      first.encode(items, preview, codes_.data());
+      for (const Label& label : sorted(first.labels())) table.insert(label, 0);
+    }
+    table.encode(items, rows_, codes_.data());
+    classes_ = table.labels();
+    renumber(sorted(classes_));
+  }
+
+  static std::vector<Label> sorted(std::vector<Label> labels) {
+    std::sort(labels.begin(), labels.end());
+    return labels;
+  }
+
+  Index rows_;
+  std::vector<Label> classes_;
+  VectorOf<std::uint32_t> codes_;
+};
+
+/// Checked training data for a classifier. It refers to the caller's X and weights.
+template <class Derived, class Labels, class Label = LabelOf<Labels>>
+class LabeledData {
+ public:
+  using Scalar = ScalarOf<Derived>;
+
+  template <class WeightSequence>
+  LabeledData(const Eigen::DenseBase<Derived>& X, const Labels& y, const WeightSequence& weights)
+      : rows_(rows_of(X)), encoding_(y, X.rows()), weights_(weights, X.rows()) {
+    encoding_.drop_weightless(weights_.data());
+  }
+
+  Sample<Scalar> sample() const { return {rows_.view(), encoding_.codes(), weights_.data()}; }
+  const std::vector<Label>& classes() const { return encoding_.classes(); }
+  void renumber(const std::vector<Label>& classes) { encoding_.renumber(classes); }
+
+ private:
+  decltype(rows_of(std::declval<const Derived&>())) rows_;
+  Encoding<Label> encoding_;
+  Weights weights_;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,66 @@
+// Class priors, and the spread of the class means under them.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "separa/detail/matrix.hpp"
+#include "separa/error.hpp"
+
+namespace separa::detail {
+
+inline Vector to_vector(const std::vector<double>& values) {
+  return Eigen::Map<const Vector>(values.data(), size_of(values));
+}
+
+inline void require_class_index(Index k, Index classes) {
+  if (k < 0 || k >= classes) {
+    fail(ErrorCode::invalid_option, "there is no class at index ", k,
+         "; give a position in classes(), from 0 to ", classes - 1);
+  }
+}
+
+inline void require_boundary(Index j, Index k, const Vector& priors) {
+  require_class_index(j, priors.size());
+  require_class_index(k, priors.size());
+  if (priors(j) == 0 && priors(k) == 0) {
+    fail(ErrorCode::invalid_priors, "the classes at ", j, " and ", k,
+         " both have a prior of 0, so they have no boundary");
+  }
+}
+
+/// Priors that sum to 1: those given or, if there are none, the class proportions.
+inline Vector checked_priors(const std::vector<double>& given, const Vector& counts) {
+  if (given.empty()) return counts / counts.sum();
+  if (size_of(given) != counts.size()) {
+    fail(ErrorCode::invalid_priors, "there are ", counts.size(), " classes with positive weight but ",
+         given.size(), " priors; give one for each, in ascending order of label");
+  }
+  Vector priors = to_vector(given);
+  for (Index k = 0; k < priors.size(); ++k) {
+    if (!is_finite(priors(k)) || priors(k) < 0) {
+      fail(ErrorCode::invalid_priors, "prior ", k, " is ", priors(k),
+           "; priors must be finite and 0 or more");
+    }
+  }
+  if (priors.maxCoeff() == 0)
+    fail(ErrorCode::invalid_priors, "all priors are 0; at least one must be positive");
+  if (!is_finite(priors.sum())) priors /= priors.maxCoeff();
+  return priors / priors.sum();
+}
+
+/// sum_k weights_k columns_k.
+inline Vector weighted_sum(const Matrix& columns, const Vector& weights) {
+  Vector sum = Vector::Zero(columns.rows());
+  for (Index k = 0; k < columns.cols(); ++k) sum += weights(k) * columns.col(k);
+  return sum;
+}
+
+/// The columns sqrt(pi_k) (m_k - m), whose outer products sum to B / n.
+inline Matrix weighted_deviations(Matrix means, const Vector& priors) {
+  const Vector center = weighted_sum(means, priors);
+  for (Index k = 0; k < means.cols(); ++k) means.col(k) = std::sqrt(priors(k)) * (means.col(k) - center);
+  return means;
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,28 @@
+// Sign conventions, so that results do not depend on the solver or the order of the rows.
+#pragma once
+
+#include <cmath>
+
+#include "separa/detail/matrix.hpp"
+
+namespace separa::detail {
+
+/// PCA: makes the first loading that ties for the largest magnitude positive.
+template <class Column>
+void orient_component(Column&& loadings) {
+  using Scalar = typename std::decay_t<Column>::Scalar;
+  const Scalar largest = loadings.cwiseAbs().maxCoeff() - static_cast<Scalar>(1e-8);
+  Index first = 0;
+  while (first + 1 < loadings.size() && std::abs(loadings(first)) < largest) ++first;
+  if (loadings(first) < 0) loadings = Scalar(0) - loadings.array();  // Not a negation, which would print -0.
+}
+
+/// LDA: the sign that gives a positive score to the last class whose mean is off the origin.
+inline double discriminant_sign(const Vector& class_scores) {
+  const double negligible = 1e-6 * class_scores.cwiseAbs().maxCoeff();
+  Index last = class_scores.size() - 1;
+  while (last > 0 && std::abs(class_scores(last)) <= negligible) --last;
+  return class_scores(last) < 0 ? -1 : 1;
+}
+
+}  // namespace separa::detail

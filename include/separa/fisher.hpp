@@ -1,0 +1,132 @@
+// Fisher's discriminant: the one direction that best separates two classes.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "separa/lda.hpp"
+
+namespace separa {
+
+/// Maximizes J(w) = (w' (m_2 - m_1))^2 / w' W w, at w proportional to W^-1 (m_2 - m_1). It classifies as LDA
+/// does.
+///
+///     auto fisher = separa::fit_fisher(X, y);
+///     bool second_class = fisher.direction().dot(x) > fisher.threshold();
+template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
+class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
+  using Base = Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>;
+
+ public:
+  /// For the library's own use: call `fit_fisher`.
+  explicit Fisher(const detail::Fitted<Label>& fitted) : Fisher(fitted, solve(fitted)) {}
+
+  /// Of unit length, pointing from the first class towards the second.
+  const VectorOf<Scalar, Dim>& direction() const { return direction_; }
+
+  /// J at `direction()`.
+  Scalar criterion() const { return static_cast<Scalar>(optimum_); }
+
+  /// J(w), for a w of any length.
+  template <class Derived>
+  Scalar criterion(const Eigen::DenseBase<Derived>& w) const {
+    detail::require_width(w.size(), this->features());
+    const auto given = detail::rows_of(w);
+    detail::require_finite(given.column("the direction").transposed());
+    detail::Matrix unit = detail::differences(given.column("").transposed(), [](Index) { return 0.0; });
+    if (unit.cwiseAbs().maxCoeff() == 0)
+      detail::fail(ErrorCode::invalid_option, "J is undefined for a direction of all zeros");
+    unit /= unit.cwiseAbs().maxCoeff();
+    const double gap = unit.col(0).dot(estimate().deviations.col(1) - estimate().deviations.col(0));
+    double scatter = estimate().freedom * estimate().pooled.variance_along(unit);
+    // A singular W has directions with no variance. They get the floor that the fit gave them.
+    if (this->report().rank < this->features()) scatter = std::max(scatter, gap / optimum_ * gap);
+    return static_cast<Scalar>(scatter > 0 ? gap / scatter * gap : 0);
+  }
+
+  /// The projection at which the two posteriors are equal. Above it, the second class wins.
+  Scalar threshold() const { return threshold_; }
+
+  /// Each row's projection x' direction(), to compare with `threshold()`.
+  template <class Derived>
+  VectorOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
+    return projection_.template map_rows<VectorOf<Scalar>>(this->checked_rows(X).view());
+  }
+
+  /// The amount of shrinkage that was applied.
+  double shrinkage() const { return this->report().shrinkage; }
+
+  /// The model that a refit with these priors would give. Only the threshold moves.
+  Fisher with_priors(const std::vector<double>& priors) const { return Fisher(fitted_.with_priors(priors)); }
+
+  /// The same model in another scalar type and, if given, with a fixed dimension.
+  template <class NewScalar, int NewDim = Dim>
+  Fisher<NewScalar, Label, NewDim> cast() const {
+    return Fisher<NewScalar, Label, NewDim>(fitted_);
+  }
+
+  /// For the library's own use.
+  const detail::Fitted<Label>& fitted() const { return fitted_; }
+
+ private:
+  static detail::Discriminants solve(const detail::Fitted<Label>& fitted) {
+    if (fitted.classes.size() != 2) {
+      detail::fail(ErrorCode::class_count, "Fisher's discriminant needs 2 classes, but there are ",
+                   fitted.classes.size(), "; use fit_lda");
+    }
+    auto solved =
+        detail::solve_discriminants(*fitted.estimate, detail::Vector::Constant(2, 0.5), fitted.components);
+    if (solved.values.size() == 0) {
+      detail::fail(ErrorCode::singular, "classes ", detail::to_text<Label>(fitted.classes[0]), " and ",
+                   detail::to_text<Label>(fitted.classes[1]),
+                   " have equal means, so no direction separates them; QDA can, if their covariances differ");
+    }
+    return solved;
+  }
+
+  Fisher(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
+      : Base(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
+             fitted.estimate->report,
+             {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
+        fitted_(fitted) {
+    const detail::Vector normal = solved.slopes.col(1) - solved.slopes.col(0);  // C^-1 (m_2 - m_1)
+    const double largest = normal.cwiseAbs().maxCoeff();
+    const double length = largest * (normal / largest).norm();
+    const detail::Matrix unit = normal / length;
+    const double midpoint = unit.col(0).dot(estimate().means.col(0) + estimate().means.col(1)) / 2;
+    direction_ = unit.cast<Scalar>();
+    optimum_ = normal.dot(estimate().deviations.col(1) - estimate().deviations.col(0)) / estimate().freedom;
+    threshold_ =
+        static_cast<Scalar>(midpoint + (std::log(fitted.priors(0)) - std::log(fitted.priors(1))) / length);
+    projection_ = {estimate().center, 1, unit, [&](Index) { return unit.col(0).dot(estimate().center); }};
+  }
+
+  const detail::Estimate& estimate() const { return *fitted_.estimate; }
+
+  detail::Fitted<Label> fitted_;
+  VectorOf<Scalar, Dim> direction_;
+  double optimum_ = 0;
+  Scalar threshold_ = 0;
+  detail::AffineMap<Scalar> projection_;
+};
+
+/// Fits Fisher's discriminant to the rows of X, with labels y of two classes. The arguments are `fit_lda`'s.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+                const LdaOptions& options = {}) {
+  return Fisher<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+      detail::fit_linear(options, X, y, weights));
+}
+
+template <class Derived, class Labels>
+auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+  return fit_fisher(X, y, detail::Unweighted{}, options);
+}
+
+template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
+Fisher<Scalar, Label, Dim> fit_fisher(const LabeledMoments<Label, Kind>& moments,
+                                      const LdaOptions& options = {}) {
+  return Fisher<Scalar, Label, Dim>(detail::fit_linear(options, moments));
+}
+
+}  // namespace separa

@@ -1,0 +1,149 @@
+// Welford's update, a block of rows at a time.
+//
+// Rows of weight w and mean r join a group of weight n and mean m. The scatter grows by their scatter about
+// r, plus (r - m)(r - m)' n w / (n + w). Together that is their scatter about the one point c = r - sqrt(n /
+// (n + w)) (r - m). So centering on c makes the update a plain product, and nothing cancels.
+#pragma once
+
+#include <cmath>
+
+#include "separa/kernel/view.hpp"
+
+namespace separa::kernel {
+
+/// A group's weight and mean. The mean is origin + offset, where the origin lies among the data: a huge mean
+/// then costs no digits, and a constant feature gives exact zeros.
+template <class T>
+struct RunningMean {
+  double* count;
+  const T* origin;
+  double* offset;
+};
+
+/// The factors of one update.
+class Blend {
+ public:
+  /// Adds `weight`, which is positive, to `count`.
+  Blend(double& count, double weight)
+      : weight_(weight), share_(weight / (count + weight)), keep_(std::sqrt(count / (count + weight))) {
+    count += weight;
+  }
+
+  /// Turns the rows' weighted sum into the point c, and moves the mean. All are relative to the origin.
+  template <class V>
+  SEPARA_INLINE void apply(V& sum, V& offset) const {
+    const V mean = sum / weight_;
+    const V step = mean - offset;
+    offset += share_ * step;
+    sum = mean - keep_ * step;
+  }
+
+ private:
+  double weight_;
+  double share_;
+  double keep_;
+};
+
+/// Centers packed observations of one group in place, scales each by the root of its weight, and updates the
+/// group's mean. An observation is a column of `block`; the mean is padded to whole panels.
+template <class T>
+struct Center {
+  Panels<T> block;
+  Index features;
+  Index observations;
+  const T* roots;  ///< Null: every weight is 1.
+  double weight;   ///< The total, which is positive.
+  RunningMean<T> mean;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    if (roots != nullptr) {
+      center<lanes<T, Bytes>, true>();
+    } else {
+      center<lanes<T, Bytes>, false>();
+    }
+  }
+
+ private:
+  template <int W, bool Weighted>
+  SEPARA_INLINE void center() const {
+    constexpr Index step = panel_height<T>;
+    const Blend blend(*mean.count, weight);
+    const Index count = observations;
+    const T* root = roots;
+    for (Index i = 0; i < features; i += W) {
+      T* data = block.address(i, 0);
+      Vec<T, W> origin;
+      load(origin, mean.origin + i);
+      Vec<T, W> sums[4] = {};
+      Index j = 0;
+      for (; j + 4 <= count; j += 4) {
+        SEPARA_UNROLL
+        for (int k = 0; k < 4; ++k) add<Weighted>(sums[k], data, origin, j + k);
+      }
+      for (; j < count; ++j) add<Weighted>(sums[0], data, origin, j);
+
+      Vec<T, W> point = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      Vec<double, W> wide;
+      Vec<double, W> offset;
+      convert(wide, point);
+      load(offset, mean.offset + i);
+      blend.apply(wide, offset);
+      store(mean.offset + i, offset);
+      convert(point, wide);
+
+      for (j = 0; j < count; ++j) {
+        Vec<T, W> x;
+        load(x, data + j * step);
+        x = (x - origin) - point;
+        if constexpr (Weighted) x *= root[j];
+        store(data + j * step, x);
+      }
+    }
+  }
+
+  template <bool Weighted, class V>
+  SEPARA_INLINE void add(V& sum, const T* data, const V& origin, Index j) const {
+    V x;
+    load(x, data + j * panel_height<T>);
+    x -= origin;
+    if constexpr (Weighted) x *= roots[j] * roots[j];
+    sum += x;
+  }
+};
+
+/// The same update for a single observation: the lower triangle of `scatter` += factor d d'.
+struct AddOuter {
+  const double* d;
+  Index size;
+  double factor;
+  double* scatter;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    constexpr int width = lanes<double, Bytes>;
+    const AddOuter job = *this;
+    Index i = 0;
+    for (; i + width <= size; i += width) job.add_rows<width>(i);
+    for (; i < size; ++i) job.add_rows<1>(i);
+  }
+
+ private:
+  template <int W>
+  SEPARA_INLINE void add_rows(Index i) const {
+    Vec<double, W> scaled;
+    load(scaled, d + i);
+    scaled *= factor;
+    for (Index left = 0; left < i + W; left += W) {
+      SEPARA_UNROLL
+      for (Index j = left; j < left + W; ++j) {
+        Vec<double, W> sum;
+        load(sum, scatter + i + j * size);
+        sum += scaled * d[j];
+        store(scatter + i + j * size, sum);
+      }
+    }
+  }
+};
+
+}  // namespace separa::kernel

@@ -1,0 +1,162 @@
+// From class scores to decisions. Scores are column-major, one column a class, with rows padded to whole
+// panels, so every step works down the rows at full width.
+#pragma once
+
+#include "separa/kernel/view.hpp"
+
+namespace separa::kernel {
+
+/// Whether a column-major block, which needs no padding, is free of NaN and infinity.
+template <class T>
+struct AllFinite {
+  const T* data;
+  Index rows;
+  Index cols;
+  Index stride;
+  bool modest = false;  ///< Also demands that doubles stay below 2^200, so that sums of squares are safe.
+
+  template <int Bytes>
+  SEPARA_INLINE bool run() const {
+    constexpr int width = lanes<T, Bytes>;
+    Vec<Bits, width> carries{};
+    Bits carry = 0;
+    const Bits margin = unit * (modest && sizeof(T) == 8 ? 825 : 1);
+    for (Index j = 0; j < cols; ++j) {
+      Index i = 0;
+      for (; i + width <= rows; i += width) test(carries, data + i + j * stride, margin);
+      for (; i < rows; ++i) test(carry, data + i + j * stride, margin);
+    }
+    Bits parts[width];
+    store(parts, carries);
+    for (const Bits part : parts) carry |= part;
+    return carry >> (8 * sizeof(T) - 1) == 0;
+  }
+
+ private:
+  using Bits = std::make_unsigned_t<BitsOf<T>>;
+
+  static constexpr Bits unit = Bits{1} << (sizeof(T) == 4 ? 23 : 52);
+
+  /// Adding the margin to too large an exponent carries into the sign bit.
+  template <class V>
+  static SEPARA_INLINE void test(V& carries, const T* from, Bits margin) {
+    constexpr Bits exponent = (~Bits{0} >> 1) & ~(unit - 1);
+    V bits;
+    load(bits, from);
+    carries |= (bits & exponent) + margin;
+  }
+};
+
+/// The first column that holds each row's largest score.
+template <class T>
+struct ArgMax {
+  const T* scores;
+  Index rows;
+  Index cols;
+  Index stride;
+  std::int32_t* best;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    constexpr int width = lanes<T, Bytes>;
+    using V = Vec<T, width>;
+    const ArgMax job = *this;
+    for (Index i = 0; i < job.rows; i += width) {
+      V top;
+      V where{};
+      V column{};
+      load(top, job.scores + i);
+      for (Index j = 1; j < job.cols; ++j) {
+        V score;
+        load(score, job.scores + i + j * job.stride);
+        column += T(1);
+        where = score > top ? column : where;
+        top = score > top ? score : top;
+      }
+      Vec<std::int32_t, width> index;
+      convert(index, where);
+      store(job.best + i, index);
+    }
+  }
+};
+
+/// Subtracts each row's largest score, then writes the softmax to `probabilities` (which may be `scores`) and
+/// the sum of the exponentials to `totals`.
+template <class T>
+struct Softmax {
+  T* scores;
+  Index rows;
+  Index cols;
+  Index stride;
+  T* probabilities;
+  T* totals;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    constexpr int width = lanes<T, Bytes>;
+    using V = Vec<T, width>;
+    const Softmax job = *this;
+    for (Index i = 0; i < job.rows; i += width) {
+      const Index end = i + job.cols * job.stride;
+      V top;
+      V x;
+      V total{};
+      load(top, job.scores + i);
+      for (Index at = i; at < end; at += job.stride) {
+        load(x, job.scores + at);
+        top = x > top ? x : top;
+      }
+      for (Index at = i; at < end; at += job.stride) {
+        load(x, job.scores + at);
+        x -= top;
+        store(job.scores + at, x);
+        exponential<width>(x);
+        store(job.probabilities + at, x);
+        total += x;
+      }
+      store(job.totals + i, total);
+      const V inverse = T(1) / total;
+      for (Index at = i; at < end; at += job.stride) {
+        load(x, job.probabilities + at);
+        x *= inverse;
+        store(job.probabilities + at, x);
+      }
+    }
+  }
+
+ private:
+  /// exp(x) for x <= 0, as 2^n exp(r) with |r| <= log(2) / 2. Results near the subnormal range become 0.
+  template <int W>
+  static SEPARA_INLINE void exponential(Vec<T, W>& x) {
+    using V = Vec<T, W>;
+    constexpr bool single = sizeof(T) == 4;
+    constexpr int terms = single ? 7 : 13;
+    constexpr T lowest = single ? -75 : -695;
+    constexpr double log_2_head = 0.693359375;  // Few bits, so that n times it is exact.
+    constexpr double log_2_tail = -2.121944400546905827679e-4;
+    const V clamped = x > lowest ? x : lowest - V{};
+    const V halves = clamped * T(1 / (log_2_head + log_2_tail)) - T(0.5);
+    Vec<std::int32_t, W> whole;
+    V n;
+    convert(whole, halves);
+    convert(n, whole);
+    const V r = (clamped - n * T(log_2_head)) - n * T(log_2_tail);
+    double coefficient = 1;
+    SEPARA_UNROLL
+    for (int k = 2; k <= terms; ++k) coefficient /= k;
+    V series = static_cast<T>(coefficient) - V{};
+    SEPARA_UNROLL
+    for (int k = terms; k > 0; --k) {
+      coefficient *= k;
+      series = series * r + (k > 1 ? static_cast<T>(coefficient) : T(1));
+    }
+    Vec<BitsOf<T>, W> bits;
+    convert(bits, whole);
+    bits = (bits + (single ? 127 : 1023)) << (single ? 23 : 52);
+    V power;
+    load(power, &bits);
+    x = x > lowest ? series * power : V{};
+  }
+};
+
+}  // namespace separa::kernel

@@ -1,0 +1,159 @@
+// Linear discriminant analysis: Gaussian classes that share one covariance C = W / (n - K).
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "separa/classifier.hpp"
+#include "separa/detail/discriminants.hpp"
+#include "separa/detail/fitted.hpp"
+
+namespace separa {
+
+/// The plane normal' x + offset = 0.
+template <class Scalar, int Dim = Eigen::Dynamic>
+struct LinearBoundary {
+  VectorOf<Scalar, Dim> normal;
+  Scalar offset;
+};
+
+/// Class k scores delta_k(x) = x' C^-1 m_k - m_k' C^-1 m_k / 2 + log pi_k, and the largest wins.
+///
+///     auto lda = separa::fit_lda(X, y);
+///     auto labels = lda.predict(X);
+///     auto scores = lda.transform(X);
+template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
+class Lda : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
+  using Base = Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>;
+  using Columns = MatrixOf<Scalar, Dim>;
+
+ public:
+  /// For the library's own use: call `fit_lda` or `make_lda`.
+  explicit Lda(const detail::Fitted<Label>& fitted)
+      : Lda(fitted, detail::solve_discriminants(*fitted.estimate, fitted.priors, fitted.components)) {}
+
+  /// p x r: the eigenvectors of W^-1 B, scaled so that their scores have within-class variance 1.
+  const Columns& directions() const { return directions_; }
+  /// Of W^-1 B, largest first.
+  const VectorOf<Scalar>& eigenvalues() const { return eigenvalues_; }
+  /// Each eigenvalue's share of the sum of all.
+  const VectorOf<Scalar>& explained_variance_ratio() const { return shares_; }
+
+  /// n x r scores, centered on m = sum_k pi_k m_k. Distances between them are Mahalanobis distances.
+  template <class Derived>
+  MatrixOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
+    return projection_.map_rows(this->checked_rows(X).view());
+  }
+
+  /// p x K: delta_k(x) = x' coefficients().col(k) + intercepts()(k).
+  const Columns& coefficients() const { return coefficients_; }
+  /// A prior of 0 gives -infinity.
+  const VectorOf<Scalar>& intercepts() const { return intercepts_; }
+
+  /// normal' x + offset = delta_j(x) - delta_k(x), for the classes at indices j and k.
+  LinearBoundary<Scalar, Dim> boundary(Index j, Index k) const {
+    detail::require_boundary(j, k, fitted_.priors);
+    const detail::Vector normal = this->rule().slopes().col(j) - this->rule().slopes().col(k);
+    const double midpoint = normal.dot(estimate().means.col(j) + estimate().means.col(k)) / 2;
+    return {normal.cast<Scalar>(),
+            static_cast<Scalar>(std::log(fitted_.priors(j)) - std::log(fitted_.priors(k)) - midpoint)};
+  }
+
+  /// n x K: each row's distance from each class mean, in all features. A row far from all belongs to none.
+  template <class Derived>
+  MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
+    return detail::pooled_distances<Scalar>(estimate(), this->checked_rows(X).view());
+  }
+
+  /// C, after any shrinkage.
+  MatrixOf<Scalar, Dim, Dim> covariance() const {
+    return detail::narrow_all<MatrixOf<Scalar, Dim, Dim>>(estimate().pooled.covariance());
+  }
+  /// The amount of shrinkage that was applied.
+  double shrinkage() const { return this->report().shrinkage; }
+
+  /// The model that a refit with these priors would give.
+  Lda with_priors(const std::vector<double>& priors) const { return Lda(fitted_.with_priors(priors)); }
+
+  /// The same model in another scalar type and, if given, with a fixed dimension.
+  template <class NewScalar, int NewDim = Dim>
+  Lda<NewScalar, Label, NewDim> cast() const {
+    return Lda<NewScalar, Label, NewDim>(fitted_);
+  }
+
+  /// For the library's own use.
+  const detail::Fitted<Label>& fitted() const { return fitted_; }
+
+ private:
+  Lda(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
+      : Base(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
+             fitted.estimate->report,
+             {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
+        fitted_(fitted),
+        directions_(detail::narrow_all<Columns>(solved.directions)),
+        eigenvalues_(detail::narrow_all<VectorOf<Scalar>>(solved.values)),
+        shares_((solved.values / solved.total).cast<Scalar>()),
+        intercepts_(fitted.priors.size()) {
+    const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
+    projection_ = {estimate().center, solved.directions.cols(), solved.directions,
+                   [&](Index j) { return -solved.directions.col(j).dot(shift); }};
+    const detail::Matrix uncentered = solved.slopes.colwise() + solved.shared;
+    coefficients_ = detail::narrow_all<Columns>(uncentered);
+    for (Index k = 0; k < intercepts_.size(); ++k) {
+      intercepts_(k) = detail::narrow<Scalar>(-uncentered.col(k).dot(estimate().means.col(k)) / 2) +
+                       static_cast<Scalar>(std::log(fitted.priors(k)));
+    }
+  }
+
+  const detail::Estimate& estimate() const { return *fitted_.estimate; }
+
+  detail::Fitted<Label> fitted_;
+  Columns directions_;
+  VectorOf<Scalar> eigenvalues_;
+  VectorOf<Scalar> shares_;
+  Columns coefficients_;
+  VectorOf<Scalar> intercepts_;
+  detail::AffineMap<Scalar> projection_;
+};
+
+namespace detail {
+
+template <class... Data>
+auto fit_linear(const LdaOptions& options, const Data&... data) {
+  auto fitted = fit_from({options.shrinkage, options.divisor}, options.priors, data...);
+  fitted.components = options.components;
+  return fitted;
+}
+
+}  // namespace detail
+
+/// Fits LDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+             const LdaOptions& options = {}) {
+  return Lda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+      detail::fit_linear(options, X, y, weights));
+}
+
+template <class Derived, class Labels>
+auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+  return fit_lda(X, y, detail::Unweighted{}, options);
+}
+
+/// Fits LDA to `PooledMoments` or `ClassMoments`.
+template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
+Lda<Scalar, Label, Dim> fit_lda(const LabeledMoments<Label, Kind>& moments, const LdaOptions& options = {}) {
+  return Lda<Scalar, Label, Dim>(detail::fit_linear(options, moments));
+}
+
+/// The Bayes rule for known means (one a row) and covariance. The priors follow `classes`, and default to
+/// equal.
+template <class Label, class Means, class Covariance>
+auto make_lda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
+              const Eigen::DenseBase<Covariance>& covariance, const std::vector<double>& priors = {}) {
+  return Lda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>(
+      detail::fit_known<detail::Scatter::pooled>(classes, means, covariance, priors));
+}
+
+}  // namespace separa

@@ -1,0 +1,140 @@
+// Quadratic discriminant analysis: Gaussian classes, each with its own covariance C_k = W_k / (n_k - 1).
+#pragma once
+
+#include <vector>
+
+#include "separa/classifier.hpp"
+#include "separa/detail/fitted.hpp"
+#include "separa/detail/quadratic_rule.hpp"
+
+namespace separa {
+
+/// The surface x' quadratic x + linear' x + constant = 0.
+template <class Scalar, int Dim = Eigen::Dynamic>
+struct QuadraticBoundary {
+  MatrixOf<Scalar, Dim, Dim> quadratic;
+  VectorOf<Scalar, Dim> linear;
+  Scalar constant;
+};
+
+/// Class k scores delta_k(x) = -(x - m_k)' C_k^-1 (x - m_k) / 2 - log det(C_k) / 2 + log pi_k, and the
+/// largest wins.
+///
+///     auto qda = separa::fit_qda(X, y);
+///     auto posteriors = qda.predict_proba(X);
+template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
+class Qda : public Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>> {
+  using Base = Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>>;
+  using Square = MatrixOf<Scalar, Dim, Dim>;
+
+ public:
+  /// For the library's own use: call `fit_qda` or `make_qda`.
+  explicit Qda(const detail::Fitted<Label>& fitted)
+      : Base(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
+             fitted.estimate->report, {fitted.estimate, fitted.priors}),
+        fitted_(fitted),
+        log_determinants_(fitted.priors.size()) {
+    for (Index k = 0; k < this->class_count(); ++k)
+      log_determinants_(k) = static_cast<Scalar>(whitener(k).log_determinant);
+  }
+
+  /// C_k for the class at index k, after any pooling and shrinkage.
+  Square covariance(Index k) const {
+    detail::require_class_index(k, this->class_count());
+    return detail::narrow_all<Square>(whitener(k).covariance());
+  }
+
+  /// log det(C_k), over the directions in which the data vary.
+  const VectorOf<Scalar>& log_determinants() const { return log_determinants_; }
+
+  /// x' quadratic x + linear' x + constant = delta_j(x) - delta_k(x), for the classes at indices j and k.
+  QuadraticBoundary<Scalar, Dim> boundary(Index j, Index k) const {
+    detail::require_boundary(j, k, fitted_.priors);
+    const auto first = expand(j);
+    const auto second = expand(k);
+    return {detail::narrow_all<Square>(first.quadratic - second.quadratic),
+            detail::narrow_all<VectorOf<Scalar, Dim>>(first.linear - second.linear),
+            static_cast<Scalar>(first.constant - second.constant)};
+  }
+
+  /// n x K: each row's distance from each class, under that class's covariance. A row far from all belongs to
+  /// none.
+  template <class Derived>
+  MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
+    const auto rows = this->checked_rows(X);
+    auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), this->class_count());
+    detail::for_each_block<Scalar>(
+        rows.view(), result.cols(), this->rule().work_per_row(), [&](auto& block, Scalar* squares) {
+          std::fill_n(squares, block.capacity() * result.cols(), Scalar(0));
+          this->rule().add_squared_distances(block, squares, Scalar(1));
+          result.middleRows(block.first(), block.count()) = this->columns(block, squares).cwiseSqrt();
+        });
+    return result;
+  }
+
+  /// The amount of pooling that was applied to each class.
+  const std::vector<double>& pooling() const { return this->report().pooling; }
+  /// The amount of shrinkage that was applied.
+  double shrinkage() const { return this->report().shrinkage; }
+
+  /// The model that a refit with these priors would give.
+  Qda with_priors(const std::vector<double>& priors) const { return Qda(fitted_.with_priors(priors)); }
+
+  /// The same model in another scalar type and, if given, with a fixed dimension.
+  template <class NewScalar, int NewDim = Dim>
+  Qda<NewScalar, Label, NewDim> cast() const {
+    return Qda<NewScalar, Label, NewDim>(fitted_);
+  }
+
+  /// For the library's own use.
+  const detail::Fitted<Label>& fitted() const { return fitted_; }
+
+ private:
+  const detail::Whitener& whitener(Index k) const { return detail::at(fitted_.estimate->classes, k); }
+
+  /// delta_k as a polynomial in x.
+  QuadraticBoundary<double> expand(Index k) const {
+    const Index p = this->features();
+    detail::require_room(6, p, "with this many features, use decision_function instead");
+    const detail::Matrix map = whitener(k).whiten(detail::Matrix::Identity(p, p));
+    const detail::Matrix mean = whitener(k).whiten(fitted_.estimate->means.col(k));
+    return {-0.5 * detail::gram(detail::view(map).transposed()), detail::inner(map, mean),
+            std::log(fitted_.priors(k)) - (mean.squaredNorm() + whitener(k).log_determinant) / 2};
+  }
+
+  detail::Fitted<Label> fitted_;
+  VectorOf<Scalar> log_determinants_;
+};
+
+/// Fits QDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+             const QdaOptions& options = {}) {
+  return Qda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+      detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, X, y, weights));
+}
+
+template <class Derived, class Labels>
+auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
+  return fit_qda(X, y, detail::Unweighted{}, options);
+}
+
+/// Fits QDA to `ClassMoments`.
+template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
+Qda<Scalar, Label, Dim> fit_qda(const LabeledMoments<Label, Kind>& moments, const QdaOptions& options = {}) {
+  static_assert(Kind == detail::Scatter::per_class,
+                "separa: QDA needs each class's scatter; use ClassMoments");
+  return Qda<Scalar, Label, Dim>(
+      detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, moments));
+}
+
+/// The Bayes rule for known means (one a row) and covariances. The priors follow `classes`, and default to
+/// equal.
+template <class Label, class Means, class Covariance>
+auto make_qda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
+              const std::vector<Covariance>& covariances, const std::vector<double>& priors = {}) {
+  return Qda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>(
+      detail::fit_known<detail::Scatter::per_class>(classes, means, covariances, priors));
+}
+
+}  // namespace separa

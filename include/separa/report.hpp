@@ -1,0 +1,28 @@
+// What a fit did about awkward data.
+#pragma once
+
+#include <vector>
+
+#include "separa/detail/matrix.hpp"
+
+namespace separa {
+
+struct FitReport {
+  /// The rank of the pooled covariance, after shrinkage and without what separates the classes. For PCA, the
+  /// number of directions with variance, counted no further than `components`.
+  Index rank = 0;
+  /// Columns that are constant, to the precision of the input.
+  std::vector<Index> ignored_features{};
+  /// Columns that are constant within each class but differ between classes.
+  std::vector<Index> separating_features{};
+  /// How many combinations of the other columns do the same.
+  Index separating_directions = 0;
+  /// The amount of shrinkage that was applied.
+  double shrinkage = 0;
+  /// The amount of pooling applied to each class of a QDA.
+  std::vector<double> pooling{};
+  /// Whether the rows were read again, because the scatter matrix had lost digits.
+  bool second_look = false;
+};
+
+}  // namespace separa
