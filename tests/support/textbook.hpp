@@ -1,0 +1,120 @@
+// The formulas as a textbook prints them, in long double and with no help from the library.
+// Labels are the class indices 0 to K - 1.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace textbook {
+
+using Eigen::Index;
+using Real = long double;
+using Matrix = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic>;
+using Vector = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
+
+struct Classes {
+  Vector counts;
+  Matrix means;  ///< K x p
+  std::vector<Matrix> scatters;
+  Matrix within;
+
+  Vector priors() const { return counts / counts.sum(); }
+  Matrix pooled() const { return within / (counts.sum() - static_cast<Real>(counts.size())); }
+  Matrix covariance(Index k) const { return scatters[static_cast<std::size_t>(k)] / (counts(k) - 1); }
+  Matrix between() const {
+    const Matrix centered = means.rowwise() - priors().transpose().lazyProduct(means).eval();
+    return (centered.transpose() * counts.asDiagonal()).eval().lazyProduct(centered);
+  }
+};
+
+/// Two passes: the means, then the products of the residuals. No weights means all 1.
+inline Classes summarize(const Eigen::MatrixXd& X, const std::vector<int>& y,
+                         const Eigen::VectorXd& weights = {}) {
+  const Index p = X.cols();
+  const int classes = *std::max_element(y.begin(), y.end()) + 1;
+  const auto label = [&](Index i) { return y[static_cast<std::size_t>(i)]; };
+  const auto weight = [&](Index i) { return static_cast<Real>(weights.size() > 0 ? weights(i) : 1); };
+
+  Classes c{Vector::Zero(classes), Matrix::Zero(classes, p), {}, Matrix::Zero(p, p)};
+  for (Index i = 0; i < X.rows(); ++i) {
+    c.counts(label(i)) += weight(i);
+    c.means.row(label(i)) += weight(i) * X.row(i).cast<Real>();
+  }
+  c.means.array().colwise() /= c.counts.array();
+
+  c.scatters.assign(static_cast<std::size_t>(classes), c.within);
+  for (Index i = 0; i < X.rows(); ++i) {
+    const Vector residual = (X.row(i).cast<Real>() - c.means.row(label(i))).transpose();
+    const Real* r = residual.data();
+    Real* entry = c.scatters[static_cast<std::size_t>(label(i))].data();
+    const Real w = weight(i);
+    for (Index a = 0; a < p; ++a) {
+      for (Index b = 0; b < p; ++b) *entry++ += w * r[a] * r[b];
+    }
+  }
+  for (const Matrix& scatter : c.scatters) c.within += scatter;
+  return c;
+}
+
+/// (1 - a) C + a diag(C)
+inline Matrix shrunk(const Matrix& covariance, Real a) {
+  Matrix result = (1 - a) * covariance;
+  result.diagonal() = covariance.diagonal();
+  return result;
+}
+
+struct Inverse {
+  Matrix matrix;
+  Real log_determinant = 0;
+};
+
+/// Gauss-Jordan elimination, which needs no pivoting on a positive definite matrix.
+inline Inverse invert(Matrix a) {
+  Inverse inverse{Matrix::Identity(a.rows(), a.rows())};
+  for (Index j = 0; j < a.rows(); ++j) {
+    const Real pivot = a(j, j);
+    inverse.log_determinant += std::log(pivot);
+    a.row(j) /= pivot;
+    inverse.matrix.row(j) /= pivot;
+    for (Index i = 0; i < a.rows(); ++i) {
+      const Real factor = i == j ? 0 : a(i, j);
+      a.row(i) -= factor * a.row(j);
+      inverse.matrix.row(i) -= factor * inverse.matrix.row(j);
+    }
+  }
+  return inverse;
+}
+
+/// Bayes' rule for Gaussian classes (n x K), given one covariance for all classes or one for each.
+inline Matrix log_posteriors(const Eigen::MatrixXd& X, const Matrix& means,
+                             const std::vector<Matrix>& covariances, const Vector& priors) {
+  Matrix delta(X.rows(), means.rows());
+  Inverse inverse;
+  for (Index k = 0; k < means.rows(); ++k) {
+    const auto index = static_cast<std::size_t>(k);
+    if (index < covariances.size()) inverse = invert(covariances[index]);
+    const Matrix residuals = X.cast<Real>().rowwise() - means.row(k);
+    const Matrix solved = residuals.lazyProduct(inverse.matrix);
+    delta.col(k) = -solved.cwiseProduct(residuals).rowwise().sum().array() / 2 +
+                   (std::log(priors(k)) - inverse.log_determinant / 2);
+  }
+  for (Index i = 0; i < X.rows(); ++i) {
+    delta.row(i).array() -= delta.row(i).maxCoeff();
+    delta.row(i).array() -= std::log(delta.row(i).array().exp().sum());
+  }
+  return delta;
+}
+
+inline Matrix lda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real shrinkage = 0) {
+  return log_posteriors(X, c.means, {shrunk(c.pooled(), shrinkage)}, c.priors()).array().exp();
+}
+
+inline Matrix qda_posteriors(const Eigen::MatrixXd& X, const Classes& c) {
+  std::vector<Matrix> covariances;
+  for (Index k = 0; k < c.counts.size(); ++k) covariances.push_back(c.covariance(k));
+  return log_posteriors(X, c.means, covariances, c.priors()).array().exp();
+}
+
+}  // namespace textbook
