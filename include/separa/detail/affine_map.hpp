@@ -56,7 +56,9 @@ class RowBlock {
     next_ = coming > 0 ? kernel::Lookahead(X_.middle_rows(first + count_, coming)) : kernel::Lookahead();
   }
 
-  void pack(const VectorOf<T>& center) { detail::pack(rows(), packed_.panels().from_col(1), center.data()); }
+  void pack(const VectorOf<T>& center) {
+    detail::pack(rows(), packed_.panels().from_col(1), center.data(), nullptr, &next_);
+  }
 
   View<Source> rows() const { return X_.middle_rows(first_, count_); }
   Index first() const { return first_; }

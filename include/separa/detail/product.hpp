@@ -20,8 +20,8 @@ inline constexpr Index block_depth = 256;
 
 template <class Source, class T>
 void pack(View<Source> from, kernel::Panels<T> to, const T* shift = nullptr,
-          const std::uint32_t* slots = nullptr) {
-  kernel::run(kernel::Pack<Source, T>{from, to, shift, slots});
+          const std::uint32_t* slots = nullptr, kernel::Lookahead* next = nullptr) {
+  kernel::run(kernel::Pack<Source, T>{from, to, shift, slots, next});
 }
 
 /// Runs a packed product: on the tile kernel or, for a compiler without vector extensions, on Eigen.

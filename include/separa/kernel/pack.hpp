@@ -14,18 +14,23 @@ struct Pack {
   Panels<T> to;
   const T* shift = nullptr;              ///< Null: no shift.
   const std::uint32_t* slots = nullptr;  ///< Null: columns keep their order.
+  Lookahead* next = nullptr;             ///< Input to prefetch meanwhile.
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<T, Bytes>;
     const Pack self = *this;  // A local copy stays in registers across the stores.
+    Lookahead ahead = next != nullptr ? *next : Lookahead();
     Index done = 0;
     if (from.row_stride == 1) {
-      done = self.copy<width>();
+      done = self.copy<width>(ahead);
     } else if constexpr (width > 1) {
-      if (from.col_stride == 1) done = self.transpose<width>();
+      // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
+      constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
+      if (from.col_stride == 1) done = self.transpose < width, span, Bytes == 64 ? 2 : span > (ahead);
     }
     self.finish<width>(done);
+    if (next != nullptr) *next = ahead;
   }
 
  private:
@@ -34,7 +39,7 @@ struct Pack {
 
   /// Contiguous columns. Returns the number of rows done.
   template <int W>
-  SEPARA_INLINE Index copy() const {
+  SEPARA_INLINE Index copy(Lookahead& ahead) const {
     constexpr Index height = panel_height<T>;
     const Index whole = from.rows / height * height;
     for (Index j = 0; whole > 0 && j < from.cols; ++j) {
@@ -42,6 +47,7 @@ struct Pack {
       T* target = to.address(0, slot_of(j));
       const T offset = shift_of(j);
       for (Index i = 0; i < whole; i += height, target += to.stride) {
+        if (i % (2 * height) == 0) ahead.fetch<1>();
         SEPARA_UNROLL
         for (Index lane = 0; lane < height; lane += W) {
           Vec<T, W> v;
@@ -64,8 +70,9 @@ struct Pack {
       const Index valid = smaller(from.rows - i, W);
       const bool loadable = from.row_stride == 1 && valid > 0;
       const Vec<T, W> limit = static_cast<T>(valid) - Vec<T, W>{};
+      T* panel = to.address(i, 0);
       for (Index j = 0; j < from.cols; ++j) {
-        T* target = to.address(i, slot_of(j));
+        T* target = panel + slot_of(j) * panel_height<T>;
         Vec<T, W> v{};
         if (loadable && from.end - from.address(i, j) >= W) {
           load_as<W>(v, from.address(i, j));
@@ -80,26 +87,34 @@ struct Pack {
   }
 
 #ifdef SEPARA_VECTOR_EXTENSIONS
-  static constexpr int piece = lanes<T, 16>;  // Shuffles within 16 bytes are cheap on every processor.
-
-  /// Contiguous rows: `piece` columns of W rows at a time. Returns the number of rows done.
-  template <int W>
-  SEPARA_INLINE Index transpose() const {
-    const Index reach = round_up(from.cols, piece);
+  /// Contiguous rows: `Piece` columns of W rows at a time. Returns the number of rows done.
+  template <int W, int Span, int Piece>
+  SEPARA_INLINE Index transpose(Lookahead& ahead) const {
+    if constexpr (Piece < Span && Piece < 4) {
+      if (from.cols > Piece) return transpose<W, Span, 2 * Piece>(ahead);
+    }
+    const Index reach = round_up(from.cols, Piece);
     Index whole = from.row_stride > 0 && from.cols > 0 ? from.rows / W * W : 0;
     while (whole > 0 && from.end - from.address(whole - 1, 0) < reach) whole -= W;
     for (Index i = 0; i < whole; i += W) {
       T* target = to.address(i, 0);
-      for (Index j = 0; j < from.cols; j += piece) {
-        Vec<T, W> v[piece];
+      for (Index j = 0; j < from.cols; j += Piece) {
+        ahead.fetch<(Piece * W / panel_height<T> + 1) / 2>();
+        Vec<T, W> v[Piece];
+        if (Span == W && from.row_stride == Piece) {
+          SEPARA_UNROLL
+          for (int k = 0; k < Piece; ++k) load_as<W>(v[k], from.address(i, j) + k * W);
+        } else {
+          SEPARA_UNROLL
+          for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], from.address(i + k * Span / Piece, j));
+        }
         SEPARA_UNROLL
-        for (int k = 0; k < piece; ++k) gather<W>(v[k], from.address(i + k, j));
+        for (int round = 1; round < Piece; round *= 2)
+          unzip<W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
         SEPARA_UNROLL
-        for (int round = 1; round < piece; round *= 2) interleave<W>(v, std::make_integer_sequence<int, W>{});
-        SEPARA_UNROLL
-        for (int k = 0; k < piece; ++k) {
+        for (int k = 0; k < Piece; ++k) {
           if (k > 0 && j + k >= from.cols) break;
-          v[k] -= shift_of(j + k);
+          if (shift != nullptr) v[k] -= shift[j + k];
           store(target + slot_of(j + k) * panel_height<T>, v[k]);
         }
       }
@@ -107,16 +122,16 @@ struct Pack {
     return whole;
   }
 
-  /// Joins one piece from every `piece`-th row.
-  template <int W>
+  /// Joins pieces of consecutive rows within a span. The next span begins `Span` rows later.
+  template <int W, int Span, int Piece>
   SEPARA_INLINE void gather(Vec<T, W>& v, const Source* source) const {
-    if constexpr (W == piece) {
+    if constexpr (W == Piece) {
       load_as<W>(v, source);
     } else {
       Vec<T, W / 2> low;
       Vec<T, W / 2> high;
-      gather<W / 2>(low, source);
-      gather<W / 2>(high, source + W / 2 * from.row_stride);
+      gather<W / 2, Span, Piece>(low, source);
+      gather<W / 2, Span, Piece>(high, source + W / 2 / (W > Span ? 1 : Piece) * from.row_stride);
       join(v, low, high, std::make_integer_sequence<int, W>{});
     }
   }
@@ -126,21 +141,23 @@ struct Pack {
     v = __builtin_shufflevector(low, high, I...);
   }
 
-  /// One round of a perfect shuffle within each piece. After log2(piece) rounds the pieces are transposed.
-  template <int W, int... I>
-  static SEPARA_INLINE void interleave(Vec<T, W>* v, std::integer_sequence<int, I...>) {
-    constexpr int half = piece / 2;
-    Vec<T, W> next[piece];
+  /// Parts even lanes from odd ones, within each span. After log2(Piece) rounds, v[k] holds column k.
+  template <int W, int Span, int Piece, int... I>
+  static SEPARA_INLINE void unzip(Vec<T, W>* v, std::integer_sequence<int, I...>) {
+    Vec<T, W> parted[Piece];
     SEPARA_UNROLL
-    for (int k = 0; k < half; ++k) {
-      const Vec<T, W> a = v[k];
-      const Vec<T, W> b = v[k + half];
-      next[2 * k] = __builtin_shufflevector(a, b, (I / piece * piece + I % piece / 2 + I % 2 * W)...);
-      next[2 * k + 1] =
-          __builtin_shufflevector(a, b, (I / piece * piece + I % piece / 2 + I % 2 * W + half)...);
+    for (int k = 0; k < Piece / 2; ++k) {
+      const Vec<T, W> a = v[2 * k];
+      const Vec<T, W> b = v[2 * k + 1];
+      parted[k] = __builtin_shufflevector(a, b, even_lane(I, W, Span)...);
+      parted[k + Piece / 2] = __builtin_shufflevector(a, b, (even_lane(I, W, Span) + 1)...);
     }
     SEPARA_UNROLL
-    for (int k = 0; k < piece; ++k) v[k] = next[k];
+    for (int k = 0; k < Piece; ++k) v[k] = parted[k];
+  }
+
+  static constexpr int even_lane(int lane, int width, int span) {
+    return lane / span * span + 2 * lane % span + (lane % span >= span / 2 ? width : 0);
   }
 #endif
 };

@@ -19,7 +19,7 @@
 #define SEPARA_INLINE inline __attribute__((always_inline))
 #define SEPARA_NOINLINE __attribute__((noinline))
 #define SEPARA_UNROLL _Pragma("GCC unroll 16")
-#define SEPARA_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define SEPARA_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SEPARA_INLINE inline
 #define SEPARA_NOINLINE

@@ -83,7 +83,7 @@ class Lookahead {
   template <int Lines>
   SEPARA_INLINE void fetch() {
     if (runs_ == 0) return;
-    const auto address = reinterpret_cast<std::uintptr_t>(run_ + at_);
+    const auto address = reinterpret_cast<std::uintptr_t>(run_ + at_) + cache_line - 1;
     SEPARA_UNROLL
     for (std::uintptr_t line = 0; line < Lines; ++line) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the last lines may lie beyond the array.
