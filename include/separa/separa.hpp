@@ -8,5 +8,6 @@
 #include "separa/lda.hpp"
 #include "separa/moments.hpp"
 #include "separa/pca.hpp"
+#include "separa/principal_axes.hpp"
 #include "separa/qda.hpp"
 #include "separa/sym2x2.hpp"

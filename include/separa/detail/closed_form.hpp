@@ -78,8 +78,8 @@ inline Axes2x2 in_order(double dominant, double other, double cosine, double sin
 /// (radius + h, b) and (b, radius - h), it takes the one that does not cancel.
 inline void first_axis(double h, double b, double radius, double& cosine, double& sine) {
   const double sum = radius + std::abs(h);
-  const double inverse_length = 1 / std::sqrt(2 * radius * sum);
-  const double parts[2] = {sum * inverse_length, b * inverse_length};
+  const double length = std::sqrt(2 * radius * sum);
+  const double parts[2] = {sum / length, b / length};
   cosine = parts[h < 0 ? 1 : 0];
   sine = parts[h < 0 ? 0 : 1];
 }

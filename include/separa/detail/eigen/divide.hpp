@@ -101,13 +101,7 @@ class Merge {
   void absorb(Index i, Index j, double length) {
     const double cosine = z()[j] / length;
     const double sine = z()[i] / length;
-    double* first = t_.column(i);
-    double* second = t_.column(j);
-    for (Index row = 0; row < t_.n; ++row) {
-      const double old = first[row];
-      first[row] = cosine * old - sine * second[row];
-      second[row] = sine * old + cosine * second[row];
-    }
+    rotate_pair(t_.column(i), t_.column(j), t_.n, cosine, sine);
     const double moved = (t_.diagonal[j] - t_.diagonal[i]) * sine * sine;
     t_.diagonal[i] += moved;
     t_.diagonal[j] -= moved;

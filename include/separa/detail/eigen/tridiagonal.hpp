@@ -33,4 +33,13 @@ inline void sort_indices(const double* keys, Index n, Index* order) {
   }
 }
 
+/// (x, y) = (cosine x - sine y, sine x + cosine y)
+inline void rotate_pair(double* x, double* y, Index n, double cosine, double sine) {
+  for (Index i = 0; i < n; ++i) {
+    const double old = x[i];
+    x[i] = cosine * old - sine * y[i];
+    y[i] = sine * old + cosine * y[i];
+  }
+}
+
 }  // namespace separa::detail
