@@ -1,10 +1,11 @@
-// The training rows minus their class means, made a block at a time, for the steps that need more than
-// moments.
+// The training rows minus their class means, made a block at a time, for the steps that need more than moments.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "separa/detail/add_rows.hpp"
+#include "separa/kernel/residual.hpp"
 
 namespace separa::detail {
 
@@ -17,96 +18,130 @@ struct Mix {
   double of(Index code) const { return all + (code == group ? own : 0); }
 };
 
-/// Refers to the caller's rows, and to the statistic that holds their means.
+/// sqrt(w) (x - m_k). Refers to the caller's rows, and to the statistic that holds their means.
 class Residuals {
  public:
+  /// A range of rows and of features.
+  struct Tile {
+    Index row;
+    Index rows;
+    Index feature;
+    Index features;
+  };
+
+  /// Where a tile's residuals go. Matrices have one column a row, or one a class.
+  struct Target {
+    double* out = nullptr;  ///< The tile's first element.
+    Index stride = 0;
+    Matrix* squares = nullptr;  ///< Gains their squares.
+    Matrix* sums = nullptr;     ///< Gains w (x - m_k).
+  };
+
   template <class T>
   Residuals(const Sample<T>& sample, const Statistic& means)
       : labels_{{nullptr, sample.X.rows, sample.X.cols, 0, 0, nullptr}, sample.codes, sample.weights},
         means_(means),
-        copy_([X = sample.X](Index row, Index rows, Index feature, Index features, double* out) {
-          // With these strides and slots, panels are a plain column-major matrix.
-          const Scratch<std::uint32_t> slots(rows);
-          for (Index i = 0; i < rows; ++i) slots[i] = static_cast<std::uint32_t>(i * height(features) / line);
-          pack<T, double>(X.block(row, feature, rows, features).transposed(), {out, line}, nullptr,
-                          slots.data());
-        }) {}
+        read_([X = sample.X](const Tile& tile, Matrix& buffer) { return read(X, tile, buffer); }) {}
 
   Index rows() const { return labels_.X.rows; }
-  Index code(Index i) const { return labels_.code(i); }
-  double weight(Index i) const { return labels_.weight(i); }
+  Index features() const { return labels_.X.cols; }
+  Index code(Index i) const { return group_of_ ? std::max<Index>(group_of_(i), 0) : labels_.code(i); }
+  double weight(Index i) const { return group_of_ && group_of_(i) < 0 ? 0 : labels_.weight(i); }
 
-  /// Writes sqrt(w) (x - m_k) for a range of rows and features, one row a column from `column` on.
-  /// `block` has `height(features)` rows.
-  void fill(Index row, Index rows, Index feature, Index features, Matrix& block, Index column = 0) const {
-    copy_(row, rows, feature, features, block.col(column).data());
-    for (Index i = 0; i < rows; ++i) {
-      const Index k = code(row + i);
-      auto x = block.col(column + i).head(features);
-      x = ((x - means_.origins.col(k).segment(feature, features)) -
-           means_.offsets.col(k).segment(feature, features)) *
-          std::sqrt(weight(row + i));
-    }
+  /// For a statistic of only some of the rows: `group_of(i)` is row i's group in it, or -1 if it is left out.
+  void select(std::function<Index(Index)> group_of) { group_of_ = std::move(group_of); }
+
+  /// Makes a tile, with each row times the root of its share of `mix`, and each feature times its factor.
+  void make(const Tile& tile, const Target& target, Matrix& buffer, const Mix& mix = {1}, const Vector* factors = nullptr) const {
+    const Scratch<double> roots(tile.rows);
+    for (Index i = 0; i < tile.rows; ++i) roots[i] = std::sqrt(weight(tile.row + i)) * std::sqrt(mix.of(code(tile.row + i)));
+    const auto from = [&](auto* matrix) { return matrix != nullptr ? matrix->data() + tile.feature : nullptr; };
+    kernel::run(kernel::Residual{read_(tile, buffer), labels_.codes != nullptr ? labels_.codes + tile.row : nullptr,
+                                 roots.data(), from(factors), from(&means_.origins), from(&means_.offsets),
+                                 from(target.sums), from(target.squares), features(), target.out, target.stride});
   }
 
-  static Index height(Index features) { return kernel::round_up(features, line); }
+  /// Makes every residual. `target.out` is the whole p x n matrix, if it is wanted.
+  void make_all(const Target& target) const {
+    const double work = 32 * static_cast<double>(rows()) * static_cast<double>(features());
+    for_each_part(part_count(work), features(), [&](Index, Index begin, Index end) {
+      Matrix buffer;
+      for (Index feature = begin; feature < end; feature += 2 * block_depth) {
+        for (Index row = 0; row < rows(); row += block_depth) {
+          Target part = target;
+          if (part.out != nullptr) part.out += feature + row * part.stride;
+          make({row, std::min(block_depth, rows() - row), feature, std::min(2 * block_depth, end - feature)}, part, buffer);
+        }
+      }
+    });
+  }
 
-  /// U' C U for the covariance C of `mix`, from the rows' own scores along U.
-  Matrix covariance_along(const Matrix& directions, const Mix& mix) const {
-    const Index features = directions.rows();
-    Matrix sum = Matrix::Zero(directions.cols(), directions.cols());
-    Matrix block(height(features), std::min(rows(), block_depth));
+  /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.
+  void for_each_block(const Mix& mix, const Vector* factors, const std::function<void(View<double>)>& visit) const {
+    Matrix block(features(), std::min(rows(), block_depth));
+    Matrix buffer;
     for (Index row = 0; row < rows();) {
       Index used = 0;
       while (row < rows() && used < block.cols()) {
         Index run = 0;
         while (row + run < rows() && used + run < block.cols() && mix.of(code(row + run)) != 0) ++run;
-        if (run > 0) fill(row, run, 0, features, block, used);
-        for (Index i = 0; i < run; ++i) block.col(used++) *= std::sqrt(mix.of(code(row + i)));
+        if (run > 0) make({row, run, 0, features()}, {&block(0, used), features()}, buffer, mix, factors);
+        used += run;
         row += std::max<Index>(run, 1);
       }
-      const Matrix scores = multiply(view(block).block(0, 0, features, used).transposed(), view(directions));
-      rank_update(sum.data(), sum.rows(), view(scores).transposed());
+      visit(view(block).middle_cols(0, used));
     }
+  }
+
+  /// U' C U for the covariance C of `mix`, from the rows' own scores along U.
+  Matrix covariance_along(const Matrix& directions, const Mix& mix) const {
+    Matrix sum = Matrix::Zero(directions.cols(), directions.cols());
+    for_each_block(mix, nullptr, [&](View<double> block) {
+      rank_update(sum.data(), sum.rows(), view(multiply(block.transposed(), view(directions))).transposed());
+    });
     mirror_lower(sum);
     return sum;
   }
 
-  /// Calls `visit(row, feature, residual)` on pieces that cover all residuals.
-  template <class Visit>
-  void for_each_piece(const Visit& visit) const {
-    const Index total = labels_.X.cols;
-    Matrix block(height(std::min(total, block_depth)), std::min(rows(), block_depth));
-    for (Index feature = 0; feature < total; feature += block_depth) {
-      const Index features = std::min(block_depth, total - feature);
-      block.resize(height(features), block.cols());
-      for (Index row = 0; row < rows(); row += block.cols()) {
-        const Index count = std::min(block.cols(), rows() - row);
-        fill(row, count, feature, features, block);
-        for (Index i = 0; i < count; ++i) visit(row + i, feature, block.col(i).head(features));
-      }
-    }
-  }
-
  private:
-  static constexpr Index line = kernel::panel_height<double>;
+  /// A tile as contiguous columns of doubles: in place if it is stored so.
+  template <class T>
+  static View<double> read(View<T> X, const Tile& tile, Matrix& buffer) {
+    const View<T> source = X.block(tile.row, tile.feature, tile.rows, tile.features).transposed();
+    if constexpr (std::is_same_v<T, double>) {
+      if (source.row_stride == 1) return source;
+    }
+    // With this stride and these slots, panels are a plain column-major matrix.
+    constexpr Index line = kernel::panel_height<double>;
+    const Index lines = kernel::round_up(tile.features, line) / line | 1;
+    const Scratch<std::uint32_t> slots(tile.rows);
+    for (Index i = 0; i < tile.rows; ++i) slots[i] = static_cast<std::uint32_t>(i * lines);
+    if (buffer.size() < (lines * tile.rows + 1) * line) buffer.resize((lines * tile.rows + 1) * line, 1);
+    double* start = on_cache_line(buffer.data());
+    pack<T, double>(source, {start, line}, nullptr, slots.data());
+    return kernel::make_view<double>(start, tile.features, tile.rows, 1, lines * line);
+  }
 
   Sample<double> labels_;  // The shape, codes and weights, without the values.
   const Statistic& means_;
-  std::function<void(Index, Index, Index, Index, double*)> copy_;
+  std::function<View<double>(const Tile&, Matrix&)> read_;
 };
 
-/// The class means alone, a strip of features at a time, for data too wide for a scatter matrix.
+/// The class means alone, for data too wide for a scatter matrix.
 template <class T>
 Statistic means_of(const Sample<T>& sample, Index groups) {
   Statistic means(Scatter::none, sample.X.cols, groups);
-  for (Index first = 0; first < sample.X.cols; first += block_depth) {
-    const Index count = std::min(block_depth, sample.X.cols - first);
-    Statistic strip(Scatter::none, count, groups);
-    accumulate<double, T>(strip, {sample.X.middle_cols(first, count), sample.codes, sample.weights});
-    means.origins.middleRows(first, count) = strip.origins;
-    means.offsets.middleRows(first, count) = strip.offsets;
-    means.counts = strip.counts;
+  for (Index i = 0; i < sample.X.rows; ++i) {
+    const Index k = sample.code(i);
+    for (Index j = 0; means.counts(k) == 0 && sample.weight(i) > 0 && j < sample.X.cols; ++j) {
+      means.origins(j, k) = static_cast<double>(sample.X(i, j));
+    }
+    means.counts(k) += sample.weight(i);
+  }
+  Matrix sums = Matrix::Zero(sample.X.cols, groups);
+  Residuals(sample, means).make_all({nullptr, 0, nullptr, &sums});
+  for (Index k = 0; k < groups; ++k) {
+    if (means.counts(k) > 0) means.offsets.col(k) = sums.col(k) / means.counts(k);
   }
   means.rows = sample.X.rows;
   means.input_epsilon = epsilon<T>;
