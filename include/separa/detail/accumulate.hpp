@@ -40,7 +40,7 @@ class Accumulator {
   /// Masking costs a pass per class, so beyond a few classes it loses to sorting.
   bool is_narrow() const {
     const Index budget = kernel::active_path() == kernel::Path::avx512 ? 24 : 12;
-    return statistic_.kind != Scatter::none && features_ <= kernel::most_narrow_features &&
+    return features_ <= kernel::most_narrow_features &&
            groups_ * (features_ + 1) * Index{sizeof(T)} <= budget * 8;
   }
 
@@ -126,11 +126,11 @@ class Accumulator {
     const Index length = std::min(sample_.X.rows, kernel::round_up(std::max(block_depth, groups_ * run), 16));
     const PanelScratch<T> packed(features_, length);
     const Scratch<std::uint32_t> slots(groups_ > 1 ? length : 0);
-    const Scratch<std::uint32_t> ends(groups_);
+    const Scratch<std::uint32_t> starts(groups_ + 1);
     const Scratch<T> roots(sample_.weights != nullptr ? length : 0);
     const Scratch<double> totals(groups_);
     for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
-      const std::uint32_t* order = sort_by_class(block, slots.data(), ends.data());
+      const std::uint32_t* order = sort_by_class(block, slots.data(), starts.data());
       pack<Source, T>(block.X.transposed(), packed.panels(), nullptr, order);
       if (block.weights != nullptr) {
         std::fill_n(totals.data(), groups_, 0.0);
@@ -139,32 +139,35 @@ class Accumulator {
           totals[block.code(i)] += block.weights[i];
         }
       }
-      for (Index k = 0, begin = 0; k < groups_; begin = ends[k++]) {
-        const Index count = ends[k] - begin;
+      for (Index k = 0; k < groups_; ++k) {
+        const auto begin = static_cast<Index>(starts[k]);
+        const auto count = static_cast<Index>(starts[k + 1] - starts[k]);
         if (count == 0) continue;
         const bool weighted = block.weights != nullptr;
         center(packed.panels().from_col(begin), count, weighted ? &roots[begin] : nullptr,
                weighted ? totals[k] : static_cast<double>(count), k);
         if (per_class) multiply(packed.panels().from_col(begin), count, k, next);
       }
-      if (statistic_.kind == Scatter::pooled) multiply(packed.panels(), block.X.rows, 0, next);
+      if (!per_class) multiply(packed.panels(), block.X.rows, 0, next);
     });
   }
 
-  /// A counting sort. Gives each row's place, or null if nothing moves, and the end of each class's run.
+  /// A counting sort. Gives each row's place, or null if nothing moves, and where each class's run starts.
   const std::uint32_t* sort_by_class(const Sample<Source>& block, std::uint32_t* slots,
-                                     std::uint32_t* ends) const {
+                                     std::uint32_t* starts) const {
     const Index rows = block.X.rows;
     const std::uint32_t* codes = block.codes;
-    std::fill_n(ends, groups_, 0U);
+    std::fill_n(starts, groups_ + 1, 0U);
     if (groups_ == 1) {
-      ends[0] = static_cast<std::uint32_t>(rows);
+      starts[1] = static_cast<std::uint32_t>(rows);
       return nullptr;
     }
-    for (Index i = 0; i < rows; ++i) ++ends[codes[i]];
-    std::uint32_t total = 0;
-    for (Index k = 0; k < groups_; ++k) total += std::exchange(ends[k], total);
-    for (Index i = 0; i < rows; ++i) slots[i] = ends[codes[i]]++;
+    std::uint32_t* sizes = starts + 1;
+    SEPARA_UNROLL
+    for (Index i = 0; i < rows; ++i) slots[i] = sizes[codes[i]]++;
+    for (Index k = 0; k < groups_; ++k) starts[k + 1] += starts[k];
+    SEPARA_UNROLL
+    for (Index i = 0; i < rows; ++i) slots[i] += starts[codes[i]];
     return slots;
   }
 

@@ -37,7 +37,7 @@ inline bool exceeds_float(const Statistic& statistic) {
 template <class T>
 Statistic statistic_of(const Sample<T>& sample, Scatter kind, Index groups) {
   if constexpr (std::is_same_v<T, float>) {
-    if (kind != Scatter::none && sample.weights == nullptr && sample.X.rows >= 2048) {
+    if (sample.weights == nullptr && sample.X.rows >= 2048) {
       Statistic quick(kind, sample.X.cols, groups);
       accumulate<float>(quick, sample);
       if (!exceeds_float(quick)) return quick;

@@ -45,18 +45,11 @@ inline Vector row_roots(const Residuals& rows, const Mix& mix) {
 inline Strips wide_factor(const Spread& spread, const Mix& mix, const Scaling& scaling) {
   const Index rows = spread.rows()->rows();
   return {spread.features(), rows,
-          [&spread, &scaling, rows, roots = row_roots(*spread.rows(), mix)](Index first, Index count,
-                                                                            Matrix& buffer) {
-            buffer.resize(Residuals::height(count), rows);
-            const bool kept = spread.residuals() != nullptr;
-            if (!kept) spread.rows()->fill(0, rows, first, count, buffer);
-            for (Index i = 0; i < rows; ++i) {
-              const Eigen::Map<const Vector> residual(kept ? &(*spread.residuals())(first, i) : &buffer(0, i),
-                                                      count);
-              buffer.col(i).head(count) =
-                  roots(i) * residual.cwiseProduct(scaling.factors.segment(first, count));
-            }
-            return view(buffer).middle_rows(0, count);
+          [&spread, &scaling, rows, mix](Index first, Index count, Strips::Buffers& buffers) {
+            buffers.strip.resize(count, rows);
+            spread.rows()->make({0, rows, first, count}, {buffers.strip.data(), count}, buffers.input, mix,
+                                &scaling.factors);
+            return view(buffers.strip);
           }};
 }
 

@@ -85,6 +85,27 @@ auto visit_sequence(const Sequence& sequence, const char* what, const Visit& vis
   }
 }
 
+template <class Sequence, class Item, class = void>
+inline constexpr bool has_data = false;
+template <class Sequence, class Item>
+inline constexpr bool has_data<
+    Sequence, Item, std::void_t<decltype(static_cast<const Item*>(std::declval<const Sequence&>().data()))>> =
+    true;
+
+/// A sequence's storage if it is a plain array of Item, and otherwise null.
+template <class Item, class Sequence>
+const Item* contiguous([[maybe_unused]] const Sequence& sequence) {
+  if constexpr (is_eigen<Sequence>) {
+    if constexpr ((Sequence::Flags & Eigen::DirectAccessBit) != 0 &&
+                  std::is_same_v<typename Coefficients<Sequence>::Scalar, Item>) {
+      if (Coefficients<Sequence>(sequence).column("").row_stride == 1) return sequence.data();
+    }
+  } else if constexpr (has_data<Sequence, Item>) {
+    return sequence.data();
+  }
+  return nullptr;
+}
+
 inline void require_one_per_row(Index count, Index rows, const char* what) {
   if (count != rows) {
     fail(ErrorCode::size_mismatch, "there are ", rows, " rows but ", count, " ", what,
@@ -131,7 +152,7 @@ class Weights {
     visit_sequence(weights, "the weights", [&](const auto& items, Index count) {
       require_one_per_row(count, rows, "weights");
       for (Index i = 0; i < rows; ++i) require_weight(static_cast<double>(items[i]), i);
-      borrowed_ = storage_of(weights, 0);
+      borrowed_ = contiguous<double>(weights);
       if (borrowed_ != nullptr) return;
       copy_.resize(rows);
       for (Index i = 0; i < rows; ++i) copy_(i) = static_cast<double>(items[i]);
@@ -141,22 +162,6 @@ class Weights {
   const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }
 
  private:
-  template <class Sequence>
-  static auto storage_of(const Sequence& weights, int /*preferred*/)
-      -> decltype(static_cast<const double*>(weights.data())) {
-    if constexpr (!is_eigen<Sequence>) {
-      return weights.data();
-    } else if constexpr ((Sequence::Flags & Eigen::DirectAccessBit) != 0) {
-      return Coefficients<Sequence>(weights).column("").row_stride == 1 ? weights.data() : nullptr;
-    } else {
-      return nullptr;
-    }
-  }
-  template <class Sequence>
-  static const double* storage_of(const Sequence& /*weights*/, long /*otherwise*/) {
-    return nullptr;
-  }
-
   const double* borrowed_ = nullptr;
   Vector copy_;
 };

@@ -11,6 +11,8 @@
 
 #include "separa/detail/input.hpp"
 #include "separa/detail/memory.hpp"
+#include "separa/kernel/codes.hpp"
+#include "separa/kernel/dispatch.hpp"
 
 namespace separa::detail {
 
@@ -60,8 +62,8 @@ class LabelTable {
   LabelTable() : slots_(32) {}
 
   template <class Items>
-  void encode(const Items items, Index count, std::uint32_t* codes) {
-    for (Index i = 0; i < count;) {
+  void encode(const Items items, Index first, Index count, std::uint32_t* codes) {
+    for (Index i = first; i < count;) {
       const Slot* slots = slots_.data();
       const std::size_t mask = slots_.size() - 1;
       for (; i < count; ++i) {
@@ -157,9 +159,9 @@ class Encoding {
     visit_sequence(labels, "the labels", [&](const auto& items, Index count) {
       require_one_per_row(count, rows, "labels");
       if constexpr (std::is_same_v<Given, Label>) {
-        encode(items);
+        encode(items, contiguous<Label>(labels));
       } else if constexpr (std::is_integral_v<Given> && std::is_integral_v<Label>) {
-        encode(Converted<std::decay_t<decltype(items)>>{items});
+        encode(Converted<std::decay_t<decltype(items)>>{items}, nullptr);
       }
     });
   }
@@ -213,16 +215,26 @@ class Encoding {
   };
 
   template <class Items>
-  void encode(const Items& items) {
+  void encode(const Items& items, [[maybe_unused]] const Label* array) {
     // The first rows usually show every class. Numbering those in order saves a second pass over the rest.
     constexpr Index preview = 512;
     LabelTable<Label> table;
+    Index done = 0;
     if (rows_ > 4 * preview) {
       LabelTable<Label> first;
-      first.encode(items, preview, codes_.data());
+      first.encode(items, 0, preview, codes_.data());
       for (const Label& label : sorted(first.labels())) table.insert(label, 0);
+      if constexpr (std::is_integral_v<Label> && sizeof(Label) >= 4) {
+        using Unsigned = std::make_unsigned_t<Label>;
+        const auto lowest = static_cast<Unsigned>(table.labels().front());
+        const auto count = static_cast<Unsigned>(table.labels().size());
+        if (array != nullptr && static_cast<Unsigned>(table.labels().back()) - lowest == count - 1) {
+          done = kernel::run(kernel::ConsecutiveCodes<Unsigned>{reinterpret_cast<const Unsigned*>(array),
+                                                                rows_, lowest, count, codes_.data()});
+        }
+      }
     }
-    table.encode(items, rows_, codes_.data());
+    table.encode(items, done, rows_, codes_.data());
     classes_ = table.labels();
     renumber(sorted(classes_));
   }

@@ -54,16 +54,20 @@ Dense allocate(Index rows, Index cols) {
   return result;
 }
 
+/// The first address from here on that starts a cache line.
+template <class T>
+T* on_cache_line(T* address) {
+  return address + (0 - reinterpret_cast<std::uintptr_t>(address)) % kernel::cache_line / sizeof(T);
+}
+
 /// An uninitialized array that starts on a cache line. A small one lives on the stack.
 template <class T, std::size_t LocalBytes = 4096>
 class Scratch {
  public:
   explicit Scratch(Index count) {
-    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-    std::size_t room = bytes + kernel::cache_line;
+    const std::size_t room = static_cast<std::size_t>(count) * sizeof(T) + kernel::cache_line;
     if (room > LocalBytes) heap_.reset(new unsigned char[room]);
-    void* start = heap_ ? heap_.get() : local_;
-    data_ = static_cast<T*>(std::align(kernel::cache_line, bytes, start, room));
+    data_ = reinterpret_cast<T*>(on_cache_line(heap_ ? heap_.get() : local_));
     prefer_huge_pages(data_, count);
   }
   Scratch(const Scratch&) = delete;

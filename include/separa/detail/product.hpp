@@ -66,9 +66,17 @@ void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mo
       pack(b.block(k, j, terms, cols).transposed(), right.panels());
       for (Index i = 0; i < a.rows; i += most_rows) {
         const Index rows = std::min(most_rows, a.rows - i);
-        pack(a.block(i, k, rows, terms), left.panels());
+        kernel::Lookahead next;
+        if (i + rows < a.rows) {
+          next = kernel::Lookahead(a.block(i + rows, k, std::min(most_rows, a.rows - i - rows), terms));
+        } else if (k + terms < a.cols) {
+          next = kernel::Lookahead(
+              a.block(0, k + terms, std::min(most_rows, a.rows), std::min(depth, a.cols - k - terms)));
+        }
+        pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr, nullptr,
+                        b.cols < 16 ? &next : nullptr);
         run_product<double, double>({left.panels(), right.panels(), rows, cols, terms, c + i + j * c_stride,
-                                     c_stride, k == 0 ? mode : Store::add, Shape::full, alpha});
+                                     c_stride, k == 0 ? mode : Store::add, Shape::full, alpha, &next});
       }
     }
   }

@@ -36,7 +36,8 @@ class QuadraticRule {
   template <class Source>
   void score(RowBlock<T, Source>& block, T* scores) const {
     for (Index k = 0; k < classes(); ++k) {
-      std::fill_n(scores + k * block.capacity(), block.padded_count(), static_cast<T>(constants_(k)));
+      Eigen::Map<VectorOf<T>, Eigen::Aligned16>(scores + k * block.capacity(), block.padded_count())
+          .setConstant(static_cast<T>(constants_(k)));
     }
     add_squared_distances(block, scores, T(-0.5));
   }

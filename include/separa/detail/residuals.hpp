@@ -1,4 +1,5 @@
-// The training rows minus their class means, made a block at a time, for the steps that need more than moments.
+// The training rows minus their class means, made a block at a time, for the steps that need more than
+// moments.
 #pragma once
 
 #include <algorithm>
@@ -52,13 +53,18 @@ class Residuals {
   void select(std::function<Index(Index)> group_of) { group_of_ = std::move(group_of); }
 
   /// Makes a tile, with each row times the root of its share of `mix`, and each feature times its factor.
-  void make(const Tile& tile, const Target& target, Matrix& buffer, const Mix& mix = {1}, const Vector* factors = nullptr) const {
+  void make(const Tile& tile, const Target& target, Matrix& buffer, const Mix& mix = {1},
+            const Vector* factors = nullptr) const {
     const Scratch<double> roots(tile.rows);
-    for (Index i = 0; i < tile.rows; ++i) roots[i] = std::sqrt(weight(tile.row + i)) * std::sqrt(mix.of(code(tile.row + i)));
-    const auto from = [&](auto* matrix) { return matrix != nullptr ? matrix->data() + tile.feature : nullptr; };
-    kernel::run(kernel::Residual{read_(tile, buffer), labels_.codes != nullptr ? labels_.codes + tile.row : nullptr,
-                                 roots.data(), from(factors), from(&means_.origins), from(&means_.offsets),
-                                 from(target.sums), from(target.squares), features(), target.out, target.stride});
+    for (Index i = 0; i < tile.rows; ++i)
+      roots[i] = std::sqrt(weight(tile.row + i)) * std::sqrt(mix.of(code(tile.row + i)));
+    const auto from = [&](auto* matrix) {
+      return matrix != nullptr ? matrix->data() + tile.feature : nullptr;
+    };
+    kernel::run(
+        kernel::Residual{read_(tile, buffer), labels_.codes != nullptr ? labels_.codes + tile.row : nullptr,
+                         roots.data(), from(factors), from(&means_.origins), from(&means_.offsets),
+                         from(target.sums), from(target.squares), features(), target.out, target.stride});
   }
 
   /// Makes every residual. `target.out` is the whole p x n matrix, if it is wanted.
@@ -70,14 +76,16 @@ class Residuals {
         for (Index row = 0; row < rows(); row += block_depth) {
           Target part = target;
           if (part.out != nullptr) part.out += feature + row * part.stride;
-          make({row, std::min(block_depth, rows() - row), feature, std::min(2 * block_depth, end - feature)}, part, buffer);
+          make({row, std::min(block_depth, rows() - row), feature, std::min(2 * block_depth, end - feature)},
+               part, buffer);
         }
       }
     });
   }
 
   /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.
-  void for_each_block(const Mix& mix, const Vector* factors, const std::function<void(View<double>)>& visit) const {
+  void for_each_block(const Mix& mix, const Vector* factors,
+                      const std::function<void(View<double>)>& visit) const {
     Matrix block(features(), std::min(rows(), block_depth));
     Matrix buffer;
     for (Index row = 0; row < rows();) {

@@ -31,9 +31,10 @@ inline double ledoit_wolf(const Factorizer& pooled) {
   if (pooled.spread().is_wide()) {
     shares = pooled.gram().diagonal();
   } else {
-    const Vector factors = std::sqrt(pooled.pooled().all) * pooled.scaling().factors;
-    rows->for_each_piece([&](Index row, Index first, const auto& piece) {
-      shares(row) += piece.cwiseProduct(factors.segment(first, piece.size())).squaredNorm();
+    Index row = 0;
+    rows->for_each_block(pooled.pooled(), &pooled.scaling().factors, [&](View<double> block) {
+      for (Index i = 0; i < block.cols; ++i)
+        shares(row++) = Eigen::Map<const Vector>(block.address(0, i), block.rows).squaredNorm();
     });
   }
   const double n = pooled.spread().statistic().count();

@@ -137,10 +137,7 @@ class Spread {
   void read_rows(bool keep) {
     squares_.setZero(features(), statistic_.groups());
     if (keep) residuals_ = std::make_shared<Matrix>(allocate(features(), rows_->rows()));
-    rows_->for_each_piece([&](Index row, Index first, const auto& piece) {
-      squares_.col(rows_->code(row)).segment(first, piece.size()) += piece.cwiseAbs2();
-      if (keep) residuals_->col(row).segment(first, piece.size()) = piece;
-    });
+    rows_->make_all({keep ? residuals_->data() : nullptr, features(), &squares_});
   }
 
   /// A feature whose squares underflow would pass for a constant.

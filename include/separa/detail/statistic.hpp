@@ -102,9 +102,7 @@ struct Statistic {
   /// Joins a point of some weight to a group: Welford's update. `step` is the point minus the group's mean.
   void absorb(Index group, const double* step, double weight) {
     const double share = weight / (counts(group) + weight);
-    if (kind != Scatter::none) {
-      kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data()});
-    }
+    kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data()});
     offsets.col(group) += share * Eigen::Map<const Vector>(step, features());
     counts(group) += weight;
   }

@@ -11,28 +11,32 @@ namespace separa::detail {
 
 /// A matrix that exists only a strip of rows at a time.
 struct Strips {
+  struct Buffers {
+    Matrix input;
+    Matrix strip;
+  };
   Index rows;
   Index cols;
-  /// Makes rows [first, first + count), using the buffer if it must.
-  std::function<View<double>(Index first, Index count, Matrix& buffer)> make;
+  /// Makes rows [first, first + count), using the buffers if it must.
+  std::function<View<double>(Index first, Index count, Buffers& buffers)> make;
 
   Index parts() const { return part_count(static_cast<double>(rows * cols) * static_cast<double>(cols)); }
 
   /// Calls `visit(part, first, strip)` on every strip.
   void for_each(const std::function<void(Index, Index, View<double>)>& visit) const {
     for_each_part(parts(), rows, [&](Index part, Index begin, Index end) {
-      Matrix buffer;
+      Buffers buffers;
       for (Index first = begin; first < end; first += block_depth) {
-        visit(part, first, make(first, std::min(block_depth, end - first), buffer));
+        visit(part, first, make(first, std::min(block_depth, end - first), buffers));
       }
     });
   }
 
   /// This matrix times `right`. Both must outlive the result.
   Strips times(const Matrix& right) const {
-    return {rows, right.cols(), [this, &right](Index first, Index count, Matrix& buffer) {
-              buffer = multiply(make(first, count, buffer), view(right));
-              return view(buffer);
+    return {rows, right.cols(), [this, &right](Index first, Index count, Buffers& buffers) {
+              buffers.strip = multiply(make(first, count, buffers), view(right));
+              return view(buffers.strip);
             }};
   }
 
@@ -94,11 +98,15 @@ MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
       straighten = lower.transpose();
     }
   }
-  (straighten.size() > 0 ? vectors.times(straighten) : vectors)
-      .for_each([&](Index, Index first, View<double> strip) {
-        result.middleRows(first, strip.rows) =
-            Eigen::Map<const Matrix>(strip.data, strip.rows, count).cast<T>();
-      });
+  const bool crooked = straighten.size() > 0;
+  const View<double> last = view(crooked ? straighten : scaled);
+  (crooked ? vectors : a).for_each([&](Index, Index first, View<double> strip) {
+    if constexpr (std::is_same_v<T, double>) {
+      multiply_serially(&result(first, 0), a.rows, strip, last, Store::assign, 1);
+    } else {
+      result.middleRows(first, strip.rows) = multiply(strip, last).cast<T>();
+    }
+  });
   return result;
 }
 
@@ -107,7 +115,7 @@ inline Axes column_axes(const Matrix& m, Index wanted) {
   const bool tall = m.rows() > m.cols();
   const View<double> whole = tall ? view(m) : view(m).transposed();
   const Strips a{whole.rows, whole.cols,
-                 [&](Index first, Index count, Matrix&) { return whole.middle_rows(first, count); }};
+                 [&](Index first, Index count, Strips::Buffers&) { return whole.middle_rows(first, count); }};
   Axes axes = right_axes(a, gram(whole.transposed()), wanted);
   if (tall) axes.vectors = left_vectors<double>(a, axes);
   return axes;

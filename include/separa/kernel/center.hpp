@@ -57,20 +57,19 @@ struct Center {
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
+    const Center job = *this;
     if (roots != nullptr) {
-      center<lanes<T, Bytes>, true>();
+      job.center<lanes<T, Bytes>, true>();
     } else {
-      center<lanes<T, Bytes>, false>();
+      job.center<lanes<T, Bytes>, false>();
     }
   }
 
  private:
   template <int W, bool Weighted>
   SEPARA_INLINE void center() const {
-    constexpr Index step = panel_height<T>;
     const Blend blend(*mean.count, weight);
     const Index count = observations;
-    const T* root = roots;
     for (Index i = 0; i < features; i += W) {
       T* data = block.address(i, 0);
       Vec<T, W> origin;
@@ -92,14 +91,21 @@ struct Center {
       store(mean.offset + i, offset);
       convert(point, wide);
 
-      for (j = 0; j < count; ++j) {
-        Vec<T, W> x;
-        load(x, data + j * step);
-        x = (x - origin) - point;
-        if constexpr (Weighted) x *= root[j];
-        store(data + j * step, x);
+      for (j = 0; j + 4 <= count; j += 4) {
+        SEPARA_UNROLL
+        for (int k = 0; k < 4; ++k) subtract<Weighted>(data, origin, point, j + k);
       }
+      for (; j < count; ++j) subtract<Weighted>(data, origin, point, j);
     }
+  }
+
+  template <bool Weighted, class V>
+  SEPARA_INLINE void subtract(T* data, const V& origin, const V& point, Index j) const {
+    V x;
+    load(x, data + j * panel_height<T>);
+    x = (x - origin) - point;
+    if constexpr (Weighted) x *= roots[j];
+    store(data + j * panel_height<T>, x);
   }
 
   template <bool Weighted, class V>

@@ -40,24 +40,37 @@ struct Pack {
   /// Contiguous columns. Returns the number of rows done.
   template <int W>
   SEPARA_INLINE Index copy(Lookahead& ahead) const {
-    constexpr Index height = panel_height<T>;
-    const Index whole = from.rows / height * height;
-    for (Index j = 0; whole > 0 && j < from.cols; ++j) {
-      const Source* source = from.address(0, j);
-      T* target = to.address(0, slot_of(j));
-      const T offset = shift_of(j);
-      for (Index i = 0; i < whole; i += height, target += to.stride) {
-        if (i % (2 * height) == 0) ahead.fetch<1>();
+    const Index whole = from.rows / panel_height<T> * panel_height<T>;
+    Index j = 0;
+    for (; whole > 0 && j + 4 <= from.cols; j += 4) copy_columns<W, 4>(j, whole, ahead);
+    for (; whole > 0 && j < from.cols; ++j) copy_columns<W, 1>(j, whole, ahead);
+    return whole;
+  }
+
+  template <int W, int Count>
+  SEPARA_INLINE void copy_columns(Index j, Index rows, Lookahead& ahead) const {
+    const Source* source = from.address(0, j);
+    Index slot[Count];
+    T offset[Count];
+    SEPARA_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      slot[k] = slot_of(j + k) * panel_height<T>;
+      offset[k] = shift_of(j + k);
+    }
+    T* panel = to.data;
+    for (Index i = 0; i < rows; i += panel_height<T>, panel += to.stride) {
+      ahead.fetch<(Count + 1) / 2>();
+      SEPARA_UNROLL
+      for (int k = 0; k < Count; ++k) {
         SEPARA_UNROLL
-        for (Index lane = 0; lane < height; lane += W) {
+        for (Index lane = 0; lane < panel_height<T>; lane += W) {
           Vec<T, W> v;
-          load_as<W>(v, source + i + lane);
-          v -= offset;
-          store(target + lane, v);
+          load_as<W>(v, source + k * from.col_stride + i + lane);
+          v -= offset[k];
+          store(panel + slot[k] + lane, v);
         }
       }
     }
-    return whole;
   }
 
   /// The rows from `first` on, with any strides, and the zeros that fill the last panel.

@@ -108,15 +108,30 @@ struct Product {
         SEPARA_UNROLL
         for (int u = 0; u < Wide; ++u) sum[u][v] = Vec<T, W>{};
       }
-      for (Index k = 0; k < end; k += panel_height<T>) {
+      // Where B is triangular, the last steps of the largest tile reach fewer and fewer columns.
+      constexpr int most_tapered = Tall * Wide > 12 && std::is_same_v<T, Out> ? Wide - 1 : 0;
+      const bool taper = most_tapered > 0 && job.shape == Shape::lower_b && j + Wide <= job.cols;
+      const Index whole = taper ? end - most_tapered * panel_height<T> : end;
+      for (Index k = 0; k < whole; k += panel_height<T>) {
         if (k % (4 * panel_height<T>) == 0) ahead.fetch<4>();
-        Vec<T, W> column[Tall];
+        step<W>(sum, left, right, k, 0);
+      }
+      if (!taper) return;
+      SEPARA_UNROLL
+      for (int t = 0; t < most_tapered; ++t) step<W>(sum, left, right, whole + t * panel_height<T>, t + 1);
+    }
+
+    template <int W>
+    static SEPARA_INLINE void step(Vec<T, W> (*sum)[Tall], const T* const* left, const T* right, Index k,
+                                   int first) {
+      Vec<T, W> column[Tall];
+      SEPARA_UNROLL
+      for (int v = 0; v < Tall; ++v) load(column[v], left[v] + k);
+      SEPARA_UNROLL
+      for (int u = 0; u < Wide; ++u) {
         SEPARA_UNROLL
-        for (int v = 0; v < Tall; ++v) load(column[v], left[v] + k);
-        SEPARA_UNROLL
-        for (int u = 0; u < Wide; ++u) {
-          SEPARA_UNROLL
-          for (int v = 0; v < Tall; ++v) sum[u][v] += column[v] * right[k + u];
+        for (int v = 0; v < Tall; ++v) {
+          if (u >= first) sum[u][v] += column[v] * right[k + u];
         }
       }
     }

@@ -1,0 +1,42 @@
+// Class indices of the commonest labels: consecutive integers.
+#pragma once
+
+#include "separa/kernel/simd.hpp"
+
+namespace separa::kernel {
+
+/// codes[i] = labels[i] - first, a whole chunk at a time, for as long as that stays below `classes`.
+/// Returns the number of rows done.
+template <class Unsigned>
+struct ConsecutiveCodes {
+  const Unsigned* labels;
+  Index rows;
+  Unsigned first;
+  Unsigned classes;
+  std::uint32_t* codes;
+
+  template <int Bytes>
+  SEPARA_INLINE Index run() const {
+    constexpr int width = lanes<Unsigned, Bytes>;
+    constexpr Index chunk = 256;
+    const ConsecutiveCodes job = *this;
+    Index done = 0;
+    for (; done + chunk <= job.rows; done += chunk) {
+      Vec<Unsigned, width> signs{};  // The top bit is set by a code below 0 or above classes - 1.
+      for (Index i = done; i < done + chunk; i += width) {
+        Vec<Unsigned, width> code;
+        Vec<std::uint32_t, width> narrow;
+        load(code, job.labels + i);
+        code -= job.first;
+        signs |= code | (job.classes - 1 - code);
+        convert(narrow, code);
+        store(job.codes + i, narrow);
+      }
+      signs >>= 8 * sizeof(Unsigned) - 1;
+      if (sum_lanes<Unsigned, width>(signs) != 0) break;
+    }
+    return done;
+  }
+};
+
+}  // namespace separa::kernel
