@@ -1,0 +1,154 @@
+// The training rows as EM sees them: less their class means, and whitened by the pooled covariance. Units,
+// offsets, constant columns and dependent columns are gone before the search for subclasses begins.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/estimate.hpp"
+#include "separa/detail/levels.hpp"
+
+namespace separa::detail {
+
+/// The rows of one class.
+struct Points {
+  Matrix columns;  ///< One [1, z] a row. The 1 lets a product add a bias, or count.
+  Vector weights;
+  std::vector<Index> rows{};  ///< Where each stands in the input.
+
+  Index size() const { return columns.cols(); }
+  Index dimension() const { return columns.rows() - 1; }
+  View<double> coordinates() const { return view(columns).middle_rows(1, dimension()); }
+};
+
+struct Cloud {
+  std::vector<Points> classes;
+  double count = 0;  ///< The total weight.
+  Matrix axes;       ///< Maps z to the principal components of the standardized features.
+  Matrix features;   ///< Maps z to each continuous feature. It has no rows if components were left out.
+
+  Index dimension() const { return axes.rows(); }
+};
+
+/// Zeroes the unit of each feature that is a combination of earlier ones. `basis` spans the data.
+inline void drop_dependent(const Matrix& basis, Vector& units) {
+  Matrix found = Matrix::Zero(basis.cols(), basis.cols());
+  for (Index j = 0, count = 0; j < basis.rows(); ++j) {
+    Vector rest = basis.row(j).transpose();
+    for (Index i = 0; i < count; ++i) rest -= found.col(i).dot(rest) * found.col(i);
+    if (count < found.cols() && rest.norm() > 1e-4) {
+      found.col(count++) = rest.normalized();
+    } else {
+      units(j) = 0;
+    }
+  }
+}
+
+/// The principal axes of the standardized residuals, as far as the rows can support a search.
+struct SearchAxes {
+  Axes axes;
+  Vector factors;  ///< What standardizes each feature: 0 for one that is left out.
+  bool complete;
+
+  explicit SearchAxes(const Spread& spread) {
+    const Statistic& statistic = spread.statistic();
+    const Mix mix{1 / statistic.count()};
+    const Vector deviations = spread.deviations(mix);
+    const Vector resolution = spread.resolution(mix, deviations);
+    const double freedom = statistic.count() - static_cast<double>(statistic.groups());
+    const auto few = static_cast<Index>(std::clamp(freedom / 10, 2.0, 100.0));
+    Scaling scaling(deviations, resolution, deviations);
+    if (spread.is_wide()) {
+      const Strips factor = wide_factor(spread, mix, scaling);
+      axes = wide_axes(factor, factor.gram(), scaling, std::min(few, spread.rank_bound()));
+      axes.vectors = left_vectors<double>(factor, axes);
+    } else {
+      const Matrix covariance = spread.covariance(mix);
+      axes = tall_axes(spread, mix, covariance, 0, scaling, scaling.size());
+      if (axes.count() < scaling.size() && static_cast<double>(axes.count()) < freedom) {
+        Vector units = deviations;
+        drop_dependent(axes.vectors, units);
+        scaling = Scaling(deviations, resolution, units);
+        axes = tall_axes(spread, mix, covariance, 0, scaling, axes.count());
+      }
+    }
+    // With few rows for the features, some direction splits any set of rows. Real groups stand out in the
+    // leading components.
+    complete = !spread.is_wide() && (axes.count() <= few || freedom >= 3 * static_cast<double>(axes.count()));
+    if (!complete && axes.count() > few) axes = {{axes.values.head(few), axes.vectors.leftCols(few)}};
+    factors = std::move(scaling.factors);
+  }
+};
+
+/// Sorts each class by distance from its mean, so that the starts do not depend on the order of the rows, nor
+/// on whether a row is repeated or weighted.
+template <class T>
+std::vector<Points> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
+  std::vector<std::vector<std::pair<double, Index>>> orders(static_cast<std::size_t>(classes));
+  for (Index i = 0; i < z.cols(); ++i) {
+    if (sample.weight(i) > 0) at(orders, sample.code(i)).emplace_back(z.col(i).squaredNorm(), i);
+  }
+  std::vector<Points> result;
+  for (auto& order : orders) {
+    std::sort(order.begin(), order.end());
+    Points& points =
+        result.emplace_back(Points{allocate(1 + z.rows(), size_of(order)), Vector(size_of(order))});
+    for (const auto& [distance, row] : order) {
+      points.columns.col(size_of(points.rows)) << 1, z.col(row);
+      points.weights(size_of(points.rows)) = sample.weight(row);
+      points.rows.push_back(row);
+    }
+  }
+  return result;
+}
+
+template <class T>
+Cloud cloud_of(const Sample<T>& sample, Index classes) {
+  const Index n = sample.X.rows;
+  const Index p = sample.X.cols;
+  // EM subtracts from this scatter, so sums in float would be too coarse.
+  Statistic statistic = is_wide(n, p) ? means_of(sample, classes) : Statistic(Scatter::pooled, p, classes);
+  if (!is_wide(n, p)) accumulate<double>(statistic, sample);
+  const Residuals weighted(sample, statistic);
+  const SearchAxes search(Spread(statistic, &weighted));
+  const Matrix& vectors = search.axes.vectors;
+  if (search.axes.count() == 0) return {};
+
+  // A subclass for each value of a flag would have no variance, and so an infinite likelihood. Blurring each
+  // level over its cell, by a little more than the 1/12 of a uniform, leaves nothing to gain there.
+  Vector blur = Vector::Zero(p);
+  std::vector<Index> continuous;
+  for (Index j = 0; j < p; ++j) {
+    if (search.factors(j) == 0) continue;
+    const std::vector<T> levels = levels_of(sample, j);
+    if (levels.size() < 2) {
+      if (search.complete) continuous.push_back(j);
+      continue;
+    }
+    const double range = static_cast<double>(levels.back()) - static_cast<double>(levels.front());
+    blur(j) = range * search.factors(j) / static_cast<double>(levels.size() - 1) / std::sqrt(8.0);
+  }
+
+  Cloud cloud{{}, statistic.count(), gram(view(scale_rows(vectors, blur)).transposed()), {}};
+  cloud.axes.diagonal() += search.axes.values;
+  // Where the blur swamps directions of next to no variance, this keeps them positive.
+  cloud.axes.diagonal() *= 1 + 1e-9;
+  if (!cholesky(cloud.axes)) return {};
+  cloud.features = multiply(Matrix(vectors(continuous, Eigen::seqN(0, vectors.cols()))), cloud.axes);
+  Matrix inverse = cloud.axes;
+  invert_lower(inverse);
+  const Matrix map = multiply(view(inverse), view(scale_rows(vectors, search.factors)).transposed());
+
+  Matrix z = allocate(map.rows(), n);
+  Index done = 0;
+  Residuals(Sample<T>{sample.X, sample.codes}, statistic)
+      .for_each_block({1}, nullptr, [&](View<double> block) {
+        multiply_into(z.data() + done * z.rows(), z.rows(), view(map), block);
+        done += block.cols;
+      });
+  cloud.classes = by_class(z, sample, classes);
+  return cloud;
+}
+
+}  // namespace separa::detail

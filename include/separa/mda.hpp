@@ -1,0 +1,143 @@
+// Mixture discriminant analysis (Hastie and Tibshirani, 1996): each class is a mixture of Gaussian
+// subclasses, and all subclasses share one covariance.
+#pragma once
+
+#include <vector>
+
+#include "separa/detail/mixture/fit.hpp"
+#include "separa/detail/mixture/rule.hpp"
+#include "separa/lda.hpp"
+
+namespace separa {
+
+/// Class k has the density sum_r s_r N(m_r, C) over its subclasses r. With one subclass each, this is LDA.
+/// Subclasses are numbered from 0, class after class, and within a class from the largest.
+///
+///     auto mda = separa::fit_mda(X, y);
+///     auto labels = mda.predict(X);
+///     auto groups = mda.predict_subclass(X, y);
+template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
+class Mda : public Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>> {
+  using Base = Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>>;
+
+ public:
+  /// For the library's own use: call `fit_mda`.
+  explicit Mda(const detail::FittedMixture<Label>& fitted)
+      : Base(fitted.classes, fitted.priors, fitted.means(), fitted.counts(), fitted.estimate->report,
+             {*fitted.estimate, fitted.of_subclasses().priors, fitted.subclasses}),
+        fitted_(fitted),
+        linear_(fitted.of_subclasses()),
+        shares_(fitted.shares().template cast<Scalar>()) {
+    fitted.for_each_subclass([&](Index k, Index) { parents_.push_back(k); });
+  }
+
+  /// How many subclasses each class has.
+  const std::vector<Index>& subclasses() const { return fitted_.subclasses; }
+  /// For each subclass, the index of its class in `classes()`.
+  const std::vector<Index>& subclass_parents() const { return parents_; }
+  /// One subclass a row.
+  const MatrixOf<Scalar, Eigen::Dynamic, Dim>& subclass_means() const { return linear_.means(); }
+  /// Each subclass's share s_r of its class.
+  const VectorOf<Scalar>& subclass_shares() const { return shares_; }
+  /// The LDA whose classes are the subclasses. It gives their posteriors, coefficients and boundaries.
+  const Lda<Scalar, int, Dim>& subclass_model() const { return linear_; }
+
+  /// Each row's likeliest subclass within its predicted class.
+  template <class Derived>
+  std::vector<Index> predict_subclass(const Eigen::DenseBase<Derived>& X) const {
+    return predict_subclass(X, this->predict(X));
+  }
+
+  /// Each row's likeliest subclass within its known class.
+  template <class Derived, class Labels>
+  std::vector<Index> predict_subclass(const Eigen::DenseBase<Derived>& X, const Labels& y) const {
+    detail::Encoding<Label> labels(y, X.rows());
+    for (const Label& label : labels.classes()) {
+      if (!std::binary_search(this->classes().begin(), this->classes().end(), label))
+        detail::fail(ErrorCode::class_count, "the model has no class ", detail::to_text<Label>(label));
+    }
+    labels.renumber(this->classes());
+    // The training priors rank a class's subclasses as any others do, and none of them is 0.
+    const MatrixOf<Scalar> scores = linear_.with_priors({}).decision_function(X);
+    std::vector<Index> best(static_cast<std::size_t>(X.rows()));
+    for (Index i = 0; i < X.rows(); ++i) {
+      const Index k = labels.codes()[i];
+      const Index first = detail::position_of(parents_, k);
+      scores.row(i).segment(first, detail::at(subclasses(), k)).maxCoeff(&detail::at(best, i));
+      detail::at(best, i) += first;
+    }
+    return best;
+  }
+
+  /// p x r: the directions that best separate the subclasses. There are up to one fewer than subclasses.
+  const MatrixOf<Scalar, Dim>& directions() const { return linear_.directions(); }
+  /// Of W^-1 B over the subclasses, largest first.
+  const VectorOf<Scalar>& eigenvalues() const { return linear_.eigenvalues(); }
+  /// Each eigenvalue's share of the sum of all.
+  const VectorOf<Scalar>& explained_variance_ratio() const { return linear_.explained_variance_ratio(); }
+
+  /// n x r scores, of variance 1 within subclasses.
+  template <class Derived>
+  MatrixOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
+    return linear_.transform(X);
+  }
+
+  /// n x K: each row's distance from the nearest subclass of each class. A row far from all belongs to none.
+  template <class Derived>
+  MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
+    const MatrixOf<Scalar> all = linear_.mahalanobis(X);
+    MatrixOf<Scalar> nearest(X.rows(), this->class_count());
+    for (Index k = 0; k < nearest.cols(); ++k) {
+      const Index first = detail::position_of(parents_, k);
+      nearest.col(k) = all.middleCols(first, detail::at(subclasses(), k)).rowwise().minCoeff();
+    }
+    return nearest;
+  }
+
+  /// C, the covariance within subclasses, after any shrinkage.
+  MatrixOf<Scalar, Dim, Dim> covariance() const { return linear_.covariance(); }
+  /// The amount of shrinkage that was applied.
+  double shrinkage() const { return this->report().shrinkage; }
+  /// The steps that EM took from the winning start.
+  Index iterations() const { return fitted_.iterations; }
+  /// False if EM stopped at `max_iterations`. The model is usable either way.
+  bool converged() const { return fitted_.converged; }
+
+  /// The model that a refit with these priors would give.
+  Mda with_priors(const std::vector<double>& priors) const {
+    detail::FittedMixture<Label> changed = fitted_;
+    changed.priors = detail::checked_priors(priors, this->counts());
+    return Mda(changed);
+  }
+
+  /// The same model in another scalar type and, if given, with a fixed dimension.
+  template <class NewScalar, int NewDim = Dim>
+  Mda<NewScalar, Label, NewDim> cast() const {
+    return Mda<NewScalar, Label, NewDim>(fitted_);
+  }
+
+  /// For the library's own use.
+  const detail::FittedMixture<Label>& fitted() const { return fitted_; }
+
+ private:
+  detail::FittedMixture<Label> fitted_;
+  Lda<Scalar, int, Dim> linear_;
+  VectorOf<Scalar> shares_;
+  std::vector<Index> parents_;
+};
+
+/// Fits MDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+             const MdaOptions& options = {}) {
+  const detail::LabeledData<Derived, Labels> data(X, y, weights);
+  return Mda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+      detail::fit_mixture(data.classes(), data.sample(), options));
+}
+
+template <class Derived, class Labels>
+auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const MdaOptions& options = {}) {
+  return fit_mda(X, y, detail::Unweighted{}, options);
+}
+
+}  // namespace separa
