@@ -177,9 +177,10 @@ std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes,
   if (sample.weights == nullptr)
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, recipe.divisor);
   const Scatter kind = recipe.pooling ? Scatter::per_class : Scatter::pooled;
-  const Statistic statistic = wide ? means_of(sample, classes) : statistic_of(sample, kind, classes);
+  const Statistic statistic =
+      wide ? wide_statistic(sample, classes, true) : statistic_of(sample, kind, classes);
   const Residuals rows(sample, statistic);
-  return estimate(Spread(statistic, &rows, true), recipe);
+  return estimate(Spread(statistic, &rows), recipe);
 }
 
 }  // namespace separa::detail

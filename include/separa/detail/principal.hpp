@@ -64,6 +64,7 @@ inline void uncenter(Statistic& statistic) {
   const Vector mean = statistic.means();
   for (Matrix& scatter : statistic.scatters)
     kernel::run(kernel::AddOuter{mean.data(), mean.size(), statistic.count(), scatter.data()});
+  if (statistic.kind == Scatter::none) statistic.squares += statistic.count() * mean.cwiseAbs2();
   statistic.origins.setZero();
   statistic.offsets.setZero();
   statistic.require_in_range();
@@ -179,12 +180,12 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
   if (options.components && lanczos_pays(rows, features, *options.components)) {
-    auto found = with_solver(means_of(sample, 1),
+    auto found = with_solver(wide_statistic(sample, 1),
                              [&](const PrincipalSolver& solver) { return solver.iterate(sample); });
     if (found) return std::move(*found);
   }
   require_pca_room(std::min(rows, features));
-  return with_solver(features > rows ? means_of(sample, 1) : statistic_of(sample, Scatter::pooled, 1),
+  return with_solver(features > rows ? wide_statistic(sample, 1) : statistic_of(sample, Scatter::pooled, 1),
                      [](const PrincipalSolver& solver) { return solver.solve<T>(); });
 }
 

@@ -67,22 +67,6 @@ class Residuals {
                          from(target.sums), from(target.squares), features(), target.out, target.stride});
   }
 
-  /// Makes every residual. `target.out` is the whole p x n matrix, if it is wanted.
-  void make_all(const Target& target) const {
-    const double work = 32 * static_cast<double>(rows()) * static_cast<double>(features());
-    for_each_part(part_count(work), features(), [&](Index, Index begin, Index end) {
-      Matrix buffer;
-      for (Index feature = begin; feature < end; feature += 2 * block_depth) {
-        for (Index row = 0; row < rows(); row += block_depth) {
-          Target part = target;
-          if (part.out != nullptr) part.out += feature + row * part.stride;
-          make({row, std::min(block_depth, rows() - row), feature, std::min(2 * block_depth, end - feature)},
-               part, buffer);
-        }
-      }
-    });
-  }
-
   /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.
   void for_each_block(const Mix& mix, const Vector* factors,
                       const std::function<void(View<double>)>& visit) const {
@@ -126,7 +110,11 @@ class Residuals {
     for (Index i = 0; i < tile.rows; ++i) slots[i] = static_cast<std::uint32_t>(i * lines);
     if (buffer.size() < (lines * tile.rows + 1) * line) buffer.resize((lines * tile.rows + 1) * line, 1);
     double* start = on_cache_line(buffer.data());
-    pack<T, double>(source, {start, line}, nullptr, slots.data());
+    const Index following = std::min(tile.features, X.cols - tile.feature - tile.features);
+    kernel::Lookahead next;
+    if (following > 0 && tile.rows == X.rows)
+      next = kernel::Lookahead(X.middle_cols(tile.feature + tile.features, following));
+    pack<T, double>(source, {start, line}, nullptr, slots.data(), &next);
     return kernel::make_view<double>(start, tile.features, tile.rows, 1, lines * line);
   }
 
@@ -135,26 +123,49 @@ class Residuals {
   std::function<View<double>(const Tile&, Matrix&)> read_;
 };
 
-/// The class means alone, for data too wide for a scatter matrix.
+/// The statistic of data too wide for a scatter matrix. `keep` makes it hold the residuals too.
 template <class T>
-Statistic means_of(const Sample<T>& sample, Index groups) {
-  Statistic means(Scatter::none, sample.X.cols, groups);
-  for (Index i = 0; i < sample.X.rows; ++i) {
+Statistic wide_statistic(const Sample<T>& sample, Index groups, bool keep = false) {
+  const View<T> X = sample.X;
+  Statistic result(Scatter::none, X.cols, groups);
+  for (Index i = 0; i < X.rows; ++i) {
     const Index k = sample.code(i);
-    for (Index j = 0; means.counts(k) == 0 && sample.weight(i) > 0 && j < sample.X.cols; ++j) {
-      means.origins(j, k) = static_cast<double>(sample.X(i, j));
+    if (result.counts(k) == 0 && sample.weight(i) > 0) {
+      for (Index j = 0; j < X.cols; ++j) result.origins(j, k) = static_cast<double>(X(i, j));
     }
-    means.counts(k) += sample.weight(i);
+    result.counts(k) += sample.weight(i);
   }
-  Matrix sums = Matrix::Zero(sample.X.cols, groups);
-  Residuals(sample, means).make_all({nullptr, 0, nullptr, &sums});
-  for (Index k = 0; k < groups; ++k) {
-    if (means.counts(k) > 0) means.offsets.col(k) = sums.col(k) / means.counts(k);
-  }
-  means.rows = sample.X.rows;
-  means.input_epsilon = epsilon<T>;
-  require_sound(means, sample);
-  return means;
+  result.squares.setZero(X.cols, groups);
+  if (keep) result.residuals = std::make_shared<Matrix>(allocate(X.cols, X.rows));
+
+  const Residuals residuals(sample, result);
+  for_each_part(
+      part_count(64 * static_cast<double>(X.rows * X.cols)), X.cols, [&](Index, Index begin, Index end) {
+        Matrix buffer;
+        for (Index first = begin; first < end;
+             first += block_depth) {  // The second pass finds the strip in cache.
+          const Index count = std::min(block_depth, end - first);
+          const auto tile = [&](Index row) {
+            return Residuals::Tile{row, std::min(block_depth, X.rows - row), first, count};
+          };
+          for (Index row = 0; row < X.rows; row += block_depth)
+            residuals.make(tile(row), {nullptr, 0, nullptr, &result.squares}, buffer);
+          for (Index k = 0; k < groups; ++k) {
+            auto sums = result.squares.col(k).segment(first, count);
+            if (result.counts(k) > 0) result.offsets.col(k).segment(first, count) = sums / result.counts(k);
+            sums.setZero();
+          }
+          for (Index row = 0; row < X.rows; row += block_depth) {
+            residuals.make(tile(row),
+                           {keep ? &(*result.residuals)(first, row) : nullptr, X.cols, &result.squares},
+                           buffer);
+          }
+        }
+      });
+  result.rows = X.rows;
+  result.input_epsilon = epsilon<T>;
+  require_sound(result, sample);
+  return result;
 }
 
 }  // namespace separa::detail

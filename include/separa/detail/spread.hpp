@@ -76,12 +76,11 @@ inline Matrix scale_rows(Matrix m, const Vector& factors) {
 
 class Spread {
  public:
-  /// `rows` is null for a fit from moments. A statistic without scatter matrices makes the spread wide; it
-  /// then keeps a copy of the residuals if `keep` is set.
-  Spread(const Statistic& statistic, const Residuals* rows, bool keep = false)
+  /// `rows` is null for a fit from moments.
+  Spread(const Statistic& statistic, const Residuals* rows)
       : statistic_(statistic), rows_(rows), means_(statistic.means()) {
     if (is_wide()) {
-      read_rows(keep);
+      squares_ = statistic.squares;
     } else {
       squares_.resize(features(), size_of(statistic.scatters));
       for (Index k = 0; k < squares_.cols(); ++k) squares_.col(k) = at(statistic.scatters, k).diagonal();
@@ -99,7 +98,7 @@ class Spread {
   const Matrix& means() const { return means_; }
   const Residuals* rows() const { return rows_; }
   /// p x n: sqrt(w) (x - m_k), if they are kept.
-  const std::shared_ptr<Matrix>& residuals() const { return residuals_; }
+  const std::shared_ptr<Matrix>& residuals() const { return statistic_.residuals; }
 
   /// The most that the number of rows allows the pooled rank to be.
   Index rank_bound() const {
@@ -134,12 +133,6 @@ class Spread {
   }
 
  private:
-  void read_rows(bool keep) {
-    squares_.setZero(features(), statistic_.groups());
-    if (keep) residuals_ = std::make_shared<Matrix>(allocate(features(), rows_->rows()));
-    rows_->make_all({keep ? residuals_->data() : nullptr, features(), &squares_});
-  }
-
   /// A feature whose squares underflow would pass for a constant.
   void require_in_range() const {
     const double least = 1e-310 * statistic_.count();
@@ -162,7 +155,6 @@ class Spread {
   Vector total_squares_;
   Vector magnitudes_;  // The root of sum_k n_k m_k^2.
   Matrix pooled_;
-  std::shared_ptr<Matrix> residuals_;
 };
 
 }  // namespace separa::detail

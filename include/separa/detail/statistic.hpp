@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <vector>
 
 #include "separa/detail/product.hpp"
@@ -11,7 +12,7 @@
 
 namespace separa::detail {
 
-/// Which scatter matrices a statistic holds.
+/// Which scatter matrices a statistic holds. One with none describes wide data, and cannot grow.
 enum class Scatter { none, pooled, per_class };
 
 /// Moves as much of `offset` into `origin` as T can hold. Their sum is unchanged.
@@ -29,7 +30,9 @@ struct Statistic {
   Matrix origins;                ///< p x K. A mean is origin + offset, which keeps the digits of a huge one.
   Matrix offsets;                ///< p x K.
   std::vector<Matrix> scatters;  ///< Only their lower triangles count.
-  std::int64_t rows = 0;         ///< How many were added, whatever their weight.
+  Matrix squares;                ///< p x K. With no scatter matrices, their diagonals.
+  std::shared_ptr<Matrix> residuals;       ///< p x n. With no scatter matrices, perhaps sqrt(w) (x - m_k).
+  std::int64_t rows = 0;                   ///< How many were added, whatever their weight.
   double input_epsilon = epsilon<double>;  ///< Of the coarsest input.
   double sum_epsilon = epsilon<double>;    ///< Of the arithmetic that formed the scatter.
 
@@ -112,7 +115,7 @@ struct Statistic {
     const bool per_class = other.kind == Scatter::per_class;
     for (Index k = 0; k < size_of(other.scatters); ++k)
       scatter_of(per_class ? at(target, k) : 0) += at(other.scatters, k);
-    Vector step(features());
+    const Scratch<double> step(features());
     for (Index k = 0; k < other.groups(); ++k) {
       const Index to = at(target, k);
       if (other.counts(k) == 0) continue;
@@ -121,7 +124,8 @@ struct Statistic {
         offsets.col(to) = other.offsets.col(k);
         counts(to) = other.counts(k);
       } else {
-        step = (other.origins.col(k) - origins.col(to)) + (other.offsets.col(k) - offsets.col(to));
+        Eigen::Map<Vector>(step.data(), features()) =
+            (other.origins.col(k) - origins.col(to)) + (other.offsets.col(k) - offsets.col(to));
         absorb(to, step.data(), other.counts(k));
       }
     }

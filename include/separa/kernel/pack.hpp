@@ -22,13 +22,13 @@ struct Pack {
     const Pack self = *this;  // A local copy stays in registers across the stores.
     Lookahead ahead = next != nullptr ? *next : Lookahead();
     Index done = 0;
-    if (from.row_stride == 1) {
-      done = self.copy<width>(ahead);
-    } else if constexpr (width > 1) {
-      // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
-      constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
-      if (from.col_stride == 1) done = self.transpose < width, span, Bytes == 64 ? 2 : span > (ahead);
-    }
+    if (from.row_stride == 1) done = self.copy<width>(ahead);
+#ifdef SEPARA_VECTOR_EXTENSIONS
+    // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
+    constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
+    if (from.row_stride != 1 && from.col_stride == 1)
+      done = self.transpose < width, span, Bytes == 64 ? 2 : span > (ahead);
+#endif
     self.finish<width>(done);
     if (next != nullptr) *next = ahead;
   }
