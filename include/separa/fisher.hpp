@@ -118,7 +118,7 @@ auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weigh
       detail::fit_linear(options, X, y, weights));
 }
 
-template <class Derived, class Labels>
+template <detail::Deduced..., class Derived, class Labels>
 auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_fisher(X, y, detail::Unweighted{}, options);
 }

@@ -136,7 +136,7 @@ auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights&
       detail::fit_linear(options, X, y, weights));
 }
 
-template <class Derived, class Labels>
+template <detail::Deduced..., class Derived, class Labels>
 auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_lda(X, y, detail::Unweighted{}, options);
 }

@@ -107,7 +107,7 @@ auto fit_pca(const Eigen::DenseBase<Derived>& X, const Weights& weights, const P
       detail::find_principal(detail::Sample<Scalar>{rows.view(), nullptr, checked.data()}, options));
 }
 
-template <class Derived>
+template <detail::Deduced..., class Derived>
 auto fit_pca(const Eigen::DenseBase<Derived>& X, const PcaOptions& options = {}) {
   return fit_pca(X, detail::Unweighted{}, options);
 }

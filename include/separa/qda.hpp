@@ -114,7 +114,7 @@ auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights&
       detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, X, y, weights));
 }
 
-template <class Derived, class Labels>
+template <detail::Deduced..., class Derived, class Labels>
 auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
   return fit_qda(X, y, detail::Unweighted{}, options);
 }

@@ -24,6 +24,9 @@ inline constexpr bool is_range<T, std::void_t<decltype(std::begin(std::declval<c
 /// Stands for weights that were not given.
 struct Unweighted {};
 
+/// As a leading parameter pack, keeps an overload for rows out of calls like fit_lda<float>(moments, options).
+using Deduced = int&;
+
 /// Keeps an overload for weights from capturing an options struct.
 template <class T>
 using IfWeights = std::enable_if_t<is_eigen<T> || is_range<T> || std::is_same_v<T, Unweighted>, int>;
