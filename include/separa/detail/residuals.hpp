@@ -120,6 +120,7 @@ class Residuals {
 
   Sample<double> labels_;  // The shape, codes and weights, without the values.
   const Statistic& means_;
+  std::function<Index(Index)> group_of_;
   std::function<View<double>(const Tile&, Matrix&)> read_;
 };
 
