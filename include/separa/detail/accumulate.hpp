@@ -123,7 +123,9 @@ class Accumulator {
     const bool per_class = statistic_.kind == Scatter::per_class;
     const Index run =
         per_class ? std::clamp<Index>(2 * features_, 32, 192) : std::clamp<Index>(512 / features_, 1, 24);
-    const Index length = std::min(sample_.X.rows, kernel::round_up(std::max(block_depth, groups_ * run), 16));
+    const Index length =
+        std::min(sample_.X.rows,
+                 kernel::round_up(std::max(block_depth * (features_ <= 32 ? 2 : 1), groups_ * run), 16));
     const PanelScratch<T> packed(features_, length);
     const Scratch<std::uint32_t> slots(groups_ > 1 ? length : 0);
     const Scratch<std::uint32_t> starts(groups_ + 1);

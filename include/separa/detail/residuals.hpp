@@ -56,15 +56,18 @@ class Residuals {
   void make(const Tile& tile, const Target& target, Matrix& buffer, const Mix& mix = {1},
             const Vector* factors = nullptr) const {
     const Scratch<double> roots(tile.rows);
-    for (Index i = 0; i < tile.rows; ++i)
-      roots[i] = std::sqrt(weight(tile.row + i)) * std::sqrt(mix.of(code(tile.row + i)));
+    const Scratch<std::uint32_t> codes(tile.rows);
+    for (Index i = 0; i < tile.rows; ++i) {
+      const Index k = code(tile.row + i);
+      codes[i] = static_cast<std::uint32_t>(k);
+      roots[i] = std::sqrt(weight(tile.row + i) * mix.of(k));
+    }
     const auto from = [&](auto* matrix) {
       return matrix != nullptr ? matrix->data() + tile.feature : nullptr;
     };
-    kernel::run(
-        kernel::Residual{read_(tile, buffer), labels_.codes != nullptr ? labels_.codes + tile.row : nullptr,
-                         roots.data(), from(factors), from(&means_.origins), from(&means_.offsets),
-                         from(target.sums), from(target.squares), features(), target.out, target.stride});
+    kernel::run(kernel::Residual{read_(tile, buffer), codes.data(), roots.data(), from(factors),
+                                 from(&means_.origins), from(&means_.offsets), from(target.sums),
+                                 from(target.squares), features(), target.out, target.stride});
   }
 
   /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.

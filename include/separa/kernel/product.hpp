@@ -148,10 +148,10 @@ struct Product {
       }
     }
 
-    /// A tile that overhangs C goes through a buffer.
+    /// A tile that overhangs the last row of C goes through a buffer.
     template <int W>
     SEPARA_INLINE void write(const Vec<T, W> (*sum)[Tall], Index i) const {
-      const bool inside = i + Tall * W <= job.rows && j + Wide <= job.cols;
+      const bool inside = i + Tall * W <= job.rows;
       Out edge[Wide * Tall * W];
       Out* target = inside ? job.c + i + j * job.c_stride : edge;
       const Index stride = inside ? job.c_stride : Tall * W;
@@ -166,8 +166,10 @@ struct Product {
     template <bool Add, int W>
     SEPARA_INLINE void put_all(const Vec<T, W> (*sum)[Tall], Out* target, Index stride) const {
       const Out factor = job.alpha;
+      const Index columns = job.cols - j;
       SEPARA_UNROLL
       for (int u = 0; u < Wide; ++u, target += stride) {
+        if (u == Wide - 1 && u == columns) break;  // A tile has at most one column too many.
         SEPARA_UNROLL
         for (int v = 0; v < Tall; ++v) put<Add, W>(sum[u][v], factor, target + v * W);
       }

@@ -9,7 +9,7 @@ namespace separa::kernel {
 /// r = (x - origin_k - offset_k) root factors, for each contiguous column x. Any of the outputs may be null.
 struct Residual {
   View<double> from;
-  const std::uint32_t* codes;  ///< Each column's class k. Null: 0.
+  const std::uint32_t* codes;  ///< Each column's class k.
   const double* roots;         ///< One a column.
   const double* factors;       ///< One a row. Null: 1.
   const double* origins;       ///< These four are column-major, one column a class.
@@ -25,7 +25,7 @@ struct Residual {
     constexpr int width = lanes<double, Bytes>;
     const Residual job = *this;
     for (Index j = 0; j < job.from.cols; ++j) {
-      const Index mean = job.codes != nullptr ? static_cast<Index>(job.codes[j]) * job.class_stride : 0;
+      const Index mean = static_cast<Index>(job.codes[j]) * job.class_stride;
       const double root = job.roots[j];
       const double* coming = job.from.address(0, smaller(j + 2, job.from.cols - 1));
       Index i = 0;
