@@ -23,7 +23,8 @@ enum class ErrorCode {
   singular,        ///< The requested estimate does not exist for these data.
   out_of_range,    ///< Finite values whose result overflows or underflows.
   too_large,       ///< The request is past a size limit.
-  bad_file         ///< A saved model cannot be read or written.
+  bad_file,        ///< A saved model cannot be read or written.
+  communication    ///< An MPI call failed.
 };
 
 /// The message names the row, column or class at fault, counted from 0, and the remedy.

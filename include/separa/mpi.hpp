@@ -1,0 +1,41 @@
+// Merges the moments of every MPI rank. Link the program with MPI to use it.
+#pragma once
+
+#include <mpi.h>
+
+#include <vector>
+
+#include "separa/class_moments.hpp"
+#include "separa/detail/mpi/ranks.hpp"
+
+namespace separa {
+
+/// The moments of all the ranks' rows, with the same bits on every rank. It is collective: each rank of
+/// `communicator` must call it, also one that has no rows. An error is raised on all ranks alike.
+///
+///     separa::Moments mine(p);
+///     mine.add(my_rows);
+///     auto pca = separa::fit_pca(separa::all_reduce(mine, MPI_COMM_WORLD));
+inline Moments all_reduce(const Moments& moments, MPI_Comm communicator) {
+  const detail::mpi::Ranks ranks(communicator);
+  ranks.require_alike(moments.statistic(), /*label_signature=*/0);
+  return Moments(ranks.merged(moments.statistic()));
+}
+
+/// The same for `PooledMoments` and `ClassMoments`. The ranks may hold different classes.
+template <class Label, detail::Scatter Kind>
+LabeledMoments<Label, Kind> all_reduce(const LabeledMoments<Label, Kind>& moments, MPI_Comm communicator) {
+  const detail::mpi::Ranks ranks(communicator);
+  ranks.require_alike(moments.statistic(), detail::mpi::label_signature<Label>);
+
+  const auto classes =
+      detail::mpi::distinct_labels<Label>(ranks.joined(detail::mpi::bytes_of(moments.classes())));
+  detail::require_class_limit(detail::size_of(classes));
+
+  std::vector<Index> positions;
+  positions.reserve(moments.classes().size());
+  for (const Label& label : moments.classes()) positions.push_back(detail::position_of(classes, label));
+  return {classes, ranks.merged(moments.statistic().regrouped(Kind, detail::size_of(classes), positions))};
+}
+
+}  // namespace separa

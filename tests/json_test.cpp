@@ -1,0 +1,220 @@
+#include <cstdint>
+#include <fstream>
+#include <separa/json.hpp>
+#include <sstream>
+
+#include "support/compare.hpp"
+#include "support/datasets.hpp"
+#include "support/random.hpp"
+
+namespace json_test {
+
+using separa::ErrorCode;
+using support::Json;
+using support::Sample;
+using Lda = separa::Lda<>;
+
+template <class Model>
+std::string text_of(const Model& model) {
+  std::ostringstream out;
+  separa::save(model, out);
+  return out.str();
+}
+
+template <class Model>
+Model reloaded(const Model& model) {
+  return separa::load<Model>(std::istringstream(text_of(model)));
+}
+
+/// The message with which loading is refused.
+template <class Model = Lda>
+std::string refusal(const std::string& text, ErrorCode code = ErrorCode::bad_file,
+                    std::size_t limit = separa::default_file_limit) {
+  try {
+    separa::load<Model>(std::istringstream(text), limit);
+  } catch (const separa::Error& error) {
+    CHECK(error.code() == code);
+    return error.what();
+  }
+  return "it was loaded";
+}
+
+template <class Model, class Matrix>
+void check_same_bits(const Model& model, const Matrix& X) {
+  const Model loaded = reloaded(model);
+  CHECK(loaded.decision_function(X) == model.decision_function(X));
+  CHECK(loaded.predict(X) == model.predict(X));
+  CHECK(loaded.predict_one(X.row(0)) == model.predict_one(X.row(0)));
+  CHECK(loaded.means() == model.means());
+  CHECK(text_of(loaded) == text_of(model));
+}
+
+/// With a constant column, a separating column and a separating combination of two.
+Sample singular_sample() {
+  Sample sample = support::gaussian_classes(60, 6, 2, 3);
+  const Eigen::VectorXd labels = Eigen::Map<const Eigen::VectorXi>(sample.y.data(), 60).cast<double>();
+  sample.X.col(1).setConstant(7);
+  sample.X.col(2) = labels;
+  sample.X.col(3) = sample.X.col(4) + labels;
+  return sample;
+}
+
+TEST_CASE("a loaded model gives the same bits, whatever the data needed") {
+  Sample far = support::gaussian_classes(90, 5, 2, 2);
+  far.X.array() += 1e9;
+  const auto shrinkage =
+      GENERATE(separa::Shrinkage::automatic(), separa::Shrinkage::none(), separa::Shrinkage::fixed(0.3));
+  for (const auto& [X, y] : {support::gaussian_classes(90, 2, 2, 1), far, singular_sample(),
+                             support::gaussian_classes(12, 80, 2, 4)}) {
+    separa::LdaOptions linear;
+    separa::QdaOptions quadratic;
+    linear.shrinkage = quadratic.shrinkage = shrinkage;
+    const auto lda = separa::fit_lda(X, y, linear);
+    const auto qda = separa::fit_qda(X, y, quadratic);
+    const auto fisher = separa::fit_fisher(X, y, linear);
+    check_same_bits(lda, X);
+    check_same_bits(qda, X);
+    check_same_bits(fisher, X);
+    CHECK(reloaded(lda).transform(X) == lda.transform(X));
+    CHECK(reloaded(lda).mahalanobis(X) == lda.mahalanobis(X));
+    CHECK(reloaded(lda).covariance() == lda.covariance());
+    CHECK(reloaded(qda).covariance(1) == qda.covariance(1));
+    CHECK(reloaded(fisher).threshold() == fisher.threshold());
+    CHECK(reloaded(lda).report().separating_features == lda.report().separating_features);
+
+    separa::PcaOptions options;
+    options.standardize = options.whiten = true;
+    const auto pca = separa::fit_pca(X, options);
+    CHECK(reloaded(pca).transform(X) == pca.transform(X));
+    CHECK(reloaded(pca).explained_variance_ratio() == pca.explained_variance_ratio());
+  }
+}
+
+TEST_CASE("a loaded model keeps its priors, its number of directions, and float") {
+  const auto [X, y] = support::gaussian_classes(120, 4, 4, 5);
+  separa::LdaOptions options;
+  options.priors = {0.5, 0, 0.25, 0.25};
+  options.components = 1;
+  const auto lda = separa::fit_lda(X, y, options);
+  check_same_bits(lda, X);
+  CHECK(reloaded(lda).directions().cols() == 1);
+  check_same_bits(lda.cast<float>(), Eigen::MatrixXf(X.cast<float>()));
+  const auto pca = separa::fit_pca(X).cast<float>();
+  CHECK(reloaded(pca).components() == pca.components());
+}
+
+TEST_CASE("models with nothing to find can be saved") {
+  const Eigen::MatrixXd X = Eigen::MatrixXd::Ones(4, 3);
+  CHECK(reloaded(separa::fit_pca(X)).components().cols() == 0);
+  check_same_bits(separa::fit_lda(X, std::vector<int>{0, 1, 1, 1}), X);
+  CHECK(reloaded(separa::Moments(3)).count() == 0);
+  CHECK(reloaded(separa::ClassMoments<int>(3)).features() == 3);
+}
+
+TEMPLATE_TEST_CASE("a stream that is saved and resumed ends with the same bits", "",
+                   separa::PooledMoments<int>, separa::ClassMoments<int>) {
+  Sample first = singular_sample();
+  first.X.array() += 1e6;
+  const auto [X, y] = support::gaussian_classes(70, 6, 3, 7);
+  TestType running(6);
+  running.add(first.X, first.y) *= 0.9;
+  TestType resumed = reloaded(running);
+  CHECK(resumed.add(X, y).within_scatter() == running.add(X, y).within_scatter());
+  CHECK(resumed.means() == running.means());
+  CHECK(resumed.rows() == 130);
+  CHECK(reloaded(running.total()).scatter() == running.total_scatter());
+}
+
+enum class Color : std::int8_t { red = -3, green = 100 };
+
+template <class Label>
+separa::PooledMoments<Label> moments_of(const std::vector<Label>& classes) {
+  const auto groups = static_cast<Eigen::Index>(classes.size());
+  separa::detail::Statistic statistic(separa::detail::Scatter::pooled, 1, groups);
+  statistic.counts.setOnes();
+  return {classes, statistic};
+}
+
+template <class Label>
+void check_labels(const std::vector<Label>& classes) {
+  CHECK((reloaded(moments_of(classes)).classes() == classes));
+}
+
+TEST_CASE("labels of every kind survive") {
+  check_labels<bool>({false, true});
+  check_labels<Color>({Color::red, Color::green});
+  check_labels<float>({-0.1F, 3e38F});
+  check_labels<std::uint64_t>({0, UINT64_MAX});
+  check_labels<std::string>({"", "\"" + std::string(40, '[') + "\\", "ros\xC3\xA9"});
+}
+
+TEST_CASE("labels that the requested type cannot hold are refused") {
+  const std::string text = text_of(moments_of<int>({-1, 300}));
+  CHECK_THAT(refusal<separa::PooledMoments<Color>>(text), ContainsSubstring("holds 300"));
+  CHECK_THAT(refusal<separa::PooledMoments<std::uint64_t>>(text), ContainsSubstring("holds -1"));
+  CHECK_THAT(refusal<separa::PooledMoments<std::string>>(text), ContainsSubstring("not text"));
+}
+
+TEST_CASE("a save that cannot succeed is an error") {
+  std::ostringstream out;
+  CHECK_THROWS_WITH(separa::save(moments_of<std::string>({"ros\xE9"}), out), ContainsSubstring("UTF-8"));
+  CHECK(out.str().empty());
+  CHECK_THROWS_WITH(separa::save(separa::Moments(1), std::ofstream(SEPARA_TEST_DIR)),
+                    ContainsSubstring("writing failed"));
+}
+
+Lda small_lda() {
+  const auto [X, y] = support::gaussian_classes(30, 3, 2, 8);
+  return separa::fit_lda(X, y);
+}
+
+TEST_CASE("a file that is cut short anywhere is refused") {
+  const std::string text = text_of(small_lda());
+  for (std::size_t length = 1; length + 1 < text.size(); ++length) {
+    REQUIRE_THAT(refusal(text.substr(0, length)), ContainsSubstring("cut short"));
+  }
+}
+
+TEST_CASE("what is not a saved model is refused, with the cause") {
+  const std::string text = text_of(small_lda());
+  CHECK_THAT(refusal(""), ContainsSubstring("empty"));
+  CHECK_THAT(refusal("x,y\n1,2\n"), ContainsSubstring("not valid JSON"));
+  CHECK_THAT(refusal(text + text), ContainsSubstring("not valid JSON"));
+  CHECK_THAT(refusal("[1]"), ContainsSubstring("not a file of separa's"));
+  CHECK_THAT(refusal(std::string(1'000'000, '[')), ContainsSubstring("nested more than 16"));
+  CHECK_THAT(refusal(text, ErrorCode::too_large, 100), ContainsSubstring("limit of 100 bytes"));
+  CHECK_THAT(refusal<separa::Qda<>>(text), ContainsSubstring("type is lda, but qda"));
+  CHECK_THAT(refusal<separa::Lda<float>>(text), ContainsSubstring("scalar is double, but float"));
+  CHECK_THROWS_WITH(separa::load<Lda>(std::ifstream(SEPARA_TEST_DIR "/absent.json")),
+                    ContainsSubstring("exists"));
+  CHECK_THROWS_AS(separa::load<Lda>(std::ifstream(SEPARA_TEST_DIR)), separa::Error);
+}
+
+TEST_CASE("an inconsistent file is refused, and the field is named") {
+  const auto [where, value, message] = GENERATE(table<const char*, const char*, const char*>({
+      {"/version", "2", "format version 2"},
+      {"/features", "1000000000000", "\"means\" has an array of 3"},
+      {"/features", "-1", "\"features\" must be positive"},
+      {"/classes", "[1, 1]", "\"classes\" must ascend"},
+      {"/classes", "[0, 1, 2]", "\"priors\" has an array of 2 where one of 3"},
+      {"/priors", "[0.5, 0.6]", "sum to 1"},
+      {"/counts/0", "0", "\"counts\" must be positive"},
+      {"/means/1/2", "null", "\"means\" holds a JSON null"},
+      {"/centered_means/0/0", "1e300", "overflows"},
+      {"/pooled/separating_features", "[3]", "\"pooled.separating_features\" names a feature"},
+      {"/pooled/whitening/0/2", "1", "\"pooled.whitening\" is not triangular"},
+      {"/pooled/covariance/1/1", "-1", "negative variance"},
+      {"/report", "7", "\"report.rank\" is missing"},
+  }));
+  Json document = separa::to_json(small_lda());
+  document[Json::json_pointer(where)] = Json::parse(value);
+  CHECK_THAT(refusal(document.dump()), ContainsSubstring(message));
+}
+
+TEST_CASE("keys that a program adds to a file are ignored") {
+  Json document = separa::to_json(small_lda());
+  document["columns"] = {"a", "b", "c"};
+  CHECK(separa::load<Lda>(std::istringstream(document.dump(2))).coefficients() == small_lda().coefficients());
+}
+
+}  // namespace json_test
