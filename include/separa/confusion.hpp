@@ -75,8 +75,7 @@ class ConfusionMatrix {
 template <class Actual, class Predicted>
 auto confusion_matrix(const Actual& actual, const Predicted& predicted) {
   using Label = detail::LabelOf<Actual>;
-  const Index rows =
-      detail::visit_sequence(actual, "the labels", [](const auto&, Index count) { return count; });
+  const Index rows = detail::length_of(actual, "the labels");
   detail::Encoding<Label> first(actual, rows);
   detail::Encoding<Label> second(predicted, rows);
   std::vector<Label> classes = detail::joined(first.classes(), second.classes());

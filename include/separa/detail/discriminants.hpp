@@ -24,16 +24,22 @@ inline bool exceeds_rounding(const Estimate& estimate, const Matrix& directions,
   return variance > floor * (1 + static_cast<double>(estimate.pooled.size()) / 8);
 }
 
+/// The most directions that there can be, which `components` may not exceed.
+inline Index require_discriminants(std::optional<Index> components, Index classes, Index features) {
+  const Index most = std::min(features, classes - 1);
+  if (components && (*components < 1 || *components > most)) {
+    fail(ErrorCode::invalid_option, "cannot keep ", *components, " components: ", classes, " classes of ",
+         features, " features have from 1 to ", most, " discriminant directions");
+  }
+  return most;
+}
+
 /// Solves B a = lambda W a. Whitening turns that into an SVD of the K means, so W^-1 B is never formed.
 inline Discriminants solve_discriminants(const Estimate& estimate, const Vector& priors,
                                          std::optional<Index> components = {}) {
   const Whitener& within = estimate.pooled;
   const Index classes = priors.size();
-  const Index most = std::min(within.features(), classes - 1);
-  if (components && (*components < 1 || *components > most)) {
-    fail(ErrorCode::invalid_option, "cannot keep ", *components, " components: ", classes, " classes of ",
-         within.features(), " features have from 1 to ", most, " discriminant directions");
-  }
+  const Index most = require_discriminants(components, classes, within.features());
   Matrix points(within.features(), classes + 1);
   points << estimate.deviations, estimate.center;
   points = within.whiten(points);

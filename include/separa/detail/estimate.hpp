@@ -29,7 +29,7 @@ struct Recipe {
   Shrinkage shrinkage = Shrinkage::automatic();
   Divisor divisor = Divisor::unbiased;
   std::optional<Pooling> pooling{};          ///< Given for QDA only.
-  std::vector<double> pooling_amounts{};     ///< One a class, in place of `pooling`.
+  std::vector<double> pooling_amounts{};     ///< One a class, tried in place of `pooling`'s amount.
   bool known = false;                        ///< The covariances are given, so rows are never too few.
   std::function<std::string(Index)> name{};  ///< A class's label, for messages.
 };
@@ -88,8 +88,7 @@ class Estimator {
   }
 
   void estimate_classes() {
-    const bool automatic =
-        recipe_.pooling_amounts.empty() && recipe_.pooling->method() == Pooling::Method::automatic;
+    const bool automatic = recipe_.pooling->method() == Pooling::Method::automatic;
     std::vector<double>& amounts = result_.report.pooling;
     amounts = recipe_.pooling_amounts;
     amounts.resize(static_cast<std::size_t>(result_.counts.size()), recipe_.pooling->amount());

@@ -109,6 +109,11 @@ const Item* contiguous([[maybe_unused]] const Sequence& sequence) {
   return nullptr;
 }
 
+template <class Sequence>
+Index length_of(const Sequence& sequence, const char* what) {
+  return visit_sequence(sequence, what, [](const auto&, Index count) { return count; });
+}
+
 inline void require_one_per_row(Index count, Index rows, const char* what) {
   if (count != rows) {
     fail(ErrorCode::size_mismatch, "there are ", rows, " rows but ", count, " ", what,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "separa/detail/add_rows.hpp"
 #include "separa/kernel/residual.hpp"
@@ -123,8 +124,8 @@ class Residuals {
 
   Sample<double> labels_;  // The shape, codes and weights, without the values.
   const Statistic& means_;
-  std::function<Index(Index)> group_of_;
   std::function<View<double>(const Tile&, Matrix&)> read_;
+  std::function<Index(Index)> group_of_;
 };
 
 /// The statistic of data too wide for a scatter matrix. `keep` makes it hold the residuals too.
