@@ -1,0 +1,55 @@
+// A copy of chosen rows, side by side, as the kernels need them.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "separa/detail/input.hpp"
+#include "separa/detail/memory.hpp"
+
+namespace separa::detail {
+
+/// Room for up to `capacity` labeled rows, in the storage order of their source.
+template <class T>
+class Gathered {
+ public:
+  Gathered(Index capacity, Index features)
+      : stride_(kernel::Panels<T>::stride_for(capacity / kernel::panel_height<T> + 1)),
+        values_(allocate<VectorOf<T>>(stride_ * features, 1)),
+        codes_(VectorOf<std::uint32_t>::Zero(capacity + 32)) {}
+
+  /// Copies the rows `rows[0]` to `rows[count - 1]`. The result lasts until the next call.
+  template <class Row>
+  Sample<T> operator()(const Sample<T>& from, const Row* rows, Index count) {
+    const View<T> X = from.X;
+    T* out = values_.data();
+    for (Index i = 0; i < count; ++i) codes_(i) = from.codes[rows[i]];
+    // Copying a short row costs more than its few values do, so narrow data go by columns.
+    if (X.col_stride == 1 && X.cols >= 8) {
+      for (Index i = 0; i < count; ++i) std::copy_n(X.address(rows[i], 0), X.cols, out + i * X.cols);
+      return {kernel::make_view<T>(out, count, X.cols, X.cols, 1), codes_.data()};
+    }
+    for (Index j = 0; j < X.cols; ++j) {
+      for (Index i = 0; i < count; ++i) out[i + j * stride_] = X(rows[i], j);
+    }
+    return {kernel::make_view<T>(out, count, X.cols, 1, stride_), codes_.data()};
+  }
+
+  /// The copy's class indices, for a caller that renumbers them.
+  std::uint32_t* codes() { return codes_.data(); }
+
+ private:
+  Index stride_;
+  VectorOf<T> values_;
+  VectorOf<std::uint32_t> codes_;
+};
+
+/// A view as an Eigen expression, to hand to a model.
+template <class T>
+auto as_matrix(View<T> X) {
+  using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  return Eigen::Map<const MatrixOf<T>, 0, Strides>(X.data, X.rows, X.cols,
+                                                   Strides(X.col_stride, X.row_stride));
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,181 @@
+#include <numeric>
+#include <separa/leave_one_out.hpp>
+
+#include "support/catch.hpp"
+#include "support/compare.hpp"
+#include "support/datasets.hpp"
+#include "support/refits.hpp"
+#include "support/textbook.hpp"
+
+namespace leave_one_out_test {
+
+using separa::Divisor;
+using separa::Index;
+using separa::LdaOptions;
+using separa::Pooling;
+using separa::QdaOptions;
+using separa::Shrinkage;
+using support::absolute_error;
+using support::Sample;
+
+template <class Fit>
+Eigen::MatrixXd without_each_row(const Sample& data, const Fit& fit) {
+  std::vector<Index> folds(data.y.size());
+  std::iota(folds.begin(), folds.end(), 0);
+  return support::refitted_posteriors(data, folds, fit);
+}
+
+template <class Model>
+std::vector<double> held_priors(const Model& full, const Sample& rest) {
+  return support::of_present_classes({full.priors().begin(), full.priors().end()}, rest.y);
+}
+
+Eigen::MatrixXd brute_force(const Sample& data, const LdaOptions& options) {
+  const auto full = separa::fit_lda(data.X, data.y, options);
+  return without_each_row(data, [&](const Sample& rest) {
+    return separa::fit_lda(
+        rest.X, rest.y,
+        {held_priors(full, rest), Shrinkage::fixed(full.shrinkage()), options.components, options.divisor});
+  });
+}
+
+Eigen::MatrixXd brute_force(const Sample& data, const QdaOptions& options) {
+  const auto full = separa::fit_qda(data.X, data.y, options);
+  return without_each_row(data, [&](const Sample& rest) {
+    // The public options cannot give each class an amount of its own.
+    const separa::detail::Recipe recipe{Shrinkage::fixed(full.shrinkage()), options.divisor,
+                                        Pooling::automatic(),
+                                        support::of_present_classes(full.pooling(), rest.y)};
+    return separa::Qda<>(separa::detail::fit_from(recipe, held_priors(full, rest), rest.X, rest.y,
+                                                  separa::detail::Unweighted{}));
+  });
+}
+
+template <class Result>
+void check_reference(const Result& loo, const support::Json& expected) {
+  CHECK(loo.errors == expected["errors"].get<Index>());
+  CHECK(absolute_error(loo.posteriors.topRows(20), support::to_matrix(expected["posteriors"])) <= 1e-8);
+}
+
+TEST_CASE("leave-one-out matches MASS") {
+  const std::string name =
+      GENERATE("iris", "wdbc", "digits", "default", "khan", "smarket", "vowel", "waveform");
+  CAPTURE(name);
+  const auto set = support::load_dataset(name);
+  if (!set) return;
+  const support::Table& train = set->train;
+  check_reference(separa::leave_one_out_lda(train.X, train.y, {{}, Shrinkage::none()}),
+                  set->reference["lda"]["loo"]);
+  if (name == "digits" || name == "khan") return;  // MASS refuses their QDA.
+  check_reference(separa::leave_one_out_qda(train.X, train.y), set->reference["qda"]["loo"]);
+}
+
+TEST_CASE("leave-one-out LDA equals refits on awkward data") {
+  const std::vector<LdaOptions> settings{{},
+                                         {{}, Shrinkage::none(), {}, Divisor::maximum_likelihood},
+                                         {{}, Shrinkage::fixed(0.3)},
+                                         {{}, Shrinkage::ledoit_wolf()},
+                                         {{}, Shrinkage::automatic(), 1}};
+  for (const auto& [name, data, tolerance] : support::awkward_samples(GENERATE(1U, 2U))) {
+    for (std::size_t setting = 0; setting < settings.size(); ++setting) {
+      INFO(name << ", setting " << setting);
+      const auto loo = separa::leave_one_out_lda(data.X, data.y, settings[setting]);
+      CHECK(absolute_error(loo.posteriors, brute_force(data, settings[setting])) <= tolerance);
+    }
+  }
+}
+
+TEST_CASE("leave-one-out QDA equals refits on awkward data") {
+  const std::vector<QdaOptions> settings{
+      {},
+      {{}, Pooling::automatic(), Shrinkage::none(), Divisor::maximum_likelihood},
+      {{}, Pooling::fixed(0.4)},
+      {{}, Pooling::fixed(1)},
+      {{}, Pooling::automatic(), Shrinkage::oas()}};
+  for (const auto& [name, data, tolerance] : support::awkward_samples(GENERATE(3U, 4U))) {
+    for (std::size_t setting = 0; setting < settings.size(); ++setting) {
+      INFO(name << ", setting " << setting);
+      const auto loo = separa::leave_one_out_qda(data.X, data.y, settings[setting]);
+      CHECK(absolute_error(loo.posteriors, brute_force(data, settings[setting])) <= tolerance);
+    }
+  }
+}
+
+TEST_CASE("leave-one-out holds each class's automatic pooling, as the textbook formula would") {
+  Sample data = support::gaussian_classes(50, 4, 3, 5);
+  std::fill_n(data.y.begin(), 4, 3);
+  const textbook::Classes all = textbook::summarize(data.X, data.y);
+  const auto loo = separa::leave_one_out_qda(data.X, data.y);
+  for (Index row = 0; row < 50; ++row) {
+    const auto rest = textbook::summarize(data.X, data.y, 1 - Eigen::VectorXd::Unit(50, row).array());
+    std::vector<textbook::Matrix> covariances;
+    for (Index k = 0; k < 4; ++k) {
+      const textbook::Real amount = 4 / (all.counts(k) - 1 + 4);
+      covariances.emplace_back((1 - amount) * rest.covariance(k) + amount * rest.pooled());
+    }
+    const auto logs = textbook::log_posteriors(data.X.row(row), rest.means, covariances, all.priors());
+    CHECK(absolute_error(loo.posteriors.row(row), logs.array().exp()) <= 1e-12);
+  }
+}
+
+TEST_CASE("a row without which its class is singular is judged under automatic pooling") {
+  Sample data = support::gaussian_classes(40, 3, 3, 6);
+  std::fill_n(data.y.begin(), 4, 3);
+  const auto full = separa::fit_qda(data.X, data.y, {{}, Pooling::none()});
+  const Sample rest = support::rows_where(data, [](std::size_t i) { return i != 2; });
+  const auto refit = separa::fit_qda(rest.X, rest.y, {held_priors(full, rest)});
+  REQUIRE(refit.pooling()[3] > 0);
+  const auto loo = separa::leave_one_out_qda(data.X, data.y, {{}, Pooling::none()});
+  CHECK(absolute_error(loo.posteriors.row(2), refit.predict_proba(data.X.middleRows(2, 1))) <= 1e-10);
+}
+
+TEST_CASE("leave-one-out keeps given priors, a zero among them") {
+  const Sample data = support::gaussian_classes(45, 3, 3, 7);
+  const std::vector<double> priors{0, 0.8, 0.2};
+  const auto lda = separa::leave_one_out_lda(data.X, data.y, {priors});
+  const auto qda = separa::leave_one_out_qda(data.X, data.y, {priors});
+  CHECK(absolute_error(lda.posteriors, brute_force(data, LdaOptions{priors})) <= 1e-10);
+  CHECK(absolute_error(qda.posteriors, brute_force(data, QdaOptions{priors})) <= 1e-10);
+  CHECK(lda.posteriors.col(0).isZero(0));
+}
+
+TEST_CASE("a class that loses its only row gets posterior 0") {
+  const Eigen::MatrixXd X = Eigen::Vector4d(0, 1, 3, 9);
+  const std::vector<int> y{5, 5, 5, 8};
+  for (const auto& loo : {separa::leave_one_out_lda(X, y), separa::leave_one_out_qda(X, y)}) {
+    CHECK(loo.classes == std::vector<int>{5, 8});
+    CHECK(loo.posteriors.row(3) == Eigen::RowVector2d(1, 0));
+    CHECK(loo.predictions == std::vector<int>{5, 5, 5, 5});
+    CHECK(loo.error_rate() == 0.25);
+  }
+}
+
+TEST_CASE("leave-one-out is the same for row-major floats, over many blocks") {
+  Sample data = support::gaussian_classes(2500, 9, 4, 8);
+  data.X = support::on_grid(data.X);
+  data.X.col(8) = Eigen::VectorXd::Unit(2500, 2000);
+  const support::RowMajor<float> X = data.X.cast<float>();
+  CHECK(absolute_error(separa::leave_one_out_lda(X, data.y).posteriors,
+                       separa::leave_one_out_lda(data.X, data.y).posteriors) <= 1e-4);
+  CHECK(absolute_error(separa::leave_one_out_qda(X, data.y).posteriors,
+                       separa::leave_one_out_qda(data.X, data.y).posteriors) <= 1e-4);
+}
+
+TEST_CASE("leave-one-out names what is wrong with its input") {
+  Sample data = support::gaussian_classes(12, 2, 3, 9);
+  CHECK_THROWS_WITH(separa::leave_one_out_lda(data.X, std::vector<int>(11)), ContainsSubstring("11 labels"));
+  CHECK_THROWS_WITH(separa::leave_one_out_qda(data.X, std::vector<int>(12)), ContainsSubstring("one class"));
+  CHECK_THROWS_WITH(separa::leave_one_out_lda(data.X, data.y, {{0.5, 0.5}}), ContainsSubstring("2 priors"));
+  CHECK_THROWS_WITH(separa::leave_one_out_lda(data.X, data.y, {{}, Shrinkage::none(), 3}),
+                    ContainsSubstring("3 components"));
+  const Eigen::MatrixXd three = data.X.topRows(3);
+  CHECK_THROWS_WITH(separa::leave_one_out_lda(three, std::vector<int>{0, 1, 1}),
+                    ContainsSubstring("without row 1, no class has two rows"));
+  data.y[4] = 3;
+  CHECK_THROWS_WITH(separa::leave_one_out_lda(data.X, data.y, {{0, 0, 0, 1}}),
+                    ContainsSubstring("without row 4, every class"));
+  data.X(10, 1) = std::numeric_limits<double>::quiet_NaN();
+  CHECK_THROWS_WITH(separa::leave_one_out_qda(data.X, data.y), ContainsSubstring("row 10, column 1"));
+}
+
+}  // namespace leave_one_out_test
