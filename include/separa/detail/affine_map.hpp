@@ -52,8 +52,12 @@ class RowBlock {
   void move_to(Index first, Index end) {
     first_ = first;
     count_ = std::min(capacity_, end - first);
-    const Index coming = std::min(capacity_, end - first - count_);
-    next_ = coming > 0 ? kernel::Lookahead(X_.middle_rows(first + count_, coming)) : kernel::Lookahead();
+    if (first < fetched_) return;
+    // Small blocks are fetched in pairs, a pair ahead: memory is quicker in longer runs.
+    const Index span = capacity_ * (X_.cols > most_small ? 1 : 2);
+    fetched_ = std::min(first + span, end);
+    next_ = fetched_ < end ? kernel::Lookahead(X_.middle_rows(fetched_, std::min(span, end - fetched_)))
+                           : kernel::Lookahead();
   }
 
   void pack(const VectorOf<T>& center) {
@@ -80,10 +84,12 @@ class RowBlock {
   }
 
  private:
+  static constexpr Index most_small = 128;  // With more features, a block outgrows the first-level cache.
+
   static Index capacity_for(View<Source> X, Index outputs) {
     constexpr Index tile = 6 * kernel::panel_height<T>;
-    const Index tiles = std::clamp<Index>(28'000 / Index{sizeof(T)} / (X.cols + outputs + 1) / tile, 1, 8);
-    return std::min(tile * (X.cols > 128 ? 2 : tiles),
+    const Index tiles = std::clamp<Index>(16'000 / Index{sizeof(T)} / (X.cols + outputs + 1) / tile, 1, 8);
+    return std::min(tile * (X.cols > most_small ? 2 : tiles),
                     kernel::round_up(std::max<Index>(X.rows, 1), kernel::panel_height<T>));
   }
 
@@ -92,6 +98,7 @@ class RowBlock {
   PanelScratch<T> packed_;
   Index first_ = 0;
   Index count_ = 0;
+  Index fetched_ = 0;  // Where the rows that `next_` covers begin.
   kernel::Lookahead next_;
 };
 

@@ -29,6 +29,8 @@ struct Pack {
     if (from.row_stride != 1 && from.col_stride == 1)
       done = self.transpose < width, span, Bytes == 64 ? 2 : span > (ahead);
 #endif
+    if (from.row_stride != 1 && from.col_stride != 1)
+      done = self.pick<width>(ahead, std::make_integer_sequence<int, width>{});
     self.finish<width>(done);
     if (next != nullptr) *next = ahead;
   }
@@ -71,6 +73,26 @@ struct Pack {
         }
       }
     }
+  }
+
+  /// Neither is contiguous: picks the values one by one, along the shorter stride. Returns the number of rows
+  /// done.
+  template <int W, int... I>
+  SEPARA_INLINE Index pick(Lookahead& ahead, std::integer_sequence<int, I...>) const {
+    const Index whole = from.rows / W * W;
+    const Index band = from.row_stride < from.col_stride ? whole : W;
+    for (Index top = 0; top < whole; top += band) {
+      for (Index j = 0; j < from.cols; ++j) {
+        for (Index i = top; i < top + band; i += W) {
+          ahead.fetch<2>();
+          const Source* source = from.address(i, j);
+          Vec<T, W> v{static_cast<T>(source[I * from.row_stride])...};
+          v -= shift_of(j);
+          store(to.address(i, slot_of(j)), v);
+        }
+      }
+    }
+    return whole;
   }
 
   /// The rows from `first` on, with any strides, and the zeros that fill the last panel.

@@ -69,12 +69,12 @@ class Lookahead {
   template <class T>
   explicit Lookahead(View<T> next) {
     if (next.rows == 0 || next.cols == 0) return;
-    if (next.row_stride != 1 || (next.col_stride == 1 && next.cols > 1)) next = next.transposed();
-    if (next.row_stride != 1) return;
+    if (next.cols > 1 && (next.col_stride < next.row_stride || next.rows == 1)) next = next.transposed();
     constexpr auto size = static_cast<Index>(sizeof(T));
-    const bool gapless = next.col_stride == next.rows;
+    if (next.row_stride < 1 || next.row_stride * size > cache_line) return;
+    const bool gapless = next.col_stride == next.rows * next.row_stride;
     run_ = reinterpret_cast<const char*>(next.data);
-    length_ = next.rows * size * (gapless ? next.cols : 1);
+    length_ = next.rows * next.row_stride * size * (gapless ? next.cols : 1);
     stride_ = next.col_stride * size;
     runs_ = gapless ? 1 : next.cols;
   }
