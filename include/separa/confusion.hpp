@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "separa/detail/labels.hpp"
+#include "separa/detail/prose.hpp"
 
 namespace separa {
 
@@ -32,20 +33,15 @@ class ConfusionMatrix {
   /// A table with labeled axes.
   std::string to_string() const {
     const auto name = [&](Index k) { return detail::to_text<Label>(detail::at(classes_, k)); };
-    std::vector<std::string> lines{"actual"};
-    for (Index i = 0; i < counts_.rows(); ++i) lines.push_back(name(i));
-    const std::size_t margin = widest(lines);
-    for (std::string& line : lines) line.append(margin - width(line), ' ');
-    for (Index j = 0; j < counts_.cols(); ++j) {
-      std::vector<std::string> cells{name(j)};
-      for (Index i = 0; i < counts_.rows(); ++i) cells.push_back(std::to_string(counts_(i, j)));
-      const std::size_t column = 2 + widest(cells);
-      for (std::size_t i = 0; i < lines.size(); ++i)
-        lines[i].append(column - width(cells[i]), ' ').append(cells[i]);
+    std::vector<detail::Cells> rows{{"actual"}};
+    std::size_t margin = rows[0][0].size();
+    for (Index i = 0; i < counts_.rows(); ++i) {
+      rows[0].push_back(name(i));
+      margin = std::max(margin, detail::text_width(name(i)));
+      detail::Cells& row = rows.emplace_back(1, name(i));
+      for (Index j = 0; j < counts_.cols(); ++j) row.push_back(std::to_string(counts_(i, j)));
     }
-    std::string text = std::string(margin + 2, ' ') + "predicted\n";
-    for (const std::string& line : lines) text += line + '\n';
-    return text;
+    return std::string(margin + 2, ' ') + "predicted\n" + detail::table(rows);
   }
 
   template <class Traits>
@@ -55,18 +51,6 @@ class ConfusionMatrix {
   }
 
  private:
-  /// In characters of UTF-8.
-  static std::size_t width(const std::string& text) {
-    return static_cast<std::size_t>(
-        std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
-  }
-
-  static std::size_t widest(const std::vector<std::string>& texts) {
-    std::size_t most = 0;
-    for (const std::string& text : texts) most = std::max(most, width(text));
-    return most;
-  }
-
   std::vector<Label> classes_;
   MatrixOf<std::int64_t> counts_;
 };

@@ -32,6 +32,7 @@ struct Recipe {
   std::vector<double> pooling_amounts{};     ///< One a class, tried in place of `pooling`'s amount.
   bool known = false;                        ///< The covariances are given, so rows are never too few.
   std::function<std::string(Index)> name{};  ///< A class's label, for messages.
+  const char* singular_remedy = "use Pooling::automatic(), more pooling, or LDA";
 };
 
 class Estimator {
@@ -94,7 +95,7 @@ class Estimator {
     amounts.resize(static_cast<std::size_t>(result_.counts.size()), recipe_.pooling->amount());
     const std::string complaint = try_classes();
     if (complaint.empty()) return;
-    if (!automatic) fail(ErrorCode::singular, complaint, "; use Pooling::automatic(), more pooling, or LDA");
+    if (!automatic) fail(ErrorCode::singular, complaint, "; ", recipe_.singular_remedy);
     const auto rank = static_cast<double>(result_.report.rank);
     for (Index k = 0; k < result_.counts.size(); ++k) {
       at(amounts, k) = result_.counts(k) > 1 ? rank / (result_.counts(k) - 1 + rank) : 1;

@@ -108,7 +108,8 @@ Cloud cloud_of(const Sample<T>& sample, Index classes) {
   const Index n = sample.X.rows;
   const Index p = sample.X.cols;
   // EM subtracts from this scatter, so sums in float would be too coarse.
-  Statistic statistic = is_wide(n, p) ? means_of(sample, classes) : Statistic(Scatter::pooled, p, classes);
+  Statistic statistic =
+      is_wide(n, p) ? wide_statistic(sample, classes) : Statistic(Scatter::pooled, p, classes);
   if (!is_wide(n, p)) accumulate<double>(statistic, sample);
   const Residuals weighted(sample, statistic);
   const SearchAxes search(Spread(statistic, &weighted));

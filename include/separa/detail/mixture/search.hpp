@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 #include <utility>
 #include <vector>
 
@@ -17,7 +16,7 @@ namespace separa::detail {
 class MixtureSearch {
  public:
   MixtureSearch(const Cloud& cloud, const MdaOptions& options)
-      : cloud_(cloud), options_(options), engine_(options.seed) {
+      : cloud_(cloud), options_(options), random_(options.seed) {
     for (const Points& points : cloud.classes) {
       starts_.emplace_back(cloud, points);
       whole_.push_back({Vector::Constant(1, points.weights.sum()), Matrix::Zero(cloud.dimension(), 1)});
@@ -96,7 +95,7 @@ class MixtureSearch {
     for (Index number = 0; number < options_.starts; ++number) {
       std::vector<Partition> start = base;
       for (Index k = 0; k < classes(); ++k) {
-        if (at(counts, k) > 1) at(start, k) = at(starts_, k)(number, at(counts, k), engine_);
+        if (at(counts, k) > 1) at(start, k) = at(starts_, k)(number, at(counts, k), random_);
       }
       Mixture trial = improve(cloud_, std::move(start), price, steps, options_.tolerance);
       collect(candidates, trial.partitions);
@@ -128,7 +127,7 @@ class MixtureSearch {
 
   const Cloud& cloud_;
   const MdaOptions& options_;
-  std::mt19937_64 engine_;
+  Random random_;
   std::vector<Starts> starts_;
   std::vector<Partition> whole_;  // Each class as one subclass.
 };

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 #include <utility>
 
 #include "separa/detail/mixture/em.hpp"
+#include "separa/detail/random.hpp"
 
 namespace separa::detail {
 
@@ -26,23 +26,21 @@ inline Points thinned(const Points& points) {
   return thin;
 }
 
-/// An index with probability in proportion to its mass. The standard's distributions differ between
-/// libraries; its engines do not.
-inline Index draw(const Vector& masses, std::mt19937_64& engine) {
-  double rest = static_cast<double>(engine() >> 11U) * 0x1p-53 * masses.sum();
+/// An index with probability in proportion to its mass.
+inline Index draw(const Vector& masses, Random& random) {
+  double rest = (static_cast<double>(random.below(1 << 30)) + 0.5) * 0x1p-30 * masses.sum();
   Index i = 0;
   while (i + 1 < masses.size() && (rest -= masses(i)) >= 0) ++i;
   return i;
 }
 
 /// k-means++ (Arthur and Vassilvitskii, 2007). It gives fewer centers if there are fewer distinct points.
-inline Matrix spread_centers(const Matrix& points, const Vector& weights, Index count,
-                             std::mt19937_64& engine) {
+inline Matrix spread_centers(const Matrix& points, const Vector& weights, Index count, Random& random) {
   Matrix centers(points.rows(), count);
   Vector masses = weights;
   for (Index r = 0; r < count; ++r) {
     if (masses.sum() <= 1e-18 * weights.sum()) return centers.leftCols(r);
-    centers.col(r) = points.col(draw(masses, engine));
+    centers.col(r) = points.col(draw(masses, random));
     for (Index i = 0; i < points.cols(); ++i) {
       const double mass = weights(i) * (points.col(i) - centers.col(r)).squaredNorm();
       masses(i) = r == 0 ? mass : std::min(masses(i), mass);
@@ -56,14 +54,14 @@ class Starts {
   Starts(const Cloud& cloud, const Points& points) : cloud_(cloud), points_(points), thin_(thinned(points)) {}
 
   /// The start with this number, into at most `count` subclasses.
-  Partition operator()(Index number, Index count, std::mt19937_64& engine) const {
+  Partition operator()(Index number, Index count, Random& random) const {
     const Matrix lens = lens_for(number);
     const Matrix seen = multiply(view(lens), thin_.coordinates());
     Points flat{Matrix::Ones(1 + seen.rows(), seen.cols()), thin_.weights};
     flat.columns.bottomRows(seen.rows()) = seen;
     // A softmax this sharp gives each point to its nearest center.
     const double sharpness = 1e6 / (1e-12 + seen.cwiseAbs2().maxCoeff());
-    Matrix centers = spread_centers(seen, thin_.weights, count, engine);
+    Matrix centers = spread_centers(seen, thin_.weights, count, random);
     for (int step = 0; step < 20; ++step) {
       Matrix moved = assign(flat, rule_of(centers, sharpness * centers)).means;
       const bool still = moved.cols() == centers.cols() && (moved - centers).squaredNorm() * sharpness < 1e-6;

@@ -1,0 +1,132 @@
+// The shape of each class, in all features at once.
+//
+// Whitened Gaussian rows have one distribution, whatever their covariance, and keep it along any axes that
+// the covariance picks. So where rows are few, the tests hold on the leading components.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "separa/box_m.hpp"
+#include "separa/detail/checks/survey.hpp"
+#include "separa/detail/mixture/search.hpp"
+
+namespace separa::detail {
+
+/// One class in some features, whitened by its own covariance. A weight of 0 leaves a row out.
+inline Cloud class_cloud(const Survey& survey, const Survey::Group& group, const std::vector<Index>& features,
+                         const double* weights = nullptr) {
+  if (features.empty()) return {};
+  const Matrix rows = survey.X(Eigen::seqN(group.first, group.count), features);
+  return cloud_of(Sample<double>{view(rows), nullptr, weights}, 1);
+}
+
+/// Whether the rows thin out between two subclasses, by `margin` standard errors. BIC alone would also split
+/// a skewed or heavy-tailed class.
+inline bool has_gap(const Points& points, const Partition& partition, const Matrix& rule, Index a, Index b,
+                    double margin) {
+  const Vector normal = (rule.col(a) - rule.col(b)).tail(points.dimension());
+  const double squared_distance = normal.dot(partition.means.col(a) - partition.means.col(b));
+  if (squared_distance < 2.5 * 2.5 || partition.counts(b) < 0.05 * partition.counts.sum()) return false;
+  // From 0 at one mean to 1 at the other.
+  const Vector places = (multiply(points.coordinates().transposed(), view(normal)).array() -
+                         normal.dot(partition.means.col(b))) /
+                        squared_distance;
+  const auto near = [&](double place) {
+    return static_cast<double>(((places.array() - place).abs() < 1.0 / 6).count());
+  };
+  const double peak = std::min(near(0), near(1));
+  return peak - near(0.5) > margin * std::sqrt(peak + near(0.5));
+}
+
+/// Whether one of `classes` classes falls into distinct groups.
+inline bool has_groups(const Cloud& cloud, Index classes) {
+  if (cloud.dimension() == 0) return false;
+  MdaOptions options;
+  options.starts = 4;
+  options.max_iterations = 30;
+  options.max_subclasses = 4;
+  const Mixture mixture = MixtureSearch(cloud, options).by_bic();
+  const Partition& partition = mixture.partitions[0];
+  const Matrix rule = Precision(cloud, mixture.partitions).rule(partition);
+  const double margin = std::sqrt(2 * std::log(5 * static_cast<double>(classes)));
+  for (Index b = 1; b < partition.size(); ++b) {
+    for (Index a = 0; a < b; ++a) {
+      if (has_gap(cloud.classes[0], partition, rule, a, b, margin)) return true;
+    }
+  }
+  return false;
+}
+
+inline Vector squared_distances(const Points& points) {
+  return points.columns.bottomRows(points.dimension()).colwise().squaredNorm().transpose();
+}
+
+/// The rows of a class that no Gaussian sample of `total` rows would hold. For n rows in r dimensions, a
+/// squared distance over n - 1 is Beta(r / 2, (n - r - 1) / 2).
+inline std::vector<Index> outliers_of(const Cloud& cloud, Index total) {
+  std::vector<Index> rows;
+  if (cloud.dimension() == 0) return rows;
+  const auto r = static_cast<double>(cloud.dimension());
+  const Vector squares = squared_distances(cloud.classes[0]);
+  for (Index i = squares.size() - 1; i >= 0; --i) {  // The farthest is last.
+    const double tail = beta_head(1 - squares(i) / (cloud.count - 1), (cloud.count - r - 1) / 2, r / 2);
+    if (tail * static_cast<double>(total) > false_alarm) break;
+    rows.push_back(at(cloud.classes[0].rows, i));
+  }
+  return rows;
+}
+
+/// Mardia's kurtosis (1970), against its Gaussian mean and variance.
+inline bool has_heavy_tails(const Cloud& cloud, Index classes) {
+  if (cloud.dimension() == 0) return false;
+  const auto r = static_cast<double>(cloud.dimension());
+  const double n = cloud.count;
+  const double expected = r * (r + 2) * (n - 1) / (n + 1);
+  const double excess = squared_distances(cloud.classes[0]).squaredNorm() / n - expected;
+  const double margin = 2.5 + std::sqrt(std::log(static_cast<double>(classes)));
+  return excess > 0.15 * expected && excess > margin * std::sqrt(8 * r * (r + 2) / n);
+}
+
+/// The group that departs most from the pooled covariance if Box's M finds a difference that matters, or -1.
+inline Index most_unlike_group(const Survey& survey) {
+  std::vector<Index> tested;
+  Index fewest = survey.X.rows();
+  for (Index g = 0; g < size_of(survey.groups); ++g) {
+    if (at(survey.groups, g).count < 9) continue;
+    tested.push_back(g);
+    fewest = std::min(fewest, at(survey.groups, g).count);
+  }
+  if (tested.size() < 2) return -1;
+  const Cloud cloud = cloud_of(survey.sample(), size_of(survey.groups));
+  const Index size =
+      std::min<Index>({cloud.dimension(), (fewest - 1) / 4, 64});  // Where Box's correction holds.
+  if (size == 0) return -1;
+
+  const auto log_determinant = [size](Matrix covariance) {
+    covariance.diagonal().array() += 1e-9;  // A singular class is merely very unlike the others.
+    return cholesky(covariance) ? 2 * covariance.diagonal().array().log().sum()
+                                : -20 * static_cast<double>(size);
+  };
+  Vector counts(size_of(tested));
+  Vector shortfalls(counts.size());
+  Vector departures(counts.size());
+  Matrix pooled = Matrix::Zero(size, size);
+  for (Index t = 0; t < counts.size(); ++t) {
+    const Points& points = at(cloud.classes, at(tested, t));
+    const Matrix scatter = gram(points.coordinates().middle_rows(0, size));
+    pooled += scatter;
+    counts(t) = static_cast<double>(points.size());
+    shortfalls(t) = -log_determinant(scatter / (counts(t) - 1));
+    departures(t) =
+        shortfalls(t) + scatter.trace() / (counts(t) - 1);  // The divergence from I, but for a constant.
+  }
+  shortfalls.array() += log_determinant(pooled / (counts.sum() - static_cast<double>(counts.size())));
+  const BoxM test = box_test(counts, shortfalls, size);
+  // 0.05 a row is what one feature with twice the variance in one of two classes gives.
+  if (test.p_value > false_alarm || test.chi_square - test.df < 0.05 * counts.sum()) return -1;
+  return at(tested, largest(departures, 1)[0]);
+}
+
+}  // namespace separa::detail

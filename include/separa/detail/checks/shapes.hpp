@@ -1,0 +1,87 @@
+// The shape of each feature on its own.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "separa/detail/checks/survey.hpp"
+#include "separa/detail/levels.hpp"
+
+namespace separa::detail {
+
+enum class Profile { regular, binary, zero_inflated, skewed };
+
+/// The two-sided p-value of the skewness of n Gaussian values, by D'Agostino's transformation (1970).
+inline double skewness_tail(double skewness, double n) {
+  const double y = skewness * std::sqrt((n + 1) * (n + 3) / (6 * (n - 2)));
+  const double kurtosis =
+      3 * (n * n + 27 * n - 70) * (n + 1) * (n + 3) / ((n - 2) * (n + 5) * (n + 7) * (n + 9));
+  const double w = std::sqrt(2 * (kurtosis - 1)) - 1;
+  return std::erfc(std::asinh(std::abs(y) * std::sqrt((w - 1) / 2)) / std::sqrt(std::log(w)));
+}
+
+/// Whether a feature, standardized within each class, has a skewness over 1 that is not just a few outliers'.
+inline bool is_skewed(const Survey& survey, Index j) {
+  Vector scores(survey.X.rows());
+  Index count = 0;
+  for (const Survey::Group& group : survey.groups) {
+    auto own = scores.segment(count, group.count).array();
+    own = survey.column(group, j).array() - survey.X(group.first, j);
+    own -= own.mean();
+    const double deviation = std::sqrt(own.square().mean());
+    if (deviation <= 0) continue;
+    own /= deviation;
+    count += group.count;
+  }
+  if (count < 8) return false;
+  const double skewness = scores.head(count).array().cube().mean();
+  const double chance =
+      skewness_tail(skewness, static_cast<double>(count)) * static_cast<double>(survey.X.cols());
+  if (std::abs(skewness) < 1 || chance > false_alarm) return false;
+  std::sort(scores.data(), scores.data() + count);
+  const double low = scores(count / 20);
+  const double high = scores(count - 1 - count / 20);
+  return (low + high - 2 * scores(count / 2)) * (skewness > 0 ? 1 : -1) > 0.2 * (high - low);
+}
+
+inline Profile profile_of(const Survey& survey, Index j) {
+  const std::vector<double> levels = levels_of(survey.sample(), j);
+  if (levels.size() == 1 || survey.X.rows() < 8) return Profile::regular;
+  if (levels.size() == 2) return Profile::binary;
+  // Coarsely rounded values about 0 also hold many zeros.
+  const Index zeros = (survey.X.col(j).array() == 0).count();
+  if (zeros >= 5 && 4 * zeros >= survey.X.rows() && (levels.empty() || levels.front() == 0))
+    return Profile::zero_inflated;
+  return is_skewed(survey, j) ? Profile::skewed : Profile::regular;
+}
+
+/// The rows, drawn or not, that lie 8 standard deviations from their class in one of these features. It looks
+/// only at classes that were sampled.
+template <class T>
+std::vector<Index> far_rows(const Sample<T>& sample, const Vector& counts, const Survey& survey,
+                            const std::vector<Index>& features) {
+  std::vector<Index> far;
+  if (survey.X.rows() == sample.X.rows) return far;
+  std::vector<Matrix> bounds(static_cast<std::size_t>(counts.size()));
+  for (const Survey::Group& group : survey.groups) {
+    if (static_cast<double>(group.count) == counts(group.code)) continue;
+    Matrix& own = at(bounds, group.code) = Matrix(2, size_of(features));
+    for (Index f = 0; f < own.cols(); ++f) {
+      const auto values = survey.column(group, at(features, f)).array();
+      const double mean = values(0) + (values - values(0)).mean();
+      own.col(f) << mean, 8 * std::sqrt((values - mean).square().mean());
+    }
+  }
+  for (Index i = 0; i < sample.X.rows; ++i) {
+    const Matrix& own = at(bounds, sample.code(i));
+    Index f = 0;
+    while (f < own.cols() &&
+           std::abs(static_cast<double>(sample.X(i, at(features, f))) - own(0, f)) <= own(1, f))
+      ++f;
+    if (f < own.cols()) far.push_back(i);
+  }
+  return far;
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,113 @@
+// Which features a discriminant rests on, and which rows a PCA does not describe.
+//
+// A raw coefficient depends on its feature's unit, and on which other features are present. For an `Mda`,
+// pass its `subclass_model()`.
+#pragma once
+
+#include <algorithm>
+
+#include "separa/detail/within.hpp"
+#include "separa/lda.hpp"
+#include "separa/pca.hpp"
+
+namespace separa {
+
+/// p x r: the directions, for features of variance 1 within classes. Each is a feature's weight given all the
+/// others.
+template <class Scalar, class Label, int Dim>
+MatrixOf<Scalar> standardized_coefficients(const Lda<Scalar, Label, Dim>& lda) {
+  return detail::scale_rows(lda.directions().template cast<double>(),
+                            detail::within_deviations(*lda.fitted().estimate))
+      .template cast<Scalar>();
+}
+
+/// p x r: each feature's correlation with each score, within classes. It is 0 for a constant.
+template <class Scalar, class Label, int Dim>
+MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
+  const detail::Estimate& estimate = *lda.fitted().estimate;
+  const detail::Matrix directions = lda.directions().template cast<double>();
+  const detail::Vector deviations = detail::within_deviations(estimate);
+  detail::Matrix result = detail::covariance_times(estimate.pooled, directions);
+  for (Index j = 0; j < result.rows(); ++j) result.row(j) *= deviations(j) > 0 ? 1 / deviations(j) : 0;
+  for (const Index j : estimate.report.separating_features) result.row(j) = deviations(j) * directions.row(j);
+  return result.cast<Scalar>();
+}
+
+/// sqrt(lambda / (1 + lambda)) for each direction. Its square is the share of the score's scatter that lies
+/// between classes.
+template <class Scalar, class Label, int Dim>
+VectorOf<Scalar> canonical_correlations(const Lda<Scalar, Label, Dim>& lda) {
+  return (lda.eigenvalues().array() / (1 + lda.eigenvalues().array())).sqrt();
+}
+
+/// The share of each feature's variance within classes that the others do not explain: 1 / VIF. It is 0 for a
+/// feature with no such variance. The model must not be shrunk.
+template <class Scalar, class Label, int Dim>
+VectorOf<Scalar> tolerances(const Lda<Scalar, Label, Dim>& lda) {
+  detail::require_textbook_covariance(*lda.fitted().estimate, "tolerance");
+  return detail::tolerances_of(*lda.fitted().estimate).template cast<Scalar>();
+}
+
+/// For each feature, the F statistic of what it adds to the others, on K - 1 and n - K - p + 1 degrees of
+/// freedom. It is 0 for a feature that others determine. The model must not be shrunk; its priors play no
+/// part.
+template <class Scalar, class Label, int Dim>
+VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
+  const detail::Estimate& estimate = *lda.fitted().estimate;
+  detail::require_textbook_covariance(estimate, "F-to-remove");
+  const detail::Whitener& within = estimate.pooled;
+  const detail::Discriminants all =
+      detail::solve_discriminants(estimate, estimate.counts / estimate.counts.sum());
+  const detail::Vector deviations = detail::within_deviations(estimate);
+  const detail::Vector tolerance = detail::tolerances_of(estimate);
+  const detail::Vector explained = all.values.array() / (1 + all.values.array());
+  const double freedom =
+      std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
+  VectorOf<Scalar> result = VectorOf<Scalar>::Zero(lda.features());
+  for (Index j = 0; j < result.size(); ++j) {
+    const detail::Vector row = deviations(j) * within.factor.row(j).transpose();
+    const bool alone = std::binary_search(within.separators.begin(), within.separators.end(), j);
+    const bool separates = alone || row.tail(estimate.report.separating_directions).squaredNorm() > 1;
+    if (tolerance(j) == 0 && !separates) continue;
+    // The partial Wilks' lambda is ((W + B)^-1)_jj / (W^-1)_jj, and B has the rank of the directions.
+    const double lost =
+        (deviations(j) * all.directions.row(j)).cwiseAbs2().dot(explained) / (alone ? 1 : row.squaredNorm());
+    result(j) = static_cast<Scalar>(freedom / static_cast<double>(estimate.counts.size() - 1) * lost /
+                                    std::max(1 - lost, detail::epsilon<double>));
+  }
+  return result;
+}
+
+/// Hotelling's T^2 = sum_k score_k^2 / variance_k: how far out each row lies within the components.
+template <class Scalar, int Dim, class Derived>
+VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
+  MatrixOf<Scalar> scores = pca.transform(X);
+  for (Index k = 0; k < scores.cols() && !pca.fitted().whiten; ++k)
+    scores.col(k) /= std::sqrt(pca.variances()(k));
+  return detail::narrow_all<VectorOf<Scalar>>(VectorOf<Scalar>(scores.rowwise().squaredNorm()));
+}
+
+/// Q: each row's squared distance from the span of the components, in standardized units if the PCA has them.
+template <class Scalar, int Dim, class Derived>
+VectorOf<Scalar> q_residuals(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
+  const auto rows = detail::rows_of(X);
+  detail::require_width(X.cols(), pca.features());
+  const detail::Vector factors = pca.fitted().scale.cwiseInverse();
+  const auto components = detail::view(pca.fitted().components);
+  VectorOf<Scalar> result(X.rows());
+  detail::for_each_block<Scalar>(
+      rows.view(), 0, 2 * pca.components().size(), [&](const auto& block, Scalar*) {
+        detail::Matrix rest =
+            detail::scale_rows(detail::differences(block.rows(), pca.fitted().mean), factors);
+        // Subtracting the squared scores from the squared length would cancel a small Q.
+        const detail::Matrix scores = detail::multiply(components.transposed(), detail::view(rest));
+        detail::multiply_into(rest.data(), rest.rows(), components, detail::view(scores), detail::Store::add,
+                              -1);
+        result.segment(block.first(), block.count()) =
+            rest.colwise().squaredNorm().transpose().cast<Scalar>();
+        block.require_finite_results(&result(block.first()), 1, X.rows());
+      });
+  return result;
+}
+
+}  // namespace separa

@@ -1,0 +1,41 @@
+// What `check_assumptions` reports.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "separa/detail/matrix.hpp"
+
+namespace separa {
+
+struct Finding {
+  /// In the order in which findings are listed. An earlier one often causes the later ones.
+  enum class Kind {
+    several_groups,
+    unequal_covariances,
+    binary,
+    zero_inflated,
+    skewed,
+    heavy_tails,
+    outliers,
+    collinear
+  };
+
+  Kind kind;
+  std::string message;  ///< A sentence that says what is amiss.
+  std::string remedy;   ///< What to do about it.
+  /// Whom it concerns: rows for outliers; positions among the ascending classes for several groups, unequal
+  /// covariances and heavy tails; and otherwise columns.
+  std::vector<Index> indices;
+
+  std::string to_string() const { return message + " " + remedy; }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                      const Finding& finding) {
+    return out << finding.to_string();
+  }
+};
+
+}  // namespace separa
