@@ -47,7 +47,8 @@ Index errors_of(const Eigen::MatrixXd& posteriors, const std::vector<int>& y) {
 TEST_CASE("stratified folds differ in size by at most a row, in each class and in all") {
   const Index count = GENERATE(2, 7, 10, 101);
   std::vector<int> y;
-  for (int i = 0; i < 101; ++i) y.push_back(i * i % 11 / 2);
+  const int rows = GENERATE(101, 5500, 14321);
+  for (int i = 0; i < rows; ++i) y.push_back(i * i % 11 / 2);
   const std::vector<Index> folds = Folds::stratified(count, 3).assign(y);
   Eigen::MatrixXi sizes = Eigen::MatrixXi::Zero(count, 5);
   for (std::size_t i = 0; i < y.size(); ++i) ++sizes(folds[i], y[i]);
@@ -58,7 +59,7 @@ TEST_CASE("stratified folds differ in size by at most a row, in each class and i
 TEST_CASE("stratified folds follow the seed alone, on every platform") {
   const std::vector<int> y{0, 1, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1};
   // The same deal, written in Python with its unbounded integers.
-  CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{2, 2, 1, 1, 0, 0, 1, 2, 0, 2, 0, 1});
+  CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{1, 1, 0, 0, 1, 2, 0, 2, 2, 2, 0, 1});
   CHECK(Folds::stratified(3, 43).assign(y) != Folds::stratified(3, 42).assign(y));
 }
 

@@ -161,6 +161,23 @@ TEST_CASE("leave-one-out is the same for row-major floats, over many blocks") {
                        separa::leave_one_out_qda(data.X, data.y).posteriors) <= 1e-4);
 }
 
+TEST_CASE("rows of tiny leverage keep every digit") {
+  const Sample data = support::gaussian_classes(6000, 2, 2, 10);
+  const auto lda = separa::leave_one_out_lda(data.X, data.y);
+  const auto qda = separa::leave_one_out_qda(data.X, data.y);
+  for (Index row = 0; row < 6000; row += 857) {
+    const auto rest = textbook::summarize(data.X, data.y, 1 - Eigen::VectorXd::Unit(6000, row).array());
+    const auto expected = [&](const std::vector<textbook::Matrix>& covariances) -> textbook::Matrix {
+      return textbook::log_posteriors(data.X.row(row), rest.means, covariances, textbook::Vector::Ones(2))
+          .array()
+          .exp();
+    };
+    CHECK(absolute_error(lda.posteriors.row(row), expected({rest.pooled()})) <= 1e-13);
+    CHECK(absolute_error(qda.posteriors.row(row), expected({rest.covariance(0), rest.covariance(1)})) <=
+          1e-13);
+  }
+}
+
 TEST_CASE("leave-one-out names what is wrong with its input") {
   Sample data = support::gaussian_classes(12, 2, 3, 9);
   CHECK_THROWS_WITH(separa::leave_one_out_lda(data.X, std::vector<int>(11)), ContainsSubstring("11 labels"));

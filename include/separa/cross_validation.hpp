@@ -51,7 +51,8 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
   auto validator = make_validator<Model>(data.sample(), size_of(data.classes()), plans.front(), folds);
   std::vector<Index> errors;
   errors.reserve(plans.size());
-  for (const Plan& plan : plans) errors.push_back(validator.run(plan).errors(data.sample().codes));
+  for (const Plan& plan : plans)
+    errors.push_back(validator.run(plan).decide(data.sample().codes, [](Index, Index) {}));
   const Index best = std::min_element(errors.begin(), errors.end()) - errors.begin();
   return {at(candidates, best), best, std::move(errors)};
 }
@@ -128,7 +129,6 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
       known.push_back(static_cast<int>(detail::index_of(classes, label)));
     verdicts.record(detail::view(posteriors), known, held.data());
   }
-  verdicts.decide();
   return detail::labeled(std::move(verdicts), classes, sample);
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/downdate.hpp"
+#include "separa/detail/quadratic_downdate.hpp"
 #include "separa/detail/refit.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"
@@ -29,7 +29,6 @@ class LeaveOneOut {
       hold_choices(*estimate(sample_, classes_, plan_.recipe));
       for (Index row = 0; row < sample_.X.rows; ++row) refit(row, nullptr);
     }
-    verdicts_.decide();
     return std::move(verdicts_);
   }
 
@@ -39,6 +38,7 @@ class LeaveOneOut {
     const Vector priors = checked_priors(plan_.priors, full.counts);
     plan_.priors.assign(priors.begin(), priors.end());
     plan_.recipe.shrinkage = Shrinkage::fixed(full.report.shrinkage);
+    if (full.report.second_look) plan_.confirmed = full.report;
     plan_.recipe.pooling_amounts = full.report.pooling;
     if (plan_.recipe.pooling) plan_.recipe.pooling = Pooling::automatic();
   }
@@ -72,8 +72,8 @@ class LeaveOneOut {
 
   /// Each marked row gets the moments of all others, for O(p^2 log n) a row.
   void refit_from_moments(const std::vector<char>& marks) {
+    if (std::memchr(marks.data(), 1, marks.size()) == nullptr) return;
     const auto marked = static_cast<Index>(std::count(marks.begin(), marks.end(), char{1}));
-    if (marked == 0) return;
     std::vector<Index> rows(marks.size());  // The marked ones first.
     for (Index row = 0, front = 0, back = marked; row < size_of(rows); ++row)
       at(rows, at(marks, row) != 0 ? front++ : back++) = row;

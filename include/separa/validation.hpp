@@ -1,6 +1,7 @@
 // What a classifier says of rows that it was not fitted to.
 #pragma once
 
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -24,9 +25,12 @@ namespace detail {
 template <class T, class Label>
 Validation<T, Label> labeled(Verdicts<T> verdicts, const std::vector<Label>& classes,
                              const Sample<T>& sample) {
-  const Index errors = verdicts.errors(sample.codes);
-  std::vector<Label> predictions(static_cast<std::size_t>(sample.X.rows));
-  for (Index i = 0; i < sample.X.rows; ++i) at(predictions, i) = classes[verdicts.best(i)];
+  std::vector<Label> predictions;
+  predictions.reserve(static_cast<std::size_t>(sample.X.rows));
+  if constexpr (!std::is_same_v<Label, bool>) prefer_huge_pages(predictions.data(), sample.X.rows);
+  predictions.resize(static_cast<std::size_t>(sample.X.rows));
+  const Index errors = verdicts.decide(sample.codes, [out = predictions.begin(), names = classes.begin()](
+                                                         Index row, Index k) { out[row] = names[k]; });
   return {classes, std::move(predictions), std::move(verdicts.posteriors), errors};
 }
 

@@ -38,15 +38,21 @@ class FoldReader {
   }
 
   /// Calls `visit(fold, piece, rows, first)` for the folds in [begin, end). The piece's row i is row
-  /// `first + rows[i]` of the data.
+  /// `first + rows[i]` of the data. Its codes are meaningless unless `labeled` is set.
   template <class Visit>
-  void for_each_piece(Index begin, Index end, const Visit& visit) {
+  void for_each_piece(Index begin, Index end, bool labeled, const Visit& visit) {
+    const Sample<T> all{sample_.X, labeled ? sample_.codes : nullptr};
+    const auto chunk_from = [&](Index first) {
+      return all.middle_rows(first, std::min(length_, all.X.rows - first));
+    };
     for (Index chunk = 0; chunk < starts_.cols(); ++chunk) {
       const Index first = chunk * length_;
       const Index* starts = &starts_(0, chunk);
       const std::uint32_t* order = &order_(first);
-      const Sample<T> sorted = gather_(sample_.middle_rows(first, std::min(length_, sample_.X.rows - first)),
-                                       order + starts[begin], starts[end] - starts[begin]);
+      const auto next =
+          chunk + 1 < starts_.cols() ? kernel::Lookahead(chunk_from(first + length_).X) : kernel::Lookahead();
+      const Sample<T> sorted =
+          gather_(chunk_from(first), order + starts[begin], starts[end] - starts[begin], next);
       for (Index fold = begin; fold < end; ++fold) {
         const Index rows = starts[fold + 1] - starts[fold];
         if (rows > 0)
@@ -89,9 +95,10 @@ class CrossValidator {
     }
     const Statistic empty(scatter, sample.X.cols, classes);
     moments_.assign(static_cast<std::size_t>(count), empty);
-    reader_.for_each_piece(0, count, [&](Index fold, const Sample<T>& piece, const std::uint32_t*, Index) {
-      accumulate<double>(at(moments_, fold), piece);
-    });
+    reader_.for_each_piece(0, count, true,
+                           [&](Index fold, const Sample<T>& piece, const std::uint32_t*, Index) {
+                             accumulate<double>(at(moments_, fold), piece);
+                           });
     for (const Statistic& statistic : moments_) require_sound(statistic, sample);
   }
 
@@ -118,7 +125,6 @@ class CrossValidator {
           },
           [&](Index fold, const Statistic& others) { fit(fold, &others); });
     }
-    verdicts.decide();
     return verdicts;
   }
 
@@ -130,7 +136,7 @@ class CrossValidator {
 
   /// The models are those of the folds from `begin` on.
   void judge(const std::vector<Refit<Model, T>>& models, Index begin, Verdicts<T>& verdicts) {
-    reader_.for_each_piece(begin, begin + size_of(models),
+    reader_.for_each_piece(begin, begin + size_of(models), false,
                            [&](Index fold, const Sample<T>& piece, const std::uint32_t* rows, Index first) {
                              at(models, fold - begin).judge(piece.X, rows, first, verdicts);
                            });

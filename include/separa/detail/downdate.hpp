@@ -6,13 +6,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
-#include <utility>
 #include <vector>
 
-#include "separa/detail/quadratic_rule.hpp"
-#include "separa/detail/verdicts.hpp"
+#include "separa/detail/affine_map.hpp"
+#include "separa/detail/estimate.hpp"
 
 namespace separa::detail {
 
@@ -89,131 +86,6 @@ class LinearDowndate {
   bool accurate_;
 };
 
-/// Every class's A, s and b / g when it loses the row (`lost` = 1), or when another class does (0).
-/// Pooling by a gives the covariance (1 - a) W_k / (f_k - lost) + a W / (f - 1), which but for the row's own
-/// term is s times the covariance that all rows give under another amount.
-class QuadraticParts {
- public:
-  QuadraticParts(const Spread& spread, Recipe recipe, std::shared_ptr<const Estimate> full, double lost)
-      : scales_(full->counts.size()), losses_(scales_.size()), constants_(scales_.size()) {
-    std::vector<double>& amounts = recipe.pooling_amounts;
-    amounts = full->report.pooling;
-    for (Index k = 0; k < scales_.size(); ++k) {
-      const double freedom = full->counts(k) - (recipe.divisor == Divisor::unbiased ? 1 : 0);
-      const double amount = freedom > 0 ? at(amounts, k) : 1;
-      const double own = (1 - amount) / std::max(freedom - lost, 1.0);
-      const double all = amount / (full->freedom - 1);
-      scales_(k) = own * freedom + all * full->freedom;
-      losses_(k) = (lost * own + all) / scales_(k);
-      at(amounts, k) = all * full->freedom / scales_(k);
-    }
-    estimate_ = amounts == full->report.pooling ? std::move(full) : detail::estimate(spread, recipe);
-    exact_ = amounts == estimate_->report.pooling;
-    for (Index k = 0; k < scales_.size(); ++k) {
-      constants_(k) =
-          whitener(k).log_determinant + static_cast<double>(whitener(k).rank) * std::log(scales_(k));
-    }
-  }
-
-  bool is_exact() const { return exact_; }
-  const std::shared_ptr<const Estimate>& estimate() const { return estimate_; }
-  const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
-  double loss(Index k) const { return losses_(k); }
-
-  /// The log density of class k, given v' (A - b u u')^-1 v and log(1 - b u' A^-1 u).
-  double log_density(Index k, double distance, double log_remainder) const {
-    return -(distance / scales_(k) + constants_(k) + log_remainder) / 2;
-  }
-
- private:
-  Vector scales_;
-  Vector losses_;
-  Vector constants_;  // log det(s A)
-  std::shared_ptr<const Estimate> estimate_;
-  bool exact_;
-};
-
-/// QDA. Without pooling, only the row's own class changes.
-class QuadraticDowndate {
- public:
-  QuadraticDowndate(const Spread& spread, const Recipe& recipe, const std::shared_ptr<const Estimate>& full,
-                    const Vector& priors)
-      : own_(spread, recipe, full, 1),
-        others_(spread, recipe, full, 0),
-        others_rule_(others_.estimate(), priors),
-        stretches_(stretches(full->counts, 3)),
-        log_priors_(log_priors<double>(priors)) {
-    if (others_.loss(0) == 0) return;
-    require_room(full->means.rows() + 1, classes(), "use cross-validation, which needs none of them");
-    own_rule_.emplace(own_.estimate(), priors);
-    gaps_.resize(classes(), classes());
-    for (Index k = 0; k < classes(); ++k) {
-      const Matrix steps =
-          others_.whitener(k).whiten((-full->deviations).colwise() + full->deviations.col(k));
-      gaps_.col(k) = steps.colwise().squaredNorm();
-      slopes_.push_back(others_.whitener(k).to_features(steps));
-    }
-  }
-
-  bool is_accurate() const { return own_.is_exact() && others_.is_exact(); }
-  Index spare_columns() const { return own_rule_ ? classes() : 0; }
-
-  /// Writes one column of scores a class, and marks the rows that need a refit.
-  template <class Block>
-  void score(Block& block, const std::uint32_t* codes, double* scores, char* refit) const {
-    const Index stride = block.capacity();
-    double* own_distances = scores + spare_columns() * stride;
-    std::fill_n(scores, (classes() + spare_columns()) * stride, 0.0);
-    others_rule_.add_squared_distances(block, scores, 1.0);
-    if (own_rule_) own_rule_->add_squared_distances(block, own_distances, 1.0);
-    const Matrix points = own_rule_ ? differences(block.rows(), own_.estimate()->center) : Matrix();
-    for (Index i = 0, count = block.count(); i < count; ++i) {
-      const Index c = codes[i];
-      const double g = stretches_(c);
-      const double own = own_distances[i + c * stride];
-      const double remainder = 1 - g * own_.loss(c) * own;
-      if (g == 0 || remainder < least_remainder) {
-        refit[i] = 1;
-        continue;
-      }
-      for (Index k = 0; k < classes(); ++k) {
-        double& score = scores[i + k * stride];
-        score =
-            log_priors_(k) + (own_rule_ && k != c ? pooled_log_density(points.col(i), c, k, score, refit[i])
-                                                  : others_.log_density(k, score, 0));
-      }
-      scores[i + c * stride] =
-          log_priors_(c) + own_.log_density(c, g * g * own / remainder, std::log(remainder));
-    }
-  }
-
- private:
-  Index classes() const { return log_priors_.size(); }
-
-  /// Of class k, for a row of class c at a squared distance v' A^-1 v from it. Here u = v + m_k - m_c.
-  template <class Point>
-  double pooled_log_density(const Point& point, Index c, Index k, double distance, char& refit) const {
-    const double along = (point - own_.estimate()->deviations.col(k)).dot(at(slopes_, k).col(c));
-    const double cross = distance + along;  // u' A^-1 v
-    const double loss = stretches_(c) * others_.loss(k);
-    const double remainder = 1 - loss * (cross + along + gaps_(c, k));
-    if (remainder < least_remainder) {
-      refit = 1;
-      return 0;
-    }
-    return others_.log_density(k, distance + loss * cross * cross / remainder, std::log(remainder));
-  }
-
-  QuadraticParts own_;
-  QuadraticParts others_;
-  QuadraticRule<double> others_rule_;
-  std::optional<QuadraticRule<double>> own_rule_;  // With pooling only, as are the slopes and gaps.
-  Vector stretches_;
-  Vector log_priors_;
-  std::vector<Matrix> slopes_;  // For each k, the columns A^-1 (m_k - m_c).
-  Matrix gaps_;                 // (m_k - m_c)' A^-1 (m_k - m_c), in column k.
-};
-
 /// Fills in the posteriors of the rows that the closed form covers, and marks the others.
 template <class Downdate, class T>
 void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<T>& posteriors,
@@ -221,7 +93,7 @@ void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<T
   if (!downdate.is_accurate()) return;
   std::fill(refit.begin(), refit.end(), char{0});
   const Index classes = posteriors.cols();
-  const Index columns = classes + std::max<Index>(downdate.spare_columns(), 1);
+  const Index columns = classes + downdate.spare_columns();
   for_each_block<double>(
       sample.X, columns, sample.X.cols * (sample.X.cols + classes), [&](auto& block, double* scores) {
         const Index stride = block.capacity();

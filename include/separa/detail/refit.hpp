@@ -20,6 +20,8 @@ struct Plan {
   Recipe recipe;
   std::vector<double> priors;
   std::optional<Index> components{};
+  /// What a second look at all the rows has found, if refits may rely on it.
+  std::optional<FitReport> confirmed{};
 
   explicit Plan(const LdaOptions& options)
       : recipe{options.shrinkage, options.divisor}, priors(options.priors), components(options.components) {}
@@ -62,6 +64,19 @@ void for_each_complement(Statistic outside, Index first, Index end, const Add& a
   visit(first, outside);
 }
 
+/// Whether a second look would leave an estimate from moments as it is: the directions that it took for null
+/// are known to be, and the others have their digits. Dependent columns then cost no pass over the rows.
+inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) {
+  const auto has_digits = [](const Whitener& whitener) {
+    const Matrix loadings = whitener.factor.leftCols(whitener.rank).cwiseAbs2();
+    return (inner(loadings, whitener.covariance().diagonal()).array() < 1 / resolved_share).all();
+  };
+  const FitReport& report = estimate.report;
+  return report.rank == confirmed.rank && report.separating_directions == confirmed.separating_directions &&
+         report.pooling == confirmed.pooling && has_digits(estimate.pooled) &&
+         std::all_of(estimate.classes.begin(), estimate.classes.end(), has_digits);
+}
+
 /// Which rows a fit goes without.
 struct HeldOut {
   std::function<bool(Index)> contains;
@@ -98,8 +113,9 @@ class Refit {
     recipe.name = [&](Index k) {
       return plan.recipe.name(at(known_, k)) + ", without " + held.unit + " " + to_text(held.number) + ",";
     };
-    const auto result = others != nullptr ? from_moments(sample, *others, held, groups, recipe)
-                                          : from_rows(sample, rows, groups, recipe);
+    const auto result = others != nullptr
+                            ? from_moments(sample, *others, held, groups, recipe, plan.confirmed)
+                            : from_rows(sample, rows, groups, recipe);
     Fitted<int> fitted{known_, result, checked_priors(priors, result->counts), plan.components};
     if (fitted.components) fitted.components = std::min(*fitted.components, size_of(known_) - 1);
     model_.emplace(fitted);
@@ -136,10 +152,15 @@ class Refit {
   /// The rows stay at hand, so Ledoit-Wolf and the second look work as they do in any fit to rows.
   std::shared_ptr<const Estimate> from_moments(const Sample<T>& sample, const Statistic& others,
                                                const HeldOut& held, const std::vector<Index>& groups,
-                                               const Recipe& recipe) const {
+                                               const Recipe& recipe,
+                                               const std::optional<FitReport>& confirmed) const {
     std::optional<Statistic> fewer;
     if (size_of(known_) < others.groups()) fewer = others.regrouped(others.kind, size_of(known_), groups);
     const Statistic& statistic = fewer ? *fewer : others;
+    if (confirmed) {
+      auto quick = estimate(statistic, recipe);
+      if (needs_no_rows(*quick, *confirmed)) return quick;
+    }
     Residuals rows(sample, statistic);
     rows.select([&](Index i) { return held.contains(i) ? -1 : at(groups, sample.code(i)); });
     return estimate(Spread(statistic, &rows), recipe);

@@ -1,7 +1,6 @@
-// The posteriors and predicted classes of held-out rows, collected from many models.
+// The posteriors of held-out rows, collected from many models.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -13,11 +12,9 @@ namespace separa::detail {
 
 template <class T>
 struct Verdicts {
-  MatrixOf<T> posteriors;        ///< n x K.
-  VectorOf<std::uint32_t> best;  ///< Each row's predicted class, as an index.
+  MatrixOf<T> posteriors;  ///< n x K.
 
-  Verdicts(Index rows, Index classes)
-      : posteriors(allocate<MatrixOf<T>>(rows, classes)), best(allocate<VectorOf<std::uint32_t>>(rows, 1)) {}
+  Verdicts(Index rows, Index classes) : posteriors(allocate<MatrixOf<T>>(rows, classes)) {}
 
   /// Notes the posteriors of rows `first + rows[i]`, from a model that knows the ascending classes `known`.
   template <class Row>
@@ -31,27 +28,29 @@ struct Verdicts {
     }
   }
 
-  /// Picks each row's class, once all posteriors are known.
-  void decide() {
+  /// Calls `use(row, k)` with each row's most probable class, and counts those that differ from `codes`.
+  template <class Use>
+  Index decide(const std::uint32_t* codes, const Use use) const {
     constexpr Index length = 256;
     const Index rows = posteriors.rows();
     const Index classes = posteriors.cols();
     const Index whole = rows / length * length;
-    std::int32_t winners[length];
     const auto pick = [&](const T* from, Index stride, Index first, Index count) {
-      kernel::run(kernel::ArgMax<T>{from, count, classes, stride, winners});
-      std::copy_n(winners, count, best.data() + first);
+      std::int32_t best[length];
+      kernel::run(kernel::ArgMax<T>{from, count, classes, stride, best});
+      Index errors = 0;
+      for (Index i = 0; i < count; ++i) {
+        errors += static_cast<std::uint32_t>(best[i]) != codes[first + i] ? 1 : 0;
+        use(first + i, best[i]);
+      }
+      return errors;
     };
-    for (Index first = 0; first < whole; first += length) pick(&posteriors(first, 0), rows, first, length);
+    Index errors = 0;
+    for (Index first = 0; first < whole; first += length)
+      errors += pick(&posteriors(first, 0), rows, first, length);
     MatrixOf<T> padded = MatrixOf<T>::Zero(kernel::round_up(rows - whole, kernel::panel_height<T>), classes);
     padded.topRows(rows - whole) = posteriors.bottomRows(rows - whole);
-    pick(padded.data(), padded.rows(), whole, rows - whole);
-  }
-
-  Index errors(const std::uint32_t* codes) const {
-    Index count = 0;
-    for (Index i = 0; i < best.size(); ++i) count += best(i) != codes[i] ? 1 : 0;
-    return count;
+    return errors + pick(padded.data(), padded.rows(), whole, rows - whole);
   }
 };
 
