@@ -7,6 +7,7 @@ option(SEPARA_BUILD_EXAMPLES "Build the examples and the separa command" ${PROJE
 option(SEPARA_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(SEPARA_BUILD_MPI "Build the tests and the example that need MPI" OFF)
 option(SEPARA_BUILD_FUZZERS "Build the libFuzzer targets (Clang)" OFF)
+option(SEPARA_BUILD_BROWSER_TESTS "Test the playground and the report in Chromium" OFF)
 option(SEPARA_INSTALL "Define the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/separa-eigen.cmake)

@@ -28,10 +28,10 @@ need() {
 }
 
 need_library() { need g++ cmake ninja-build libeigen3-dev nlohmann-json3-dev; }
-need_examples() { need_library && need libcli11-dev libcsv-dev libfast-float-dev; }
-need_tests() { need_library && need catch2 python3 git make pkg-config; }
-need_mpi() { need libopenmpi-dev openmpi-bin; }
-need_benchmarks() { need_library && need libbenchmark-dev libopenblas-dev liblapacke-dev; }
+need_examples() { need_library; need libcli11-dev libcsv-dev libfast-float-dev libutf8proc-dev; }
+need_tests() { need_library; need catch2 python3 git make pkg-config; }
+need_everything_tested() { need_tests; need_examples; need libopenmpi-dev openmpi-bin; }
+need_benchmarks() { need_library; need libbenchmark-dev libopenblas-dev liblapacke-dev pkg-config python3; }
 need_clang() { need clang libclang-rt-dev; }
 
 # need_conda NAME PACKAGE...: makes build/conda/NAME an environment with these conda-forge packages.
@@ -46,6 +46,9 @@ need_conda() {
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
   echo "$*" >"$prefix/packages.txt"
 }
+
+# sources PATTERN...: the project's files that match, whether or not they are committed.
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 configure() { cmake --preset "$1" --log-level=WARNING >/dev/null; }
 

@@ -103,6 +103,16 @@ TEST_CASE("a loaded model keeps its priors, its number of directions, and float"
   CHECK(reloaded(pca).components() == pca.components());
 }
 
+TEST_CASE("a loaded MDA gives the same bits, and the same subclasses") {
+  auto [X, y] = support::gaussian_classes(200, 3, 4, 6, 8);
+  for (int& label : y) label %= 2;
+  separa::MdaOptions options;
+  options.subclasses = 2;
+  const auto mda = separa::fit_mda(X, y, options);
+  check_same_bits(mda, X);
+  CHECK(reloaded(mda).predict_subclass(X) == mda.predict_subclass(X));
+}
+
 TEST_CASE("models with nothing to find can be saved") {
   const Eigen::MatrixXd X = Eigen::MatrixXd::Ones(4, 3);
   CHECK(reloaded(separa::fit_pca(X)).components().cols() == 0);

@@ -1,9 +1,12 @@
 // What each type is called in a file, and how it is taken apart and put together.
 #pragma once
 
+#include <numeric>
+
 #include "separa/detail/json/parts.hpp"
 #include "separa/detail/json/writer.hpp"
 #include "separa/fisher.hpp"
+#include "separa/mda.hpp"
 #include "separa/pca.hpp"
 #include "separa/qda.hpp"
 
@@ -116,6 +119,35 @@ template <class Scalar, class Label, int Dim>
 struct Format<Qda<Scalar, Label, Dim>> : Computes<Scalar, Dim>,
                                          GaussianClasses<Qda<Scalar, Label, Dim>, Label, Scatter::per_class> {
   static constexpr const char* type = "qda";
+};
+
+template <class Scalar, class Label, int Dim>
+struct Format<Mda<Scalar, Label, Dim>> : Computes<Scalar, Dim> {
+  static constexpr const char* type = "mda";
+
+  static void write(Writer& fields, const Mda<Scalar, Label, Dim>& mda) {
+    describe(fields, mda.fitted(), *mda.fitted().estimate, mda.features());
+  }
+  static Mda<Scalar, Label, Dim> read(const Reader& fields, Index features) {
+    const auto estimate = std::make_shared<Estimate>();
+    FittedMixture<Label> fitted{{}, estimate, {}, {}};
+    describe(fields, fitted, *estimate, features);
+    return Mda<Scalar, Label, Dim>(fitted);
+  }
+
+ private:
+  template <class Fields, class AnyFitted, class AnyEstimate>
+  static void describe(Fields& fields, AnyFitted& fitted, AnyEstimate& estimate, Index features) {
+    describe_classes(fields, fitted.classes, fitted.priors);
+    fields.list("subclasses", fitted.subclasses, size_of(fitted.classes));
+    for (const Index count : fitted.subclasses) {
+      fields.require(count >= 1 && count <= most_subclasses, "subclasses", "holds an impossible number");
+    }
+    fields.value("iterations", fitted.iterations);
+    fields.value("converged", fitted.converged);
+    const Index groups = std::accumulate(fitted.subclasses.begin(), fitted.subclasses.end(), Index{0});
+    describe_estimate(fields, estimate, features, groups, 0);
+  }
 };
 
 }  // namespace separa::detail::json

@@ -1,0 +1,26 @@
+// Mistakes that must not compile. Each is a test, which expects the words after its #ifdef in a
+// static_assert.
+#include <separa/qda.hpp>
+#include <string>
+#include <vector>
+
+void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Qda<double, int, 2>& planar) {
+#ifdef INTEGER_DATA  // the data must be float or double
+  separa::Moments(2).add(Eigen::MatrixXi(4, 2));
+#endif
+#ifdef UNORDERED_LABELS  // labels must be integers, enums, bools, strings
+  separa::fit_qda(X, std::vector<std::vector<int>>(4));
+#endif
+#ifdef OTHER_LABEL_TYPE  // these labels are of another type than the classes
+  separa::ClassMoments<std::string>(2).add(X, y);
+#endif
+#ifdef QDA_FROM_POOLED_MOMENTS  // QDA needs each class's scatter
+  separa::fit_qda(separa::PooledMoments<int>(2));
+#endif
+#ifdef WRONG_FIXED_SIZE  // size is not the model's dimension
+  planar.predict_one(Eigen::Vector3d(1, 2, 3));
+#endif
+#ifdef WRONG_FIXED_WIDTH  // column count is not the model's dimension
+  planar.predict(Eigen::MatrixX3d(4, 3));
+#endif
+}
