@@ -37,11 +37,12 @@ class Accumulator {
   }
 
  private:
-  /// Masking costs a pass per class, so beyond a few classes it loses to sorting.
+  /// Masking costs a pass a class. Sorting costs a little a row, and pads the features to whole panels.
+  /// The constants are fitted to timings.
   bool is_narrow() const {
-    const Index budget = kernel::active_path() == kernel::Path::avx512 ? 24 : 12;
-    return features_ <= kernel::most_narrow_features &&
-           groups_ * (features_ + 1) * Index{sizeof(T)} <= budget * 8;
+    const Index weight = kernel::active_path() == kernel::Path::avx512 ? 17 : 20;
+    return weight * groups_ * features_ * (features_ + 12) <
+           10 * (padded_ * (padded_ + 30) + (groups_ > 1 ? 150 : 0));
   }
 
   /// A group that is still empty takes its first row as origin.
@@ -88,34 +89,38 @@ class Accumulator {
   }
 
   void run_narrow() {
-    const Index length = kernel::round_up(std::min<Index>(sample_.X.rows, 512), kernel::narrow_step);
+    const Index most = std::is_same_v<T, double> && features_ > 6 ? 256 : 512;
+    const Index length = kernel::round_up(std::min(sample_.X.rows, most), kernel::narrow_rows);
     const PanelScratch<T> packed(length, features_);
+    const PanelScratch<T> centered(length,
+                                   groups_ > 1 && features_ > kernel::narrow_features ? features_ : 0);
     const Scratch<T> weights(2 * length);
     std::fill_n(weights.data(), length, T(1));
     for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
-      const Index rows = kernel::round_up(block.X.rows, kernel::narrow_step);
+      const Index rows = kernel::round_up(block.X.rows, kernel::narrow_rows);
       if (block.weights != nullptr) std::copy_n(block.weights, block.X.rows, weights.data());
       if (rows > block.X.rows) {
         std::fill(&weights[block.X.rows], &weights[rows], T(0));
-        std::fill(packed.panels().address(rows - kernel::narrow_step, 0), packed.panels().address(rows, 0),
+        std::fill(packed.panels().address(rows - kernel::narrow_rows, 0), packed.panels().address(rows, 0),
                   T(0));
       }
       pack(block.X, packed.panels());
       for (Index k = 0; k < groups_; ++k) {
-        add_narrow<1>(packed.panels(), rows, weights.data(), groups_ > 1 ? block.codes : nullptr,
-                      static_cast<std::uint32_t>(k), &weights[length], mean_of(k),
-                      statistic_.scatter_of(k).data(), &next);
+        for (Index first = 0; first < features_; first += kernel::narrow_features) {
+          add_narrow<1>(first, features_, packed.panels(), (groups_ > 1 ? centered : packed).panels(), rows,
+                        weights.data(), groups_ > 1 ? block.codes : nullptr, static_cast<std::uint32_t>(k),
+                        &weights[length], mean_of(k), statistic_.scatter_of(k).data(), &next);
+        }
       }
     });
   }
 
-  template <int Features, class... Arguments>
-  void add_narrow(Arguments... arguments) const {
-    if (features_ == Features) {
-      kernel::run(kernel::NarrowScatter<T, Features>{arguments...});
-    } else if constexpr (Features < kernel::most_narrow_features) {
-      add_narrow<Features + 1>(arguments...);
+  template <int Count, class... Arguments>
+  void add_narrow(Index first, Arguments... arguments) const {
+    if constexpr (Count < kernel::narrow_features) {
+      if (features_ - first > Count) return add_narrow<Count + 1>(first, arguments...);
     }
+    kernel::run(kernel::NarrowScatter<T, Count>{first, arguments...});
   }
 
   /// Each block is packed in class order, so that a class's rows are centered, and multiplied, as one run.

@@ -1,20 +1,23 @@
-// The scatter of very few features. They would leave most of a register empty, so it holds rows instead, and
-// a mask picks out the group.
+// The scatter of a few features in a few classes. Features would leave much of a register empty, so it holds
+// rows instead, and a mask picks out the class.
 #pragma once
 
 #include "separa/kernel/center.hpp"
 
 namespace separa::kernel {
 
-inline constexpr Index most_narrow_features = 4;
+/// The narrow kernel takes this many features at a time, and whole multiples of this many rows.
+inline constexpr int narrow_features = 4;
+inline constexpr Index narrow_rows = 32;
 
-/// The narrow kernel takes whole multiples of this many rows.
-inline constexpr Index narrow_step = 32;
-
-/// Adds the rows whose code is `group` to that group's mean and to the lower triangle of `scatter`.
-template <class T, int Features>
+/// Adds the rows whose code is `group` to `Count` features of that group's mean, from `first` on, and to the
+/// same rows of the lower triangle of `scatter`. The earlier features must be done.
+template <class T, int Count>
 struct NarrowScatter {
+  Index first;
+  Index features;
   Panels<const T> block;
+  Panels<T> centered;  ///< Scratch that passes the earlier features on. It may be `block`.
   Index rows;
   const T* weights;            ///< Zero for padding rows.
   const std::uint32_t* codes;  ///< Null: every row is in the group.
@@ -26,23 +29,29 @@ struct NarrowScatter {
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
+    constexpr int width = lanes<T, Bytes>;
+    constexpr int earlier = Bytes == 64 ? 4 : 2;
     const NarrowScatter job = *this;
-    T point[Features];
-    if (job.update_mean<lanes<T, Bytes>>(point)) job.update_scatter<lanes<T, Bytes>>(point);
+    Lookahead ahead = *next;
+    T point[Count];
+    if (!job.update_mean<width>(point)) return;
+    job.add_squares<width>(point, ahead);
+    for (Index left = 0; left < first; left += earlier) job.add_products<width, earlier>(left, ahead);
+    *next = ahead;
   }
 
  private:
-  static constexpr int chains = Features < 4 ? 2 : 1;  // Independent sums hide the latency of addition.
+  static constexpr int chains = Count < 4 ? 2 : 1;  // Independent sums hide the latency of addition.
 
   template <int W>
   SEPARA_INLINE bool update_mean(T* point) const {
-    Vec<T, W> sums[chains][Features + 1] = {};
-    T origin[Features];
-    std::memcpy(origin, mean.origin, sizeof(origin));
-    for (Index first = 0; first < rows; first += chains * W) {
+    Vec<T, W> sums[chains][Count + 1] = {};
+    T origin[Count];
+    std::memcpy(origin, mean.origin + first, sizeof(origin));
+    for (Index top = 0; top < rows; top += chains * W) {
       SEPARA_UNROLL
       for (int c = 0; c < chains; ++c) {
-        const Index i = first + c * W;
+        const Index i = top + c * W;
         Vec<T, W> w;
         load(w, weights + i);
         if (codes != nullptr) {
@@ -51,62 +60,94 @@ struct NarrowScatter {
           w = code == static_cast<T>(group) ? w : Vec<T, W>{};
         }
         store(masked + i, w);
-        sums[c][Features] += w;
+        sums[c][Count] += w;
         SEPARA_UNROLL
-        for (int j = 0; j < Features; ++j) {
+        for (int j = 0; j < Count; ++j) {
           Vec<T, W> x;
-          load(x, block.address(i, j));
+          load(x, block.address(i, first + j));
           sums[c][j] += w * (x - origin[j]);
         }
       }
     }
-    const double weight = total<W>(sums[0][Features], sums[chains - 1][Features]);
+    const double weight = total<W>(sums[0][Count], sums[chains - 1][Count]);
     if (weight == 0) return false;
-    const Blend blend(*mean.count, weight);
+    double count = *mean.count;
+    const Blend blend(count, weight);
+    if (first + Count == features) *mean.count = count;
     SEPARA_UNROLL
-    for (int j = 0; j < Features; ++j) {
+    for (int j = 0; j < Count; ++j) {
       double sum = total<W>(sums[0][j], sums[chains - 1][j]);
-      blend.apply(sum, mean.offset[j]);
+      blend.apply(sum, mean.offset[first + j]);
       point[j] = static_cast<T>(sum);
     }
     return true;
   }
 
+  /// Centers these features, and multiplies them by each other.
   template <int W>
-  SEPARA_INLINE void update_scatter(const T* point) const {
-    Vec<T, W> sums[chains][Features][Features] = {};
-    T origin[Features];
-    std::memcpy(origin, mean.origin, sizeof(origin));
-    Lookahead ahead = *next;
-    for (Index first = 0; first < rows; first += chains * W) {
-      ahead.fetch<(chains * Features * W + panel_height<T> - 1) / panel_height<T>>();
+  SEPARA_INLINE void add_squares(const T* point, Lookahead& ahead) const {
+    Vec<T, W> sums[chains][Count][Count] = {};
+    T origin[Count];
+    std::memcpy(origin, mean.origin + first, sizeof(origin));
+    for (Index top = 0; top < rows; top += chains * W) {
+      ahead.fetch<(chains * Count * W + panel_height<T> - 1) / panel_height<T>>();
       SEPARA_UNROLL
       for (int c = 0; c < chains; ++c) {
+        const Index i = top + c * W;
         Vec<T, W> w;
-        Vec<T, W> d[Features];
-        load(w, masked + first + c * W);
+        Vec<T, W> d[Count];
+        load(w, masked + i);
         SEPARA_UNROLL
-        for (int j = 0; j < Features; ++j) {
-          load(d[j], block.address(first + c * W, j));
+        for (int j = 0; j < Count; ++j) {
+          load(d[j], block.address(i, first + j));
           d[j] = (d[j] - origin[j]) - point[j];
+          if (features > Count) store(centered.address(i, first + j), d[j]);
           const Vec<T, W> weighted = w * d[j];
           SEPARA_UNROLL
           for (int k = 0; k <= j; ++k) sums[c][j][k] += weighted * d[k];
         }
       }
     }
-    *next = ahead;
     SEPARA_UNROLL
-    for (int j = 0; j < Features; ++j) {
+    for (int j = 0; j < Count; ++j) {
       SEPARA_UNROLL
-      for (int k = 0; k <= j; ++k)
-        scatter[j + k * Features] += total<W>(sums[0][j][k], sums[chains - 1][j][k]);
+      for (int k = 0; k <= j; ++k) entry(j, first + k) += total<W>(sums[0][j][k], sums[chains - 1][j][k]);
     }
   }
 
+  /// Multiplies these features by `Earlier` others, from `left` on.
+  template <int W, int Earlier>
+  SEPARA_INLINE void add_products(Index left, Lookahead& ahead) const {
+    Vec<T, W> sums[Count][Earlier] = {};
+    for (Index i = 0; i < rows; i += W) {
+      ahead.fetch<2>();
+      Vec<T, W> w;
+      Vec<T, W> other[Earlier];
+      load(w, masked + i);
+      SEPARA_UNROLL
+      for (int k = 0; k < Earlier; ++k) load(other[k], centered.address(i, left + k));
+      SEPARA_UNROLL
+      for (int j = 0; j < Count; ++j) {
+        Vec<T, W> d;
+        load(d, centered.address(i, first + j));
+        d *= w;
+        SEPARA_UNROLL
+        for (int k = 0; k < Earlier; ++k) sums[j][k] += d * other[k];
+      }
+    }
+    SEPARA_UNROLL
+    for (int j = 0; j < Count; ++j) {
+      SEPARA_UNROLL
+      for (int k = 0; k < Earlier; ++k)
+        entry(j, left + k) += static_cast<double>(sum_lanes<T, W>(sums[j][k]));
+    }
+  }
+
+  SEPARA_INLINE double& entry(int j, Index column) const { return scatter[first + j + column * features]; }
+
   template <int W>
-  static SEPARA_INLINE double total(const Vec<T, W>& first, const Vec<T, W>& last) {
-    const Vec<T, W> both = chains == 2 ? first + last : first;
+  static SEPARA_INLINE double total(const Vec<T, W>& one, const Vec<T, W>& other) {
+    const Vec<T, W> both = chains == 2 ? one + other : one;
     return static_cast<double>(sum_lanes<T, W>(both));
   }
 };

@@ -103,20 +103,21 @@ struct Pack {
     load(lane, lane_numbers);
     for (Index i = first; i < round_up(from.rows, panel_height<T>); i += W) {
       const Index valid = smaller(from.rows - i, W);
-      const bool loadable = from.row_stride == 1 && valid > 0;
       const Vec<T, W> limit = static_cast<T>(valid) - Vec<T, W>{};
+      Index loadable = from.row_stride == 1 && from.col_stride > 0 && valid > 0 ? from.cols : 0;
+      while (loadable > 0 && from.end - from.address(i, loadable - 1) < W) --loadable;
       T* panel = to.address(i, 0);
-      for (Index j = 0; j < from.cols; ++j) {
+      for (Index j = 0; j < loadable; ++j) {
+        Vec<T, W> v;
+        load_as<W>(v, from.data + i + j * from.col_stride);
+        v = lane < limit ? v - shift_of(j) : Vec<T, W>{};
+        store(panel + slot_of(j) * panel_height<T>, v);
+      }
+      for (Index j = loadable; j < from.cols; ++j) {
         T* target = panel + slot_of(j) * panel_height<T>;
-        Vec<T, W> v{};
-        if (loadable && from.end - from.address(i, j) >= W) {
-          load_as<W>(v, from.address(i, j));
-          v = lane < limit ? v - shift_of(j) : Vec<T, W>{};
-          store(target, v);
-        } else {
-          store(target, v);
-          for (Index k = 0; k < valid; ++k) target[k] = static_cast<T>(from(i + k, j)) - shift_of(j);
-        }
+        const Vec<T, W> zeros{};
+        store(target, zeros);
+        for (Index k = 0; k < valid; ++k) target[k] = static_cast<T>(from(i + k, j)) - shift_of(j);
       }
     }
   }
@@ -128,20 +129,25 @@ struct Pack {
     if constexpr (Piece < Span && Piece < 4) {
       if (from.cols > Piece) return transpose<W, Span, 2 * Piece>(ahead);
     }
+    // The last piece of a row may run over its end, so the very last rows may have to be left.
     const Index reach = round_up(from.cols, Piece);
-    Index whole = from.row_stride > 0 && from.cols > 0 ? from.rows / W * W : 0;
-    while (whole > 0 && from.end - from.address(whole - 1, 0) < reach) whole -= W;
-    for (Index i = 0; i < whole; i += W) {
+    Index safe = from.row_stride > 0 ? from.rows : 0;
+    while (safe > 0 && from.end - from.address(safe - 1, 0) < reach) safe = (safe - 1) / W * W;
+    for (Index i = 0; i < safe; i += W) {
+      const Source* rows[W];  // The last row is repeated to fill the register.
+      SEPARA_UNROLL
+      for (int k = 0; k < W; ++k) rows[k] = from.address(smaller(i + k, safe - 1), 0);
+      const bool gapless = Span == W && from.row_stride == Piece && i + W <= safe;
       T* target = to.address(i, 0);
       for (Index j = 0; j < from.cols; j += Piece) {
         ahead.fetch<(Piece * W / panel_height<T> + 1) / 2>();
         Vec<T, W> v[Piece];
-        if (Span == W && from.row_stride == Piece) {
+        if (gapless) {
           SEPARA_UNROLL
-          for (int k = 0; k < Piece; ++k) load_as<W>(v[k], from.address(i, j) + k * W);
+          for (int k = 0; k < Piece; ++k) load_as<W>(v[k], rows[0] + j + k * W);
         } else {
           SEPARA_UNROLL
-          for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], from.address(i + k * Span / Piece, j));
+          for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], rows + k * Span / Piece, j);
         }
         SEPARA_UNROLL
         for (int round = 1; round < Piece; round *= 2)
@@ -154,19 +160,19 @@ struct Pack {
         }
       }
     }
-    return whole;
+    return round_up(safe, W);
   }
 
   /// Joins pieces of consecutive rows within a span. The next span begins `Span` rows later.
   template <int W, int Span, int Piece>
-  SEPARA_INLINE void gather(Vec<T, W>& v, const Source* source) const {
+  static SEPARA_INLINE void gather(Vec<T, W>& v, const Source* const* rows, Index j) {
     if constexpr (W == Piece) {
-      load_as<W>(v, source);
+      load_as<W>(v, *rows + j);
     } else {
       Vec<T, W / 2> low;
       Vec<T, W / 2> high;
-      gather<W / 2, Span, Piece>(low, source);
-      gather<W / 2, Span, Piece>(high, source + W / 2 / (W > Span ? 1 : Piece) * from.row_stride);
+      gather<W / 2, Span, Piece>(low, rows, j);
+      gather<W / 2, Span, Piece>(high, rows + W / 2 / (W > Span ? 1 : Piece), j);
       join(v, low, high, std::make_integer_sequence<int, W>{});
     }
   }

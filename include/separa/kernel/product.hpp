@@ -19,6 +19,41 @@ enum class Shape {
   lower_b        ///< B(j, k) is zero for k > j + depth - cols.
 };
 
+/// Copies or adds the part of a tile that lies within the result.
+template <class T>
+struct CopyEdge {
+  const T* from;
+  Index from_stride;
+  T* to;
+  Index to_stride;
+  Index rows;
+  Index cols;
+  bool add;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    const CopyEdge job = *this;
+    job.copy<lanes<T, Bytes>>(0);
+  }
+
+ private:
+  /// With ever narrower vectors.
+  template <int W>
+  SEPARA_INLINE void copy(Index i) const {
+    for (; i + W <= rows; i += W) {
+      for (Index j = 0; j < cols; ++j) {
+        Vec<T, W> value;
+        Vec<T, W> old{};
+        load(value, from + i + j * from_stride);
+        if (add) load(old, to + i + j * to_stride);
+        value += old;
+        store(to + i + j * to_stride, value);
+      }
+    }
+    if constexpr (W > 1) copy<W / 2>(i);
+  }
+};
+
 /// A is rows x depth, B is cols x depth, and C is column-major.
 template <class T, class Out>
 struct Product {
@@ -160,7 +195,10 @@ struct Product {
       } else {
         put_all<false, W>(sum, target, stride);
       }
-      if (!inside) job.write_edge(edge, Tall * W, Wide, i, j);
+      if (inside) return;
+      run_at<(W > 1 ? W * int{sizeof(T)} : 0)>(
+          CopyEdge<Out>{edge, Tall * W, job.c + i + j * job.c_stride, job.c_stride, job.rows - i,
+                        smaller(Wide, job.cols - j), job.mode == Store::add});
     }
 
     template <bool Add, int W>
@@ -188,14 +226,6 @@ struct Product {
       result *= factor;
     }
     store(target, result);
-  }
-
-  SEPARA_NOINLINE void write_edge(const Out* edge, Index height, Index width, Index i, Index j) const {
-    const Index count = smaller(height, rows - i);
-    for (Index u = j; u < smaller(j + width, cols); ++u, edge += height) {
-      Out* target = c + i + u * c_stride;
-      for (Index v = 0; v < count; ++v) target[v] = mode == Store::add ? target[v] + edge[v] : edge[v];
-    }
   }
 };
 

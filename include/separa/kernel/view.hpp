@@ -40,7 +40,7 @@ template <class T>
 inline constexpr Index panel_height = cache_line / static_cast<Index>(sizeof(T));
 
 /// A matrix cut into strips of `panel_height` rows, each stored column after column. The last strip is
-/// padded with zeros.
+/// padded with zeros, or with copies of the last row.
 template <class T>
 struct Panels {
   T* data;
