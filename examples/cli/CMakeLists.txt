@@ -1,0 +1,31 @@
+find_package(CLI11 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(Iconv REQUIRED)
+find_library(SEPARA_CSV_LIBRARY csv REQUIRED)
+find_library(SEPARA_UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(SEPARA_CSV_HEADERS csv.h REQUIRED)
+find_path(SEPARA_UTF8PROC_HEADERS utf8proc.h REQUIRED)
+
+# The reading code stands alone, so that the fuzzer builds without the models.
+add_library(separa_cli_csv STATIC csv/table.cpp)
+target_include_directories(separa_cli_csv PUBLIC .)
+target_include_directories(separa_cli_csv SYSTEM PUBLIC ${SEPARA_CSV_HEADERS} ${SEPARA_UTF8PROC_HEADERS})
+target_link_libraries(separa_cli_csv PUBLIC ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8PROC_LIBRARY} FastFloat::fast_float
+                      Iconv::Iconv)
+
+# The slowest source to compile comes first, so that the others build beside it.
+add_executable(separa_cli fit.cpp model_file.cpp apply.cpp arguments.cpp dataset.cpp main.cpp printing.cpp
+               report/page.cpp)
+target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::separa nlohmann_json::nlohmann_json CLI11::CLI11)
+target_compile_definitions(separa_cli PRIVATE SEPARA_COMMAND_VERSION="${PROJECT_VERSION}")
+set_target_properties(separa_cli PROPERTIES OUTPUT_NAME separa)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  # GCC vectorizes the reader's byte scan only at -O3. What runs once is not worth the optimizer's time.
+  target_compile_options(separa_cli_csv PRIVATE $<$<CONFIG:Release>:-O3>)
+  set_source_files_properties(arguments.cpp main.cpp printing.cpp report/page.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
+if(SEPARA_INSTALL)
+  install(TARGETS separa_cli)
+endif()

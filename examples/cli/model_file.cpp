@@ -1,0 +1,58 @@
+#include "model_file.hpp"
+
+#include <separa/json.hpp>
+
+#include "csv/source.hpp"
+
+namespace cli {
+namespace {
+
+Model model_in(const nlohmann::json& document) {
+  const std::string type = document.value("type", "");
+  if (type == "pca") return separa::from_json<Pca>(document);
+  if (type == "qda") return separa::from_json<Qda>(document);
+  if (type == "mda") return separa::from_json<Mda>(document);
+  return separa::from_json<Lda>(document);
+}
+
+Schema schema_in(const nlohmann::json& document) {
+  if (!document.contains("columns")) fail("the model does not name its columns; make one with --save");
+  Schema schema;
+  for (const auto& entry : document.at("columns")) {
+    Column& column = schema.columns.emplace_back();
+    entry.at("name").get_to(column.name);
+    column.categorical = entry.contains("levels");
+    if (!column.categorical) continue;
+    entry.at("levels").get_to(column.levels);
+    if (column.levels.empty() || !std::is_sorted(column.levels.begin(), column.levels.end())) {
+      fail("the model is damaged: a column's levels are absent or out of order");
+    }
+  }
+  if (document.at("features") != schema.feature_names().size()) {
+    fail("the model is damaged: its columns do not match its features");
+  }
+  return schema;
+}
+
+}  // namespace
+
+std::string model_file(const Model& model, const Schema& schema) {
+  nlohmann::json document = std::visit([](const auto& fitted) { return separa::to_json(fitted); }, model);
+  for (const Column& column : schema.columns) {
+    nlohmann::json entry{{"name", column.name}};
+    if (column.categorical) entry["levels"] = column.levels;
+    document["columns"].push_back(std::move(entry));
+  }
+  return document.dump() + '\n';
+}
+
+SavedModel load_model(const std::string& path) {
+  try {
+    const nlohmann::json document = separa::read_json(*Source(path).open());
+    return {model_in(document), schema_in(document)};
+  } catch (const nlohmann::json::exception& error) {
+    fail("the model is damaged: ", error.what());
+  }
+}
+
+}  // namespace cli
