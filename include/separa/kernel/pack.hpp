@@ -133,46 +133,60 @@ struct Pack {
     const Index reach = round_up(from.cols, Piece);
     Index safe = from.row_stride > 0 ? from.rows : 0;
     while (safe > 0 && from.end - from.address(safe - 1, 0) < reach) safe = (safe - 1) / W * W;
-    for (Index i = 0; i < safe; i += W) {
-      const Source* rows[W];  // The last row is repeated to fill the register.
-      SEPARA_UNROLL
-      for (int k = 0; k < W; ++k) rows[k] = from.address(smaller(i + k, safe - 1), 0);
-      const bool gapless = Span == W && from.row_stride == Piece && i + W <= safe;
-      T* target = to.address(i, 0);
-      for (Index j = 0; j < from.cols; j += Piece) {
-        ahead.fetch<(Piece * W / panel_height<T> + 1) / 2>();
+    Index i = 0;
+    if (Span == W && from.row_stride == Piece && from.cols <= Piece) {  // No gaps: load whole registers.
+      for (; i + W <= safe; i += W) {
         Vec<T, W> v[Piece];
-        if (gapless) {
-          SEPARA_UNROLL
-          for (int k = 0; k < Piece; ++k) load_as<W>(v[k], rows[0] + j + k * W);
-        } else {
-          SEPARA_UNROLL
-          for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], rows + k * Span / Piece, j);
-        }
         SEPARA_UNROLL
-        for (int round = 1; round < Piece; round *= 2)
-          unzip<W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
-        SEPARA_UNROLL
-        for (int k = 0; k < Piece; ++k) {
-          if (k > 0 && j + k >= from.cols) break;
-          if (shift != nullptr) v[k] -= shift[j + k];
-          store(target + slot_of(j + k) * panel_height<T>, v[k]);
-        }
+        for (int k = 0; k < Piece; ++k) load_as<W>(v[k], from.data + i * Piece + k * W);
+        store_columns<W, Span, Piece>(v, to.address(i, 0), 0, ahead);
       }
     }
-    return round_up(safe, W);
+    Index offsets[W];
+    SEPARA_UNROLL
+    for (int k = 0; k < W; ++k) offsets[k] = k * from.row_stride;
+    for (; i < safe; i += W) {
+      if (i + W > safe) {  // The last row is repeated to fill the register.
+        SEPARA_UNROLL
+        for (int k = 0; k < W; ++k) offsets[k] = smaller(k, safe - 1 - i) * from.row_stride;
+      }
+      const Source* source = from.address(i, 0);
+      T* target = to.address(i, 0);
+      for (Index j = 0; j < from.cols; j += Piece) {
+        Vec<T, W> v[Piece];
+        SEPARA_UNROLL
+        for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], source + j, offsets + k * Span / Piece);
+        store_columns<W, Span, Piece>(v, target, j, ahead);
+      }
+    }
+    return i;
+  }
+
+  /// Turns pieces of rows into the columns from j on, and stores those.
+  template <int W, int Span, int Piece>
+  SEPARA_INLINE void store_columns(Vec<T, W>* v, T* target, Index j, Lookahead& ahead) const {
+    ahead.fetch<(Piece * W / panel_height<T> + 1) / 2>();
+    SEPARA_UNROLL
+    for (int round = 1; round < Piece; round *= 2)
+      unzip<W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
+    SEPARA_UNROLL
+    for (int k = 0; k < Piece; ++k) {
+      if (k > 0 && j + k >= from.cols) break;
+      if (shift != nullptr) v[k] -= shift[j + k];
+      store(target + slot_of(j + k) * panel_height<T>, v[k]);
+    }
   }
 
   /// Joins pieces of consecutive rows within a span. The next span begins `Span` rows later.
   template <int W, int Span, int Piece>
-  static SEPARA_INLINE void gather(Vec<T, W>& v, const Source* const* rows, Index j) {
+  static SEPARA_INLINE void gather(Vec<T, W>& v, const Source* source, const Index* offsets) {
     if constexpr (W == Piece) {
-      load_as<W>(v, *rows + j);
+      load_as<W>(v, source + *offsets);
     } else {
       Vec<T, W / 2> low;
       Vec<T, W / 2> high;
-      gather<W / 2, Span, Piece>(low, rows, j);
-      gather<W / 2, Span, Piece>(high, rows + W / 2 / (W > Span ? 1 : Piece), j);
+      gather<W / 2, Span, Piece>(low, source, offsets);
+      gather<W / 2, Span, Piece>(high, source, offsets + W / 2 / (W > Span ? 1 : Piece));
       join(v, low, high, std::make_integer_sequence<int, W>{});
     }
   }
