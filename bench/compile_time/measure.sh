@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Compares the processor time to compile an LDA on separa and on Eigen alone. $CXX chooses the compiler.
+set -euo pipefail
+cd "$(dirname "$0")"
+read -ra eigen < <(pkg-config --cflags eigen3)
+
+# seconds SOURCE. The compiler's own messages go to the caller's standard error.
+seconds() {
+  local TIMEFORMAT='%U %S'
+  { time "${CXX:-c++}" -std=c++17 -O2 -DNDEBUG -I../../include "${eigen[@]}" -c "$1" -o /dev/null 2>&3; } 3>&2 2>&1 |
+    awk '{ print $1 + $2 }'
+}
+
+ours=$(seconds with_separa.cpp)
+theirs=$(seconds with_eigen.cpp)
+awk -v ours="$ours" -v theirs="$theirs" 'BEGIN {
+  printf "Compiling fit_lda and predict: %.1f s, against %.1f s on Eigen alone. ", ours, theirs
+  printf "That is %.2fx; the goal is at most 1.5x.\n", ours / theirs
+}'
