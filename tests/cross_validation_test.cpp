@@ -176,6 +176,9 @@ TEST_CASE("cross-validation names what is wrong with its input") {
   CHECK_THROWS_WITH(separa::cross_validate_qda(data.X, data.y, two, {{}, Pooling::none()}),
                     ContainsSubstring("class 0, without fold 0, has 2 rows"));
   CHECK_THROWS_WITH(separa::choose_lda(data.X, data.y, two, {}), ContainsSubstring("no candidates"));
+  Eigen::MatrixXd remote = 1e-100 * data.X;
+  remote(9, 0) = 1e100;
+  CHECK_THROWS_WITH(separa::cross_validate_qda(remote, data.y, two), ContainsSubstring("row 9 is so far"));
   data.X(10, 1) = std::numeric_limits<double>::infinity();
   CHECK_THROWS_WITH(separa::cross_validate_lda(data.X, data.y, two), ContainsSubstring("row 10, column 1"));
   data.X.conservativeResizeLike(Eigen::MatrixXd::Zero(12, 70));

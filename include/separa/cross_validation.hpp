@@ -120,7 +120,8 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
     for (Index i = 0; i < X.rows(); ++i) (fold_of(i) == fold ? held : training).push_back(i);
     labels.reserve(training.size());
     for (const Index i : training) labels.push_back(classes[sample.codes[i]]);
-    const auto model = fit(copy(training), labels);
+    const MatrixOf<Scalar> rows = copy(training);
+    const auto model = fit(rows, labels);
     const MatrixOf<Scalar> posteriors = model.predict_proba(copy(held)).template cast<Scalar>();
     detail::require_posteriors(detail::view(posteriors), detail::size_of(held),
                                detail::size_of(model.classes()));

@@ -87,7 +87,7 @@ class CrossValidator {
         folds_(std::move(folds)),
         matrices_(scatter == Scatter::per_class ? classes : 1),
         reader_(sample, folds_.data(), count,
-                std::max(block_depth, matrices_ * std::min<Index>(sample.X.cols, 128))) {
+                std::max(block_depth, matrices_ * std::min<Index>(sample.X.cols / 2, 128))) {
     const bool fits = static_cast<double>(count) * statistic_bytes() <= SEPARA_MEMORY_LIMIT / 4;
     if (!fits || !suits_moments(sample.X.rows - reader_.largest_fold(), classes, sample.X.cols)) {
       require_finite(sample.X);

@@ -124,12 +124,34 @@ class Refit {
   /// Records the posteriors of X, whose row i is row `first + rows[i]` of the data.
   template <class Row>
   void judge(View<T> X, const Row* rows, Index first, Verdicts<T>& verdicts) const {
-    const MatrixOf<T> posteriors =
-        model_ ? model_->predict_proba(as_matrix(X)) : MatrixOf<T>::Ones(X.rows, 1).eval();
+    auto posteriors = allocate<MatrixOf<T>>(X.rows, size_of(known_));
+    if (model_) {
+      predict(X, rows, first, posteriors);
+    } else {
+      posteriors.setOnes();
+    }
     verdicts.record(view(posteriors), known_, rows, first);
   }
 
  private:
+  /// The model would name a row that overflows by its place in X, so that row is found and named here.
+  template <class Row>
+  void predict(View<T> X, [[maybe_unused]] const Row* rows, [[maybe_unused]] Index first,
+               MatrixOf<T>& posteriors) const {
+#ifdef __cpp_exceptions
+    try {
+      model_->predict_proba(as_matrix(X), posteriors);
+    } catch (const Error&) {
+      if (X.rows == 1) explain_overflow(X, first + rows[0], 0);
+      posteriors.resize(1, Eigen::NoChange);
+      for (Index i = 0; i < X.rows; ++i) predict(X.middle_rows(i, 1), rows + i, first, posteriors);
+      throw;
+    }
+#else
+    model_->predict_proba(as_matrix(X), posteriors);
+#endif
+  }
+
   /// The entries of the classes that are left, if there are any entries.
   std::vector<double> of_known(const std::vector<double>& values) const {
     std::vector<double> kept;
