@@ -94,13 +94,16 @@ class Accumulator {
     const PanelScratch<T> packed(length, features_);
     const PanelScratch<T> centered(length,
                                    groups_ > 1 && features_ > kernel::narrow_features ? features_ : 0);
-    const Scratch<T> weights(2 * length);
-    std::fill_n(weights.data(), length, T(1));
+    const Scratch<T> roots(2 * length);
+    std::fill_n(roots.data(), length, T(1));
     for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
       const Index rows = kernel::round_up(block.X.rows, kernel::narrow_rows);
-      if (block.weights != nullptr) std::copy_n(block.weights, block.X.rows, weights.data());
+      if (block.weights != nullptr) {
+        Eigen::Map<VectorOf<T>>(roots.data(), block.X.rows) =
+            Eigen::Map<const Vector>(block.weights, block.X.rows).cwiseSqrt().cast<T>();
+      }
       if (rows > block.X.rows) {
-        std::fill(&weights[block.X.rows], &weights[rows], T(0));
+        std::fill(&roots[block.X.rows], &roots[rows], T(0));
         std::fill(packed.panels().address(rows - kernel::narrow_rows, 0), packed.panels().address(rows, 0),
                   T(0));
       }
@@ -108,8 +111,8 @@ class Accumulator {
       for (Index k = 0; k < groups_; ++k) {
         for (Index first = 0; first < features_; first += kernel::narrow_features) {
           add_narrow<1>(first, features_, packed.panels(), (groups_ > 1 ? centered : packed).panels(), rows,
-                        weights.data(), groups_ > 1 ? block.codes : nullptr, static_cast<std::uint32_t>(k),
-                        &weights[length], mean_of(k), statistic_.scatter_of(k).data(), &next);
+                        roots.data(), groups_ > 1 ? block.codes : nullptr, static_cast<std::uint32_t>(k),
+                        &roots[length], mean_of(k), statistic_.scatter_of(k).data(), &next);
         }
       }
     });
@@ -128,9 +131,10 @@ class Accumulator {
     const bool per_class = statistic_.kind == Scatter::per_class;
     const Index run =
         per_class ? std::clamp<Index>(2 * features_, 32, 192) : std::clamp<Index>(512 / features_, 1, 24);
-    const Index length =
-        std::min(sample_.X.rows,
-                 kernel::round_up(std::max(block_depth * (features_ <= 32 ? 2 : 1), groups_ * run), 16));
+    // One stream of short rows is quickest in the first-level cache. Columns and classes want longer runs.
+    const bool one_stream = groups_ == 1 && sample_.X.col_stride == 1;
+    const Index least = features_ > 32 ? block_depth : one_stream ? 1024 / Index{sizeof(T)} : 2 * block_depth;
+    const Index length = std::min(sample_.X.rows, kernel::round_up(std::max(least, groups_ * run), 16));
     const PanelScratch<T> packed(features_, length);
     const Scratch<std::uint32_t> slots(groups_ > 1 ? length : 0);
     const Scratch<std::uint32_t> starts(groups_ + 1);

@@ -19,7 +19,7 @@ struct NarrowScatter {
   Panels<const T> block;
   Panels<T> centered;  ///< Scratch that passes the earlier features on. It may be `block`.
   Index rows;
-  const T* weights;            ///< Zero for padding rows.
+  const T* roots;              ///< Of the weights. Zero for padding rows.
   const std::uint32_t* codes;  ///< Null: every row is in the group.
   std::uint32_t group;
   T* masked;  ///< Scratch, one a row.
@@ -52,14 +52,15 @@ struct NarrowScatter {
       SEPARA_UNROLL
       for (int c = 0; c < chains; ++c) {
         const Index i = top + c * W;
-        Vec<T, W> w;
-        load(w, weights + i);
+        Vec<T, W> root;
+        load(root, roots + i);
         if (codes != nullptr) {
           Vec<T, W> code;
           load_as<W>(code, reinterpret_cast<const std::int32_t*>(codes + i));
-          w = code == static_cast<T>(group) ? w : Vec<T, W>{};
+          root = code == static_cast<T>(group) ? root : Vec<T, W>{};
         }
-        store(masked + i, w);
+        store(masked + i, root);
+        const Vec<T, W> w = root * root;
         sums[c][Count] += w;
         SEPARA_UNROLL
         for (int j = 0; j < Count; ++j) {
@@ -94,17 +95,16 @@ struct NarrowScatter {
       SEPARA_UNROLL
       for (int c = 0; c < chains; ++c) {
         const Index i = top + c * W;
-        Vec<T, W> w;
+        Vec<T, W> root;
         Vec<T, W> d[Count];
-        load(w, masked + i);
+        load(root, masked + i);
         SEPARA_UNROLL
         for (int j = 0; j < Count; ++j) {
           load(d[j], block.address(i, first + j));
-          d[j] = (d[j] - origin[j]) - point[j];
+          d[j] = ((d[j] - origin[j]) - point[j]) * root;
           if (features > Count) store(centered.address(i, first + j), d[j]);
-          const Vec<T, W> weighted = w * d[j];
           SEPARA_UNROLL
-          for (int k = 0; k <= j; ++k) sums[c][j][k] += weighted * d[k];
+          for (int k = 0; k <= j; ++k) sums[c][j][k] += d[j] * d[k];
         }
       }
     }
@@ -121,16 +121,13 @@ struct NarrowScatter {
     Vec<T, W> sums[Count][Earlier] = {};
     for (Index i = 0; i < rows; i += W) {
       ahead.fetch<2>();
-      Vec<T, W> w;
       Vec<T, W> other[Earlier];
-      load(w, masked + i);
       SEPARA_UNROLL
       for (int k = 0; k < Earlier; ++k) load(other[k], centered.address(i, left + k));
       SEPARA_UNROLL
       for (int j = 0; j < Count; ++j) {
         Vec<T, W> d;
         load(d, centered.address(i, first + j));
-        d *= w;
         SEPARA_UNROLL
         for (int k = 0; k < Earlier; ++k) sums[j][k] += d * other[k];
       }
