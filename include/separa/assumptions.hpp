@@ -55,6 +55,7 @@ Evidence gather_evidence(const Sample<T>& sample, Index classes) {
     (profile == Profile::zero_inflated ? found.zero_inflated : unspiked).push_back(j);
   }
   found.outliers = far_rows(sample, counts, survey, regular);
+  Vector weights = Vector::Ones(survey.X.rows());  // Later checks leave the outliers out.
   for (const Survey::Group& group : survey.groups) {
     if (group.count < 10) continue;
     Cloud cloud = class_cloud(survey, group, unspiked);
@@ -63,7 +64,7 @@ Evidence gather_evidence(const Sample<T>& sample, Index classes) {
       continue;
     }
     if (regular != unspiked) cloud = class_cloud(survey, group, regular);
-    Vector kept = Vector::Ones(group.count);
+    auto kept = weights.segment(group.first, group.count);
     for (const Index i : outliers_of(cloud, survey.X.rows())) {
       kept(i) = 0;
       found.outliers.push_back(at(survey.rows, group.first + i));
@@ -73,7 +74,7 @@ Evidence gather_evidence(const Sample<T>& sample, Index classes) {
   }
   std::sort(found.outliers.begin(), found.outliers.end());
   found.outliers.erase(std::unique(found.outliers.begin(), found.outliers.end()), found.outliers.end());
-  if (const Index g = most_unlike_group(survey); g >= 0) found.unlike = {at(survey.groups, g).code};
+  found.unlike = unlike_classes(survey, weights);
   found.collinear = collinear_features(survey);
   return found;
 }
@@ -95,7 +96,7 @@ inline std::vector<Finding> put_into_words(const Evidence& found, const Namer& l
       "Classes @ are each made of distinct groups, which one mean does not describe.",
       "Use MDA, which finds the groups, or label them as classes of their own.");
   add(Kind::unequal_covariances, found.unlike, label,
-      "The class covariances differ, that of class @ most of all.", "",
+      "The class covariances differ, that of class @ most of all.", "The covariances of classes @ differ.",
       "Try QDA, and keep it if it validates better than LDA.");
   add(Kind::binary, found.binary, feature, "Only two values occur in @.",
       "Only two values occur in each of @.",

@@ -89,8 +89,9 @@ inline bool has_heavy_tails(const Cloud& cloud, Index classes) {
   return excess > 0.15 * expected && excess > margin * std::sqrt(8 * r * (r + 2) / n);
 }
 
-/// The group that departs most from the pooled covariance if Box's M finds a difference that matters, or -1.
-inline Index most_unlike_group(const Survey& survey) {
+/// If Box's M finds a difference that matters, the class that departs most from the pooled covariance, or
+/// both of two. A weight of 0 leaves a row out.
+inline std::vector<Index> unlike_classes(const Survey& survey, const Vector& weights) {
   std::vector<Index> tested;
   Index fewest = survey.X.rows();
   for (Index g = 0; g < size_of(survey.groups); ++g) {
@@ -98,11 +99,12 @@ inline Index most_unlike_group(const Survey& survey) {
     tested.push_back(g);
     fewest = std::min(fewest, at(survey.groups, g).count);
   }
-  if (tested.size() < 2) return -1;
-  const Cloud cloud = cloud_of(survey.sample(), size_of(survey.groups));
+  if (tested.size() < 2) return {};
+  const Cloud cloud =
+      cloud_of(Sample<double>{view(survey.X), survey.codes.data(), weights.data()}, size_of(survey.groups));
   const Index size =
       std::min<Index>({cloud.dimension(), (fewest - 1) / 4, 64});  // Where Box's correction holds.
-  if (size == 0) return -1;
+  if (size == 0) return {};
 
   const auto log_determinant = [size](Matrix covariance) {
     covariance.diagonal().array() += 1e-9;  // A singular class is merely very unlike the others.
@@ -119,14 +121,15 @@ inline Index most_unlike_group(const Survey& survey) {
     pooled += scatter;
     counts(t) = static_cast<double>(points.size());
     shortfalls(t) = -log_determinant(scatter / (counts(t) - 1));
-    departures(t) =
-        shortfalls(t) + scatter.trace() / (counts(t) - 1);  // The divergence from I, but for a constant.
+    departures(t) = (scatter / (counts(t) - 1) - Matrix::Identity(size, size)).norm();
   }
   shortfalls.array() += log_determinant(pooled / (counts.sum() - static_cast<double>(counts.size())));
   const BoxM test = box_test(counts, shortfalls, size);
   // 0.05 a row is what one feature with twice the variance in one of two classes gives.
-  if (test.p_value > false_alarm || test.chi_square - test.df < 0.05 * counts.sum()) return -1;
-  return at(tested, largest(departures, 1)[0]);
+  if (test.p_value > false_alarm || test.chi_square - test.df < 0.05 * counts.sum()) return {};
+  std::vector<Index> classes = largest(departures, tested.size() == 2 ? 2 : 1);
+  for (Index& k : classes) k = at(survey.groups, at(tested, k)).code;
+  return classes;
 }
 
 }  // namespace separa::detail

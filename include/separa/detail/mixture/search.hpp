@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -46,6 +47,7 @@ class MixtureSearch {
       const Mixture grown = improve(cloud_, best_start(best.partitions, counts), price,
                                     options_.max_iterations, 10 * options_.tolerance);
       collect(candidates, grown.partitions);
+      collect(candidates, merged(grown.partitions));
       for (const auto& from : {grown.partitions, best.partitions}) {
         Mixture chosen = choose(candidates, from, price);
         if (chosen.score > best.score + 1e-9 * cloud_.count)
@@ -66,13 +68,13 @@ class MixtureSearch {
     return std::max<Index>(1, static_cast<Index>(most + 1e-9));
   }
 
-  /// A subclass adds a mean and a share. The last factor is the small-sample correction, without which a few
-  /// rows split by chance.
+  /// A subclass adds a mean and a share. Two corrections keep classes from splitting by chance: n / spare for
+  /// few rows, and log K for having many classes to try.
   double bic_price() const {
     const double n = cloud_.count;
     const auto parameters = static_cast<double>(cloud_.dimension() + 1);
     const double spare = std::max(n - static_cast<double>(classes()) - 2 * parameters, 1.0);
-    return parameters * std::log(std::max(n, 2.0)) / 2 * n / spare;
+    return parameters * std::log(std::max(n, 2.0)) / 2 * n / spare + std::log(static_cast<double>(classes()));
   }
 
   Mixture finish(std::vector<Partition> partitions, double price) const {
@@ -81,6 +83,31 @@ class MixtureSearch {
 
   static void collect(Candidates& candidates, const std::vector<Partition>& partitions) {
     for (std::size_t k = 0; k < partitions.size(); ++k) candidates[k].push_back(partitions[k]);
+  }
+
+  /// Each class with one subclass fewer: the two whose merger adds the least scatter become one.
+  std::vector<Partition> merged(std::vector<Partition> partitions) const {
+    const Precision precision(cloud_, partitions);
+    for (Index k = 0; k < classes(); ++k) {
+      Partition& own = at(partitions, k);
+      if (own.size() < 3) continue;
+      const Matrix slopes = precision.rule(own).bottomRows(cloud_.dimension());
+      std::tuple<double, Index, Index> least{1e300, 0, 1};
+      for (Index b = 1; b < own.size(); ++b) {
+        for (Index a = 0; a < b; ++a) {
+          const double distance = (slopes.col(a) - slopes.col(b)).dot(own.means.col(a) - own.means.col(b));
+          least = std::min(least, {distance / (1 / own.counts(a) + 1 / own.counts(b)), a, b});
+        }
+      }
+      const auto [scatter, a, b] = least;
+      const Index last = own.size() - 1;
+      own.counts(a) += own.counts(b);
+      own.means.col(a) += own.counts(b) / own.counts(a) * (own.means.col(b) - own.means.col(a));
+      own.counts(b) = own.counts(last);
+      own.means.col(b) = own.means.col(last);
+      own = assign(at(cloud_.classes, k), precision.rule({own.counts.head(last), own.means.leftCols(last)}));
+    }
+    return partitions;
   }
 
   /// Starts afresh each class whose count is over 1. The others keep their partitions.

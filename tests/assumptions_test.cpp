@@ -1,0 +1,129 @@
+#include "separa/assumptions.hpp"
+
+#include <array>
+#include <sstream>
+
+#include "support/errors.hpp"
+#include "support/phenotypes.hpp"
+
+namespace assumptions_test {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Kind = separa::Finding::Kind;
+using Indices = std::vector<Index>;
+using separa::check_assumptions;
+using support::Sample;
+
+/// Gaussian classes with one covariance, which has correlations and mixed units.
+Sample sound(int rows, int features, int classes, unsigned seed) {
+  Sample data{support::normal_matrix(rows, features, 3 * seed), {}};
+  data.X.colwise() += 0.7 * support::normal_matrix(rows, 1, 3 * seed + 1).col(0);
+  for (int i = 0; i < rows; ++i) data.X(i, 0) += 2 * data.y.emplace_back(i % classes);
+  data.X *= support::random_units(features, 3, 3 * seed + 2).asDiagonal();
+  return data;
+}
+
+/// Whom the finding of this kind concerns. With `alone`, there must be no other.
+Indices found(const Sample& data, Kind kind, bool alone = true) {
+  Indices indices;
+  for (const separa::Finding& finding : check_assumptions(data.X, data.y)) {
+    INFO(finding);
+    CHECK((finding.kind == kind || !alone));
+    CHECK_FALSE(finding.remedy.empty());
+    if (finding.kind == kind) indices = finding.indices;
+  }
+  return indices;
+}
+
+TEST_CASE("the check is quiet in 9 runs of 10 on data that meet the assumptions") {
+  using Shape = std::array<int, 3>;
+  const auto [rows, features, classes] =
+      GENERATE(Shape{10, 2, 2}, Shape{30, 1, 2}, Shape{40, 3, 2}, Shape{40, 36, 2}, Shape{45, 200, 3},
+               Shape{150, 4, 3}, Shape{200, 30, 2}, Shape{600, 3, 30}, Shape{20'000, 2, 2});
+  CAPTURE(rows, features, classes);
+  int alarms = 0;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const Sample data = sound(rows, features, classes, seed);
+    alarms += check_assumptions(data.X, data.y).empty() ? 0 : 1;
+  }
+  CHECK(alarms <= 2);
+}
+
+TEST_CASE("each broken assumption is found, and blamed on the right column, class or row") {
+  const int rows = GENERATE(600, 30'000);
+  Sample data = sound(rows, 4, 3, 1);
+  const Eigen::ArrayXd noise = support::normal_matrix(rows, 1, 99);
+  auto column = data.X.col(2).array();
+  SECTION("unequal covariances") {
+    for (int i = 1; i < rows; i += 3) column(i) *= 3;
+    CHECK(found(data, Kind::unequal_covariances) == Indices{1});
+  }
+  SECTION("a flag") {
+    column = (noise > 0.5).cast<double>();
+    CHECK(found(data, Kind::binary) == Indices{2});
+  }
+  SECTION("many zeros") {
+    column = noise.max(0.0);
+    CHECK(found(data, Kind::zero_inflated) == Indices{2});
+  }
+  SECTION("skew, which is not taken for groups") {
+    column = (0.7 * noise).exp();
+    CHECK(found(data, Kind::skewed, false) == Indices{2});
+    CHECK(found(data, Kind::several_groups, false).empty());
+  }
+  SECTION("heavy tails, which are not taken for groups") {
+    data.X.rightCols(3).array().colwise() *= (0.5 * noise).exp();
+    CHECK(found(data, Kind::heavy_tails, false) == Indices{0, 1, 2});
+    CHECK(found(data, Kind::several_groups, false).empty());
+  }
+  SECTION("a slip in one cell, which is not taken for skew or heavy tails") {
+    column(rows - 7) = 5 * column.maxCoeff();
+    CHECK(found(data, Kind::outliers) == Indices{rows - 7});
+  }
+  SECTION("a copy, exact or nearly") {
+    column = data.X.col(3).normalized().array() + GENERATE(0.0, 0.05) * noise / noise.matrix().norm();
+    CHECK(found(data, Kind::collinear) == Indices{2, 3});
+  }
+  SECTION("a constant, which does no harm") {
+    column = 0.1;
+    CHECK(check_assumptions(data.X, data.y).empty());
+  }
+}
+
+TEST_CASE("a class of two groups is the first finding, and its remedy is MDA") {
+  const Sample data = support::two_phenotypes(GENERATE(200, 40'000), GENERATE(2, 10), 1, 2);
+  const auto findings = check_assumptions(data.X, data.y);
+  REQUIRE_FALSE(findings.empty());
+  CHECK(findings[0].kind == Kind::several_groups);
+  CHECK(findings[0].indices == Indices{1});
+  CHECK_THAT(findings[0].remedy, ContainsSubstring("MDA"));
+}
+
+TEST_CASE("a flat class is not taken for groups") {
+  Sample data = sound(4000, GENERATE(2, 16), 4, 1);
+  data.X = support::uniform_matrix(4000, data.X.cols(), 1);
+  CHECK(found(data, Kind::several_groups).empty());
+}
+
+TEST_CASE("a finding uses the features' names, and lists only a few") {
+  Sample data = sound(100, 300, 2, 1);
+  data.X = (data.X.array() > 0).cast<double>();
+  std::vector<std::string> names;
+  for (int j = 0; j < 300; ++j) names.push_back("q" + std::to_string(j));
+  std::ostringstream text;
+  for (const auto& finding : check_assumptions(data.X, data.y, names)) text << finding;
+  CHECK_THAT(text.str(), ContainsSubstring("q0, q1, q2, q3, q4 and 295 more."));
+}
+
+TEST_CASE("the check takes degenerate data, and refuses bad data by name") {
+  CHECK(check_assumptions(MatrixXd{{1}, {2}}, std::vector<int>{0, 1}).empty());
+  Sample data = sound(50, 3, 2, 1);
+  CHECK(check_assumptions(MatrixXd(0 * data.X), data.y).empty());
+  CHECK_REFUSED(check_assumptions(data.X, data.y, {"a", "b"}), size_mismatch, "3 features but 2 names");
+  CHECK_REFUSED(check_assumptions(data.X, std::vector<int>(50, 4)), class_count, "one class, 4");
+  data.X(7, 2) = std::nan("");
+  CHECK_REFUSED(check_assumptions(data.X, data.y), not_finite, "row 7, column 2");
+}
+
+}  // namespace assumptions_test
