@@ -102,7 +102,7 @@ class CrossValidator {
     for (const Statistic& statistic : moments_) require_sound(statistic, sample);
   }
 
-  Verdicts<T> run(const Plan& plan) {
+  Verdicts<T> run(Plan plan) {
     Verdicts<T> verdicts(sample_.X.rows, classes_);
     // Models wait until a pass over the rows can serve several, as far as memory allows.
     const double batch = moments_.empty() ? 1 : 0x1p27 / statistic_bytes();
@@ -110,6 +110,7 @@ class CrossValidator {
     const auto fit = [&](Index fold, const Statistic* others) {
       models.emplace_back(sample_, classes_, plan,
                           HeldOut{[&](Index i) { return folds_(i) == fold; }, "fold", fold}, others);
+      if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
       if (fold + 1 < count_ && static_cast<double>(models.size()) < batch) return;
       judge(models, fold + 1 - size_of(models), verdicts);
       models.clear();
@@ -132,6 +133,18 @@ class CrossValidator {
   double statistic_bytes() const {
     const auto features = static_cast<double>(sample_.X.cols);
     return 8 * features * (features * static_cast<double>(matrices_) + 2 * static_cast<double>(classes_));
+  }
+
+  /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first,
+  /// so options that can fail without the rows are left out.
+  void confirm(Plan& plan, Statistic others, Index fold) const {
+    const Recipe& recipe = plan.recipe;
+    if (plan.confirmed || recipe.shrinkage.method() == Shrinkage::Method::ledoit_wolf ||
+        (recipe.pooling && recipe.pooling->method() != Pooling::Method::automatic))
+      return;
+    others.merge(at(moments_, fold));
+    const Residuals rows(sample_, others);
+    plan.confirmed = estimate(Spread(others, &rows), recipe)->report;
   }
 
   /// The models are those of the folds from `begin` on.

@@ -121,6 +121,8 @@ class Refit {
     model_.emplace(fitted);
   }
 
+  bool looked_again() const { return model_ && model_->report().second_look; }
+
   /// Records the posteriors of X, whose row i is row `first + rows[i]` of the data.
   template <class Row>
   void judge(View<T> X, const Row* rows, Index first, Verdicts<T>& verdicts) const {
