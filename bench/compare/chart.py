@@ -23,7 +23,7 @@ def draw(rows: Sequence[Row], caption: str, file: Path) -> None:
             ratios = [row.ratios[order] for row in shown]
             heights = [place + 0.36 * order - 0.18 for place in places]
             bars = panel.barh(heights, ratios, 0.34, color=BARS[order], label=label)
-            texts = [f"{ratio:.1f}x" if ratio < 10 else f"{ratio:.0f}x" for ratio in ratios]
+            texts = [f"{ratio:.1f}x" if ratio < 9.95 else f"{ratio:.0f}x" for ratio in ratios]
             panel.bar_label(bars, texts, padding=2, fontsize=8, color=INK)
         panel.axvline(1, color=INK, linewidth=0.8, linestyle=":", label="scikit-learn")
         panel.set_xlim(0, 1.25 * max(max(row.ratios) for row in shown))

@@ -28,15 +28,23 @@ class Result:
     agrees: bool
 
 
+def relative_error(ours: Matrix, theirs: Matrix) -> float:
+    return float(np.abs(ours - theirs).max() / np.abs(theirs).max())
+
+
 def difference(evidence: str, ours: Matrix, theirs: Matrix) -> float:
     """The share of predictions that differ, or the largest error relative to the largest value."""
     if evidence == "predict":
         return float(np.mean(ours != theirs))
+    if evidence == "predict_proba" and theirs.shape[1] > 2:
+        # Posteriors near 0 and 1 hide errors that their logarithms show. For two classes, the peer rounds those away.
+        logs = (np.log(np.maximum(posteriors, 1e-25)) for posteriors in (ours, theirs))
+        return float(np.max([relative_error(ours, theirs), relative_error(*logs)]))
     if evidence == "variances":  # We leave out the components beyond the rank.
         ours = np.pad(ours, ((0, len(theirs) - len(ours)), (0, 0)))
     if evidence == "transform":  # Scores are defined up to their origin, and their axes' signs.
         ours, theirs = (np.linalg.norm(z - z.mean(axis=0), axis=1) for z in (ours, theirs))
-    return float(np.abs(ours - theirs).max() / np.abs(theirs).max())
+    return relative_error(ours, theirs)
 
 
 @dataclass(frozen=True)

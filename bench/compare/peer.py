@@ -1,5 +1,6 @@
 """Times scikit-learn with its fastest solver for each shape, and takes its answers."""
 
+import math
 import time
 import warnings
 from collections.abc import Callable
@@ -60,7 +61,7 @@ def best_time(work: Callable[[], object], effort: Effort) -> float:
         work()
         times.append(time.perf_counter() - start)
         spent += times[-1]
-    return min(times)
+    return min(times, default=math.inf)
 
 
 def dgemm_rate() -> float:

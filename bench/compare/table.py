@@ -76,7 +76,7 @@ class Row:
             self.against,
             " / ".join(map(milliseconds, dict.fromkeys(self.peer_seconds))),
             " / ".join(map(milliseconds, self.seconds)),
-            " / ".join(f"{ratio:.2f}" if ratio < 10 else f"{ratio:.1f}" for ratio in self.ratios),
+            " / ".join(f"{ratio:.2f}" if ratio < 9.995 else f"{ratio:.1f}" for ratio in self.ratios),
             f"{self.goal:g}",
             "" if self.over_floor is None else f"{self.over_floor:.2f}",
             self.verdict,
