@@ -84,6 +84,16 @@ TEST_CASE("constant, copied and separating features get the limits of those aids
   CHECK(separa::structure_correlations(separated).cwiseAbs().maxCoeff() <= 1 + 1e-9);
 }
 
+TEST_CASE("data with nothing to find give zeros and empty matrices") {
+  const MatrixXd X = MatrixXd::Ones(6, 2);
+  const auto lda = separa::fit_lda(X, std::vector<int>{0, 0, 0, 1, 1, 1});
+  CHECK(separa::structure_correlations(lda).cols() == 0);
+  CHECK(separa::tolerances(lda) == VectorXd::Zero(2));
+  CHECK(separa::f_to_remove(lda) == VectorXd::Zero(2));
+  CHECK(separa::hotelling_t2(separa::fit_pca(X), X) == VectorXd::Zero(6));
+  CHECK(separa::q_residuals(separa::fit_pca(X), MatrixXd(3 * X)) == VectorXd::Constant(6, 8));
+}
+
 TEST_CASE("wide data have structure correlations, but neither tolerance nor F-to-remove") {
   const Sample data = support::gaussian_classes(20, 70, 3, 3);
   const auto lda = separa::fit_lda(data.X, data.y);

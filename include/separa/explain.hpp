@@ -26,11 +26,12 @@ template <class Scalar, class Label, int Dim>
 MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Estimate& estimate = *lda.fitted().estimate;
   const detail::Matrix directions = lda.directions().template cast<double>();
+  if (directions.cols() == 0) return directions.cast<Scalar>();
   const detail::Vector deviations = detail::within_deviations(estimate);
   detail::Matrix result = detail::covariance_times(estimate.pooled, directions);
   for (Index j = 0; j < result.rows(); ++j) result.row(j) *= deviations(j) > 0 ? 1 / deviations(j) : 0;
   for (const Index j : estimate.report.separating_features) result.row(j) = deviations(j) * directions.row(j);
-  return result.cast<Scalar>();
+  return result.cwiseMax(-1).cwiseMin(1).cast<Scalar>();  // Rounding can pass 1 if C is nearly singular.
 }
 
 /// sqrt(lambda / (1 + lambda)) for each direction. Its square is the share of the score's scatter that lies
@@ -64,8 +65,9 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
   const double freedom =
       std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
   VectorOf<Scalar> result = VectorOf<Scalar>::Zero(lda.features());
-  for (Index j = 0; j < result.size(); ++j) {
-    const detail::Vector row = deviations(j) * within.factor.row(j).transpose();
+  for (Index j = 0; j < result.size() && all.values.size() > 0; ++j) {
+    detail::Vector row(within.factor.cols());
+    for (Index i = 0; i < row.size(); ++i) row(i) = deviations(j) * within.factor(j, i);
     const bool alone = std::binary_search(within.separators.begin(), within.separators.end(), j);
     const bool separates = alone || row.tail(estimate.report.separating_directions).squaredNorm() > 1;
     if (tolerance(j) == 0 && !separates) continue;
@@ -81,10 +83,13 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
 /// Hotelling's T^2 = sum_k score_k^2 / variance_k: how far out each row lies within the components.
 template <class Scalar, int Dim, class Derived>
 VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
-  MatrixOf<Scalar> scores = pca.transform(X);
-  for (Index k = 0; k < scores.cols() && !pca.fitted().whiten; ++k)
-    scores.col(k) /= std::sqrt(pca.variances()(k));
-  return detail::narrow_all<VectorOf<Scalar>>(VectorOf<Scalar>(scores.rowwise().squaredNorm()));
+  const MatrixOf<Scalar> scores = pca.transform(X);
+  detail::Vector sums = detail::Vector::Zero(X.rows());
+  for (Index k = 0; k < scores.cols() && X.rows() > 0; ++k) {
+    const double deviation = pca.fitted().whiten ? 1 : std::sqrt(pca.fitted().variances(k));
+    sums += (scores.col(k).template cast<double>() / deviation).cwiseAbs2();
+  }
+  return detail::narrow_all<VectorOf<Scalar>>(sums);
 }
 
 /// Q: each row's squared distance from the span of the components, in standardized units if the PCA has them.

@@ -59,6 +59,7 @@ inline void require_textbook_covariance(const Estimate& estimate, const char* wh
 /// 1 - R^2 of each feature on the others, within classes: 1 / (C_jj (C^-1)_jj). It is 0 for a feature that
 /// has no variance there, or that others determine. C must not be shrunk.
 inline Vector tolerances_of(const Estimate& estimate) {
+  if (estimate.report.rank == 0) return Vector::Zero(estimate.pooled.features());
   const Matrix factor = estimate.pooled.factor.leftCols(estimate.report.rank);
   const Vector inflation = scale_rows(factor, within_deviations(estimate)).rowwise().squaredNorm();
   Vector leverage =

@@ -22,10 +22,10 @@ inline Cloud class_cloud(const Survey& survey, const Survey::Group& group, const
   return cloud_of(Sample<double>{view(rows), nullptr, weights}, 1);
 }
 
-/// Whether the rows thin out between two subclasses, by `margin` standard errors. BIC alone would also split
-/// a skewed or heavy-tailed class.
-inline bool has_gap(const Points& points, const Partition& partition, const Matrix& rule, Index a, Index b,
-                    double margin) {
+/// Whether the rows thin out between two subclasses, by a third and by `margin` standard errors. BIC alone
+/// would also split a skewed or heavy-tailed class.
+inline bool has_gap(const ClassPoints& points, const Partition& partition, const Matrix& rule, Index a,
+                    Index b, double margin) {
   const Vector normal = (rule.col(a) - rule.col(b)).tail(points.dimension());
   const double squared_distance = normal.dot(partition.means.col(a) - partition.means.col(b));
   if (squared_distance < 2.5 * 2.5 || partition.counts(b) < 0.05 * partition.counts.sum()) return false;
@@ -37,7 +37,8 @@ inline bool has_gap(const Points& points, const Partition& partition, const Matr
     return static_cast<double>(((places.array() - place).abs() < 1.0 / 6).count());
   };
   const double peak = std::min(near(0), near(1));
-  return peak - near(0.5) > margin * std::sqrt(peak + near(0.5));
+  const double valley = near(0.5);
+  return peak - valley > std::max(peak / 3, margin * std::sqrt(peak + valley));
 }
 
 /// Whether one of `classes` classes falls into distinct groups.
@@ -59,7 +60,7 @@ inline bool has_groups(const Cloud& cloud, Index classes) {
   return false;
 }
 
-inline Vector squared_distances(const Points& points) {
+inline Vector squared_distances(const ClassPoints& points) {
   return points.columns.bottomRows(points.dimension()).colwise().squaredNorm().transpose();
 }
 
@@ -116,7 +117,7 @@ inline std::vector<Index> unlike_classes(const Survey& survey, const Vector& wei
   Vector departures(counts.size());
   Matrix pooled = Matrix::Zero(size, size);
   for (Index t = 0; t < counts.size(); ++t) {
-    const Points& points = at(cloud.classes, at(tested, t));
+    const ClassPoints& points = at(cloud.classes, at(tested, t));
     const Matrix scatter = gram(points.coordinates().middle_rows(0, size));
     pooled += scatter;
     counts(t) = static_cast<double>(points.size());

@@ -12,7 +12,7 @@
 namespace separa::detail {
 
 /// The rows of one class.
-struct Points {
+struct ClassPoints {
   Matrix columns;  ///< One [1, z] a row. The 1 lets a product add a bias, or count.
   Vector weights;
   std::vector<Index> rows{};  ///< Where each stands in the input.
@@ -23,7 +23,7 @@ struct Points {
 };
 
 struct Cloud {
-  std::vector<Points> classes;
+  std::vector<ClassPoints> classes;
   double count = 0;  ///< The total weight.
   Matrix axes;       ///< Maps z to the principal components of the standardized features.
   Matrix features;   ///< Maps z to each continuous feature. It has no rows if components were left out.
@@ -74,8 +74,9 @@ struct SearchAxes {
       }
     }
     // With few rows for the features, some direction splits any set of rows. Real groups stand out in the
-    // leading components.
-    complete = !spread.is_wide() && (axes.count() <= few || freedom >= 3 * static_cast<double>(axes.count()));
+    // leading components. Past 256 dimensions, the search would also be slow.
+    complete = !spread.is_wide() &&
+               (axes.count() <= few || static_cast<double>(axes.count()) <= std::min(freedom / 3, 256.0));
     if (!complete && axes.count() > few) axes = {{axes.values.head(few), axes.vectors.leftCols(few)}};
     factors = std::move(scaling.factors);
   }
@@ -84,16 +85,16 @@ struct SearchAxes {
 /// Sorts each class by distance from its mean, so that the starts do not depend on the order of the rows, nor
 /// on whether a row is repeated or weighted.
 template <class T>
-std::vector<Points> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
+std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
   std::vector<std::vector<std::pair<double, Index>>> orders(static_cast<std::size_t>(classes));
   for (Index i = 0; i < z.cols(); ++i) {
     if (sample.weight(i) > 0) at(orders, sample.code(i)).emplace_back(z.col(i).squaredNorm(), i);
   }
-  std::vector<Points> result;
+  std::vector<ClassPoints> result;
   for (auto& order : orders) {
     std::sort(order.begin(), order.end());
-    Points& points =
-        result.emplace_back(Points{allocate(1 + z.rows(), size_of(order)), Vector(size_of(order))});
+    ClassPoints& points =
+        result.emplace_back(ClassPoints{allocate(1 + z.rows(), size_of(order)), Vector(size_of(order))});
     for (const auto& [distance, row] : order) {
       points.columns.col(size_of(points.rows)) << 1, z.col(row);
       points.weights(size_of(points.rows)) = sample.weight(row);

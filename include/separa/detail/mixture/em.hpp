@@ -24,7 +24,7 @@ struct Partition {
 
 /// Gives row z to the subclasses in the shares softmax([1, z] rule), and sums them up: an E and an M step. A
 /// subclass that gets no weight is dropped. `memberships` receives the shares, one row a point.
-inline Partition assign(const Points& points, const Matrix& rule, Matrix* memberships = nullptr) {
+inline Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* memberships = nullptr) {
   const Index parts = rule.cols();
   const Index length = kernel::round_up(std::min(points.size(), block_depth), kernel::panel_height<double>);
   Matrix scores = Matrix::Zero(length, parts);

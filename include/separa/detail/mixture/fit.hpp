@@ -106,7 +106,7 @@ inline Memberships find_memberships(const Cloud& cloud, Index rows, const std::v
   const Precision precision(cloud, mixture.partitions);
   Memberships result{Matrix::Zero(most, rows), {}, mixture.iterations, mixture.converged};
   for (Index k = 0; k < size_of(cloud.classes); ++k) {
-    const Points& points = at(cloud.classes, k);
+    const ClassPoints& points = at(cloud.classes, k);
     Matrix own;
     result.subclasses.push_back(assign(points, precision.rule(at(mixture.partitions, k)), &own).size());
     for (Index i = 0; i < own.rows(); ++i)

@@ -18,7 +18,7 @@ class MixtureSearch {
  public:
   MixtureSearch(const Cloud& cloud, const MdaOptions& options)
       : cloud_(cloud), options_(options), random_(options.seed) {
-    for (const Points& points : cloud.classes) {
+    for (const ClassPoints& points : cloud.classes) {
       starts_.emplace_back(cloud, points);
       whole_.push_back({Vector::Constant(1, points.weights.sum()), Matrix::Zero(cloud.dimension(), 1)});
     }

@@ -12,11 +12,11 @@
 namespace separa::detail {
 
 /// At most 1,000 points, evenly spaced by weight.
-inline Points thinned(const Points& points) {
+inline ClassPoints thinned(const ClassPoints& points) {
   constexpr Index most = 1000;
   const double total = points.weights.sum();
   if (points.size() <= most && total <= most) return {points.columns, points.weights};
-  Points thin{Matrix(points.columns.rows(), most), Vector::Constant(most, total / most)};
+  ClassPoints thin{Matrix(points.columns.rows(), most), Vector::Constant(most, total / most)};
   double passed = points.weights(0);
   for (Index j = 0, i = 0; j < most; ++j) {
     const double target = (static_cast<double>(j) + 0.5) * total / most;
@@ -51,13 +51,14 @@ inline Matrix spread_centers(const Matrix& points, const Vector& weights, Index 
 
 class Starts {
  public:
-  Starts(const Cloud& cloud, const Points& points) : cloud_(cloud), points_(points), thin_(thinned(points)) {}
+  Starts(const Cloud& cloud, const ClassPoints& points)
+      : cloud_(cloud), points_(points), thin_(thinned(points)) {}
 
   /// The start with this number, into at most `count` subclasses.
   Partition operator()(Index number, Index count, Random& random) const {
     const Matrix lens = lens_for(number);
     const Matrix seen = multiply(view(lens), thin_.coordinates());
-    Points flat{Matrix::Ones(1 + seen.rows(), seen.cols()), thin_.weights};
+    ClassPoints flat{Matrix::Ones(1 + seen.rows(), seen.cols()), thin_.weights};
     flat.columns.bottomRows(seen.rows()) = seen;
     // A softmax this sharp gives each point to its nearest center.
     const double sharpness = 1e6 / (1e-12 + seen.cwiseAbs2().maxCoeff());
@@ -109,8 +110,8 @@ class Starts {
   }
 
   const Cloud& cloud_;
-  const Points& points_;
-  Points thin_;
+  const ClassPoints& points_;
+  ClassPoints thin_;
 };
 
 }  // namespace separa::detail
