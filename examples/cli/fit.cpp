@@ -4,6 +4,7 @@
 #include <set>
 
 #include "commands.hpp"
+#include "csv/text.hpp"
 #include "methods.hpp"
 #include "model_file.hpp"
 #include "plotter.hpp"
@@ -136,26 +137,49 @@ void describe(const Fitted& model, const Dataset& data, const Request& request, 
   if (plots) analysis.figures = Plotter(rows, analysis).plot(model);
 }
 
+/// A slip in one label makes a class of its own, which a long table would hide.
+template <class Fitted>
+void note_lone_classes(const Fitted& model, Analysis& analysis) {
+  if constexpr (classifies<Fitted>) {
+    std::vector<std::string> lone;
+    for (std::size_t k = 0; k < model.classes().size(); ++k) {
+      if (model.counts()(static_cast<Eigen::Index>(k)) == 1) lone.push_back(model.classes()[k]);
+    }
+    if (!lone.empty()) analysis.notes.push_back("Classes of a single row: " + listed(lone, in_quotes) + '.');
+  }
+}
+
+Outcome fit_source(Source& source, const Request& request) {
+  Dataset data(source, request.reading, request.selection, static_cast<std::size_t>(request.memory_mb * 1e6));
+  const Model model = fit_model(data, request);
+
+  Outcome outcome;
+  Analysis& analysis = outcome.analysis;
+  analysis.method = request.command;
+  analysis.source = std::filesystem::path(source.name()).filename().string();
+  analysis.rows = data.row_count();
+  analysis.features = data.schema().feature_names();
+  analysis.notes = data.notes();
+  std::visit(
+      [&](const auto& fitted) {
+        note_lone_classes(fitted, analysis);
+        if (!request.quiet) describe(fitted, data, request, analysis);
+      },
+      model);
+  if (!request.model.empty()) outcome.model_file = model_file(model, data.schema());
+  return outcome;
+}
+
 }  // namespace
 
 Outcome fit(const Request& request) {
   Source source(request.data);
   return blaming(source.name(), [&] {
-    Dataset data(source, request.reading, request.selection,
-                 static_cast<std::size_t>(request.memory_mb * 1e6));
-    const Model model = fit_model(data, request);
-
-    Outcome outcome;
-    Analysis& analysis = outcome.analysis;
-    analysis.method = request.command;
-    analysis.source = std::filesystem::path(source.name()).filename().string();
-    analysis.rows = data.row_count();
-    analysis.features = data.schema().feature_names();
-    analysis.notes = data.notes();
-    if (!request.quiet)
-      std::visit([&](const auto& fitted) { describe(fitted, data, request, analysis); }, model);
-    if (!request.model.empty()) outcome.model_file = model_file(model, data.schema());
-    return outcome;
+    try {
+      return fit_source(source, request);
+    } catch (const separa::Error& error) {
+      fail(in_flags(error.what()));
+    }
   });
 }
 

@@ -68,6 +68,18 @@ inline separa::MdaOptions mda_options(const ModelFlags& flags) {
   return options;
 }
 
+/// The library's message, with its remedies spelled as flags.
+inline std::string in_flags(std::string message) {
+  for (const auto& [name, flag] :
+       {std::pair<std::string, std::string>{"Pooling::automatic()", "--pooling auto"},
+        {"Divisor::maximum_likelihood", "--divisor maximum-likelihood"},
+        {"variance_fraction", "--variance-fraction"}}) {
+    if (const std::size_t at = message.find(name); at != std::string::npos)
+      message.replace(at, name.size(), flag);
+  }
+  return message;
+}
+
 template <class Moments>
 Moments streamed_moments(Dataset& data, const Request& request) {
   Moments moments(view(data.rows()).cols());

@@ -68,7 +68,7 @@ val axis(const Matrix& X, const Eigen::Vector2d& center, const Eigen::Vector2d& 
 }
 
 /// How well the classes separate on an axis: a fit to the projections alone gives J(w) and the accuracy.
-void judge(val axis, const Eigen::VectorXd& scores, const Labels& y) {
+void judge(val&& axis, const Eigen::VectorXd& scores, const Labels& y) {
   const Matrix projections = scores;
   const auto lda = separa::fit_lda(projections, y);
   axis.set("accuracy", accuracy(lda, projections, y));
@@ -110,7 +110,7 @@ std::string more_points(Eigen::Index count) {
 }
 
 /// Fills in as much of the scene as the points allow, and returns what is missing for the rest.
-std::string fill(val scene, const Matrix& X, const Labels& y, const std::string& model) {
+std::string fill(val& scene, const Matrix& X, const Labels& y, const std::string& model) {
   std::array<std::vector<Eigen::Index>, groups> members;
   for (std::size_t i = 0; i < y.size(); ++i)
     members.at(static_cast<std::size_t>(y[i])).push_back(static_cast<Eigen::Index>(i));

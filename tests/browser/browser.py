@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import unittest
 from pathlib import Path
 
 from selenium.webdriver import Chrome, ChromeOptions
@@ -42,3 +43,17 @@ def show_playground(browser: Chrome, page: Path, width: int = 1200, phone: bool 
 
 def overflows(browser: Chrome, width: int) -> bool:
     return bool(browser.execute_script("return document.documentElement.scrollWidth") > width)
+
+
+class BrowserTest(unittest.TestCase):
+    """One browser for a class of tests. An error on its console fails the test."""
+
+    browser: Chrome
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.browser = start()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def tearDown(self) -> None:
+        self.assertEqual(self.browser.execute("getLog", {"type": "browser"})["value"], [])

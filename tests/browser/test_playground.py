@@ -2,12 +2,10 @@
 
 import math
 import os
-import unittest
 from pathlib import Path
 from statistics import fmean
 
-from browser import overflows, show_playground, start
-from selenium.webdriver import Chrome
+from browser import BrowserTest, overflows, show_playground
 from selenium.webdriver.common.by import By
 
 PAGE = Path(os.environ["SEPARA_PLAYGROUND"])
@@ -32,20 +30,10 @@ def principal_angle(points: list[Point]) -> float:
     return math.atan2(2 * b, a - d) / 2
 
 
-class Playground(unittest.TestCase):
-    browser: Chrome
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = start()
-        cls.addClassCleanup(cls.browser.quit)
-
+class Playground(BrowserTest):
     def setUp(self) -> None:
         show_playground(self.browser, PAGE)
         self.press("Clear")
-
-    def tearDown(self) -> None:
-        self.assertEqual(self.browser.get_log("browser"), [])
 
     def press(self, text: str) -> None:
         self.browser.find_element(By.XPATH, f"//*[self::button or self::label][contains(., '{text}')]").click()
@@ -86,8 +74,8 @@ class Playground(unittest.TestCase):
     def test_clicked_points_give_the_textbooks_axes_means_and_criterion(self) -> None:
         self.add("A", A)
         self.add("B", B)
-        a, b, d = (first + second for first, second in zip(scatter(A), scatter(B)))
-        dx, dy = (second - first for first, second in zip(mean(A), mean(B)))
+        a, b, d = (first + second for first, second in zip(scatter(A), scatter(B), strict=True))
+        dx, dy = (second - first for first, second in zip(mean(A), mean(B), strict=True))
         fisher = math.atan2(a * dy - b * dx, d * dx - b * dy)
         for name, angle in (("lda", fisher), ("pca", principal_angle(A + B))):
             self.assert_axis(name, mean(A + B), angle)
@@ -117,6 +105,25 @@ class Playground(unittest.TestCase):
         self.assertIn("Class B needs 2 more points", self.text("status"))
         self.add("B", B[1:])
         self.assertEqual(self.text("status"), "")
+
+    def test_points_on_a_line_or_a_spot_break_nothing(self) -> None:
+        layouts = {
+            "one spot": [(5, 5, i % 2) for i in range(8)],
+            "a spot a class": [(3 + 4 * (i % 2), 5, i % 2) for i in range(8)],
+            "one line": [(1 + i, 1 + i, i // 4) for i in range(8)],
+            "parallel lines": [(1 + i // 2, 4 + i % 2, i % 2) for i in range(8)],
+            "equal means": [(5 + s * (1 + k), 5 + t, k) for s in (-1, 1) for t in (-1, 1) for k in (0, 1)],
+        }
+        for name, points in layouts.items():
+            self.browser.execute_script(
+                "playground.setPoints(arguments[0].map(([x, y, group]) => ({x, y, group})))", points
+            )
+            for model in ("lda", "qda", "mda"):
+                with self.subTest(name=name, model=model):
+                    self.browser.find_element(By.CSS_SELECTOR, f"label:has([name=model][value={model}])").click()
+                    page = self.browser.execute_script("return document.querySelector('main').innerHTML")
+                    self.assertNotRegex(page, "NaN|Infinity")
+                    self.assertTrue(self.text("status") or self.text("model-accuracy").endswith("%"))
 
     def test_undo_takes_back_a_whole_drag_and_a_clear(self) -> None:
         self.stroke((1, 1))

@@ -3,31 +3,21 @@
 import os
 import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 
-from browser import overflows, show, start
-from selenium.webdriver import Chrome
+from browser import BrowserTest, overflows, show
 from selenium.webdriver.common.by import By
 
 IRIS = (Path(__file__).resolve().parents[2] / "examples/data/iris.csv").read_text()
 
 
-class Report(unittest.TestCase):
-    browser: Chrome
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = start()
-        cls.addClassCleanup(cls.browser.quit)
-
+class Report(BrowserTest):
     def open(self, method: str, table: str, *flags: str, width: int = 1200) -> None:
         with tempfile.TemporaryDirectory() as folder:
             page = Path(folder) / "report.html"
             command = [os.environ["SEPARA_COMMAND"], method, "-", "--label", "label", "--report", str(page), *flags]
             subprocess.run(command, input=table.encode(), stdout=subprocess.DEVNULL, check=True)
             show(self.browser, page, width)
-        self.assertEqual(self.browser.get_log("browser"), [])
 
     def texts(self, selector: str) -> list[str]:
         return [element.text for element in self.browser.find_elements(By.CSS_SELECTOR, selector)]

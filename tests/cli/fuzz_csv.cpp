@@ -45,11 +45,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (flag(9)) selection.categorical = {flag(2) ? "2" : "a"};
   if (flag(10)) selection.excluded = {"b"};
   if (flag(11)) selection.features = {"a,b"};
+  options.chunk_bytes = 8 + 5 * static_cast<std::size_t>(flags >> 12);
 
-  // Blank lines in front move the end of the first chunk into the text.
-  const std::string padding(flag(12) && flag(13) && flag(14) && flag(15) ? cli::chunk_bytes - size / 2 : 0,
-                            '\n');
-  cli::Source source("fuzz", padding + std::string(data, data + size - 2));
+  cli::Source source("fuzz", std::string(data, data + size - 2));
   try {
     cli::Table table(source, options, selection);
     const cli::Rows rows = read_all(table);

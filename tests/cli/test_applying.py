@@ -18,21 +18,23 @@ class SavedModels(CommandTest):
                 expected = reference("iris")["qda" if method == "qda" else "lda"]
                 self.assertEqual(header, ["predicted", "p_setosa", "p_versicolor", "p_virginica"])
                 self.assertEqual(sum(new[0] != old[4] for new, old in zip(rows, iris()[1:], strict=True)), 3)
-                for row, posteriors in zip(rows, expected["posteriors"]):
-                    self.assert_close([float(cell) / p for cell, p in zip(row[1:], posteriors)], [1, 1, 1], 1e-6)
+                for row, posteriors in zip(rows[:20], expected["posteriors"], strict=True):
+                    self.assert_close(
+                        [float(cell) / p for cell, p in zip(row[1:], posteriors, strict=True)], [1, 1, 1], 1e-6
+                    )
 
     def test_pc_scores_have_prcomps_variances(self) -> None:
         self.fit("pca", IRIS, "--save", "model.json", "--components", 2)
         header, *rows = self.apply("transform", join(iris()))
         self.assertEqual(header, ["PC1", "PC2"])
-        variances = [statistics.variance(map(float, column)) for column in zip(*rows)]
+        variances = [statistics.variance(map(float, column)) for column in zip(*rows, strict=True)]
         self.assert_close(variances, reference("iris")["pca"]["unscaled"]["variances"][:2])
 
     def test_ld_scores_have_unit_variance_within_classes(self) -> None:
         self.fit("lda", IRIS, "--save", "model.json")
         header, *rows = self.apply("transform", join(iris()))
         self.assertEqual(header, ["LD1", "LD2"])
-        for scores in zip(*rows):
+        for scores in zip(*rows, strict=True):
             within = [statistics.variance(map(float, scores[start : start + 50])) for start in (0, 50, 100)]
             self.assertAlmostEqual(statistics.mean(within), 1)
 

@@ -71,6 +71,11 @@ class Results(CommandTest):
         lines[56] = "40,0,0,0,a"
         self.assertIn("line 57 ", " ".join(self.fit("lda", self.write("\n".join(lines)))["findings"]))
 
+    def test_a_stray_label_is_noted_and_remedies_are_flags(self) -> None:
+        data = self.write(join(iris()) + "5,3,1,0.2,setsoa\n")
+        self.assertIn('"setsoa"', *self.fit("lda", data)["notes"])
+        self.assert_refused(["qda", data, "--label", "label", "--pooling", "none"], "setsoa", "--pooling auto")
+
     def test_the_text_has_the_summary_the_confusion_matrix_and_the_findings(self) -> None:
         text = self.output("lda", IRIS, "--label", "label")
         self.assertRegex(text, r"(?s)Petal\.Width.*training rows.*versicolor +0 +48 +2\n.*Assumptions.*covariances")

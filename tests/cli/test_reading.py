@@ -109,7 +109,9 @@ class OrdinaryFiles(CommandTest):
     def test_a_categorical_column_equals_its_indicators(self) -> None:
         levels = ["west", "east", "north", "east", "east", "west"] * 25
         by_hand = [["n", "w", *iris()[0]]]
-        by_hand += [[str(int(s == "north")), str(int(s == "west")), *row] for s, row in zip(levels, iris()[1:])]
+        by_hand += [
+            [str(int(s == "north")), str(int(s == "west")), *row] for s, row in zip(levels, iris()[1:], strict=True)
+        ]
         result = self.fit("lda", "-", "--categorical", "site", stdin=join(with_column("site", levels)))
         self.assertEqual(result["features"][:2], ["site=north", "site=west"])
         self.assert_close(result["eigenvalues"], self.fit("lda", self.write(join(by_hand)))["eigenvalues"])

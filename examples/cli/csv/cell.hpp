@@ -31,7 +31,9 @@ inline std::string respelled(std::string_view cell) {
 
 /// Reads a finite number. The other decimal mark is an error, since it may group thousands.
 inline bool read_number(std::string_view cell, char decimal, double& value) {
-  return read_plain_number(cell, decimal, value) || read_plain_number(respelled(cell), decimal, value);
+  constexpr std::size_t longest_respelled = 100;  // Under a wrong separator, one cell is a whole line.
+  return read_plain_number(cell, decimal, value) ||
+         (cell.size() <= longest_respelled && read_plain_number(respelled(cell), decimal, value));
 }
 
 inline bool is_number(std::string_view cell) {

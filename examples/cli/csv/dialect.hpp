@@ -37,14 +37,12 @@ class Reading {
     if (given.header_line == 0) find_header();
     dialect_.header_line = rows_[header_].line;
     dialect_.row_names = !given.no_header && names_all_but_first_column(header_);
+    for (const Record& row : rows_) numbers_ += row.extent() == width_ ? count_numbers(row) : 0;
+    has_names_ = numbers_ > 0 && !given.no_header && count_numbers(rows_[header_]) == 0;
   }
 
   /// The right separator gives numbers under names, and more numbers than a wrong one.
-  std::tuple<bool, std::size_t, std::size_t> merit() const {
-    std::size_t total = 0;
-    for (const Record& row : rows_) total += row.extent() == width_ ? count_numbers(row) : 0;
-    return {total > 0 && !dialect_.no_header && count_numbers(rows_[header_]) == 0, total, width_};
-  }
+  std::tuple<bool, std::size_t, std::size_t> merit() const { return {has_names_, numbers_, width_}; }
 
   std::size_t width() const { return width_; }
 
@@ -169,6 +167,8 @@ class Reading {
   std::vector<Record> rows_;
   std::size_t width_ = 0;
   std::size_t header_ = 0;
+  std::size_t numbers_ = 0;  ///< In the rows of the usual width.
+  bool has_names_ = false;
   bool header_was_found_ = false;
 };
 

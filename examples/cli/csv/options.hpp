@@ -21,6 +21,7 @@ struct ReadOptions {
   bool drop_missing = false;
   bool exact_labels = false;
   bool show_progress = false;
+  std::size_t chunk_bytes = std::size_t{1} << 17;  ///< Read at a time: few enough to stay in cache.
 };
 
 /// The columns that the user asked for. Each entry is a name, or names joined by commas.

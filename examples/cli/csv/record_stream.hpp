@@ -19,7 +19,9 @@ class RecordStream {
  public:
   RecordStream(const Source& source, const ReadOptions& options,
                const std::vector<std::string>& expected_names)
-      : in_(source.open()), progress_(options.show_progress, source.size()) {
+      : in_(source.open()),
+        chunk_bytes_(options.chunk_bytes),
+        progress_(options.show_progress, source.size()) {
     if (!options.encoding.empty()) decoder_.emplace(options.encoding);
     const std::string head = read_head(options.dialect.header_line);
     dialect_ = find_dialect(ended_ ? head + '\n' : head, options.dialect, expected_names);
@@ -46,7 +48,7 @@ class RecordStream {
 
  private:
   void read_text() {
-    ended_ = !read_chunk(*in_, chunk_);
+    ended_ = !read_chunk(*in_, chunk_bytes_, chunk_);
     ended_ ? progress_.erase() : progress_.advance(chunk_.size());
     if (decoder_) decoder_->convert(chunk_);
   }
@@ -67,6 +69,7 @@ class RecordStream {
   }
 
   std::unique_ptr<std::istream> in_;
+  std::size_t chunk_bytes_;
   Progress progress_;
   std::optional<Decoder> decoder_;
   std::optional<RecordReader> reader_;

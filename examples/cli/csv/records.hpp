@@ -45,7 +45,7 @@ class RecordReader {
   explicit RecordReader(char separator) {
     csv_init(&parser_, CSV_REPALL_NL);
     csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-    csv_set_blk_size(&parser_, std::size_t{1} << 16);
+    csv_set_blk_size(&parser_, 4096);
   }
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;

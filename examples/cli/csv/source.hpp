@@ -18,11 +18,9 @@
 
 namespace cli {
 
-constexpr std::size_t chunk_bytes = std::size_t{1} << 17;
-
 /// Replaces `chunk` with the next bytes of `in`. False at the end.
-inline bool read_chunk(std::istream& in, std::string& chunk) {
-  chunk.resize(chunk_bytes);
+inline bool read_chunk(std::istream& in, std::size_t bytes, std::string& chunk) {
+  chunk.resize(bytes);
   in.read(chunk.data(), static_cast<std::streamsize>(chunk.size()));
   if (in.bad()) fail("cannot read: ", std::strerror(errno));
   chunk.resize(static_cast<std::size_t>(in.gcount()));
@@ -49,7 +47,7 @@ class Source {
     if (size()) return;
     const auto in = open();
     std::string content;
-    for (std::string chunk; read_chunk(*in, chunk); content += chunk) {
+    for (std::string chunk; read_chunk(*in, std::size_t{1} << 20, chunk); content += chunk) {
       if (content.size() > max_held_bytes)
         fail("more than 1 GiB would have to be read twice; save it to a file");
     }
