@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "separa/detail/affine_map.hpp"
+#include "separa/detail/conic.hpp"
 #include "separa/report.hpp"
 
 namespace separa {
@@ -59,10 +60,12 @@ class Classifier {
     const auto coefficients = detail::rows_of(x);
     const auto column = coefficients.column("an observation");
     detail::require_width(x.size(), Dim == Eigen::Dynamic ? features() : Dim);
-    const Index best =
-        rule_.template best < Dim == Eigen::Dynamic ? Derived::SizeAtCompileTime : Dim > (column);
-    if (best < 0) detail::explain_overflow(column.transposed(), 0, 0);
-    return detail::at(classes_, best);
+    constexpr int size = Dim == Eigen::Dynamic ? Derived::SizeAtCompileTime : Dim;
+    if constexpr (detail::has_conic<Rule> && size == 2) {
+      const Scalar lead = rule_.lead(column);
+      if (detail::is_finite(lead)) return classes_[lead > 0 ? 1 : 0];
+    }
+    return detail::at(classes_, best_class<size>(column.data, column.rows, column.row_stride));
   }
 
   /// n x K posterior probabilities.
@@ -149,6 +152,14 @@ class Classifier {
   }
 
  private:
+  template <int Size, class Source>
+  SEPARA_NOINLINE Index best_class(const Source* data, Index size, Index stride) const {
+    const auto column = kernel::make_view(data, size, 1, stride, 1);
+    const Index best = rule_.template best<Size>(column);
+    if (best < 0) detail::explain_overflow(column.transposed(), 0, 0);
+    return best;
+  }
+
   /// Calls `use(block, scores, spare)` for each block of X, with `spare` more columns of scratch.
   template <class Derived, class Use>
   void for_each_scored(const Eigen::DenseBase<Derived>& X, Index spare, const Use& use) const {

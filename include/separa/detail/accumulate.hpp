@@ -77,13 +77,18 @@ class Accumulator {
   template <class Add>
   void for_each_block(Index length, const Add& add) {
     const Index rows = sample_.X.rows;
-    for (Index first = 0, done = 1; first < rows; first += length, ++done) {
-      const Index end = std::min(first + length, rows);
+    // Nothing fetches the first block ahead. In a short batch that matters, so it is made smaller.
+    Index end = rows > 4 * length || rows * features_ < 8192
+                    ? length
+                    : kernel::round_up(length / 4, kernel::narrow_rows);
+    for (Index first = 0, done = 1; first < rows; first = end, end += length, ++done) {
+      end = std::min(end, rows);
       kernel::Lookahead next;
       if (end < rows) next = kernel::Lookahead(sample_.X.middle_rows(end, std::min(length, rows - end)));
       add(sample_.middle_rows(first, end - first), next);
-      if (end < rows && (done & (done - 1)) == 0) {
-        for (Index i = 0; i < padded_ * groups_; ++i) settle(origins_[i], offsets_[i]);
+      if (end == rows || (done & (done - 1)) != 0) continue;
+      for (Index mean = 0; mean < padded_ * groups_; mean += padded_) {
+        for (Index j = mean; j < mean + features_; ++j) settle(origins_[j], offsets_[j]);
       }
     }
   }
@@ -94,8 +99,8 @@ class Accumulator {
     const PanelScratch<T> packed(length, features_);
     const PanelScratch<T> centered(length,
                                    groups_ > 1 && features_ > kernel::narrow_features ? features_ : 0);
-    const Scratch<T> roots(2 * length);
-    std::fill_n(roots.data(), length, T(1));
+    const Scratch<T, 8256> roots(2 * length);
+    Eigen::Map<VectorOf<T>, Eigen::Aligned16>(roots.data(), length).setOnes();
     for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
       const Index rows = kernel::round_up(block.X.rows, kernel::narrow_rows);
       if (block.weights != nullptr) {

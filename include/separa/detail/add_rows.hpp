@@ -1,6 +1,8 @@
 // Checked ways to get rows into a statistic. On an error, the statistic is unchanged.
 #pragma once
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "separa/detail/accumulate.hpp"
@@ -8,12 +10,18 @@
 
 namespace separa::detail {
 
+/// Rows of weight 0 never reach the sums, where a NaN would show.
+template <class T>
+void require_finite_if_weightless(const Sample<T>& sample) {
+  for (Index i = 0; sample.weights != nullptr && i < sample.X.rows; ++i) {
+    if (sample.weights[i] == 0) require_finite(sample.X.middle_rows(i, 1), i);
+  }
+}
+
 /// Names the cause if the sums over the sample are not finite. Only then are the cells inspected.
 template <class T>
 void require_sound(const Statistic& statistic, const Sample<T>& sample) {
-  for (Index i = 0; sample.weights != nullptr && i < sample.X.rows; ++i) {
-    if (sample.weights[i] == 0) require_finite(sample.X.middle_rows(i, 1), i);  // These never reach the sums.
-  }
+  require_finite_if_weightless(sample);
   if (statistic.broken_feature() < 0) return;
   require_finite(sample.X);
   statistic.require_in_range();
@@ -56,18 +64,16 @@ void add_row(Statistic& statistic, View<T> x, Index group, double weight) {
   const bool first = statistic.counts(group) == 0;
   const double* origin = statistic.origins.col(group).data();
   const double* offset = statistic.offsets.col(group).data();
-  const double* scatter = statistic.scatter_of(group).data();
   const Scratch<double> step(features);
-  double reach = 0;  // Bounds every entry of the new scatter.
-  for (Index j = 0; j < features; ++j) {
-    step[j] = (static_cast<double>(x(j, 0)) - origin[j]) - offset[j];
-    reach = std::max(reach, scatter[j * (features + 1)]);
-  }
-  const double growth = first ? 0 : weight * Eigen::Map<const Vector>(step.data(), features).squaredNorm();
-  if (first || !is_finite(reach + growth + statistic.counts(group) + weight)) {
+  for (Index j = 0; j < features; ++j) step[j] = (static_cast<double>(x(j, 0)) - origin[j]) - offset[j];
+  double reach = weight + weight * Eigen::Map<const Vector>(step.data(), features).squaredNorm();
+  // Less than this cannot make any finite double overflow.
+  if (reach > 1e290) reach += statistic.counts(group) + statistic.scatter_of(group).diagonal().maxCoeff();
+  if (first || !is_finite(reach)) {
     require_finite(x.transposed());
-    if (!first)
+    if (!first) {
       fail(ErrorCode::out_of_range, "the row's squares overflow a double; rescale the data or the weights");
+    }
     for (Index j = 0; j < features; ++j) statistic.origins(j, group) = static_cast<double>(x(j, 0));
     statistic.offsets.col(group).setZero();
     statistic.counts(group) = weight;
@@ -92,21 +98,42 @@ bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
   return largest < modest;
 }
 
-/// Adds a batch: in place if inspecting it is cheaper than copying the statistic, and otherwise on a copy.
+/// Calls `visit(array, size)` on each array that adding rows changes.
+template <class Visit>
+void for_each_array(Statistic& statistic, const Visit& visit) {
+  visit(statistic.counts.data(), statistic.counts.size());
+  visit(statistic.origins.data(), statistic.origins.size());
+  visit(statistic.offsets.data(), statistic.offsets.size());
+  for (Matrix& scatter : statistic.scatters) visit(scatter.data(), scatter.size());
+}
+
+/// Adds a batch in place. It is inspected first if that is cheaper than keeping a copy to go back to.
 template <class T>
 void add_rows(Statistic& statistic, const Sample<T>& sample) {
   require_width(sample.X.cols, statistic.features());
   if (statistic.groups() > 0 && sample.X.rows == 1) {
-    add_row(statistic, sample.X.transposed(), sample.code(0), sample.weight(0));
-  } else if (8 * size_of(statistic.scatters) * sample.X.cols > sample.X.rows && statistic.groups() > 0 &&
-             is_harmless(statistic, sample)) {
-    accumulate<double>(statistic, sample);
-  } else {
-    Statistic next = statistic;
-    accumulate<double>(next, sample);
-    require_sound(next, sample);
-    statistic = std::move(next);
+    return add_row(statistic, sample.X.transposed(), sample.code(0), sample.weight(0));
   }
+  Index size = 0;
+  for_each_array(statistic, [&](double*, Index count) { size += count; });
+  if (3 * size > sample.X.rows * sample.X.cols && statistic.groups() > 0 && is_harmless(statistic, sample)) {
+    return accumulate<double>(statistic, sample);
+  }
+  require_finite_if_weightless(sample);
+  const Scratch<double> saved(size);
+  const auto tallies = std::pair(statistic.rows, statistic.input_epsilon);
+  double* place = saved.data();
+  for_each_array(statistic, [&](double* array, Index count) { place = std::copy_n(array, count, place); });
+  accumulate<double>(statistic, sample);
+  const Index broken = statistic.broken_feature();
+  if (broken < 0) return;
+  place = saved.data();
+  for_each_array(statistic, [&](double* array, Index count) {
+    std::copy_n(std::exchange(place, place + count), count, array);
+  });
+  std::tie(statistic.rows, statistic.input_epsilon) = tallies;
+  require_finite(sample.X);
+  Statistic::overflowed(broken);
 }
 
 }  // namespace separa::detail

@@ -149,8 +149,10 @@ std::vector<Label> joined(const std::vector<Label>& first, const std::vector<Lab
 template <class Label>
 class Encoding {
  public:
+  /// The classes include the `expected` ones, which are ascending, whether or not they occur.
   template <class Sequence>
-  Encoding(const Sequence& labels, Index rows) : rows_(rows) {
+  Encoding(const Sequence& labels, Index rows, std::vector<Label> expected = {})
+      : rows_(rows), classes_(std::move(expected)) {
     using Given = LabelOf<Sequence>;
     static_assert(std::is_same_v<Given, Label> || (std::is_integral_v<Given> && std::is_integral_v<Label>),
                   "separa: these labels are of another type than the classes");
@@ -218,23 +220,26 @@ class Encoding {
   void encode(const Items& items, [[maybe_unused]] const Label* array) {
     // The first rows usually show every class. Numbering those in order saves a second pass over the rest.
     constexpr Index preview = 512;
-    LabelTable<Label> table;
-    Index done = 0;
-    if (rows_ > 4 * preview) {
+    if (classes_.empty() && rows_ > 4 * preview) {
       LabelTable<Label> first;
       first.encode(items, 0, preview, codes_.data());
-      for (const Label& label : sorted(first.labels())) table.insert(label, 0);
-      if constexpr (std::is_integral_v<Label> && sizeof(Label) >= 4) {
-        using Unsigned = std::make_unsigned_t<Label>;
-        const auto lowest = static_cast<Unsigned>(table.labels().front());
-        const auto count = static_cast<Unsigned>(table.labels().size());
-        if (array != nullptr && static_cast<Unsigned>(table.labels().back()) - lowest == count - 1) {
-          done = kernel::run(kernel::ConsecutiveCodes<Unsigned>{reinterpret_cast<const Unsigned*>(array),
-                                                                rows_, lowest, count, codes_.data()});
-        }
+      classes_ = sorted(first.labels());
+    }
+    Index done = 0;
+    if constexpr (std::is_integral_v<Label> && sizeof(Label) >= 4) {
+      using Unsigned = std::make_unsigned_t<Label>;
+      const auto count = static_cast<Unsigned>(classes_.size());
+      const auto lowest = static_cast<Unsigned>(count > 0 ? classes_.front() : 0);
+      if (array != nullptr && count > 0 && static_cast<Unsigned>(classes_.back()) - lowest == count - 1) {
+        done = kernel::run(kernel::ConsecutiveCodes<Unsigned>{reinterpret_cast<const Unsigned*>(array), rows_,
+                                                              lowest, count, codes_.data()});
       }
     }
+    if (done == rows_) return;
+    LabelTable<Label> table;
+    for (const Label& label : classes_) table.insert(label, 0);
     table.encode(items, done, rows_, codes_.data());
+    if (table.labels().size() == classes_.size()) return;
     classes_ = table.labels();
     renumber(sorted(classes_));
   }
@@ -256,8 +261,9 @@ class LabeledData {
   using Scalar = ScalarOf<Derived>;
 
   template <class WeightSequence>
-  LabeledData(const Eigen::DenseBase<Derived>& X, const Labels& y, const WeightSequence& weights)
-      : rows_(rows_of(X)), encoding_(y, X.rows()), weights_(weights, X.rows()) {
+  LabeledData(const Eigen::DenseBase<Derived>& X, const Labels& y, const WeightSequence& weights,
+              std::vector<Label> expected = {})
+      : rows_(rows_of(X)), encoding_(y, X.rows(), std::move(expected)), weights_(weights, X.rows()) {
     encoding_.drop_weightless(weights_.data());
   }
 

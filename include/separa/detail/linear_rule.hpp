@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "separa/detail/affine_map.hpp"
+#include "separa/detail/conic.hpp"
 
 namespace separa::detail {
 
@@ -34,11 +35,20 @@ class LinearRule {
       contrasts_.col(k - 1).head(center_.size()) = slope.template cast<T>();
       contrasts_(center_.size(), k - 1) = static_cast<T>(biases(k) - biases(0) + slope.dot(rounding));
     }
+    if (quick_ && classes() == 2 && center_.size() == 2) {
+      conic_ = {{map_.center()(0), map_.center()(1)}, contrasts_(2), {contrasts_(0), contrasts_(1)}};
+    }
   }
 
   Index classes() const { return slopes_.cols(); }
   Index work_per_row() const { return slopes_.size(); }
   const Matrix& slopes() const { return slopes_; }
+
+  /// See `Conic`.
+  template <class Source>
+  T lead(const View<Source>& x) const {
+    return conic_.template lead<false>(x);
+  }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
@@ -128,6 +138,7 @@ class LinearRule {
   Matrix slopes_;
   Vector log_priors_;
   AffineMap<T> map_;
+  Conic<T> conic_;
   MatrixOf<T> contrasts_;  // Each later class's slopes and bias, less the first's: one evaluation fewer.
   double reach_ = 0;       // The largest squared distance of a mean from the center.
   bool stiff_ = false;

@@ -92,7 +92,7 @@ class PanelScratch {
   kernel::Panels<T> panels() const { return {storage_.data(), stride_}; }
 
  private:
-  Scratch<T, 8192> storage_;
+  Scratch<T, 12352> storage_;
   Index stride_;
 };
 

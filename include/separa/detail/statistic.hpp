@@ -96,10 +96,12 @@ struct Statistic {
   }
 
   void require_in_range() const {
-    if (const Index j = broken_feature(); j >= 0) {
-      fail(ErrorCode::out_of_range, "the weighted sum of squares of column ", j,
-           " overflows a double; rescale the column or the weights");
-    }
+    if (const Index j = broken_feature(); j >= 0) overflowed(j);
+  }
+
+  [[noreturn]] static void overflowed(Index feature) {
+    fail(ErrorCode::out_of_range, "the weighted sum of squares of column ", feature,
+         " overflows a double; rescale the column or the weights");
   }
 
   /// Joins a point of some weight to a group: Welford's update. `step` is the point minus the group's mean.

@@ -64,6 +64,13 @@ struct Whitener {
   template <class Difference>
   double squared_distance(const Difference& u) const {
     if (is_low_rank()) return whiten(u).squaredNorm();
+    if constexpr (constexpr int n = Difference::SizeAtCompileTime; n != Eigen::Dynamic && n <= 8) {
+      if (size() == n && separators.empty())
+        return Eigen::Map<const MatrixOf<double, n, n>>(factor.data())
+            .transpose()
+            .lazyProduct(u)
+            .squaredNorm();
+    }
     double sum = 0;
     for (Index j = 0; j < factor.cols(); ++j) {
       const Index used = triangular ? j + 1 + features() - factor.cols() : features();

@@ -21,9 +21,11 @@ struct ConsecutiveCodes {
     constexpr Index chunk = 256;
     const ConsecutiveCodes job = *this;
     Index done = 0;
-    for (; done + chunk <= job.rows; done += chunk) {
+    while (done < job.rows && job.rows >= width) {
+      const Index end = smaller(done + chunk, job.rows);
       Vec<Unsigned, width> signs{};  // The top bit is set by a code below 0 or above classes - 1.
-      for (Index i = done; i < done + chunk; i += width) {
+      for (Index next = done; next < end; next += width) {
+        const Index i = smaller(next, job.rows - width);  // The last vector overlaps the one before.
         Vec<Unsigned, width> code;
         Vec<std::uint32_t, width> narrow;
         load(code, job.labels + i);
@@ -34,6 +36,7 @@ struct ConsecutiveCodes {
       }
       signs >>= 8 * sizeof(Unsigned) - 1;
       if (sum_lanes<Unsigned, width>(signs) != 0) break;
+      done = end;
     }
     return done;
   }
