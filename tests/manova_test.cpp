@@ -15,6 +15,9 @@ void check_against(const separa::FTest& test, const Json& expected) {
   CHECK_THAT(test.f, WithinRel(expected["f"].get<double>(), 1e-9));
   CHECK(test.df1 == expected["df1"].get<double>());
   CHECK_THAT(test.df2, WithinRel(expected["df2"].get<double>(), 1e-14));
+#ifdef __FAST_MATH__
+  if (expected["p_value"].get<double>() < 1e-300) return;  // Below the promised range, and flushed to 0.
+#endif
   CHECK_THAT(test.p_value, WithinRel(expected["p_value"].get<double>(), 1e-7));
 }
 
