@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-cores=$(getconf _NPROCESSORS_ONLN)
+cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 if [[ -z ${SEPARA_DATA_DIR:-} && -d ../shared/data ]]; then
   SEPARA_DATA_DIR=$(cd ../shared/data && pwd)
@@ -31,7 +31,7 @@ need_library() { need g++ cmake ninja-build libeigen3-dev nlohmann-json3-dev; }
 need_examples() { need_library; need libcli11-dev libcsv-dev libfast-float-dev libutf8proc-dev; }
 need_tests() { need_library; need catch2 python3 git make pkg-config; }
 need_everything_tested() { need_tests; need_examples; need libopenmpi-dev openmpi-bin; }
-need_benchmarks() { need_library; need libbenchmark-dev libopenblas-dev liblapacke-dev pkg-config python3; }
+need_benchmarks() { need_library; need pkg-config libbenchmark-dev libopenblas-dev liblapacke-dev python3; }
 need_clang() { need clang libclang-rt-dev; }
 
 # need_conda NAME PACKAGE...: makes build/conda/NAME an environment with these conda-forge packages.

@@ -17,6 +17,9 @@ foreach(source IN LISTS sources)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file}
                         RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${folder}")
 
+  # On data this small, optimizing costs more time than it saves.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+
   if(name STREQUAL "cluster")
     target_link_libraries(${target} PRIVATE MPI::MPI_CXX)
     separa_add_mpi_test(example/${name} 3 ${target})

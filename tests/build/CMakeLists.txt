@@ -34,12 +34,11 @@ foreach(case IN LISTS cases)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]*${CMAKE_MATCH_2}")
 endforeach()
 
-# Every header compiles alone.
+# Every header compiles alone. That takes minutes, so it is left to `./dev matrix headers`.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
      "${PROJECT_SOURCE_DIR}/include/*.hpp")
-add_library(separa_headers_alone OBJECT)
+add_library(separa_headers_alone OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(separa_headers_alone PRIVATE separa::separa nlohmann_json::nlohmann_json)
-target_compile_options(separa_headers_alone PRIVATE -O0)
 if(SEPARA_BUILD_MPI)
   target_link_libraries(separa_headers_alone PRIVATE MPI::MPI_CXX)
 else()

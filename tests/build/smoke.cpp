@@ -32,8 +32,7 @@ Gaussian textbook_moments(const MatrixXd& X, Index first, Index step) {
 }
 
 /// Up to a constant. Eliminating one feature at a time leaves the conditional densities, which multiply.
-double log_density(Gaussian gaussian, const VectorXd& x) {
-  auto& [mean, covariance] = gaussian;
+double log_density(VectorXd mean, MatrixXd covariance, const VectorXd& x) {
   double sum = 0;
   for (Index j = 0; j < x.size(); ++j) {
     const double variance = covariance(j, j);
@@ -58,7 +57,7 @@ MatrixXd textbook_posteriors(const MatrixXd& X, const MatrixXd& points, bool poo
   for (Index i = 0; i < points.rows(); ++i) {
     Index k = 0;
     for (const auto& [mean, own] : gaussians) {
-      posteriors(i, k++) = std::exp(log_density({mean, pooled ? shared : own}, points.row(i).transpose()));
+      posteriors(i, k++) = std::exp(log_density(mean, pooled ? shared : own, points.row(i).transpose()));
     }
     posteriors.row(i) /= posteriors.row(i).sum();
   }
