@@ -83,10 +83,10 @@ class Resolver {
   }
 
   /// The most that rounding could give direction i.
-  double floor(Index i) const {
+  double floor(Index i, double leak) const {
     const double noise = rounding_.noise;
     const double share =
-        probe_ ? 16 * noise * noise * (1 + leak_) : 4 * noise * (1 + std::sqrt(static_cast<double>(size_)));
+        probe_ ? 16 * noise * noise * (1 + leak) : 4 * noise * (1 + std::sqrt(static_cast<double>(size_)));
     return along(i, rounding_.floors) + share * along(i, diagonal_);
   }
 
@@ -111,19 +111,43 @@ class Resolver {
         stalled_at_ = done_;
         return;
       }
-      if (value(done_) > floor(done_)) real_.push_back(done_);
+      if (value(done_) > floor(done_, leak_)) real_.push_back(done_);
     }
   }
 
   /// Solves the eigenproblem of the remaining directions. Returns false if they hold nothing.
   bool refine() {
     const Index count = size_ - done_;
-    Matrix rest = axes_.vectors.rightCols(count);
-    // One Newton step removes the traces of the large directions, which would pass for variance.
     const View<double> known = view(axes_.vectors).middle_cols(0, done_);
-    Matrix traces = multiply(known.transposed(), view(multiply(scatter_, rest)));
-    for (Index i = 0; i < count; ++i) traces.col(i).array() *= inverses_.head(done_).array();
-    multiply_into(rest.data(), size_, known, view(traces), Store::add, -1);
+    solve_rest(multiply(known.transposed(), view(multiply(scatter_, axes_.vectors.rightCols(count)))));
+    if (axes_.second_look && feels_leak()) {
+      leak_ = 0;
+      solve_rest(probe_(axes_.vectors).topRightCorner(done_, count));
+      inverses_.setZero();  // Another step from the matrix would bring its noise back.
+    }
+    const double error = 16 * epsilon<double> * value(done_);
+    for (Index i = done_; i < size_ && error > 0; ++i) {
+      if (value(i) + error > floor(i, leak_)) return true;
+    }
+    return false;
+  }
+
+  /// Whether a remaining direction holds something, yet so little that the noisy matrix's traces matter.
+  bool feels_leak() const {
+    for (Index i = done_; i < size_; ++i) {
+      if (value(i) > floor(i, 0) && value(i) <= floor(i, 1e5 * leak_)) return true;
+    }
+    return false;
+  }
+
+  /// `coupling` is the scatter between the accepted directions and the rest.
+  void solve_rest(Matrix coupling) {
+    const Index count = size_ - done_;
+    // One Newton step removes the traces of the large directions, which would pass for variance.
+    Matrix rest = axes_.vectors.rightCols(count);
+    for (Index i = 0; i < count; ++i) coupling.col(i).array() *= inverses_.head(done_).array();
+    multiply_into(rest.data(), size_, view(axes_.vectors).middle_cols(0, done_), view(coupling), Store::add,
+                  -1);
     axes_.vectors.rightCols(count) = rest;
 
     Matrix block = inner(rest, multiply(scatter_, rest));
@@ -135,11 +159,6 @@ class Resolver {
     const Spectrum rotation = symmetric_eigen(std::move(block), count);
     axes_.values.tail(count) = rotation.values;
     axes_.vectors.rightCols(count) = multiply(rest, rotation.vectors);
-    const double error = 16 * epsilon<double> * value(done_);
-    for (Index i = done_; i < size_ && error > 0; ++i) {
-      if (value(i) + error > floor(i)) return true;
-    }
-    return false;
   }
 
   const Matrix& scatter_;
