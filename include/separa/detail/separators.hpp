@@ -12,9 +12,19 @@
 namespace separa::detail {
 
 /// The within-class standard deviation that a separator is given, so that coefficients stay finite: a tiny
-/// share of its total, yet well above the input's rounding.
-inline double floored_deviation(double between, double resolution) {
-  return std::max(3e-5 * between, std::min(100 * resolution, 1e-2 * between));
+/// share of its total, well above the input's rounding, and far below the `gap` between two classes.
+inline double floored_deviation(double between, double resolution, double gap) {
+  return std::min(std::max(1e-4 * between, 100 * resolution), 1e-2 * gap);
+}
+
+/// The least difference between two levels that is more than rounding, or `most` if that is less.
+inline double smallest_gap(Vector levels, double resolution, double most) {
+  std::sort(levels.data(), levels.data() + levels.size());
+  for (Index k = 1; k < levels.size(); ++k) {
+    const double gap = levels(k) - levels(k - 1);
+    if (gap > 4 * resolution) most = std::min(most, gap);
+  }
+  return most;
 }
 
 class Separators {
@@ -27,9 +37,12 @@ class Separators {
     std::vector<double> gains;
     for (Index j = 0; j < deviations.rows(); ++j) {
       if (pooled.scaling().factors(j) != 0) continue;
-      const bool separates = between(j) > pooled.resolution()(j) + 1e-300;
+      const double resolution = pooled.resolution()(j);
+      const bool separates = between(j) > resolution + 1e-300;
       (separates ? report.separating_features : report.ignored_features).push_back(j);
-      if (separates) gains.push_back(1 / floored_deviation(between(j), pooled.resolution()(j)));
+      if (!separates) continue;
+      const double gap = smallest_gap(deviations.row(j).transpose(), resolution, between(j));
+      gains.push_back(1 / floored_deviation(between(j), resolution, gap));
     }
     features_ = report.separating_features;
     gains_ = to_vector(gains);
@@ -59,7 +72,8 @@ class Separators {
     for (Index i = 0; i < axes.count(); ++i) {
       const double floor = axes.vectors.col(i).cwiseAbs2().dot(scaling.floors);
       if (axes.values(i) <= (16 + static_cast<double>(scaling.size())) * (floor + 16 * leak)) continue;
-      axes.vectors.col(i) /= floored_deviation(std::sqrt(axes.values(i)), std::sqrt(floor));
+      const double between = std::sqrt(axes.values(i));
+      axes.vectors.col(i) /= floored_deviation(between, std::sqrt(floor), between);
       kept.push_back(i);
     }
     axes.keep(kept);
