@@ -60,6 +60,10 @@ template <class Actual, class Predicted>
 auto confusion_matrix(const Actual& actual, const Predicted& predicted) {
   using Label = detail::LabelOf<Actual>;
   const Index rows = detail::length_of(actual, "the labels");
+  if (const Index given = detail::length_of(predicted, "the labels"); given != rows) {
+    detail::fail(ErrorCode::size_mismatch, "there are ", rows, " actual labels but ", given,
+                 " predicted ones");
+  }
   detail::Encoding<Label> first(actual, rows);
   detail::Encoding<Label> second(predicted, rows);
   std::vector<Label> classes = detail::joined(first.classes(), second.classes());

@@ -95,6 +95,7 @@ class Estimator {
     amounts.resize(static_cast<std::size_t>(result_.counts.size()), recipe_.pooling->amount());
     const std::string complaint = try_classes();
     if (complaint.empty()) return;
+    if (recipe_.known) fail(ErrorCode::singular, complaint, "; give it some variance in every direction");
     if (!automatic) fail(ErrorCode::singular, complaint, "; ", recipe_.singular_remedy);
     const auto rank = static_cast<double>(result_.report.rank);
     for (Index k = 0; k < result_.counts.size(); ++k) {
@@ -111,21 +112,23 @@ class Estimator {
     for (Index k = 0; k < result_.counts.size(); ++k) {
       const double count = result_.counts(k);
       const double freedom = count - (recipe_.divisor == Divisor::unbiased ? 1 : 0);
+      const bool lone = freedom <= 1e-9 * count;
       const double amount = at(report.pooling, k);
       const auto about = [&] {
-        return "class " + recipe_.name(k) + " has " + to_text(count) + (count == 1 ? " row" : " rows");
+        const std::string size = to_text(count) + (count == 1 ? " row" : " rows");
+        return "class " + recipe_.name(k) + " has " + (recipe_.known ? "" : size + " and ");
       };
       // Automatic shrinkage mends only the pooled covariance: where that lacks rows, so does every class.
-      if (amount == 0 && (freedom < 1e-9 || rescued_))
-        return about() + ", too few for a covariance that is not singular";
-      if (amount == 1 || freedom < 1e-9) {
+      if (amount == 0 && (lone || rescued_))
+        return about() + "too few degrees of freedom for a covariance that is not singular";
+      if (amount == 1 || lone) {
         result_.classes.push_back(result_.pooled);
         continue;
       }
       Factorization own =
           factorize_({amount / result_.freedom, k, (1 - amount) / freedom}, report.shrinkage, report.rank);
       if (own.whitener.rank < report.rank) {
-        return about() + " and a singular covariance (rank " + to_text(own.whitener.rank) + " of " +
+        return about() + "a singular covariance (rank " + to_text(own.whitener.rank) + " of " +
                to_text(report.rank) + ")";
       }
       report.second_look = report.second_look || own.second_look;
