@@ -23,6 +23,11 @@ struct Classes {
   Vector priors() const { return counts / counts.sum(); }
   Matrix pooled() const { return within / (counts.sum() - static_cast<Real>(counts.size())); }
   Matrix covariance(Index k) const { return scatters[static_cast<std::size_t>(k)] / (counts(k) - 1); }
+  std::vector<Matrix> covariances() const {
+    std::vector<Matrix> all;
+    for (Index k = 0; k < counts.size(); ++k) all.push_back(covariance(k));
+    return all;
+  }
   Matrix between() const {
     const Matrix centered = means.rowwise() - priors().transpose().lazyProduct(means).eval();
     return (centered.transpose() * counts.asDiagonal()).eval().lazyProduct(centered);
@@ -112,9 +117,68 @@ inline Matrix lda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real sh
 }
 
 inline Matrix qda_posteriors(const Eigen::MatrixXd& X, const Classes& c) {
+  return log_posteriors(X, c.means, c.covariances(), c.priors()).array().exp();
+}
+
+/// QDA on (1 - a_k) C_k + a_k C with a_k = p / (n_k - 1 + p), which is (W_k + p C) / (n_k - 1 + p).
+inline Matrix pooled_qda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real shrinkage) {
+  const auto p = static_cast<Real>(X.cols());
   std::vector<Matrix> covariances;
-  for (Index k = 0; k < c.counts.size(); ++k) covariances.push_back(c.covariance(k));
+  for (Index k = 0; k < c.counts.size(); ++k) {
+    const Matrix scatter = c.scatters[static_cast<std::size_t>(k)] + p * c.pooled();
+    covariances.push_back(shrunk(scatter / (c.counts(k) - 1 + p), shrinkage));
+  }
   return log_posteriors(X, c.means, covariances, c.priors()).array().exp();
+}
+
+struct Axes {
+  Vector values;  ///< Descending.
+  Matrix vectors;
+};
+
+/// The eigenpairs of A' A by one-sided Jacobi rotations, which keep small values to their own precision.
+inline Axes right_axes(Matrix a) {
+  const Index p = a.cols();
+  Matrix v = Matrix::Identity(p, p);
+  const auto rotate = [](Matrix& m, Index i, Index j, Real angle) {
+    const Vector first = m.col(i);
+    m.col(i) = std::cos(angle) * first - std::sin(angle) * m.col(j);
+    m.col(j) = std::sin(angle) * first + std::cos(angle) * m.col(j);
+  };
+  for (int sweep = 0, rotations = 1; sweep < 30 && rotations > 0; ++sweep) {
+    rotations = 0;
+    for (Index j = 1; j < p; ++j) {
+      for (Index i = 0; i < j; ++i) {
+        const Real first = a.col(i).squaredNorm();
+        const Real second = a.col(j).squaredNorm();
+        const Real product = a.col(i).dot(a.col(j));
+        if (std::abs(product) <= 1e-17L * std::sqrt(first) * std::sqrt(second)) continue;
+        const Real angle = std::atan(2 * product / (second - first)) / 2;
+        rotate(a, i, j, angle);
+        rotate(v, i, j, angle);
+        ++rotations;
+      }
+    }
+  }
+  Vector values = a.colwise().squaredNorm();
+  Axes axes{values, v};
+  for (Index j = 0, largest = 0; j < p; ++j) {
+    axes.values(j) = values.maxCoeff(&largest);
+    axes.vectors.col(j) = v.col(largest);
+    values(largest) = -1;
+  }
+  return axes;
+}
+
+/// The eigenpairs of the covariance. Those of wide data come from the n x n problem.
+inline Axes principal_components(const Eigen::MatrixXd& X) {
+  Matrix a = X.cast<Real>().rowwise() - X.row(0).cast<Real>();
+  a.rowwise() -= a.colwise().mean().eval();
+  a /= std::sqrt(static_cast<Real>(X.rows() - 1));
+  if (a.rows() >= a.cols()) return right_axes(a);
+  Axes axes = right_axes(a.transpose());
+  axes.vectors = a.transpose().lazyProduct(axes.vectors).eval().colwise().normalized();
+  return axes;
 }
 
 }  // namespace textbook
