@@ -157,6 +157,16 @@ inline void require_fit_room(Index classes, Index size, const Recipe& recipe) {
   require_room(4 * (recipe.pooling ? classes + 1 : 1), size, Statistic::remedy(recipe.pooling ? classes : 1));
 }
 
+/// QDA on classes of a few rows each is all but LDA, so it gets only a small share of the memory limit.
+inline void require_populated(Index classes, Index rows, Index size) {
+  const double bytes = 4.0 * sizeof(double) * static_cast<double>(classes * size * size);
+  if (rows >= 4 * classes || bytes <= SEPARA_MEMORY_LIMIT / 8) return;
+  fail(ErrorCode::too_large, "the ", rows, " rows hold ", classes, " classes, whose ", size, " x ", size,
+       " matrices would take ", std::ceil(bytes / 0x1p30),
+       " GiB; if the labels are a continuous target, bin them, "
+       "and otherwise use LDA");
+}
+
 inline std::shared_ptr<const Estimate> estimate(const Spread& spread, const Recipe& recipe) {
   return std::make_shared<const Estimate>(Estimator(spread, recipe).run());
 }
@@ -176,7 +186,9 @@ std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes,
   require_data(sample.X);
   require_classes(classes, recipe);
   const bool wide = is_wide(sample.X.rows, sample.X.cols);
-  require_fit_room(classes, wide ? sample.X.rows : sample.X.cols, recipe);
+  const Index size = wide ? sample.X.rows : sample.X.cols;
+  require_fit_room(classes, size, recipe);
+  if (recipe.pooling) require_populated(classes, sample.X.rows, size);
   if (sample.weights == nullptr)
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, recipe.divisor);
   const Scatter kind = recipe.pooling ? Scatter::per_class : Scatter::pooled;
