@@ -140,7 +140,7 @@ class Classifier {
   auto checked_rows(const Eigen::DenseBase<Derived>& X) const {
     static_assert(fits(Derived::ColsAtCompileTime),
                   "separa: the data's column count is not the model's dimension");
-    detail::require_width(X.cols(), features());
+    detail::require_width(X.rows(), X.cols(), features());
     return detail::rows_of(X);
   }
 

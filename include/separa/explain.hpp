@@ -96,7 +96,7 @@ VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBas
 template <class Scalar, int Dim, class Derived>
 VectorOf<Scalar> q_residuals(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
   const auto rows = detail::rows_of(X);
-  detail::require_width(X.cols(), pca.features());
+  detail::require_width(X.rows(), X.cols(), pca.features());
   const detail::Vector factors = pca.fitted().scale.cwiseInverse();
   const auto components = detail::view(pca.fitted().components);
   VectorOf<Scalar> result(X.rows());

@@ -1,6 +1,7 @@
 // The whole library, except json.hpp and mpi.hpp, which need more than Eigen.
 #pragma once
 
+#include "separa/as_rows.hpp"
 #include "separa/assumptions.hpp"
 #include "separa/box_m.hpp"
 #include "separa/class_moments.hpp"

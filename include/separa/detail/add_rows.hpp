@@ -110,7 +110,7 @@ void for_each_array(Statistic& statistic, const Visit& visit) {
 /// Adds a batch in place. It is inspected first if that is cheaper than keeping a copy to go back to.
 template <class T>
 void add_rows(Statistic& statistic, const Sample<T>& sample) {
-  require_width(sample.X.cols, statistic.features());
+  require_width(sample.X.rows, sample.X.cols, statistic.features());
   if (statistic.groups() > 0 && sample.X.rows == 1) {
     return add_row(statistic, sample.X.transposed(), sample.code(0), sample.weight(0));
   }

@@ -157,7 +157,7 @@ class AffineMap {
   /// Maps every row of X.
   template <class Result = MatrixOf<T>, class Source>
   Result map_rows(View<Source> X) const {
-    require_width(X.cols, center_.size());
+    require_width(X.rows, X.cols, center_.size());
     auto result = allocate<Result>(X.rows, outputs_);
     for_each_block<T>(X, 0, X.cols * outputs_, [&](RowBlock<T, Source>& block, T*) {
       T* out = outputs_ > 0 ? result.data() + block.first() : nullptr;

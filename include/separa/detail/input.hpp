@@ -24,7 +24,8 @@ inline constexpr bool is_range<T, std::void_t<decltype(std::begin(std::declval<c
 /// Stands for weights that were not given.
 struct Unweighted {};
 
-/// As a leading parameter pack, keeps an overload for rows out of calls like fit_lda<float>(moments, options).
+/// As a leading parameter pack, keeps an overload for rows out of calls like fit_lda<float>(moments,
+/// options).
 using Deduced = int&;
 
 /// Keeps an overload for weights from capturing an options struct.
@@ -126,6 +127,16 @@ inline void require_width(Index columns, Index features) {
     fail(ErrorCode::size_mismatch, "the data have ", columns, " columns where ", features,
          " are expected; give one observation a row, with the same features as before");
   }
+}
+
+/// The same for a matrix, whose height can show that it lies on its side.
+inline void require_width(Index rows, Index columns, Index features) {
+  if (columns != features && rows == features) {
+    fail(ErrorCode::size_mismatch, "the data are ", rows, " x ", columns, " where ", features,
+         " columns are expected; if ",
+         columns == 1 ? "this is one observation" : "the observations are columns", ", pass the transpose");
+  }
+  require_width(columns, features);
 }
 
 /// Names the first cell that is NaN or infinite, if there is one. `X` begins at `first_row` of the input.
