@@ -1,11 +1,14 @@
 add_compile_definitions(SEPARA_EXAMPLE_DATA="${SEPARA_EXAMPLE_DATA}")
 
+find_package(ZLIB)
+set(SEPARA_FASHION_MNIST /usr/share/datasets/fashion-mnist CACHE PATH "The folder of Fashion-MNIST's four .gz files")
+
 # Each source here and in guide/ is one program: foo.cpp is the target example_foo and the file examples/foo.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp guide/*.cpp)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "\\.cpp$" "" name "${source}")
   string(MAKE_C_IDENTIFIER "example_${name}" target)
-  if(name STREQUAL "cluster" AND NOT SEPARA_BUILD_MPI)
+  if((name STREQUAL "cluster" AND NOT SEPARA_BUILD_MPI) OR (name STREQUAL "eigenfaces" AND NOT ZLIB_FOUND))
     continue()
   endif()
 
@@ -23,6 +26,11 @@ foreach(source IN LISTS sources)
   if(name STREQUAL "cluster")
     target_link_libraries(${target} PRIVATE MPI::MPI_CXX)
     separa_add_mpi_test(example/${name} 3 ${target})
+  elseif(name STREQUAL "eigenfaces")
+    target_link_libraries(${target} PRIVATE ZLIB::ZLIB)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>)  # 70,000 images
+    separa_add_test(example/${name} example sh -c [[test -d "$1" || exit 77
+                    exec "$0" "$1"]] "$<TARGET_FILE:${target}>" "${SEPARA_FASHION_MNIST}")
   elseif(name MATCHES "^wine")
     separa_add_test(example/${name} example sh -c [[test -d "$SEPARA_DATA_DIR/wine-quality" || exit 77
                     exec "$0" "$SEPARA_DATA_DIR/wine-quality"]] "$<TARGET_FILE:${target}>")
