@@ -149,6 +149,8 @@ class Resolver {
     multiply_into(rest.data(), size_, view(axes_.vectors).middle_cols(0, done_), view(coupling), Store::add,
                   -1);
     axes_.vectors.rightCols(count) = rest;
+    // The opposite turn keeps the accepted directions orthogonal to them.
+    multiply_into(axes_.vectors.data(), size_, view(rest), view(coupling).transposed(), Store::add);
 
     Matrix block = inner(rest, multiply(scatter_, rest));
     for (Index i = 0; i < count && probe_; ++i) {
