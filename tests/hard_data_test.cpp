@@ -42,7 +42,8 @@ TEST_CASE("posteriors do not depend on a huge offset", "[hard]") {
     train.X = hard.rowwise() - offset;
     trial.test = hard_test.rowwise() - offset;
     CAPTURE(size);
-    check_equivalent(trial, train, hard, hard_test, trial.route.pick(1e-10, 1e-4));
+    check_equivalent(trial, train, hard, hard_test,
+                     trial.route.pick(1e-10, 1e-4) + trial.route.fast_math_error(size));
   });
 }
 

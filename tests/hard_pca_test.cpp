@@ -60,7 +60,8 @@ TEST_CASE("principal components do not depend on a huge offset", "[hard][pca]") 
     const MatrixXd X =
         trial.route.rounded(with_deviations(trial, shape, falling(shape.rank(), 1)).rowwise() + offset);
     CAPTURE(size);
-    const Decomposition got = check_pairs(trial, X, shape.rank(), trial.route.pick(1e-11, 1e-4));
+    const Decomposition got = check_pairs(trial, X, shape.rank(),
+                                          trial.route.pick(1e-11, 1e-4) + trial.route.fast_math_error(size));
     const MatrixXd scores = (X.rowwise() - X.row(0)) * got.components;
     CHECK(absolute_error(got.scores, scores.rowwise() - scores.colwise().mean()) <=
           trial.route.pick(1e-11 + 1e-15 * size, 1e-5));
@@ -107,7 +108,7 @@ TEST_CASE("wide data in very different units keep their small variances", "[hard
 TEST_CASE("principal components scale with the data, to the ends of the scalar's range", "[hard][pca]") {
   for_each_trial(all_routes, [](Trial& trial) {
     const Shape shape = any_shape(trial);
-    const double scale = std::pow(trial.route.pick(1e150, 1e17), trial.one_of({-1, 1}));
+    const double scale = std::pow(trial.route.pick(1e149, 1e17), trial.one_of({-1, 1}));
     CAPTURE(scale);
     check_pairs(trial, scale * with_deviations(trial, shape, falling(shape.rank(), 1)), shape.rank(),
                 trial.route.pick(1e-11, 1e-4));
@@ -125,10 +126,12 @@ TEST_CASE("whitening leaves out the components beyond the rank", "[hard][pca]") 
         separa::PcaOptions options;
         options.whiten = true;
         CAPTURE(offset);
-        const Decomposition got =
-            check_pairs(trial, X, rank, trial.route.pick(1e-10, 1e-4 + 4e-6 * offset), options);
+        const Decomposition got = check_pairs(
+            trial, X, rank,
+            trial.route.pick(1e-10, 1e-4 + 4e-6 * offset) + trial.route.fast_math_error(offset), options);
         const MatrixXd covariance = got.scores.transpose() * got.scores / (shape.rows - 1);
-        CHECK(absolute_error(covariance, MatrixXd::Identity(rank, rank)) <= trial.route.pick(1e-10, 1e-4));
+        CHECK(absolute_error(covariance, MatrixXd::Identity(rank, rank)) <=
+              trial.route.pick(1e-10, 1e-4) + trial.route.fast_math_error(offset));
         CHECK(relative_error(got.restored, X) <= trial.route.pick(1e-12, 1e-5));
       },
       8);

@@ -18,8 +18,8 @@ template <class Moments>
 void check_moments(const Moments& got, const textbook::Classes& expected, double offset = 0) {
   CHECK(relative_error(got.counts(), expected.counts) <= 1e-14);
   CHECK(absolute_error(got.means().array() - offset, expected.means) <= 1e-13 + 2e-16 * offset);
-  CHECK(relative_error(got.within_scatter(), expected.within) <= 1e-12);
-  CHECK(relative_error(got.between_scatter(), expected.between()) <= 1e-11);
+  CHECK(relative_error(got.within_scatter(), expected.within) <= 1e-12 + Route{}.fast_math_error(offset));
+  CHECK(relative_error(got.between_scatter(), expected.between()) <= 1e-11 + Route{}.fast_math_error(offset));
 }
 
 TEST_CASE("the total scatter is the within scatter plus the between scatter", "[moments]") {

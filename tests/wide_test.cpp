@@ -61,7 +61,8 @@ TEST_CASE("too few rows are mended by Ledoit-Wolf, or OAS from moments, in any u
             trial, {moved(train.X), train.y}, moved(trial.test), {},
             [&](Model model, const Classification& got) {
               CHECK_THAT(got.report.shrinkage,
-                         WithinAbs(static_cast<double>(amount), trial.route.pick(1e-11, 1e-5)));
+                         WithinAbs(static_cast<double>(amount),
+                                   trial.route.pick(1e-11, 1e-5) + trial.route.fast_math_error(offset)));
               CHECK(absolute_error(got.posteriors, dense_posteriors(model, trial.test, classes, amount)) <=
                     trial.route.pick(1e-10 + 1e-15 * offset, 1e-4));
             });

@@ -24,6 +24,14 @@ struct Route {
     return single ? Eigen::MatrixXd(m.cast<float>().cast<double>()) : m;
   }
   double pick(double for_double, double for_float) const { return single ? for_float : for_double; }
+  /// -ffast-math may add a mean's two parts before it subtracts them, which costs the rounding of the offset.
+  double fast_math_error([[maybe_unused]] double offset) const {
+#ifdef __FAST_MATH__
+    return pick(4e-15, 2e-6) * offset;
+#else
+    return 0;
+#endif
+  }
   std::string name() const {
     return std::string(single ? "float" : "double") + (row_major ? ", row-major" : ", column-major") +
            (streamed ? ", from moments" : "");
