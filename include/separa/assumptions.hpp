@@ -15,7 +15,8 @@ namespace separa {
 namespace detail {
 
 /// The features whose tolerance is under 0.02, and not merely for want of rows.
-inline std::vector<Index> collinear_features(const Survey& survey) {
+template <class = OnDemand>
+std::vector<Index> collinear_features(const Survey& survey) {
   const Index p = survey.X.cols();
   const Index groups = size_of(survey.groups);
   std::vector<Index> features;
@@ -28,8 +29,9 @@ inline std::vector<Index> collinear_features(const Survey& survey) {
   for (Index j = 0; j < p; ++j) {
     const double squares = tolerance(j) * freedom;  // The true tolerance times a chi-square.
     if (std::sqrt(variances(j)) <= pooled->resolution(j) || squares > 0.02 * left) continue;
-    if ((1 - chi_square_tail(squares / 0.2, left)) * static_cast<double>(p) < false_alarm)
+    if ((1 - chi_square_tail(squares / 0.2, left)) * static_cast<double>(p) < false_alarm) {
       features.push_back(j);
+    }
   }
   return features;
 }
@@ -81,7 +83,8 @@ Evidence gather_evidence(const Sample<T>& sample, Index classes) {
 
 using Namer = std::function<std::string(Index)>;
 
-inline std::vector<Finding> put_into_words(const Evidence& found, const Namer& label, const Namer& feature) {
+template <class = OnDemand>
+std::vector<Finding> put_into_words(const Evidence& found, const Namer& label, const Namer& feature) {
   using Kind = Finding::Kind;
   std::vector<Finding> findings;
   // The list takes the place of the @.

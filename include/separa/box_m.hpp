@@ -18,13 +18,18 @@ struct BoxM {
 namespace detail {
 
 /// `shortfalls` holds log det C - log det C_k.
-inline BoxM box_test(const Vector& counts, const Vector& shortfalls, Index features) {
-  const Vector freedom = counts.array() - 1;
+template <class = OnDemand>
+BoxM box_test(const Vector& counts, const Vector& shortfalls, Index features) {
+  Vector freedom(counts.size());
+  double inverses = 0;
+  for (Index k = 0; k < counts.size(); ++k) {
+    freedom(k) = counts(k) - 1;
+    inverses += 1 / freedom(k);
+  }
   const auto p = static_cast<double>(features);
   const auto q = static_cast<double>(counts.size() - 1);
-  const double correction =
-      (freedom.cwiseInverse().sum() - 1 / freedom.sum()) * (2 * p * p + 3 * p - 1) / (6 * (p + 1) * q);
-  const double m = std::max(freedom.dot(shortfalls), 0.0);
+  const double correction = (inverses - 1 / freedom.sum()) * (2 * p * p + 3 * p - 1) / (6 * (p + 1) * q);
+  const double m = std::max(dot(freedom, shortfalls), 0.0);
   const double chi_square = std::max(1 - correction, 0.0) * m;
   const double df = q * p * (p + 1) / 2;
   return {m, chi_square, df, chi_square_tail(chi_square, df)};
@@ -36,11 +41,13 @@ BoxM box_m_of(const Data&... data) {
   Recipe recipe{Shrinkage::none(), Divisor::unbiased, Pooling::none()};
   recipe.singular_remedy = "Box's M is then undefined, so select features or leave the class out";
   const auto estimate = fit_from(recipe, {}, data...).estimate;
-  if (estimate->report.rank == 0)
+  if (estimate->report.rank == 0) {
     fail(ErrorCode::singular, "no feature varies within classes, so Box's M is undefined");
+  }
   Vector shortfalls(estimate->counts.size());
-  for (Index k = 0; k < shortfalls.size(); ++k)
+  for (Index k = 0; k < shortfalls.size(); ++k) {
     shortfalls(k) = estimate->pooled.log_determinant - at(estimate->classes, k).log_determinant;
+  }
   return box_test(estimate->counts, shortfalls, estimate->report.rank);
 }
 

@@ -43,8 +43,9 @@ class LabeledMoments {
       }
     }
     const detail::Encoding<Label> order(classes, groups);
-    if (order.classes().size() != classes.size())
+    if (order.classes().size() != classes.size()) {
       detail::fail(ErrorCode::class_count, "a class is listed twice");
+    }
     return LabeledMoments(classes, std::move(given)).over(order.classes());
   }
 
@@ -145,8 +146,9 @@ class LabeledMoments {
   /// Applies a change that may bring new classes, all or nothing.
   template <class Change>
   void update(const std::vector<Label>& incoming, const Change& change) {
-    if (std::includes(classes_.begin(), classes_.end(), incoming.begin(), incoming.end()))
+    if (std::includes(classes_.begin(), classes_.end(), incoming.begin(), incoming.end())) {
       return change(*this);
+    }
     LabeledMoments next = over(detail::joined(classes_, incoming));
     change(next);
     *this = std::move(next);

@@ -7,6 +7,8 @@
 
 #include "separa/detail/affine_map.hpp"
 #include "separa/detail/conic.hpp"
+#include "separa/detail/fitted.hpp"
+#include "separa/detail/input.hpp"
 #include "separa/report.hpp"
 
 namespace separa {
@@ -90,8 +92,7 @@ class Classifier {
     });
   }
 
-  /// n x K logarithms of the posteriors, which stay finite where those underflow. A prior of 0 gives
-  /// -infinity.
+  /// n x K logarithms of the posteriors, finite where those underflow. A prior of 0 gives -infinity.
   template <class Derived>
   MatrixOf<Scalar> predict_log_proba(const Eigen::DenseBase<Derived>& X) const {
     auto logs = detail::allocate<MatrixOf<Scalar>>(X.rows(), class_count());
@@ -127,6 +128,10 @@ class Classifier {
     if (Dim != Eigen::Dynamic) detail::require_width(means.rows(), Dim);
     means_ = detail::narrow_all<decltype(means_)>(means.transpose());
   }
+
+  Classifier(const detail::Fitted<Label>& fitted, Rule rule)
+      : Classifier(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
+                   fitted.estimate->report, std::move(rule)) {}
 
   Index class_count() const { return detail::size_of(classes_); }
   const Rule& rule() const { return rule_; }

@@ -72,8 +72,9 @@ auto confusion_matrix(const Actual& actual, const Predicted& predicted) {
   const Index size = detail::size_of(classes);
   detail::require_room(1, size, "if the labels are a continuous target, bin them into classes");
   MatrixOf<std::int64_t> counts = MatrixOf<std::int64_t>::Zero(size, size);
-  for (Index i = 0; i < rows; ++i)
+  for (Index i = 0; i < rows; ++i) {
     ++counts(static_cast<Index>(first.codes()[i]), static_cast<Index>(second.codes()[i]));
+  }
   return ConfusionMatrix<Label>(std::move(classes), std::move(counts));
 }
 

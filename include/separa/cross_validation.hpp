@@ -46,13 +46,15 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
   std::vector<Plan> plans;
   plans.reserve(candidates.size());
-  for (const Options& options : candidates)
+  for (const Options& options : candidates) {
     plans.push_back(checked_plan(options, data.classes(), data.sample().X));
+  }
   auto validator = make_validator<Model>(data.sample(), size_of(data.classes()), plans.front(), folds);
   std::vector<Index> errors;
   errors.reserve(plans.size());
-  for (const Plan& plan : plans)
+  for (const Plan& plan : plans) {
     errors.push_back(validator.run(plan).decide(data.sample().codes, [](Index, Index) {}));
+  }
   const Index best = std::min_element(errors.begin(), errors.end()) - errors.begin();
   return {at(candidates, best), best, std::move(errors)};
 }
@@ -126,8 +128,9 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
     detail::require_posteriors(detail::view(posteriors), detail::size_of(held),
                                detail::size_of(model.classes()));
     std::vector<int> known;
-    for (const Label& label : model.classes())
+    for (const Label& label : model.classes()) {
       known.push_back(static_cast<int>(detail::index_of(classes, label)));
+    }
     verdicts.record(detail::view(posteriors), known, held.data());
   }
   return detail::labeled(std::move(verdicts), classes, sample);

@@ -29,9 +29,11 @@ MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
   if (directions.cols() == 0) return directions.cast<Scalar>();
   const detail::Vector deviations = detail::within_deviations(estimate);
   detail::Matrix result = detail::covariance_times(estimate.pooled, directions);
-  for (Index j = 0; j < result.rows(); ++j) result.row(j) *= deviations(j) > 0 ? 1 / deviations(j) : 0;
-  for (const Index j : estimate.report.separating_features) result.row(j) = deviations(j) * directions.row(j);
-  return result.cwiseMax(-1).cwiseMin(1).cast<Scalar>();  // Rounding can pass 1 if C is nearly singular.
+  for (Index i = 0; i < result.cols(); ++i) {
+    for (Index j = 0; j < result.rows(); ++j) result(j, i) *= deviations(j) > 0 ? 1 / deviations(j) : 0;
+    for (const Index j : estimate.report.separating_features) result(j, i) = deviations(j) * directions(j, i);
+  }
+  return result.cast<Scalar>().cwiseMax(-1).cwiseMin(1);  // Rounding can pass 1 if C is nearly singular.
 }
 
 /// sqrt(lambda / (1 + lambda)) for each direction. Its square is the share of the score's scatter that lies
@@ -58,10 +60,9 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
   detail::require_textbook_covariance(estimate, "F-to-remove");
   const detail::Whitener& within = estimate.pooled;
   const detail::Discriminants all =
-      detail::solve_discriminants(estimate, estimate.counts / estimate.counts.sum());
+      detail::solve_discriminants(estimate, detail::proportions(estimate.counts));
   const detail::Vector deviations = detail::within_deviations(estimate);
   const detail::Vector tolerance = detail::tolerances_of(estimate);
-  const detail::Vector explained = all.values.array() / (1 + all.values.array());
   const double freedom =
       std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
   VectorOf<Scalar> result = VectorOf<Scalar>::Zero(lda.features());
@@ -69,11 +70,16 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
     detail::Vector row(within.factor.cols());
     for (Index i = 0; i < row.size(); ++i) row(i) = deviations(j) * within.factor(j, i);
     const bool alone = std::binary_search(within.separators.begin(), within.separators.end(), j);
-    const bool separates = alone || row.tail(estimate.report.separating_directions).squaredNorm() > 1;
+    const Index directions = estimate.report.separating_directions;
+    const bool separates =
+        alone || detail::squared_norm({row.data() + row.size() - directions, directions}) > 1;
     if (tolerance(j) == 0 && !separates) continue;
     // The partial Wilks' lambda is ((W + B)^-1)_jj / (W^-1)_jj, and B has the rank of the directions.
-    const double lost =
-        (deviations(j) * all.directions.row(j)).cwiseAbs2().dot(explained) / (alone ? 1 : row.squaredNorm());
+    double lost = 0;
+    for (Index i = 0; i < all.values.size(); ++i) {
+      lost += detail::square(deviations(j) * all.directions(j, i)) * (all.values(i) / (1 + all.values(i)));
+    }
+    if (!alone) lost /= detail::squared_norm(row);
     result(j) = static_cast<Scalar>(freedom / static_cast<double>(estimate.counts.size() - 1) * lost /
                                     std::max(1 - lost, detail::epsilon<double>));
   }
@@ -109,7 +115,7 @@ VectorOf<Scalar> q_residuals(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase
         detail::multiply_into(rest.data(), rest.rows(), components, detail::view(scores), detail::Store::add,
                               -1);
         result.segment(block.first(), block.count()) =
-            rest.colwise().squaredNorm().transpose().cast<Scalar>();
+            detail::squared_norms(detail::view(rest)).cast<Scalar>();
         block.require_finite_results(&result(block.first()), 1, X.rows());
       });
   return result;

@@ -34,8 +34,9 @@ class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>
     const auto given = detail::rows_of(w);
     detail::require_finite(given.column("the direction").transposed());
     detail::Matrix unit = detail::differences(given.column("").transposed(), [](Index) { return 0.0; });
-    if (unit.cwiseAbs().maxCoeff() == 0)
+    if (unit.cwiseAbs().maxCoeff() == 0) {
       detail::fail(ErrorCode::invalid_option, "J is undefined for a direction of all zeros");
+    }
     unit /= unit.cwiseAbs().maxCoeff();
     const double gap = unit.col(0).dot(estimate().deviations.col(1) - estimate().deviations.col(0));
     double scatter = estimate().freedom * estimate().pooled.variance_along(unit);
@@ -85,9 +86,7 @@ class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>
   }
 
   Fisher(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
-      : Base(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
-             fitted.estimate->report,
-             {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
+      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
         fitted_(fitted) {
     const detail::Vector normal = solved.slopes.col(1) - solved.slopes.col(0);  // C^-1 (m_2 - m_1)
     const double largest = normal.cwiseAbs().maxCoeff();

@@ -19,8 +19,9 @@ inline constexpr std::size_t default_file_limit = std::size_t{1} << 30;
 namespace detail::json {
 
 inline void require_known_format(const Value& document) {
-  if (!document.contains("format") || document["format"] != "separa")
+  if (!document.contains("format") || document["format"] != "separa") {
     refuse("it is JSON, but not a file of separa's");
+  }
   int version = 0;
   Reader(document).value("version", version);
   if (version < 1 || version > format_version) {
@@ -32,8 +33,9 @@ inline void require_known_format(const Value& document) {
 inline void require_text(const Reader& fields, const char* key, const char* expected) {
   std::string saved;
   fields.value(key, saved);
-  if (saved != expected)
+  if (saved != expected) {
     refuse("its ", key, " is ", saved.substr(0, 40), ", but ", expected, " was asked for");
+  }
 }
 
 }  // namespace detail::json

@@ -8,6 +8,7 @@
 #include "separa/classifier.hpp"
 #include "separa/detail/discriminants.hpp"
 #include "separa/detail/fitted.hpp"
+#include "separa/detail/linear_rule.hpp"
 
 namespace separa {
 
@@ -87,21 +88,23 @@ class Lda : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
 
  private:
   Lda(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
-      : Base(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
-             fitted.estimate->report,
-             {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
+      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
         fitted_(fitted),
         directions_(detail::narrow_all<Columns>(solved.directions)),
         eigenvalues_(detail::narrow_all<VectorOf<Scalar>>(solved.values)),
-        shares_((solved.values / solved.total).cast<Scalar>()),
+        shares_(solved.values.size()),
         intercepts_(fitted.priors.size()) {
+    for (Index j = 0; j < shares_.size(); ++j) {
+      shares_(j) = static_cast<Scalar>(solved.values(j) / solved.total);
+    }
     const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
     projection_ = {estimate().center, solved.directions.cols(), solved.directions,
-                   [&](Index j) { return -solved.directions.col(j).dot(shift); }};
-    const detail::Matrix uncentered = solved.slopes.colwise() + solved.shared;
+                   [&](Index j) { return -detail::dot(solved.directions.col(j), shift); }};
+    detail::Matrix uncentered = solved.slopes;
+    for (Index k = 0; k < uncentered.cols(); ++k) detail::add_scaled(uncentered.col(k), 1, solved.shared);
     coefficients_ = detail::narrow_all<Columns>(uncentered);
     for (Index k = 0; k < intercepts_.size(); ++k) {
-      intercepts_(k) = detail::narrow<Scalar>(-uncentered.col(k).dot(estimate().means.col(k)) / 2) +
+      intercepts_(k) = detail::narrow<Scalar>(-detail::dot(uncentered.col(k), estimate().means.col(k)) / 2) +
                        static_cast<Scalar>(std::log(fitted.priors(k)));
     }
   }
@@ -147,8 +150,7 @@ Lda<Scalar, Label, Dim> fit_lda(const LabeledMoments<Label, Kind>& moments, cons
   return Lda<Scalar, Label, Dim>(detail::fit_linear(options, moments));
 }
 
-/// The Bayes rule for known means (one a row) and covariance. The priors follow `classes`, and default to
-/// equal.
+/// The Bayes rule for known means (one a row) and covariance. Priors follow `classes`, and default to equal.
 template <class Label, class Means, class Covariance>
 auto make_lda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
               const Eigen::DenseBase<Covariance>& covariance, const std::vector<double>& priors = {}) {

@@ -75,14 +75,16 @@ class LeaveOneOut {
     if (std::memchr(marks.data(), 1, marks.size()) == nullptr) return;
     const auto marked = static_cast<Index>(std::count(marks.begin(), marks.end(), char{1}));
     std::vector<Index> rows(marks.size());  // The marked ones first.
-    for (Index row = 0, front = 0, back = marked; row < size_of(rows); ++row)
+    for (Index row = 0, front = 0, back = marked; row < size_of(rows); ++row) {
       at(rows, at(marks, row) != 0 ? front++ : back++) = row;
+    }
 
     const Index length = std::min<Index>(size_of(rows), 1024);
     Gathered<T> gather(length, sample_.X.cols);
     const auto add = [&](Statistic& statistic, Index first, Index end) {
-      for (; first < end; first += length)
+      for (; first < end; first += length) {
         accumulate<double>(statistic, gather(sample_, &at(rows, first), std::min(length, end - first)));
+      }
     };
     Statistic unmarked(plan_.scatter(), sample_.X.cols, classes_);
     add(unmarked, marked, size_of(rows));

@@ -46,15 +46,18 @@ struct Manova {
 
 namespace detail {
 
-inline FTest f_test(double statistic, double ratio, double df1, double df2) {
+template <class = OnDemand>
+FTest f_test(double statistic, double ratio, double df1, double df2) {
   return {statistic, ratio * df2 / df1, df1, df2, f_tail(ratio * df2 / df1, df1, df2)};
 }
 
 /// Here p counts the dimensions in which the rows vary, so constant and dependent columns change nothing.
-inline Manova manova_of(const Estimate& estimate) {
+template <class = OnDemand>
+Manova manova_of(const Estimate& estimate) {
   require_textbook_covariance(estimate, "MANOVA");
-  if (estimate.pooled.size() == 0)
+  if (estimate.pooled.size() == 0) {
     fail(ErrorCode::singular, "all rows are equal, so MANOVA has nothing to test");
+  }
   const Index count = std::min(estimate.pooled.size(), estimate.counts.size() - 1);
   const Vector found = solve_discriminants(estimate, estimate.counts / estimate.counts.sum()).values;
   const auto p = static_cast<double>(estimate.pooled.size());

@@ -53,8 +53,9 @@ class Mda : public Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>> {
   std::vector<Index> predict_subclass(const Eigen::DenseBase<Derived>& X, const Labels& y) const {
     detail::Encoding<Label> labels(y, X.rows());
     for (const Label& label : labels.classes()) {
-      if (!std::binary_search(this->classes().begin(), this->classes().end(), label))
+      if (!std::binary_search(this->classes().begin(), this->classes().end(), label)) {
         detail::fail(ErrorCode::class_count, "the model has no class ", detail::to_text<Label>(label));
+      }
     }
     labels.renumber(this->classes());
     // The training priors rank a class's subclasses as any others do, and none of them is 0.

@@ -19,7 +19,8 @@ inline void require_rows_to_judge(std::int64_t rows) {
 }
 
 /// Each row's diagonal entry over its sum, or 0 for an empty row.
-inline Vector diagonal_shares(const Matrix& counts) {
+template <class = OnDemand>
+Vector diagonal_shares(const Matrix& counts) {
   return counts.diagonal().cwiseQuotient(counts.rowwise().sum().cwiseMax(1.0));
 }
 
@@ -98,8 +99,9 @@ RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::Lab
     detail::require_one_per_row(count, rows, "scores");
     for (Index i = 0; i < rows; ++i) {
       const auto score = static_cast<double>(items[i]);
-      if (!detail::is_finite(score))
+      if (!detail::is_finite(score)) {
         detail::fail(ErrorCode::not_finite, "the score of row ", i, " is ", score, ", not a finite number");
+      }
       ranked.emplace_back(score, encoding.codes()[i] == code);
     }
   });

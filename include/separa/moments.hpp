@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "separa/detail/add_rows.hpp"
+#include "separa/detail/input.hpp"
 #include "separa/detail/summary_input.hpp"
 
 namespace separa {

@@ -4,6 +4,7 @@
 //   const Eigen::Vector3d normal = axes.rotation.col(2);
 #pragma once
 
+#include "separa/detail/input.hpp"
 #include "separa/detail/large_cloud.hpp"
 #include "separa/detail/small_cloud.hpp"
 

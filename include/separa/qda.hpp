@@ -30,12 +30,12 @@ class Qda : public Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>>
  public:
   /// For the library's own use: call `fit_qda` or `make_qda`.
   explicit Qda(const detail::Fitted<Label>& fitted)
-      : Base(fitted.classes, fitted.priors, fitted.estimate->means, fitted.estimate->counts,
-             fitted.estimate->report, {fitted.estimate, fitted.priors}),
+      : Base(fitted, {fitted.estimate, fitted.priors}),
         fitted_(fitted),
         log_determinants_(fitted.priors.size()) {
-    for (Index k = 0; k < this->class_count(); ++k)
+    for (Index k = 0; k < this->class_count(); ++k) {
       log_determinants_(k) = static_cast<Scalar>(whitener(k).log_determinant);
+    }
   }
 
   /// C_k for the class at index k, after any pooling and shrinkage.

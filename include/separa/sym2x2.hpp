@@ -55,14 +55,6 @@ Sym2x2<typename Derived::Scalar> lower_triangle(const Eigen::MatrixBase<Derived>
   return {entries(0, 0), entries(1, 0), entries(1, 1)};
 }
 
-/// Rounds a result to the caller's type, and refuses one that overflows.
-template <class Scalar>
-Scalar representable(double value, const char* what) {
-  const auto rounded = static_cast<Scalar>(value);
-  if (!is_finite(rounded)) fail(ErrorCode::out_of_range, what, " overflows; rescale the 2 x 2 matrix");
-  return rounded;
-}
-
 template <class Scalar>
 Entries2x2 widened(const Sym2x2<Scalar>& m) {
   return {static_cast<double>(m.a), static_cast<double>(m.b), static_cast<double>(m.d)};

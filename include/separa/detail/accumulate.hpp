@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "separa/detail/input.hpp"
+#include "separa/detail/sample.hpp"
 #include "separa/detail/statistic.hpp"
 #include "separa/kernel/narrow.hpp"
 
@@ -55,8 +55,9 @@ class Accumulator {
       placed[k] = statistic_.counts(k) > 0;
       if (!placed[k]) continue;
       --missing;
-      for (Index j = 0; j < features_; ++j)
+      for (Index j = 0; j < features_; ++j) {
         origins_[k * padded_ + j] = static_cast<T>(statistic_.origins(j, k));
+      }
       std::copy_n(statistic_.offsets.col(k).data(), features_, &offsets_[k * padded_]);
     }
     for (Index i = 0; i < sample_.X.rows && missing > 0; ++i) {
@@ -72,8 +73,7 @@ class Accumulator {
     return {&statistic_.counts(k), &origins_[k * padded_], &offsets_[k * padded_]};
   }
 
-  /// Calls `add(block, next)` for each block of rows. Origins follow the means, in case a first row is an
-  /// outlier.
+  /// Calls `add(block, next)` for each block. Origins follow the means, in case a first row is an outlier.
   template <class Add>
   void for_each_block(Index length, const Add& add) {
     const Index rows = sample_.X.rows;
@@ -216,23 +216,32 @@ class Accumulator {
   Scratch<double> offsets_;
 };
 
+/// Each further thread fills a statistic of its own, so it must have enough rows to pay for the merge.
+template <class T, class Source>
+void accumulate_in_parts(Statistic& statistic, const Sample<Source>& sample, Index most_parts) {
+  const View<Source> X = sample.X;
+  const Index parts = std::min(most_parts, 1 + X.rows / (64 * (1 + size_of(statistic.scatters))));
+  std::vector<Statistic> others;
+  for (Index part = 1; part < parts; ++part) others.emplace_back(statistic.kind, X.cols, statistic.groups());
+  for_each_part(parts, X.rows, [&](Index part, Index begin, Index end) {
+    if (begin == end) return;
+    Statistic& own = part == 0 ? statistic : at(others, part - 1);
+    Accumulator<Source, T>(own, sample.middle_rows(begin, end - begin)).run();
+  });
+  for (const Statistic& other : others) statistic.merge(other);
+}
+
 /// Adds the rows, unchecked: NaN and overflow show in `broken_feature()`. Float sums need an empty statistic.
 template <class T, class Source>
 void accumulate(Statistic& statistic, const Sample<Source>& sample) {
   const View<Source> X = sample.X;
   if (X.rows > 0 && statistic.groups() > 0) {
     const double work = static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + 32);
-    const Index parts = std::min(part_count(work), 1 + X.rows / (64 * (1 + size_of(statistic.scatters))));
-    std::vector<Statistic> others;
-    for (Index part = 1; part < parts; ++part)
-      others.emplace_back(statistic.kind, X.cols, statistic.groups());
-    for_each_part(parts, X.rows, [&](Index part, Index begin, Index end) {
-      if (begin == end) return;
-      Accumulator<Source, T>(part == 0 ? statistic : at(others, part - 1),
-                             sample.middle_rows(begin, end - begin))
-          .run();
-    });
-    for (const Statistic& other : others) statistic.merge(other);
+    if (const Index parts = part_count(work); parts > 1) {
+      accumulate_in_parts<T>(statistic, sample, parts);
+    } else {
+      Accumulator<Source, T>(statistic, sample).run();
+    }
   }
   statistic.rows += X.rows;
   statistic.input_epsilon = std::max(statistic.input_epsilon, epsilon<Source>);

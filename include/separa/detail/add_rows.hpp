@@ -68,14 +68,14 @@ void add_row(Statistic& statistic, View<T> x, Index group, double weight) {
   for (Index j = 0; j < features; ++j) step[j] = (static_cast<double>(x(j, 0)) - origin[j]) - offset[j];
   double reach = weight + weight * Eigen::Map<const Vector>(step.data(), features).squaredNorm();
   // Less than this cannot make any finite double overflow.
-  if (reach > 1e290) reach += statistic.counts(group) + statistic.scatter_of(group).diagonal().maxCoeff();
+  if (reach > 1e290) reach += statistic.counts(group) + largest_on_diagonal(statistic.scatter_of(group));
   if (first || !is_finite(reach)) {
     require_finite(x.transposed());
     if (!first) {
       fail(ErrorCode::out_of_range, "the row's squares overflow a double; rescale the data or the weights");
     }
     for (Index j = 0; j < features; ++j) statistic.origins(j, group) = static_cast<double>(x(j, 0));
-    statistic.offsets.col(group).setZero();
+    std::fill_n(&statistic.offsets(0, group), features, 0.0);
     statistic.counts(group) = weight;
   } else {
     statistic.absorb(group, step.data(), weight);
@@ -89,12 +89,14 @@ template <class T>
 bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
   constexpr double modest = 1e60;
   const View<T> X = sample.X.row_stride == 1 ? sample.X : sample.X.transposed();
-  if (X.row_stride != 1 || !kernel::run(kernel::AllFinite<T>{X.data, X.rows, X.cols, X.col_stride, true}))
+  if (X.row_stride != 1 || !kernel::run(kernel::AllFinite<T>{X.data, X.rows, X.cols, X.col_stride, true})) {
     return false;
-  double largest = std::max(
-      statistic.count(), statistic.origins.cwiseAbs().maxCoeff() + statistic.offsets.cwiseAbs().maxCoeff());
-  for (Index i = 0; sample.weights != nullptr && i < sample.X.rows; ++i)
+  }
+  double largest = std::max(statistic.count(),
+                            largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));
+  for (Index i = 0; sample.weights != nullptr && i < sample.X.rows; ++i) {
     largest = std::max(largest, sample.weights[i]);
+  }
   return largest < modest;
 }
 

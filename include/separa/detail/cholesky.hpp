@@ -55,8 +55,14 @@ inline bool cholesky(Matrix& a) {
   return true;
 }
 
-/// Solves X L = I for columns [left, right), in place. Below the block, the later columns have been
-/// eliminated.
+/// log det L, which is half of log det A.
+inline double log_diagonal(const Matrix& l) {
+  double sum = 0;
+  for (Index j = 0; j < l.rows(); ++j) sum += std::log(l(j, j));
+  return sum;
+}
+
+/// Solves X L = I for columns [left, right), in place. Below the block, later columns are eliminated.
 inline void invert_block(Matrix& l, Index left, Index right) {
   for (Index j = right - 1; j >= left; --j) {
     double column[triangular_block];
@@ -99,6 +105,12 @@ inline void invert_lower(Matrix& l) {
     pack(view(l).block(top, left, n - top, right - left),
          kernel::Panels<double>{finished.address(top, left), finished.stride});
   }
+}
+
+/// Replaces a lower triangular matrix by its transpose.
+inline void transpose_lower(Matrix& l) {
+  mirror_lower(l);
+  for (Index j = 0; j + 1 < l.rows(); ++j) std::fill_n(&l(j + 1, j), l.rows() - j - 1, 0.0);
 }
 
 }  // namespace separa::detail

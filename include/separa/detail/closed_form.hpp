@@ -58,6 +58,14 @@ inline void require_finite(const Entries2x2& m) {
   }
 }
 
+/// Rounds a result to the caller's type, and refuses one that overflows.
+template <class Scalar>
+Scalar representable(double value, const char* what) {
+  const auto rounded = static_cast<Scalar>(value);
+  if (!is_finite(rounded)) fail(ErrorCode::out_of_range, what, " overflows; rescale the 2 x 2 matrix");
+  return rounded;
+}
+
 inline Unbounded determinant(const Entries2x2& m) {
   require_finite(m);
   const Unbounded a = unbounded(m.a);

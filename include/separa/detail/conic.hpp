@@ -9,8 +9,7 @@
 namespace separa::detail {
 
 /// The second class's lead in score, as a polynomial in (u, v) = x - center. It is held inline, so that one
-/// prediction costs what the formula written out by hand does. By default it gives NaN: there is no closed
-/// form.
+/// prediction costs what the formula written out by hand does. The default, NaN, means no closed form.
 template <class T>
 struct Conic {
   T center[2] = {};

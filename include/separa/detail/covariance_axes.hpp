@@ -1,5 +1,4 @@
-// The principal axes of a scaled covariance, for tall and for wide data. PCA reports them; whitening divides
-// by them.
+// The principal axes of a scaled covariance, tall or wide. PCA reports them; whitening divides by them.
 #pragma once
 
 #include "separa/detail/spread.hpp"
@@ -10,22 +9,23 @@ namespace separa::detail {
 /// (1 - a) C + a diag(C)
 inline Matrix shrunk(Matrix covariance, double amount) {
   if (amount == 0) return covariance;
-  const Vector variances = covariance.diagonal();
-  covariance *= 1 - amount;
-  covariance.diagonal() = variances;
+  const Vector variances = diagonal_of(covariance);
+  scale_by(covariance, 1 - amount);
+  for (Index j = 0; j < variances.size(); ++j) covariance(j, j) = variances(j);
   return covariance;
 }
 
-/// `covariance` is that of `mix`, already shrunk by `shrinkage`. With shrinkage, `scaling` must standardize
-/// it.
+/// `covariance` is that of `mix`, already shrunk by `shrinkage`. If so, `scaling` must standardize it.
 inline Axes tall_axes(const Spread& spread, const Mix& mix, const Matrix& covariance, double shrinkage,
                       const Scaling& scaling, Index wanted) {
   Probe probe;
   if (spread.rows() != nullptr) {
-    probe = [&](const Matrix& directions) -> Matrix {
-      const Matrix along =
+    probe = [&](const Matrix& directions) {
+      Matrix along =
           spread.rows()->covariance_along(scale_rows(scaling.widen(directions), scaling.factors), mix);
-      return (1 - shrinkage) * along + shrinkage * inner(directions, directions);
+      scale_by(along, 1 - shrinkage);
+      add_scaled(along, shrinkage, inner(directions, directions));
+      return along;
     };
   }
   Axes axes =

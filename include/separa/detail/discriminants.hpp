@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "separa/detail/estimate.hpp"
-#include "separa/detail/linear_rule.hpp"
+#include "separa/detail/row_block.hpp"
 #include "separa/detail/signs.hpp"
 
 namespace separa::detail {
@@ -20,7 +20,8 @@ struct Discriminants {
 
 /// Whether a direction's between-class variance is more than the rounding of the means could give.
 inline bool exceeds_rounding(const Estimate& estimate, const Matrix& directions, Index j, double variance) {
-  const double floor = directions.col(j).cwiseProduct(estimate.resolution).squaredNorm();
+  double floor = 0;
+  for (Index i = 0; i < directions.rows(); ++i) floor += square(directions(i, j) * estimate.resolution(i));
   return variance > floor * (1 + static_cast<double>(estimate.pooled.size()) / 8);
 }
 
@@ -40,35 +41,35 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   const Whitener& within = estimate.pooled;
   const Index classes = priors.size();
   const Index most = require_discriminants(components, classes, within.features());
-  Matrix points(within.features(), classes + 1);
-  points << estimate.deviations, estimate.center;
-  points = within.whiten(points);
-  const Matrix means = points.leftCols(classes);
+  const Matrix center = matrix_of(view(estimate.center));
+  const Matrix points = within.whiten(side_by_side(estimate.deviations, center));
+  const Matrix means = columns_of(points, 0, classes);
   Axes axes = column_axes(weighted_deviations(means, priors), most);
 
   // One trip back to the features serves the directions, the slopes and the shared term.
-  Matrix all(within.size(), axes.count() + classes + 1);
-  all.leftCols(axes.count()) = axes.vectors;
-  all.rightCols(classes + 1) = points;
-  all = within.to_features(all);
+  Matrix all = within.to_features(side_by_side(axes.vectors, points));
 
   const Matrix scores = inner(means, axes.vectors);
   std::vector<Index> kept;
   for (Index j = 0; j < axes.count(); ++j) {
     if (exceeds_rounding(estimate, all, j, axes.values(j))) kept.push_back(j);
-    all.col(j) *= discriminant_sign(scores.col(j).array() - scores.col(j).dot(priors));
+    scale_by(all.col(j), discriminant_sign(scores.col(j), priors));
   }
-  axes.vectors = all.leftCols(axes.count());
+  axes.vectors = columns_of(all, 0, axes.count());
   axes.keep(kept);
 
   const Index count = std::min(components.value_or(most), axes.count());
   const double scale = estimate.counts.sum() / estimate.freedom;
-  Discriminants result{axes.vectors.leftCols(count), scale * axes.values.head(count),
-                       scale * axes.values.sum(), all.middleCols(all.cols() - classes - 1, classes),
-                       all.col(all.cols() - 1)};
+  Discriminants result;
+  result.directions = columns_of(axes.vectors, 0, count);
+  result.values = vector_of({axes.values.data(), count});
+  scale_by(result.values, scale);
+  result.total = scale * axes.values.sum();
+  result.slopes = columns_of(all, all.cols() - classes - 1, classes);
+  result.shared = vector_of(all.col(all.cols() - 1));
   if (count < axes.count() || count == 0) {
     result.slopes = multiply(result.directions, inner(result.directions, estimate.deviations));
-    result.shared = multiply(result.directions, inner(result.directions, estimate.center));
+    result.shared = vector_of(multiply(result.directions, inner(result.directions, center)));
   }
   return result;
 }
@@ -82,8 +83,9 @@ MatrixOf<T> pooled_distances(const Estimate& estimate, View<Source> X) {
     require_finite(block.rows(), block.first());
     const Matrix z = estimate.pooled.whiten(differences(block.rows(), estimate.center));
     for (Index k = 0; k < means.cols(); ++k) {
-      for (Index i = 0; i < z.cols(); ++i)
+      for (Index i = 0; i < z.cols(); ++i) {
         result(block.first() + i, k) = static_cast<T>((z.col(i) - means.col(k)).norm());
+      }
     }
     block.require_finite_results(result.data() + block.first(), means.cols(), X.rows);
   });

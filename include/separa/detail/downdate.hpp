@@ -18,11 +18,13 @@ namespace separa::detail {
 inline constexpr double least_remainder = 0.01;
 
 /// Each class's g, and 0 for a class that has fewer than `fewest` rows and needs a refit.
-inline Vector stretches(const Vector& counts, double fewest) {
-  return counts.unaryExpr([&](double count) { return count < fewest ? 0 : count / (count - 1); });
+inline Vector stretches(Vector counts, double fewest) {
+  for (Index k = 0; k < counts.size(); ++k) counts(k) = counts(k) < fewest ? 0 : counts(k) / (counts(k) - 1);
+  return counts;
 }
 
 /// LDA: A = C, s = f / (f - 1) and b = g / f, where W = f C.
+template <class = OnDemand>
 class LinearDowndate {
  public:
   LinearDowndate(const Estimate& estimate, const Vector& priors)
@@ -31,9 +33,12 @@ class LinearDowndate {
         log_priors_(log_priors<double>(priors)) {
     const Whitener& within = estimate.pooled;
     const Matrix means = within.whiten(estimate.deviations);
-    const Vector norms = means.colwise().squaredNorm();
-    accurate_ = norms.maxCoeff() < 1e6;  // Distances are expanded about the center.
-    gaps_ = ((-2 * inner(means, means)).colwise() + norms).rowwise() + norms.transpose();
+    const Vector norms = squared_norms(view(means));
+    accurate_ = largest_magnitude(norms) < 1e6;  // Distances are expanded about the center.
+    gaps_ = inner(means, means);
+    for (Index k = 0; k < norms.size(); ++k) {
+      for (Index j = 0; j < norms.size(); ++j) gaps_(j, k) = -2 * gaps_(j, k) + norms(j) + norms(k);
+    }
     whiten_ = {estimate.center, within.size(), within.factor, [](Index) { return 0.0; }, within.triangular};
     cross_ = {estimate.center, priors.size(), Matrix(-2 * within.to_features(means)), norms};
   }

@@ -9,7 +9,6 @@
 #include "separa/detail/closed_form.hpp"
 #include "separa/detail/eigen/divide.hpp"
 #include "separa/detail/eigen/reduction.hpp"
-#include "separa/sym2x2.hpp"
 
 namespace separa::detail {
 
@@ -41,9 +40,12 @@ inline Spectrum symmetric_eigen(Matrix a, Index count) {
   if (n == 2 || count == 0) {
     result.vectors.resize(n, count);
     if (count == 0) return result;
-    const Spectrum2x2<double> pairs = eigen_2x2(Sym2x2{a(0, 0), a(1, 0), a(1, 1)});
-    std::copy_n(pairs.values.data(), count, result.values.data());
-    std::copy_n(pairs.vectors.data(), 2 * count, result.vectors.data());
+    const Axes2x2 axes = diagonalize(Entries2x2{a(0, 0), a(1, 0), a(1, 1)});
+    const double values[] = {representable<double>(axes.first, "an eigenvalue"),
+                             representable<double>(axes.second, "an eigenvalue")};
+    const double rotation[] = {axes.cosine, axes.sine, -axes.sine, axes.cosine};
+    std::copy_n(values, count, result.values.data());
+    std::copy_n(rotation, 2 * count, result.vectors.data());
     return result;
   }
   const Index stride = kernel::round_up(n, 8) | 8;
@@ -55,7 +57,7 @@ inline Spectrum symmetric_eigen(Matrix a, Index count) {
   Index* sources = rows + n;
 
   const Index used = order_rows(a, keys, rows);
-  const int exponent = std::clamp(unbounded(a.cwiseAbs().maxCoeff()).exponent, -1000, 1000);
+  const int exponent = std::clamp(unbounded(largest_magnitude(a)).exponent, -1000, 1000);
   const double scale = std::ldexp(1.0, exponent);
   const Reduction reduction(a, rows, used, 1 / scale, numbers.data());
   const Tridiagonal t{reduction.diagonal(), reduction.coupling(), used, vectors, stride};
@@ -65,7 +67,7 @@ inline Spectrum symmetric_eigen(Matrix a, Index count) {
   sort_indices(keys, n, sources);
   result.vectors = std::move(a);
   result.vectors.resize(n, count);
-  if (used < n) result.vectors.setZero();
+  if (used < n) std::fill_n(result.vectors.data(), n * count, 0.0);
   if (used > 0) reduction.restore(t, sources, result.vectors);
   for (Index j = 0; j < count; ++j) {
     result.values[j] = sources[j] < used ? t.diagonal[sources[j]] * scale : 0;

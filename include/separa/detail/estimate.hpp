@@ -73,15 +73,17 @@ class Estimator {
     const bool may_rescue = few_rows && recipe_.shrinkage.method() == Shrinkage::Method::automatic;
     report.shrinkage = requested_shrinkage(recipe_.shrinkage, factorize_);
     Factorization pooled;
-    if (!may_rescue || factorize_.spread().rank_bound() >= varying)
+    if (!may_rescue || factorize_.spread().rank_bound() >= varying) {
       pooled = factorize_(factorize_.pooled(), report.shrinkage, varying);
+    }
     rescued_ = may_rescue && (pooled.whitener.rank < varying || varying == 0);
     if (rescued_) {
       report.shrinkage = rescuing_shrinkage(factorize_);
       pooled = factorize_(factorize_.pooled(), report.shrinkage, varying);
     }
-    if (!few_rows && pooled.whitener.rank < varying)
+    if (!few_rows && pooled.whitener.rank < varying) {
       separators_.find_directions(factorize_, pooled, result_.deviations);
+    }
     report.rank = pooled.whitener.rank;
     report.separating_directions = separators_.directions();
     report.second_look = pooled.second_look;
@@ -101,8 +103,9 @@ class Estimator {
     for (Index k = 0; k < result_.counts.size(); ++k) {
       at(amounts, k) = result_.counts(k) > 1 ? rank / (result_.counts(k) - 1 + rank) : 1;
     }
-    if (const std::string again = try_classes(); !again.empty())
+    if (const std::string again = try_classes(); !again.empty()) {
       fail(ErrorCode::singular, again, " even when pooled; use LDA");
+    }
   }
 
   /// Whitens every class at the amounts of pooling in the report, or says which class is singular.
@@ -119,8 +122,9 @@ class Estimator {
         return "class " + recipe_.name(k) + " has " + (recipe_.known ? "" : size + " and ");
       };
       // Automatic shrinkage mends only the pooled covariance: where that lacks rows, so does every class.
-      if (amount == 0 && (lone || rescued_))
+      if (amount == 0 && (lone || rescued_)) {
         return about() + "too few degrees of freedom for a covariance that is not singular";
+      }
       if (amount == 1 || lone) {
         result_.classes.push_back(result_.pooled);
         continue;
@@ -177,8 +181,7 @@ inline std::shared_ptr<const Estimate> estimate(const Statistic& statistic, cons
   return estimate(Spread(statistic, nullptr), recipe);
 }
 
-/// Whether a classifier works from the n x n Gram matrix. Up to 64 features, p x p matrices cost next to
-/// nothing.
+/// Whether a classifier works from the n x n Gram matrix. Up to 64 features, p x p matrices are cheap.
 inline bool is_wide(Index rows, Index features) { return features > std::max<Index>(rows, 64); }
 
 template <class T>
@@ -189,8 +192,9 @@ std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes,
   const Index size = wide ? sample.X.rows : sample.X.cols;
   require_fit_room(classes, size, recipe);
   if (recipe.pooling) require_populated(classes, sample.X.rows, size);
-  if (sample.weights == nullptr)
+  if (sample.weights == nullptr) {
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, recipe.divisor);
+  }
   const Scatter kind = recipe.pooling ? Scatter::per_class : Scatter::pooled;
   const Statistic statistic =
       wide ? wide_statistic(sample, classes, true) : statistic_of(sample, kind, classes);

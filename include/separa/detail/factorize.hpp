@@ -9,14 +9,15 @@ namespace separa::detail {
 
 /// |L^-1|^2, the reciprocal of the smallest eigenvalue of L L': bounded if that is enough, or else estimated.
 inline double inverse_norm(const Matrix& inverse, double enough) {
-  double estimate = inverse.squaredNorm();
+  double estimate = squared_norm(inverse);
   if (estimate < enough || !is_finite(estimate)) return estimate;
   Matrix v(inverse.rows(), 1);
-  for (Index i = 0; i < v.rows(); ++i)
-    v(i) = std::sin(static_cast<double>(i * i + 1));  // Any start without a pattern.
+  // Any start without a pattern.
+  for (Index i = 0; i < v.rows(); ++i) v(i) = std::sin(static_cast<double>(i * i + 1));
   for (int step = 0; step < 4 && is_finite(estimate); ++step) {
-    v = inner(inverse, multiply(inverse, v / v.norm()));
-    estimate = v.norm();
+    divide_by(v, std::sqrt(squared_norm(v)));
+    v = inner(inverse, multiply(inverse, v));
+    estimate = std::sqrt(squared_norm(v));
   }
   return estimate;
 }
@@ -24,8 +25,7 @@ inline double inverse_norm(const Matrix& inverse, double enough) {
 /// A whitener, and what the caller may need to know about how it was found.
 struct Factorization {
   Whitener whitener;
-  /// If the covariance is singular, the nonzero eigenvalues on the scale of the units. Otherwise perhaps
-  /// empty.
+  /// The nonzero eigenvalues on the scale of the units. Perhaps empty, unless the covariance is singular.
   Vector values;
   bool second_look = false;
 };
@@ -49,15 +49,18 @@ class Factorizer {
   const Mix& pooled() const { return pooled_; }
   const Scaling& scaling() const { return scaling_; }
   const Vector& resolution() const { return resolution_; }
-  /// Of wide data's standardized residuals. Its nonzero eigenvalues are those of the pooled correlation
-  /// matrix.
+  /// Of wide data's standardized residuals. It has the pooled correlation matrix's nonzero eigenvalues.
   const Matrix& gram() const { return gram_; }
 
   /// Whitens the covariance of `mix`, whose rank is known to be `most` or less.
   Factorization operator()(const Mix& mix, double shrinkage, Index most) const {
     const Vector deviations = spread_.deviations(mix);
     const Vector resolution = spread_.resolution(mix, deviations);
-    const Scaling own(deviations, resolution, (units_.array() > 0).select(deviations, 0.0));
+    Vector own_units = deviations;
+    for (Index j = 0; j < units_.size(); ++j) {
+      if (units_(j) == 0) own_units(j) = 0;
+    }
+    const Scaling own(deviations, resolution, own_units);
     Factorization result;
     Whitener& whitener = result.whitener;
     whitener.shrinkage = shrinkage;
@@ -99,12 +102,13 @@ class Factorizer {
     for (Index j = 0; j < lower.rows(); ++j) log_determinant += 2 * std::log(lower(j, j));
     invert_lower(lower);
     double rounding = 0;
-    for (Index j = 0; j < lower.cols(); ++j)
-      rounding += scaling.floors(at(scaling.used, j)) * lower.col(j).squaredNorm();
+    for (Index j = 0; j < lower.cols(); ++j) {
+      rounding += scaling.floors(at(scaling.used, j)) * squared_norm(lower.col(j));
+    }
     const double limit = 1 / Rounding{{}, spread_.statistic().noise()}.trusted_share();
     const double norm = inverse_norm(lower, limit);
     if (!is_finite(norm) || norm >= limit || rounding >= 1) return false;
-    lower.transposeInPlace();
+    transpose_lower(lower);
     whitener.factor = scale_rows(scaling.widen(std::move(lower)), scaling.factors);
     whitener.triangular = true;
     whitener.rank = scaling.size();
@@ -127,7 +131,7 @@ class Factorizer {
     whitener.rank = axes.count();
     whitener.log_determinant = log_determinant_of_units(scaling);
     for (Index j = 0; j < axes.count(); ++j) {
-      whitener.factor.col(j) /= std::sqrt(axes.values(j));
+      divide_by(whitener.factor.col(j), std::sqrt(axes.values(j)));
       whitener.log_determinant += std::log(axes.values(j));
     }
     result.values = std::move(axes.values);
@@ -145,9 +149,11 @@ class Factorizer {
       const double value = (1 - a) * std::max(spectrum.values(i), 0.0) + a;
       whitener.log_determinant += std::log(value / a);
       const double minus_f = (1 - a) / (std::sqrt(a * value) * (std::sqrt(value) + std::sqrt(a)));
-      spectrum.vectors.col(i).array() *= std::sqrt(minus_f) * whitener.row_roots.array();
+      const double root = std::sqrt(minus_f);
+      for (Index r = 0; r < rows; ++r) spectrum.vectors(r, i) *= root * whitener.row_roots(r);
     }
-    whitener.coupling = -detail::gram(view(spectrum.vectors));
+    whitener.coupling = detail::gram(view(spectrum.vectors));
+    scale_by(whitener.coupling, -1);
     whitener.factor.resize(spread_.features(), 0);
     whitener.scale = scaling.factors;
     whitener.base = 1 / std::sqrt(a);

@@ -57,8 +57,9 @@ Fitted<Label> fit_known(const std::vector<Label>& classes, const Eigen::DenseBas
                                                                  Divisor::maximum_likelihood);
   const Vector given = checked_priors(priors, moments.counts());
   std::vector<double> ascending = ones;
-  for (Index k = 0; k < given.size(); ++k)
+  for (Index k = 0; k < given.size(); ++k) {
     at(ascending, position_of<Label>(moments.classes(), at(classes, k))) = given(k);
+  }
   Recipe recipe{Shrinkage::none(), Divisor::maximum_likelihood};
   if (Kind == Scatter::per_class) recipe.pooling = Pooling::none();
   recipe.known = true;

@@ -4,8 +4,7 @@
 #include <iterator>
 #include <type_traits>
 
-#include "separa/detail/matrix.hpp"
-#include "separa/error.hpp"
+#include "separa/detail/sample.hpp"
 
 namespace separa::detail {
 
@@ -122,39 +121,10 @@ inline void require_one_per_row(Index count, Index rows, const char* what) {
   }
 }
 
-inline void require_width(Index columns, Index features) {
-  if (columns != features) {
-    fail(ErrorCode::size_mismatch, "the data have ", columns, " columns where ", features,
-         " are expected; give one observation a row, with the same features as before");
-  }
-}
-
-/// The same for a matrix, whose height can show that it lies on its side.
-inline void require_width(Index rows, Index columns, Index features) {
-  if (columns != features && rows == features) {
-    fail(ErrorCode::size_mismatch, "the data are ", rows, " x ", columns, " where ", features,
-         " columns are expected; if ",
-         columns == 1 ? "this is one observation" : "the observations are columns", ", pass the transpose");
-  }
-  require_width(columns, features);
-}
-
-/// Names the first cell that is NaN or infinite, if there is one. `X` begins at `first_row` of the input.
-template <class T>
-void require_finite(View<T> X, Index first_row = 0) {
-  for (Index i = 0; i < X.rows; ++i) {
-    for (Index j = 0; j < X.cols; ++j) {
-      if (!is_finite(*X.address(i, j))) {
-        fail(ErrorCode::not_finite, "row ", first_row + i, ", column ", j, " is ", X(i, j),
-             ", not a finite number; remove the row or fill in the value");
-      }
-    }
-  }
-}
-
 inline void require_weight(double weight, Index row) {
-  if (!is_finite(weight))
+  if (!is_finite(weight)) {
     fail(ErrorCode::not_finite, "the weight of row ", row, " is ", weight, ", not a finite number");
+  }
   if (weight < 0) {
     fail(ErrorCode::invalid_weight, "the weight of row ", row, " is negative (", weight,
          "); weights are frequencies, 0 or more");
@@ -184,27 +154,5 @@ class Weights {
   const double* borrowed_ = nullptr;
   Vector copy_;
 };
-
-/// What the numerical core sees of the training data.
-template <class T>
-struct Sample {
-  View<T> X;
-  const std::uint32_t* codes = nullptr;  ///< Class indices, readable for 32 more. Null: all are class 0.
-  const double* weights = nullptr;       ///< Null: all are 1.
-
-  Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
-  double weight(Index i) const { return weights != nullptr ? weights[i] : 1; }
-
-  Sample middle_rows(Index first, Index count) const {
-    return {X.middle_rows(first, count), codes != nullptr ? codes + first : nullptr,
-            weights != nullptr ? weights + first : nullptr};
-  }
-};
-
-template <class T>
-void require_data(View<T> X) {
-  if (X.rows == 0) fail(ErrorCode::too_few_rows, "there are no rows to fit");
-  if (X.cols == 0) fail(ErrorCode::size_mismatch, "the data have no columns");
-}
 
 }  // namespace separa::detail

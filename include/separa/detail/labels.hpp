@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -10,20 +9,12 @@
 #include <vector>
 
 #include "separa/detail/input.hpp"
+#include "separa/detail/label_table.hpp"
 #include "separa/detail/memory.hpp"
 #include "separa/kernel/codes.hpp"
 #include "separa/kernel/dispatch.hpp"
 
 namespace separa::detail {
-
-inline constexpr Index most_classes = 100'000;
-
-inline void require_class_limit(Index classes) {
-  if (classes > most_classes) {
-    fail(ErrorCode::too_large, "the labels hold at least ", classes, " classes, over the limit of ",
-         most_classes, "; if they are a continuous target, bin them into classes or use regression");
-  }
-}
 
 template <class Sequence>
 auto label_type() {
@@ -43,92 +34,6 @@ auto label_type() {
 /// The type in which a model keeps the labels of this sequence. Text is always copied.
 template <class Sequence>
 using LabelOf = decltype(label_type<Sequence>());
-
-template <class Label>
-void require_label(const Label& label, Index row) {
-  if constexpr (std::is_floating_point_v<Label>) {
-    if (!is_finite(label))
-      fail(ErrorCode::not_finite, "the label of row ", row, " is ", label, ", not a finite number");
-  }
-}
-
-/// Numbers labels in order of appearance: an open-addressed table, sparse so that probes are predictable.
-template <class Label>
-class LabelTable {
- public:
-  static constexpr bool is_text = std::is_same_v<Label, std::string>;
-  using Key = std::conditional_t<is_text, std::string_view, Label>;
-
-  LabelTable() : slots_(32) {}
-
-  template <class Items>
-  void encode(const Items items, Index first, Index count, std::uint32_t* codes) {
-    for (Index i = first; i < count;) {
-      const Slot* slots = slots_.data();
-      const std::size_t mask = slots_.size() - 1;
-      for (; i < count; ++i) {
-        const Key label = items[i];
-        const std::uint64_t print = fingerprint(label);
-        std::size_t at = home(print) & mask;
-        while (slots[at].code != vacant && !holds(slots[at], print, label)) at = (at + 1) & mask;
-        if (slots[at].code == vacant) break;
-        codes[i] = slots[at].code;
-      }
-      if (i < count) insert(items[i], i);
-    }
-  }
-
-  void insert(Key label, Index row) {
-    require_label(label, row);
-    require_class_limit(size_of(labels_) + 1);
-    labels_.emplace_back(label);
-    const bool grow = 8 * labels_.size() > slots_.size();
-    if (grow) slots_.assign(2 * slots_.size(), Slot{});
-    for (std::size_t code = grow ? 0 : labels_.size() - 1; code < labels_.size(); ++code) {
-      const std::uint64_t print = fingerprint(labels_[code]);
-      std::size_t at = home(print);
-      while (slots_[at & (slots_.size() - 1)].code != vacant) ++at;
-      slots_[at & (slots_.size() - 1)] = {print, static_cast<std::uint32_t>(code)};
-    }
-  }
-
-  const std::vector<Label>& labels() const { return labels_; }
-
- private:
-  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
-  struct Slot {
-    std::uint64_t print = 0;
-    std::uint32_t code = vacant;
-  };
-
-  /// A hash of text, and the value itself of anything else.
-  static std::uint64_t fingerprint(Key label) {
-    if constexpr (is_text) {
-      return std::hash<std::string_view>()(label);
-    } else if constexpr (std::is_floating_point_v<Label>) {
-      std::make_unsigned_t<kernel::BitsOf<Label>> bits = 0;
-      std::memcpy(&bits, &label, sizeof(bits));
-      const std::uint64_t print = bits << 1 == 0 ? 0 : bits;  // -0 is 0.
-      return print ^ (print >> 40);                           // Whole numbers differ in their top bits only.
-    } else {
-      return static_cast<std::uint64_t>(label);
-    }
-  }
-  static std::size_t home(std::uint64_t print) {
-    return static_cast<std::size_t>(print * 0x9E3779B97F4A7C15 >> 32);
-  }
-
-  bool holds(const Slot& slot, std::uint64_t print, [[maybe_unused]] Key label) const {
-    if constexpr (is_text) {
-      return slot.print == print && labels_[slot.code] == label;
-    } else {
-      return slot.print == print;
-    }
-  }
-
-  std::vector<Slot> slots_;
-  std::vector<Label> labels_;
-};
 
 /// Where `label` stands, or would stand, among ascending classes.
 template <class Label>
@@ -157,7 +62,7 @@ class Encoding {
     static_assert(std::is_same_v<Given, Label> || (std::is_integral_v<Given> && std::is_integral_v<Label>),
                   "separa: these labels are of another type than the classes");
     codes_ = allocate<VectorOf<std::uint32_t>>(rows + padding, 1);
-    codes_.tail(padding).setZero();
+    std::fill_n(codes_.data() + rows, padding, 0U);
     visit_sequence(labels, "the labels", [&](const auto& items, Index count) {
       require_one_per_row(count, rows, "labels");
       if constexpr (std::is_same_v<Given, Label>) {

@@ -51,7 +51,8 @@ Matrix multiply_centered(const Vector& left, View<T> X, const Vector& shift, con
 }
 
 /// The factor by which the worst of the leading residuals is still too large.
-inline double residual_excess(const Krylov& krylov, Index count, double tolerance) {
+template <class = OnDemand>
+double residual_excess(const Krylov<>& krylov, Index count, double tolerance) {
   const Vector& values = krylov.values();
   const Matrix residuals = krylov.residuals(count);
   double excess = 0;

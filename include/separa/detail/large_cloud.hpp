@@ -5,10 +5,10 @@
 #include <cmath>
 #include <utility>
 
+#include "separa/detail/add_rows.hpp"
 #include "separa/detail/eigen.hpp"
 #include "separa/detail/signs.hpp"
 #include "separa/detail/small_cloud.hpp"
-#include "separa/moments.hpp"
 
 namespace separa::detail {
 
@@ -23,9 +23,9 @@ inline bool is_reflection(Matrix q) {
   for (Index k = q.rows() - 1; k >= 0; --k) {
     Index pivot = k;
     for (Index j = 0; j < k; ++j) pivot = std::abs(q(k, j)) > std::abs(q(k, pivot)) ? j : pivot;
-    if (pivot != k) q.col(k).swap(q.col(pivot));
+    if (pivot != k) std::swap_ranges(&q(0, k), &q(0, k) + q.rows(), &q(0, pivot));
     negative ^= (pivot != k) != (q(k, k) < 0);
-    for (Index j = 0; j < k; ++j) q.col(j).head(k) -= q(k, j) / q(k, k) * q.col(k).head(k);
+    for (Index j = 0; j < k; ++j) add_scaled({&q(0, j), k}, -q(k, j) / q(k, k), {&q(0, k), k});
   }
   return negative;
 }
@@ -33,7 +33,7 @@ inline bool is_reflection(Matrix q) {
 /// The scatter of magnification (X - mean) axes.
 template <class T>
 Matrix scatter_along(View<T> X, const Vector& mean, double magnification, const Matrix& axes) {
-  Moments moments(X.cols);
+  Statistic statistic(Scatter::pooled, X.cols, 1);
   Matrix centered;
   for (Index top = 0; top < X.rows; top += centered.rows()) {
     centered.resize(std::min<Index>(X.rows - top, 1024), X.cols);
@@ -42,9 +42,9 @@ Matrix scatter_along(View<T> X, const Vector& mean, double magnification, const 
         centered(i, j) = (static_cast<double>(X(top + i, j)) - mean[j]) * magnification;
       }
     }
-    moments.add(multiply(centered, axes));
+    add_rows<double>(statistic, {view(multiply(centered, axes))});
   }
-  return moments.scatter();
+  return statistic.mixed_scatter(filled(1, 1));
 }
 
 /// Corrects the axes from `first` on, given the nearly diagonal scatter along all of them. Jacobi's rotations
@@ -65,14 +65,17 @@ inline void correct_axes(Matrix scatter, Index first, Spectrum& axes) {
         scatter(i, i) = turn.first;
         scatter(j, j) = turn.second;
         scatter(i, j) = scatter(j, i) = 0;
-        scatter.row(i) = scatter.col(i).transpose();
-        scatter.row(j) = scatter.col(j).transpose();
+        for (Index k = 0; k < p; ++k) {
+          scatter(i, k) = scatter(k, i);
+          scatter(j, k) = scatter(k, j);
+        }
         rotated = 1;
       }
     }
   }
-  for (Index j = 0; j < p; ++j)
+  for (Index j = 0; j < p; ++j) {
     axes.values[j] = j > 0 ? std::min(scatter(j, j), axes.values[j - 1]) : scatter(0, 0);
+  }
 }
 
 template <class T>
@@ -81,13 +84,12 @@ CloudAxes large_cloud_axes(View<T> X) {
   const Index p = X.cols;
   Statistic statistic(Scatter::pooled, p, 1);
   add_rows<T>(statistic, {X});
-  const Moments moments(std::move(statistic));
-  const Vector mean = moments.mean();
-  Spectrum axes = symmetric_eigen(moments.scatter(), p);
+  const Vector mean = vector_of(statistic.means());
+  Spectrum axes = symmetric_eigen(statistic.mixed_scatter(filled(1, 1)), p);
   double magnification = 1;
   if (axes.values[0] < 1e-250) {  // The squares may have underflowed.
     magnification = 1e180;
-    axes = symmetric_eigen(scatter_along(X, mean, magnification, Matrix::Identity(p, p)), p);
+    axes = symmetric_eigen(scatter_along(X, mean, magnification, identity(p)), p);
   }
   // Float rows are summed in float within a block, which leaves fewer digits to lose.
   const double limit = (sizeof(T) == 4 ? 1e-3 : poorly_resolved) * axes.values[0];
@@ -99,7 +101,7 @@ CloudAxes large_cloud_axes(View<T> X) {
     axes.values[j] = std::max(variance, 0.0) / magnification / magnification;
     orient_component(axes.vectors.col(j));
   }
-  if (is_reflection(axes.vectors)) axes.vectors.col(p - 1) *= -1;
+  if (is_reflection(axes.vectors)) scale_by(axes.vectors.col(p - 1), -1);
   return {mean, std::move(axes)};
 }
 

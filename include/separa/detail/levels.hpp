@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "separa/detail/input.hpp"
+#include "separa/detail/sample.hpp"
 
 namespace separa::detail {
 

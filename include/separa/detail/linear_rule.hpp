@@ -6,6 +6,7 @@
 
 #include "separa/detail/affine_map.hpp"
 #include "separa/detail/conic.hpp"
+#include "separa/detail/priors.hpp"
 
 namespace separa::detail {
 
@@ -21,7 +22,7 @@ class LinearRule {
         log_priors_(log_priors<T>(priors)) {
     Vector biases(classes());
     for (Index k = 0; k < classes(); ++k) {
-      const double distance = deviations_.col(k).dot(slopes_.col(k));
+      const double distance = dot(deviations_.col(k), slopes_.col(k));
       reach_ = std::max(reach_, distance);
       biases(k) = log_priors_(k) - distance / 2;
     }
@@ -29,11 +30,14 @@ class LinearRule {
     stiff_ = is_stiff();
     quick_ = !stiff_ && priors(0) > 0;
     contrasts_.resize(center_.size() + 1, classes() - 1);
-    const Vector rounding = map_.center().template cast<double>() - center_;
     for (Index k = 1; k < classes(); ++k) {
-      const auto slope = slopes_.col(k) - slopes_.col(0);
-      contrasts_.col(k - 1).head(center_.size()) = slope.template cast<T>();
-      contrasts_(center_.size(), k - 1) = static_cast<T>(biases(k) - biases(0) + slope.dot(rounding));
+      double correction = 0;  // For rounding the center to T.
+      for (Index j = 0; j < center_.size(); ++j) {
+        const double slope = slopes_(j, k) - slopes_(j, 0);
+        contrasts_(j, k - 1) = static_cast<T>(slope);
+        correction += slope * (static_cast<double>(map_.center()(j)) - center_(j));
+      }
+      contrasts_(center_.size(), k - 1) = static_cast<T>(biases(k) - biases(0) + correction);
     }
     if (quick_ && classes() == 2 && center_.size() == 2) {
       conic_ = {{map_.center()(0), map_.center()(1)}, contrasts_(2), {contrasts_(0), contrasts_(1)}};
@@ -99,8 +103,9 @@ class LinearRule {
     const double nearest_safe = reach_ / (sizeof(T) == 4 ? 1e3 : 1e6);
     for (Index k = 1; k < classes() && nearest_safe > 1; ++k) {
       for (Index b = 0; b < k; ++b) {
-        if ((deviations_.col(k) - deviations_.col(b)).dot(slopes_.col(k) - slopes_.col(b)) < nearest_safe)
+        if ((deviations_.col(k) - deviations_.col(b)).dot(slopes_.col(k) - slopes_.col(b)) < nearest_safe) {
           return true;
+        }
       }
     }
     return false;

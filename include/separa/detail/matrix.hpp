@@ -28,6 +28,10 @@ using Matrix = MatrixOf<double>;
 using Vector = VectorOf<double>;
 using kernel::View;
 
+/// `template <class = OnDemand>` marks code that `fit_lda` does not need, so that only its callers compile
+/// it.
+struct OnDemand;
+
 template <class T>
 inline constexpr double epsilon = static_cast<double>(std::numeric_limits<T>::epsilon());
 
@@ -50,6 +54,8 @@ bool is_finite(const T& value) {
 #endif
   return (bits & exponent) != exponent;
 }
+
+inline double square(double x) { return x * x; }
 
 /// A container's size as an Index.
 template <class Container>

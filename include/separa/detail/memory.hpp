@@ -47,7 +47,7 @@ void prefer_huge_pages([[maybe_unused]] T* data, [[maybe_unused]] Index count) {
 
 /// An uninitialized matrix that may be large.
 template <class Dense = Matrix>
-Dense allocate(Index rows, Index cols) {
+SEPARA_NOINLINE Dense allocate(Index rows, Index cols) {
   Dense result;
   result.resize(rows, cols);
   prefer_huge_pages(result.data(), result.size());
@@ -60,15 +60,20 @@ T* on_cache_line(T* address) {
   return address + (0 - reinterpret_cast<std::uintptr_t>(address)) % kernel::cache_line / sizeof(T);
 }
 
+SEPARA_NOINLINE inline unsigned char* new_bytes(std::size_t count) {
+  auto* bytes = new unsigned char[count];
+  prefer_huge_pages(bytes, static_cast<Index>(count));
+  return bytes;
+}
+
 /// An uninitialized array that starts on a cache line. A small one lives on the stack.
 template <class T, std::size_t LocalBytes = 4096>
 class Scratch {
  public:
   explicit Scratch(Index count) {
     const std::size_t room = static_cast<std::size_t>(count) * sizeof(T) + kernel::cache_line;
-    if (room > LocalBytes) heap_.reset(new unsigned char[room]);
+    if (room > LocalBytes) heap_.reset(new_bytes(room));
     data_ = reinterpret_cast<T*>(on_cache_line(heap_ ? heap_.get() : local_));
-    prefer_huge_pages(data_, count);
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

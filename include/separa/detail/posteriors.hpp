@@ -29,8 +29,9 @@ void require_posteriors(View<T> posteriors, Index rows, Index classes) {
 template <class Label>
 Index index_of(const std::vector<Label>& classes, const Label& label) {
   const Index index = std::find(classes.begin(), classes.end(), label) - classes.begin();
-  if (index == size_of(classes))
+  if (index == size_of(classes)) {
     fail(ErrorCode::class_count, "the label ", label, " is not among the classes");
+  }
   return index;
 }
 

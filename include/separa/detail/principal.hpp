@@ -61,15 +61,18 @@ inline void keep_fraction(Axes& axes, double total, double fraction, double roun
 
 /// Turns the moments about the mean into moments about 0.
 inline void uncenter(Statistic& statistic) {
-  const Vector mean = statistic.means();
-  for (Matrix& scatter : statistic.scatters)
+  const Matrix mean = statistic.means();
+  for (Matrix& scatter : statistic.scatters) {
     kernel::run(kernel::AddOuter{mean.data(), mean.size(), statistic.count(), scatter.data()});
-  if (statistic.kind == Scatter::none) statistic.squares += statistic.count() * mean.cwiseAbs2();
-  statistic.origins.setZero();
-  statistic.offsets.setZero();
+  }
+  for (Index j = 0; j < statistic.squares.size(); ++j) {
+    statistic.squares(j) += statistic.count() * square(mean(j));
+  }
+  statistic.origins = statistic.offsets = zeros(mean.rows(), 1);
   statistic.require_in_range();
 }
 
+template <class = OnDemand>
 class PrincipalSolver {
  public:
   PrincipalSolver(const Spread& spread, const PcaOptions& options)
@@ -79,7 +82,7 @@ class PrincipalSolver {
         wanted_(wanted_components(spread.statistic(), options)),
         deviations_(spread.deviations(mix_)),
         scaling_(scaling(spread.resolution(mix_, deviations_))),
-        total_(deviations_.cwiseProduct(scaling_.factors).squaredNorm()) {}
+        total_(squared_norm(scale_rows(matrix_of(view(deviations_)), scaling_.factors))) {}
 
   template <class T>
   Principal<T> solve() const {
@@ -106,9 +109,10 @@ class PrincipalSolver {
  private:
   /// Without standardizing, one common unit keeps the squares in range.
   Scaling scaling(const Vector& resolution) {
-    unit_ = (deviations_.array() > resolution.array()).select(deviations_, 0.0).maxCoeff();
-    return {deviations_, resolution,
-            options_.standardize ? deviations_ : Vector::Constant(deviations_.size(), unit_)};
+    for (Index j = 0; j < deviations_.size(); ++j) {
+      if (deviations_(j) > resolution(j)) unit_ = std::max(unit_, deviations_(j));
+    }
+    return {deviations_, resolution, options_.standardize ? deviations_ : filled(deviations_.size(), unit_)};
   }
 
   Axes truncated(Axes axes) const {
@@ -122,7 +126,7 @@ class PrincipalSolver {
     const double unit = options_.standardize ? 1 : unit_;
     Principal<T> result;
     result.mean = spread_.means();
-    result.scale = Vector::Ones(deviations_.size());
+    result.scale = filled(deviations_.size(), 1);
     for (Index j = 0; j < deviations_.size(); ++j) {
       if (scaling_.factors(j) == 0) {
         result.report.ignored_features.push_back(j);
@@ -136,7 +140,8 @@ class PrincipalSolver {
     } else {
       result.components = vectors.template cast<T>();
     }
-    result.variances = axes.values * unit * unit;
+    result.variances.resize(axes.count());
+    for (Index j = 0; j < axes.count(); ++j) result.variances(j) = axes.values(j) * unit * unit;
     result.total_variance = total_ * unit * unit;
     result.count = spread_.statistic().count();
     result.whiten = options_.whiten;
@@ -165,7 +170,7 @@ Principal<T> find_principal(Statistic statistic, const PcaOptions& options) {
   require_valid(options);
   require_pca_room(statistic.features());
   if (!options.center) uncenter(statistic);
-  return PrincipalSolver(Spread(statistic, nullptr), options).solve<T>();
+  return PrincipalSolver(Spread(statistic, nullptr), options).template solve<T>();
 }
 
 template <class T>
@@ -181,12 +186,12 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   const Index features = sample.X.cols;
   if (options.components && lanczos_pays(rows, features, *options.components)) {
     auto found = with_solver(wide_statistic(sample, 1),
-                             [&](const PrincipalSolver& solver) { return solver.iterate(sample); });
+                             [&](const PrincipalSolver<>& solver) { return solver.iterate(sample); });
     if (found) return std::move(*found);
   }
   require_pca_room(std::min(rows, features));
   return with_solver(features > rows ? wide_statistic(sample, 1) : statistic_of(sample, Scatter::pooled, 1),
-                     [](const PrincipalSolver& solver) { return solver.solve<T>(); });
+                     [](const PrincipalSolver<>& solver) { return solver.solve<T>(); });
 }
 
 }  // namespace separa::detail

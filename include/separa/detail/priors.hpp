@@ -2,15 +2,17 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
+#include <utility>
 #include <vector>
 
-#include "separa/detail/matrix.hpp"
+#include "separa/detail/columns.hpp"
 #include "separa/error.hpp"
 
 namespace separa::detail {
 
 inline Vector to_vector(const std::vector<double>& values) {
-  return Eigen::Map<const Vector>(values.data(), size_of(values));
+  return vector_of({values.data(), size_of(values)});
 }
 
 inline void require_class_index(Index k, Index classes) {
@@ -29,9 +31,14 @@ inline void require_boundary(Index j, Index k, const Vector& priors) {
   }
 }
 
+inline Vector proportions(Vector amounts) {
+  divide_by(amounts, amounts.sum());
+  return amounts;
+}
+
 /// Priors that sum to 1: those given or, if there are none, the class proportions.
 inline Vector checked_priors(const std::vector<double>& given, const Vector& counts) {
-  if (given.empty()) return counts / counts.sum();
+  if (given.empty()) return proportions(counts);
   if (size_of(given) != counts.size()) {
     fail(ErrorCode::invalid_priors, "there are ", counts.size(), " classes with positive weight but ",
          given.size(), " priors; give one for each, in ascending order of label");
@@ -43,23 +50,29 @@ inline Vector checked_priors(const std::vector<double>& given, const Vector& cou
            "; priors must be finite and 0 or more");
     }
   }
-  if (priors.maxCoeff() == 0)
-    fail(ErrorCode::invalid_priors, "all priors are 0; at least one must be positive");
-  if (!is_finite(priors.sum())) priors /= priors.maxCoeff();
-  return priors / priors.sum();
+  const double largest = largest_magnitude(priors);
+  if (largest == 0) fail(ErrorCode::invalid_priors, "all priors are 0; at least one must be positive");
+  if (!is_finite(priors.sum())) divide_by(priors, largest);
+  return proportions(std::move(priors));
 }
 
-/// sum_k weights_k columns_k.
-inline Vector weighted_sum(const Matrix& columns, const Vector& weights) {
-  Vector sum = Vector::Zero(columns.rows());
-  for (Index k = 0; k < columns.cols(); ++k) sum += weights(k) * columns.col(k);
-  return sum;
+/// log(prior), where a prior of 0 gets a finite stand-in that no score can make up for.
+template <class T>
+Vector log_priors(const Vector& priors) {
+  Vector logs(priors.size());
+  for (Index k = 0; k < priors.size(); ++k) {
+    logs(k) = priors(k) > 0 ? std::log(priors(k)) : static_cast<double>(std::numeric_limits<T>::lowest() / 8);
+  }
+  return logs;
 }
 
 /// The columns sqrt(pi_k) (m_k - m), whose outer products sum to B / n.
 inline Matrix weighted_deviations(Matrix means, const Vector& priors) {
   const Vector center = weighted_sum(means, priors);
-  for (Index k = 0; k < means.cols(); ++k) means.col(k) = std::sqrt(priors(k)) * (means.col(k) - center);
+  for (Index k = 0; k < means.cols(); ++k) {
+    add_scaled(means.col(k), -1, center);
+    scale_by(means.col(k), std::sqrt(priors(k)));
+  }
   return means;
 }
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "separa/detail/memory.hpp"
+#include "separa/detail/columns.hpp"
 #include "separa/detail/parallel.hpp"
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/pack.hpp"
@@ -84,8 +85,8 @@ void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mo
 
 /// C = alpha A B or C += alpha A B, in double. C is column-major and overlaps neither factor.
 template <class A, class B>
-void multiply_into(double* c, Index c_stride, View<A> a, View<B> b, Store mode = Store::assign,
-                   double alpha = 1) {
+SEPARA_NOINLINE void multiply_into(double* c, Index c_stride, View<A> a, View<B> b,
+                                   Store mode = Store::assign, double alpha = 1) {
   const Index parts = part_count(static_cast<double>(a.rows * a.cols) * static_cast<double>(b.cols));
   const bool by_rows = a.rows >= b.cols;
   for_each_part(parts, by_rows ? a.rows : b.cols, [&](Index, Index begin, Index end) {
@@ -96,17 +97,21 @@ void multiply_into(double* c, Index c_stride, View<A> a, View<B> b, Store mode =
 }
 
 template <class A, class B>
-Matrix multiply(View<A> a, View<B> b) {
+SEPARA_NOINLINE Matrix multiply(View<A> a, View<B> b) {
   Matrix c = allocate(a.rows, b.cols);
   multiply_into(c.data(), c.rows(), a, b);
   return c;
 }
 
 /// A B
-inline Matrix multiply(const Matrix& a, const Matrix& b) { return multiply(view(a), view(b)); }
+SEPARA_NOINLINE inline Matrix multiply(const Matrix& a, const Matrix& b) {
+  return multiply(view(a), view(b));
+}
 
 /// A' B
-inline Matrix inner(const Matrix& a, const Matrix& b) { return multiply(view(a).transposed(), view(b)); }
+SEPARA_NOINLINE inline Matrix inner(const Matrix& a, const Matrix& b) {
+  return multiply(view(a).transposed(), view(b));
+}
 
 /// Adds alpha A A' to the lower triangle of C. The upper one may be overwritten.
 template <class A>
@@ -120,18 +125,23 @@ void rank_update(double* c, Index c_stride, View<A> a, double alpha = 1) {
   }
 }
 
+/// The sum of the threads' lower triangles, mirrored.
+inline Matrix symmetric_sum(std::vector<Matrix> parts) {
+  for (std::size_t part = 1; part < parts.size(); ++part) add_scaled(parts[0], 1, parts[part]);
+  mirror_lower(parts[0]);
+  return std::move(parts[0]);
+}
+
 /// A A', both triangles.
 template <class A>
 Matrix gram(View<A> a) {
   const Index parts = part_count(static_cast<double>(a.rows * a.rows) * static_cast<double>(a.cols));
   std::vector<Matrix> sums(static_cast<std::size_t>(parts));
   for_each_part(parts, a.cols, [&](Index part, Index begin, Index end) {
-    at(sums, part).setZero(a.rows, a.rows);
+    at(sums, part) = zeros(a.rows, a.rows);
     rank_update(at(sums, part).data(), a.rows, a.middle_cols(begin, end - begin));
   });
-  for (Index part = 1; part < parts; ++part) sums[0] += at(sums, part);
-  mirror_lower(sums[0]);
-  return std::move(sums[0]);
+  return symmetric_sum(std::move(sums));
 }
 
 }  // namespace separa::detail

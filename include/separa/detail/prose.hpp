@@ -20,7 +20,8 @@ inline std::size_t text_width(const std::string& text) {
 }
 
 /// Rows of equal length, with the first column aligned left and the others right.
-inline std::string table(const std::vector<Cells>& rows) {
+template <class = OnDemand>
+std::string table(const std::vector<Cells>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const Cells& row : rows) {
     for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], text_width(row[j]));
@@ -28,8 +29,9 @@ inline std::string table(const std::vector<Cells>& rows) {
   std::string text;
   for (const Cells& row : rows) {
     text.append(row[0]).append(widths[0] - text_width(row[0]), ' ');
-    for (std::size_t j = 1; j < row.size(); ++j)
+    for (std::size_t j = 1; j < row.size(); ++j) {
       text.append(2 + widths[j] - text_width(row[j]), ' ').append(row[j]);
+    }
     text += '\n';
   }
   return text;
@@ -83,7 +85,8 @@ class FeatureNames {
 };
 
 /// The positions of the `most` largest values, ascending.
-inline std::vector<Index> largest(const Vector& values, Index most) {
+template <class = OnDemand>
+std::vector<Index> largest(const Vector& values, Index most) {
   std::vector<Index> order(static_cast<std::size_t>(values.size()));
   for (Index i = 0; i < values.size(); ++i) at(order, i) = i;
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return values(a) > values(b); });

@@ -22,6 +22,7 @@ inline double log_of_remainder(double remainder) {
 /// Every class's A, s and b / g when it loses the row (`lost` = 1), or when another class does (0).
 /// Pooling by a gives the covariance (1 - a) W_k / (f_k - lost) + a W / (f - 1), which but for the row's own
 /// term is s times the covariance that all rows give under another amount.
+template <class = OnDemand>
 class QuadraticParts {
  public:
   QuadraticParts(const Spread& spread, Recipe recipe, std::shared_ptr<const Estimate> full,
@@ -65,6 +66,7 @@ class QuadraticParts {
 };
 
 /// QDA. Without pooling, only the row's own class changes.
+template <class = OnDemand>
 class QuadraticDowndate {
  public:
   QuadraticDowndate(const Spread& spread, const Recipe& recipe, const std::shared_ptr<const Estimate>& full,
@@ -78,9 +80,11 @@ class QuadraticDowndate {
     own_rule_.emplace(own_.estimate(), priors);
     gaps_.resize(classes(), classes());
     for (Index k = 0; k < classes(); ++k) {
-      const Matrix steps =
-          others_.whitener(k).whiten((-full->deviations).colwise() + full->deviations.col(k));
-      gaps_.col(k) = steps.colwise().squaredNorm();
+      Matrix steps = full->deviations;
+      scale_by(steps, -1);
+      for (Index c = 0; c < classes(); ++c) add_scaled(steps.col(c), 1, full->deviations.col(k));
+      steps = others_.whitener(k).whiten(steps);
+      copy_to(gaps_.col(k), squared_norms(view(steps)));
       slopes_.push_back(others_.whitener(k).to_features(steps));
     }
   }
@@ -145,8 +149,8 @@ class QuadraticDowndate {
     }
   }
 
-  QuadraticParts own_;
-  QuadraticParts others_;
+  QuadraticParts<> own_;
+  QuadraticParts<> others_;
   QuadraticRule<double> others_rule_;
   std::optional<QuadraticRule<double>> own_rule_;  // With pooling only, as are the slopes and gaps.
   Vector stretches_;

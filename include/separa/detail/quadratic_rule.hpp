@@ -96,8 +96,9 @@ class QuadraticRule {
   void find_conic() {
     const VectorOf<T>& center = maps_[0].center();
     const double widest = estimate_->pooled.dense.diagonal().maxCoeff();
-    if (widest * static_cast<double>(std::numeric_limits<T>::min()) > 1e-8)
+    if (widest * static_cast<double>(std::numeric_limits<T>::min()) > 1e-8) {
       return;  // The coefficients would underflow.
+    }
     double terms[6] = {constants_(1) - constants_(0)};
     for (Index k = 0; k < 2; ++k) {
       const Matrix& factor = whitener(k).factor;

@@ -31,8 +31,7 @@ struct Plan {
   Scatter scatter() const { return recipe.pooling ? Scatter::per_class : Scatter::pooled; }
 };
 
-/// Checks the options against all the data, since each refit sees only a part. The result refers to
-/// `classes`.
+/// Checks the options against all the data, since a refit sees only a part. The result refers to `classes`.
 template <class Options, class Label, class T>
 Plan checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
   Plan plan(options);
@@ -68,8 +67,11 @@ void for_each_complement(Statistic outside, Index first, Index end, const Add& a
 /// are known to be, and the others have their digits. Dependent columns then cost no pass over the rows.
 inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) {
   const auto has_digits = [](const Whitener& whitener) {
-    const Matrix loadings = whitener.factor.leftCols(whitener.rank).cwiseAbs2();
-    return (inner(loadings, whitener.covariance().diagonal()).array() < 1 / resolved_share).all();
+    const Vector variances = diagonal_of(whitener.covariance());
+    for (Index j = 0; j < whitener.rank; ++j) {
+      if (!(weighted_squares(whitener.factor.col(j), variances) < 1 / resolved_share)) return false;
+    }
+    return true;
   };
   const FitReport& report = estimate.report;
   return report.rank == confirmed.rank && report.separating_directions == confirmed.separating_directions &&
@@ -194,8 +196,9 @@ class Refit {
                                             const std::vector<Index>& groups, const Recipe& recipe) const {
     Gathered<T> gather(size_of(rows), sample.X.cols);
     const Sample<T> training = gather(sample, rows.data(), size_of(rows));
-    for (Index i = 0; i < size_of(rows); ++i)
+    for (Index i = 0; i < size_of(rows); ++i) {
       gather.codes()[i] = static_cast<std::uint32_t>(at(groups, training.code(i)));
+    }
     return estimate(training, size_of(known_), recipe);
   }
 

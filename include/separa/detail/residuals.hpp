@@ -1,5 +1,4 @@
-// The training rows minus their class means, made a block at a time, for the steps that need more than
-// moments.
+// The training rows minus their class means, made a block at a time, for steps that need more than moments.
 #pragma once
 
 #include <algorithm>
@@ -91,7 +90,7 @@ class Residuals {
 
   /// U' C U for the covariance C of `mix`, from the rows' own scores along U.
   Matrix covariance_along(const Matrix& directions, const Mix& mix) const {
-    Matrix sum = Matrix::Zero(directions.cols(), directions.cols());
+    Matrix sum = zeros(directions.cols(), directions.cols());
     for_each_block(mix, nullptr, [&](View<double> block) {
       rank_update(sum.data(), sum.rows(), view(multiply(block.transposed(), view(directions))).transposed());
     });
@@ -116,8 +115,9 @@ class Residuals {
     double* start = on_cache_line(buffer.data());
     const Index following = std::min(tile.features, X.cols - tile.feature - tile.features);
     kernel::Lookahead next;
-    if (following > 0 && tile.rows == X.rows)
+    if (following > 0 && tile.rows == X.rows) {
       next = kernel::Lookahead(X.middle_cols(tile.feature + tile.features, following));
+    }
     pack<T, double>(source, {start, line}, nullptr, slots.data(), &next);
     return kernel::make_view<double>(start, tile.features, tile.rows, 1, lines * line);
   }
@@ -140,25 +140,27 @@ Statistic wide_statistic(const Sample<T>& sample, Index groups, bool keep = fals
     }
     result.counts(k) += sample.weight(i);
   }
-  result.squares.setZero(X.cols, groups);
+  result.squares = zeros(X.cols, groups);
   if (keep) result.residuals = std::make_shared<Matrix>(allocate(X.cols, X.rows));
 
   const Residuals residuals(sample, result);
   for_each_part(
       part_count(64 * static_cast<double>(X.rows * X.cols)), X.cols, [&](Index, Index begin, Index end) {
         Matrix buffer;
-        for (Index first = begin; first < end;
-             first += block_depth) {  // The second pass finds the strip in cache.
+        // A strip at a time, so that the second pass finds it in cache.
+        for (Index first = begin; first < end; first += block_depth) {
           const Index count = std::min(block_depth, end - first);
           const auto tile = [&](Index row) {
             return Residuals::Tile{row, std::min(block_depth, X.rows - row), first, count};
           };
-          for (Index row = 0; row < X.rows; row += block_depth)
+          for (Index row = 0; row < X.rows; row += block_depth) {
             residuals.make(tile(row), {nullptr, 0, nullptr, &result.squares}, buffer);
+          }
           for (Index k = 0; k < groups; ++k) {
-            auto sums = result.squares.col(k).segment(first, count);
-            if (result.counts(k) > 0) result.offsets.col(k).segment(first, count) = sums / result.counts(k);
-            sums.setZero();
+            for (Index j = first; j < first + count; ++j) {
+              const double sum = std::exchange(result.squares(j, k), 0.0);
+              if (result.counts(k) > 0) result.offsets(j, k) = sum / result.counts(k);
+            }
           }
           for (Index row = 0; row < X.rows; row += block_depth) {
             residuals.make(tile(row),

@@ -1,5 +1,4 @@
-// Eigenpairs of a scatter matrix, each to its own relative accuracy, and without those that are only
-// rounding.
+// Eigenpairs of a scatter matrix, each to its own relative accuracy, without those that are only rounding.
 //
 // An eigensolver resolves the values down to a small share of the largest. The directions below that get an
 // eigenproblem of their own, again and again. Where the features merely differ in scale, the matrix still
@@ -41,7 +40,7 @@ struct Axes : Spectrum {
     Spectrum chosen{Vector(size_of(kept)), Matrix(vectors.rows(), size_of(kept))};
     for (Index i = 0; i < size_of(kept); ++i) {
       chosen.values(i) = values(at(kept, i));
-      chosen.vectors.col(i) = vectors.col(at(kept, i));
+      copy_to(chosen.vectors.col(i), vectors.col(at(kept, i)));
     }
     static_cast<Spectrum&>(*this) = std::move(chosen);
   }
@@ -52,7 +51,7 @@ class Resolver {
   /// Without a probe, what lies below the matrix's rounding counts as null.
   Resolver(const Matrix& scatter, const Rounding& rounding, const Probe& probe)
       : scatter_(scatter),
-        diagonal_(scatter.diagonal()),
+        diagonal_(diagonal_of(scatter)),
         rounding_(rounding),
         probe_(probe),
         size_(scatter.rows()) {}
@@ -65,8 +64,9 @@ class Resolver {
     if (size_of(real_) < wanted && axes_.count() < size_) start(size_);
     while (size_of(real_) < wanted && done_ < size_ && refine()) advance();
     for (Index i = 1; i < size_of(real_); ++i) {  // A later round can reorder near ties.
-      for (Index j = i; j > 0 && value(at(real_, j)) > value(at(real_, j - 1)); --j)
+      for (Index j = i; j > 0 && value(at(real_, j)) > value(at(real_, j - 1)); --j) {
         std::swap(at(real_, j), at(real_, j - 1));
+      }
     }
     real_.resize(std::min(real_.size(), static_cast<std::size_t>(wanted)));
     axes_.keep(real_);
@@ -76,7 +76,7 @@ class Resolver {
  private:
   double value(Index i) const { return axes_.values(i); }
   double along(Index i, const Vector& per_feature) const {
-    return axes_.vectors.col(i).cwiseAbs2().dot(per_feature);
+    return weighted_squares(axes_.vectors.col(i), per_feature);
   }
   bool lacks_digits(Index i, double variance) const {
     return variance <= rounding_.trusted_share() * along(i, diagonal_);
@@ -92,7 +92,7 @@ class Resolver {
 
   void start(Index count) {
     axes_ = {symmetric_eigen(scatter_, count)};
-    inverses_.setZero(count);
+    inverses_ = filled(count, 0);
     real_.clear();
     done_ = 0;
     leak_ = 0;
@@ -119,11 +119,12 @@ class Resolver {
   bool refine() {
     const Index count = size_ - done_;
     const View<double> known = view(axes_.vectors).middle_cols(0, done_);
-    solve_rest(multiply(known.transposed(), view(multiply(scatter_, axes_.vectors.rightCols(count)))));
+    solve_rest(
+        multiply(known.transposed(), view(multiply(scatter_, columns_of(axes_.vectors, done_, count)))));
     if (axes_.second_look && feels_leak()) {
       leak_ = 0;
-      solve_rest(probe_(axes_.vectors).topRightCorner(done_, count));
-      inverses_.setZero();  // Another step from the matrix would bring its noise back.
+      solve_rest(matrix_of(view(probe_(axes_.vectors)).block(0, done_, done_, count)));
+      inverses_ = filled(size_, 0);  // Another step from the matrix would bring its noise back.
     }
     const double error = 16 * epsilon<double> * value(done_);
     for (Index i = done_; i < size_ && error > 0; ++i) {
@@ -144,11 +145,11 @@ class Resolver {
   void solve_rest(Matrix coupling) {
     const Index count = size_ - done_;
     // One Newton step removes the traces of the large directions, which would pass for variance.
-    Matrix rest = axes_.vectors.rightCols(count);
-    for (Index i = 0; i < count; ++i) coupling.col(i).array() *= inverses_.head(done_).array();
+    Matrix rest = columns_of(axes_.vectors, done_, count);
+    for (Index i = 0; i < count; ++i) scale_each(coupling.col(i), {inverses_.data(), done_});
     multiply_into(rest.data(), size_, view(axes_.vectors).middle_cols(0, done_), view(coupling), Store::add,
                   -1);
-    axes_.vectors.rightCols(count) = rest;
+    copy_to(column_range(axes_.vectors, done_, count), rest);
     // The opposite turn keeps the accepted directions orthogonal to them.
     multiply_into(axes_.vectors.data(), size_, view(rest), view(coupling).transposed(), Store::add);
 
@@ -159,8 +160,8 @@ class Resolver {
     if (axes_.second_look) block = probe_(rest);
     mirror_lower(block);
     const Spectrum rotation = symmetric_eigen(std::move(block), count);
-    axes_.values.tail(count) = rotation.values;
-    axes_.vectors.rightCols(count) = multiply(rest, rotation.vectors);
+    copy_to({&axes_.values(done_), count}, rotation.values);
+    copy_to(column_range(axes_.vectors, done_, count), multiply(rest, rotation.vectors));
   }
 
   const Matrix& scatter_;

@@ -18,7 +18,7 @@ inline double floored_deviation(double between, double resolution, double gap) {
 }
 
 /// The least difference between two levels that is more than rounding, or `most` if that is less.
-inline double smallest_gap(Vector levels, double resolution, double most) {
+inline double smallest_gap(Matrix levels, double resolution, double most) {
   std::sort(levels.data(), levels.data() + levels.size());
   for (Index k = 1; k < levels.size(); ++k) {
     const double gap = levels(k) - levels(k - 1);
@@ -33,7 +33,7 @@ class Separators {
   Separators(const Factorizer& pooled, const Matrix& deviations, FitReport& report) {
     if (pooled.scaling().size() == deviations.rows()) return;
     const Statistic& statistic = pooled.spread().statistic();
-    const Vector between = root_mean_square(deviations, statistic.counts / statistic.count());
+    const Vector between = root_mean_square(deviations, proportions(statistic.counts));
     std::vector<double> gains;
     for (Index j = 0; j < deviations.rows(); ++j) {
       if (pooled.scaling().factors(j) != 0) continue;
@@ -41,7 +41,7 @@ class Separators {
       const bool separates = between(j) > resolution + 1e-300;
       (separates ? report.separating_features : report.ignored_features).push_back(j);
       if (!separates) continue;
-      const double gap = smallest_gap(deviations.row(j).transpose(), resolution, between(j));
+      const double gap = smallest_gap(matrix_of(view(deviations).middle_rows(j, 1)), resolution, between(j));
       gains.push_back(1 / floored_deviation(between(j), resolution, gap));
     }
     features_ = report.separating_features;
@@ -56,13 +56,12 @@ class Separators {
     for (Index i = 0; i < basis.cols(); ++i) {
       for (const Index j : scaling.used) basis(j, i) *= std::sqrt(singular.values(i)) / scaling.factors(j);
     }
-    Matrix rest =
-        weighted_deviations(scale_rows(deviations, scaling.factors), statistic.counts / statistic.count());
-    // Noise tilts the null space towards each eigenvector, so that a little of the means along those leaks
-    // in.
+    Matrix rest = weighted_deviations(scale_rows(deviations, scaling.factors), proportions(statistic.counts));
+    // Noise tilts the null space towards each eigenvector, so a little of the means along those leaks in.
     const double noise = statistic.noise();
-    double leak =
-        noise * noise * scale_rows(inner(basis, rest), singular.values.cwiseInverse()).squaredNorm();
+    Vector inverses = singular.values;
+    for (Index i = 0; i < inverses.size(); ++i) inverses(i) = 1 / inverses(i);
+    double leak = noise * noise * squared_norm(scale_rows(inner(basis, rest), inverses));
     if (pooled.spread().rows() == nullptr) leak += 16 * noise;
     for (int pass = 0; pass < 2; ++pass) {
       multiply_into(rest.data(), rest.rows(), view(basis), view(inner(basis, rest)), Store::add, -1);
@@ -70,10 +69,10 @@ class Separators {
     Axes axes = column_axes(rest, std::min(scaling.size() - basis.cols(), rest.cols() - 1));
     std::vector<Index> kept;
     for (Index i = 0; i < axes.count(); ++i) {
-      const double floor = axes.vectors.col(i).cwiseAbs2().dot(scaling.floors);
+      const double floor = weighted_squares(axes.vectors.col(i), scaling.floors);
       if (axes.values(i) <= (16 + static_cast<double>(scaling.size())) * (floor + 16 * leak)) continue;
       const double between = std::sqrt(axes.values(i));
-      axes.vectors.col(i) /= floored_deviation(between, std::sqrt(floor), between);
+      divide_by(axes.vectors.col(i), floored_deviation(between, std::sqrt(floor), between));
       kept.push_back(i);
     }
     axes.keep(kept);
@@ -87,10 +86,7 @@ class Separators {
     whitener.separators = features_;
     whitener.separator_gains = gains_;
     if (directions() == 0) return;
-    Matrix factor(directions_.rows(), whitener.factor.cols() + directions());
-    factor.leftCols(whitener.factor.cols()) = whitener.factor;
-    factor.rightCols(directions()) = directions_;
-    whitener.factor = std::move(factor);
+    whitener.factor = side_by_side(whitener.factor, directions_);
     whitener.triangular = false;
   }
 

@@ -9,8 +9,8 @@ namespace separa::detail {
 
 /// |R|^2, summed over all entries.
 inline double squared_correlations(const Factorizer& pooled) {
-  if (pooled.spread().is_wide()) return pooled.gram().squaredNorm();
-  return pooled.scaling().apply(pooled.spread().covariance(pooled.pooled())).squaredNorm();
+  if (pooled.spread().is_wide()) return squared_norm(pooled.gram());
+  return squared_norm(pooled.scaling().apply(pooled.spread().covariance(pooled.pooled())));
 }
 
 /// An estimated error over the distance of R from the identity, as an amount between 0 and 1.
@@ -27,14 +27,13 @@ inline double ledoit_wolf(const Factorizer& pooled) {
          "Ledoit-Wolf shrinkage needs fourth powers, which moments lack; use Shrinkage::oas(), or fit from "
          "the rows");
   }
-  Vector shares = Vector::Zero(rows->rows());  // w |z|^2 / n
+  Vector shares = filled(rows->rows(), 0);  // w |z|^2 / n
   if (pooled.spread().is_wide()) {
-    shares = pooled.gram().diagonal();
+    shares = diagonal_of(pooled.gram());
   } else {
     Index row = 0;
     rows->for_each_block(pooled.pooled(), &pooled.scaling().factors, [&](View<double> block) {
-      for (Index i = 0; i < block.cols; ++i)
-        shares(row++) = Eigen::Map<const Vector>(block.address(0, i), block.rows).squaredNorm();
+      for (Index i = 0; i < block.cols; ++i) shares(row++) = squared_norm({block.address(0, i), block.rows});
     });
   }
   const double n = pooled.spread().statistic().count();
@@ -60,8 +59,7 @@ inline double requested_shrinkage(const Shrinkage& shrinkage, const Factorizer& 
   return shrinkage.method() == Shrinkage::Method::oas ? oas(pooled) : shrinkage.amount();
 }
 
-/// The amount for too few rows. Ledoit-Wolf gives 0 if all residuals lie on one line, which would mend
-/// nothing.
+/// The amount for too few rows. If all residuals lie on one line, Ledoit-Wolf gives 0, which mends nothing.
 inline double rescuing_shrinkage(const Factorizer& pooled) {
   const double amount = pooled.spread().rows() != nullptr ? ledoit_wolf(pooled) : 0;
   return amount > 0 ? amount : oas(pooled);

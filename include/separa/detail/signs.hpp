@@ -1,9 +1,10 @@
 // Sign conventions, so that results do not depend on the solver or the order of the rows.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
-#include "separa/detail/matrix.hpp"
+#include "separa/detail/columns.hpp"
 
 namespace separa::detail {
 
@@ -18,11 +19,14 @@ void orient_component(Column&& loadings) {
 }
 
 /// LDA: the sign that gives a positive score to the last class whose mean is off the origin.
-inline double discriminant_sign(const Vector& class_scores) {
-  const double negligible = 1e-6 * class_scores.cwiseAbs().maxCoeff();
-  Index last = class_scores.size() - 1;
-  while (last > 0 && std::abs(class_scores(last)) <= negligible) --last;
-  return class_scores(last) < 0 ? -1 : 1;
+inline double discriminant_sign(Span<const double> class_scores, const Vector& priors) {
+  const double* scores = class_scores.data;
+  const double origin = dot(class_scores, priors);
+  double farthest = 0;
+  for (Index k = 0; k < priors.size(); ++k) farthest = std::max(farthest, std::abs(scores[k] - origin));
+  Index last = priors.size() - 1;
+  while (last > 0 && std::abs(scores[last] - origin) <= 1e-6 * farthest) --last;
+  return scores[last] < origin ? -1 : 1;
 }
 
 }  // namespace separa::detail

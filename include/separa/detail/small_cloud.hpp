@@ -161,8 +161,9 @@ class SmallCloud {
       axes_[2] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
     }
     SEPARA_UNROLL
-    for (std::size_t j = 0; j < Dim; ++j)
+    for (std::size_t j = 0; j < Dim; ++j) {
       Column::Map(rotation.data() + j * Dim) = Column::Map(axes_[j].data());
+    }
   }
 
   Index count_;

@@ -2,6 +2,8 @@
 // each feature's scale and rounding level.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -12,12 +14,15 @@ namespace separa::detail {
 
 /// The root of sum_k weights_k columns_k^2 for each row, safe where the squares would overflow or underflow.
 inline Vector root_mean_square(const Matrix& columns, const Vector& weights) {
-  Vector largest = Vector::Constant(columns.rows(), 1e-300);
-  for (Index k = 0; k < columns.cols(); ++k) largest = largest.cwiseMax(columns.col(k).cwiseAbs());
-  Vector sum = Vector::Zero(columns.rows());
-  for (Index k = 0; k < columns.cols(); ++k)
-    sum += weights(k) * columns.col(k).cwiseQuotient(largest).cwiseAbs2();
-  return sum.cwiseSqrt().cwiseProduct(largest);
+  Vector result(columns.rows());
+  for (Index j = 0; j < columns.rows(); ++j) {
+    double largest = 1e-300;
+    for (Index k = 0; k < columns.cols(); ++k) largest = std::max(largest, std::abs(columns(j, k)));
+    double sum = 0;
+    for (Index k = 0; k < columns.cols(); ++k) sum += weights(k) * square(columns(j, k) / largest);
+    result(j) = std::sqrt(sum) * largest;
+  }
+  return result;
 }
 
 /// How a covariance is standardized before it is factored.
@@ -28,14 +33,14 @@ struct Scaling {
 
   /// Divides by `units`, where those are positive and the standard deviation exceeds the resolution.
   Scaling(const Vector& deviations, const Vector& resolution, const Vector& units)
-      : factors(Vector::Zero(units.size())) {
+      : factors(filled(units.size(), 0)), floors(factors) {
     used.reserve(static_cast<std::size_t>(units.size()));
     for (Index j = 0; j < units.size(); ++j) {
       if (deviations(j) <= resolution(j) || units(j) <= 0) continue;
       used.push_back(j);
       factors(j) = 1 / units(j);
+      floors(j) = square(resolution(j) * factors(j));
     }
-    floors = resolution.cwiseProduct(factors).cwiseAbs2();
   }
 
   Index size() const { return size_of(used); }
@@ -45,8 +50,9 @@ struct Scaling {
     Matrix scaled = allocate(size(), size());
     for (Index b = 0; b < size(); ++b) {
       const Index j = at(used, b);
-      for (Index a = 0; a < size(); ++a)
+      for (Index a = 0; a < size(); ++a) {
         scaled(a, b) = covariance(at(used, a), j) * factors(at(used, a)) * factors(j);
+      }
     }
     return scaled;
   }
@@ -60,19 +66,13 @@ struct Scaling {
   /// Gives vectors over the used features zeros for the others.
   Matrix widen(Matrix vectors) const {
     if (size() == factors.size()) return vectors;
-    Matrix wide = Matrix::Zero(factors.size(), vectors.cols());
+    Matrix wide = zeros(factors.size(), vectors.cols());
     for (Index j = 0; j < vectors.cols(); ++j) {
       for (Index a = 0; a < size(); ++a) wide(at(used, a), j) = vectors(a, j);
     }
     return wide;
   }
 };
-
-/// Multiplies each row of a matrix by its factor.
-inline Matrix scale_rows(Matrix m, const Vector& factors) {
-  for (Index j = 0; j < m.cols(); ++j) m.col(j).array() *= factors.array();
-  return m;
-}
 
 class Spread {
  public:
@@ -83,11 +83,12 @@ class Spread {
       squares_ = statistic.squares;
     } else {
       squares_.resize(features(), size_of(statistic.scatters));
-      for (Index k = 0; k < squares_.cols(); ++k) squares_.col(k) = at(statistic.scatters, k).diagonal();
-      pooled_ = statistic.mixed_scatter(Vector::Ones(squares_.cols()));
+      for (Index k = 0; k < squares_.cols(); ++k) {
+        copy_to(squares_.col(k), diagonal_of(at(statistic.scatters, k)));
+      }
+      pooled_ = statistic.mixed_scatter(filled(squares_.cols(), 1));
     }
-    total_squares_.setZero(features());
-    for (Index k = 0; k < squares_.cols(); ++k) total_squares_ += squares_.col(k);
+    total_squares_ = weighted_sum(squares_, filled(squares_.cols(), 1));
     magnitudes_ = root_mean_square(means_, statistic.counts);
     require_in_range();
   }
@@ -107,26 +108,31 @@ class Spread {
 
   /// Each feature's standard deviation.
   Vector deviations(const Mix& mix) const {
-    Vector variances = mix.all * total_squares_;
-    if (mix.own != 0) variances += mix.own * squares_.col(mix.group);
-    return variances.cwiseSqrt();
+    Vector result(features());
+    set_scaled(result, mix.all, total_squares_);
+    if (mix.own != 0) add_scaled(result, mix.own, squares_.col(mix.group));
+    for (Index j = 0; j < features(); ++j) result(j) = std::sqrt(result(j));
+    return result;
   }
 
   /// The standard deviation that rounding the input could give each feature: a few units in the last place.
   Vector resolution(const Mix& mix, const Vector& deviations) const {
-    Vector size = std::sqrt(mix.all) * magnitudes_ + 2 * deviations;
-    if (mix.own != 0)
-      size += std::sqrt(mix.own * statistic_.counts(mix.group)) * means_.col(mix.group).cwiseAbs();
-    return 2 * statistic_.input_epsilon * size;
+    const double all = std::sqrt(mix.all);
+    const double own = std::sqrt(mix.own * statistic_.counts(mix.group));
+    Vector result(features());
+    for (Index j = 0; j < features(); ++j) {
+      const double size = all * magnitudes_(j) + 2 * deviations(j) + own * std::abs(means_(j, mix.group));
+      result(j) = 2 * statistic_.input_epsilon * size;
+    }
+    return result;
   }
 
   /// The p x p covariance, of tall data only.
   Matrix covariance(const Mix& mix) const {
     Matrix result = allocate(features(), features());
-    if (mix.own == 0) {
-      result = mix.all * pooled_;
-    } else {
-      result = mix.all * pooled_ + mix.own * at(statistic_.scatters, mix.group);
+    set_scaled(result, mix.all, pooled_);
+    if (mix.own != 0) {
+      add_scaled(result, mix.own, at(statistic_.scatters, mix.group));
       mirror_lower(result);
     }
     return result;
@@ -142,9 +148,10 @@ class Spread {
         const double offset = std::abs(statistic_.offsets(j, k));
         lost = lost || (offset > 0 && std::abs(means_(j, k)) + offset < 1e-140);
       }
-      if (lost)
+      if (lost) {
         fail(ErrorCode::out_of_range, "the variance of column ", j,
              " is outside the range of a double; rescale the column");
+      }
     }
   }
 

@@ -40,40 +40,52 @@ struct Statistic {
     if (features < 1) fail(ErrorCode::size_mismatch, "there must be at least 1 feature, not ", features);
     const Index matrices = kind == Scatter::per_class ? groups : kind == Scatter::pooled ? 1 : 0;
     if (kind != Scatter::none) require_room(std::max<Index>(matrices, 1), features, remedy(groups));
-    counts.setZero(groups);
-    origins.setZero(features, groups);
-    offsets.setZero(features, groups);
-    scatters.reserve(static_cast<std::size_t>(matrices));
-    for (Index k = 0; k < matrices; ++k) scatters.emplace_back(allocate(features, features)).setZero();
+    counts = filled(groups, 0);
+    origins = zeros(features, groups);
+    offsets = zeros(features, groups);
+    scatters = std::vector<Matrix>(static_cast<std::size_t>(matrices));
+    for (Matrix& matrix : scatters) matrix = zeros(features, features);
   }
 
   Index features() const { return origins.rows(); }
   Index groups() const { return origins.cols(); }
   double count() const { return counts.sum(); }
-  Matrix means() const { return origins + offsets; }
+  Matrix means() const {
+    Matrix result = origins;
+    add_scaled(result, 1, offsets);
+    return result;
+  }
 
   Matrix& scatter_of(Index group) { return at(scatters, kind == Scatter::per_class ? group : 0); }
 
   /// A point at the overall mean, to rounding.
   Vector center() const {
-    Vector shift = Vector::Zero(features());
+    Vector shift = filled(features(), 0);
     if (groups() == 0) return shift;
     const double total = count();
     for (Index k = 0; k < groups(); ++k) {
-      shift += counts(k) / total * ((origins.col(k) - origins.col(0)) + offsets.col(k));
+      const double share = counts(k) / total;
+      for (Index j = 0; j < features(); ++j) {
+        shift(j) += share * ((origins(j, k) - origins(j, 0)) + offsets(j, k));
+      }
     }
-    return origins.col(0) + shift;
+    add_scaled(shift, 1, origins.col(0));
+    return shift;
   }
 
   /// The means as seen from a point near them, with all their digits.
-  Matrix deviations(const Vector& point) const { return (origins.colwise() - point) + offsets; }
+  Matrix deviations(const Vector& point) const {
+    Matrix result = origins;
+    for (Index k = 0; k < groups(); ++k) add_scaled(result.col(k), -1, point);
+    add_scaled(result, 1, offsets);
+    return result;
+  }
 
   /// sum_k mix_k W_k, both triangles. A pooled scatter takes mix_0.
   Matrix mixed_scatter(const Vector& mix) const {
-    Matrix sum = allocate(features(), features());
-    sum.setZero();
+    Matrix sum = zeros(features(), features());
     for (Index k = 0; k < size_of(scatters); ++k) {
-      if (mix(k) != 0) sum += mix(k) * at(scatters, k);
+      if (mix(k) != 0) add_scaled(sum, mix(k), at(scatters, k));
     }
     mirror_lower(sum);
     return sum;
@@ -115,19 +127,21 @@ struct Statistic {
   /// Adds `other`, whose group k becomes group `target[k]` here.
   void merge(const Statistic& other, const std::vector<Index>& target) {
     const bool per_class = other.kind == Scatter::per_class;
-    for (Index k = 0; k < size_of(other.scatters); ++k)
-      scatter_of(per_class ? at(target, k) : 0) += at(other.scatters, k);
+    for (Index k = 0; k < size_of(other.scatters); ++k) {
+      add_scaled(scatter_of(per_class ? at(target, k) : 0), 1, at(other.scatters, k));
+    }
     const Scratch<double> step(features());
     for (Index k = 0; k < other.groups(); ++k) {
       const Index to = at(target, k);
       if (other.counts(k) == 0) continue;
       if (counts(to) == 0) {
-        origins.col(to) = other.origins.col(k);
-        offsets.col(to) = other.offsets.col(k);
+        copy_to(origins.col(to), other.origins.col(k));
+        copy_to(offsets.col(to), other.offsets.col(k));
         counts(to) = other.counts(k);
       } else {
-        Eigen::Map<Vector>(step.data(), features()) =
-            (other.origins.col(k) - origins.col(to)) + (other.offsets.col(k) - offsets.col(to));
+        for (Index j = 0; j < features(); ++j) {
+          step[j] = (other.origins(j, k) - origins(j, to)) + (other.offsets(j, k) - offsets(j, to));
+        }
         absorb(to, step.data(), other.counts(k));
       }
     }
@@ -157,13 +171,14 @@ struct Statistic {
            factor);
     }
     double largest = count();
-    for (const Matrix& scatter : scatters) largest = std::max(largest, scatter.diagonal().maxCoeff());
-    if (!is_finite(largest * factor))
+    for (const Matrix& scatter : scatters) largest = std::max(largest, largest_on_diagonal(scatter));
+    if (!is_finite(largest * factor)) {
       fail(ErrorCode::out_of_range, "scaling the moments by ", factor, " overflows");
-    for (Matrix& scatter : scatters) scatter *= factor;
+    }
+    for (Matrix& scatter : scatters) scale_by(scatter, factor);
     for (Index k = 0; k < groups(); ++k) counts(k) = counts(k) * factor < 1e-300 ? 0 : counts(k) * factor;
-    for (Index i = 0; i < origins.size(); ++i)
-      settle(origins(i), offsets(i));  // Old rows fade, and the mean drifts.
+    // Old rows fade, and the mean drifts.
+    for (Index i = 0; i < origins.size(); ++i) settle(origins(i), offsets(i));
   }
 
   static const char* remedy(Index groups) {

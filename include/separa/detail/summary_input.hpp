@@ -12,8 +12,11 @@ namespace separa::detail {
 /// Whether a matrix is symmetric and has no negative variance in any direction, up to `slack` on the
 /// correlation scale.
 inline bool is_covariance(Matrix c, double slack) {
-  if (c.diagonal().minCoeff() < 0) return false;
-  const Vector spread = c.diagonal().cwiseSqrt();
+  Vector spread(c.rows());
+  for (Index j = 0; j < c.rows(); ++j) {
+    if (c(j, j) < 0) return false;
+    spread(j) = std::sqrt(c(j, j));
+  }
   for (Index j = 0; j < c.cols(); ++j) {
     for (Index i = j + 1; i < c.rows(); ++i) {
       const double unit = spread(i) * spread(j);

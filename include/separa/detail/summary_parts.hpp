@@ -30,7 +30,8 @@ inline std::string shape_text(double rows, Index features) {
 }
 
 /// A table that shows some of `total` lines, and says so.
-inline std::string excerpt(const std::vector<Cells>& rows, Index total, const char* others) {
+template <class = OnDemand>
+std::string excerpt(const std::vector<Cells>& rows, Index total, const char* others) {
   const Index left_out = total - (size_of(rows) - 1);
   return '\n' + table(rows) + (left_out > 0 ? "... and " + to_text(left_out) + " " + others + '\n' : "");
 }
@@ -52,20 +53,23 @@ std::string class_table(const char* title, const Model& model, const char* head 
          excerpt(rows, model.counts().size(), "more, none larger");
 }
 
-inline std::string axis_table(const char* prefix, const char* head, const Vector& values,
-                              const Vector& shares) {
-  if (values.size() == 0)
+template <class = OnDemand>
+std::string axis_table(const char* prefix, const char* head, const Vector& values, const Vector& shares) {
+  if (values.size() == 0) {
     return "\nThere is no direction to report: nothing varies that this model looks for.\n";
+  }
   std::vector<Cells> rows{{"", head, "share", "cumulative"}};
   const Cells names = numbered(prefix, std::min<Index>(values.size(), 10));
-  for (Index j = 0; j < size_of(names); ++j)
+  for (Index j = 0; j < size_of(names); ++j) {
     rows.push_back({at(names, j), rounded(values(j)), percent(shares(j)), percent(shares.head(j + 1).sum())});
+  }
   return excerpt(rows, values.size(), "more");
 }
 
 /// The rows of `values` for the features with the largest entries in `weights`.
-inline std::string feature_table(const char* corner, Cells heads, const Matrix& values, const Matrix& weights,
-                                 const FeatureNames& names) {
+template <class = OnDemand>
+std::string feature_table(const char* corner, Cells heads, const Matrix& values, const Matrix& weights,
+                          const FeatureNames& names) {
   if (heads.empty()) return "";
   heads.insert(heads.begin(), corner);
   std::vector<Cells> rows{heads};
@@ -77,20 +81,24 @@ inline std::string feature_table(const char* corner, Cells heads, const Matrix& 
 }
 
 /// What the fit did about awkward data, if anything.
-inline std::string report_text(const FitReport& report, const FeatureNames& names) {
+template <class = OnDemand>
+std::string report_text(const FitReport& report, const FeatureNames& names) {
   std::string text;
-  if (!report.ignored_features.empty())
+  if (!report.ignored_features.empty()) {
     text += "Constant, and ignored: " + listed(report.ignored_features, names) + ".\n";
-  if (!report.separating_features.empty())
+  }
+  if (!report.separating_features.empty()) {
     text +=
         "Constant within classes, but not between them: " + listed(report.separating_features, names) + ".\n";
+  }
   if (report.separating_directions > 0) {
     text += counted(report.separating_directions, "combination of features separates",
                     "combinations of features separate") +
             " classes perfectly.\n";
   }
-  if (report.shrinkage > 0)
+  if (report.shrinkage > 0) {
     text += "The covariance was shrunk towards its diagonal by " + rounded(report.shrinkage) + ".\n";
+  }
   const auto [least, most] = std::minmax_element(report.pooling.begin(), report.pooling.end());
   if (!report.pooling.empty() && *most > 0) {
     text += "The class covariances were pooled by " + rounded(*least) +

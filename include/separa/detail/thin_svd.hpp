@@ -42,30 +42,28 @@ struct Strips {
 
   /// A' A
   Matrix gram() const {
-    std::vector<Matrix> sums(static_cast<std::size_t>(parts()), Matrix::Zero(cols, cols));
+    std::vector<Matrix> sums(static_cast<std::size_t>(parts()));
+    for (Matrix& sum : sums) sum = zeros(cols, cols);
     for_each([&](Index part, Index, View<double> strip) {
       rank_update(at(sums, part).data(), cols, strip.transposed());
     });
-    for (std::size_t part = 1; part < sums.size(); ++part) sums[0] += sums[part];
-    mirror_lower(sums[0]);
-    return std::move(sums[0]);
+    return symmetric_sum(std::move(sums));
   }
 };
 
 /// The leading eigenpairs of A' A, which is `gram`.
 inline Axes right_axes(const Strips& a, const Matrix& gram, Index wanted) {
-  const double floor = 16 * epsilon<double> * epsilon<double> * gram.trace();
-  return resolve(gram, wanted, {Vector::Constant(a.cols, floor), 8 * epsilon<double>},
+  const double floor = 16 * epsilon<double> * epsilon<double> * diagonal_of(gram).sum();
+  return resolve(gram, wanted, {filled(a.cols, floor), 8 * epsilon<double>},
                  [&](const Matrix& directions) { return a.times(directions).gram(); });
 }
 
-/// Drops the pairs whose part of A is no larger than the rounding of the input. `floors` has one variance a
-/// row.
+/// Drops the pairs whose part of A is no larger than the input's rounding. `floors` has one variance a row.
 inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
   const double chance = 1 + static_cast<double>(a.rows) / static_cast<double>(a.cols);
-  if (right.count() == 0 || right.values.minCoeff() > chance * floors.maxCoeff()) return;
+  if (right.count() == 0 || right.values(right.count() - 1) > chance * largest_magnitude(floors)) return;
   const Strips scores = a.times(right.vectors);
-  Matrix excess = Matrix::Zero(right.count(), scores.parts());
+  Matrix excess = zeros(right.count(), scores.parts());
   scores.for_each([&](Index part, Index first, View<double> strip) {
     for (Index j = 0; j < strip.cols; ++j) {
       for (Index i = 0; i < strip.rows; ++i) {
@@ -73,9 +71,10 @@ inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
       }
     }
   });
+  const Vector totals = weighted_sum(excess, filled(excess.cols(), 1));
   std::vector<Index> kept;
   for (Index j = 0; j < right.count(); ++j) {
-    if (excess.row(j).sum() > chance) kept.push_back(j);
+    if (totals(j) > chance) kept.push_back(j);
   }
   right.keep(kept);
 }
@@ -87,7 +86,7 @@ MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
   auto result = allocate<MatrixOf<T>>(a.rows, count);
   if (count == 0) return result;
   Matrix scaled = right.vectors;
-  for (Index j = 0; j < count; ++j) scaled.col(j) /= std::sqrt(right.values(j));
+  for (Index j = 0; j < count; ++j) divide_by(scaled.col(j), std::sqrt(right.values(j)));
   const Strips vectors = a.times(scaled);
 
   // Rounding tilts the vectors of small values towards the large ones. A Cholesky QR straightens them.
@@ -95,7 +94,8 @@ MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
   if (right.values(count - 1) < resolved_share * right.values(0)) {
     if (Matrix lower = vectors.gram(); cholesky(lower)) {
       invert_lower(lower);
-      straighten = lower.transpose();
+      transpose_lower(lower);
+      straighten = std::move(lower);
     }
   }
   const bool crooked = straighten.size() > 0;

@@ -46,8 +46,9 @@ struct Verdicts {
       return errors;
     };
     Index errors = 0;
-    for (Index first = 0; first < whole; first += length)
+    for (Index first = 0; first < whole; first += length) {
       errors += pick(&posteriors(first, 0), rows, first, length);
+    }
     MatrixOf<T> padded = MatrixOf<T>::Zero(kernel::round_up(rows - whole, kernel::panel_height<T>), classes);
     padded.topRows(rows - whole) = posteriors.bottomRows(rows - whole);
     return errors + pick(padded.data(), padded.rows(), whole, rows - whole);

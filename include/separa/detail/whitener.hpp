@@ -15,8 +15,8 @@ struct Whitener {
   /// Whether factor(i, j) is 0 for i > j + p - r.
   bool triangular = false;
 
-  /// If `coupling` is not empty, the core is S (base I + S Z coupling Z' S), with S = diag(scale) and Z =
-  /// *residuals.
+  /// If `coupling` is not empty, the core is S (base I + S Z coupling Z' S).
+  /// Here S = diag(scale) and Z = *residuals.
   Matrix coupling;
   Vector scale;
   double base = 0;
@@ -45,31 +45,38 @@ struct Whitener {
     Matrix z = is_low_rank() ? apply_core(scale_rows(u, scale)) : inner(factor, u);
     if (separators.empty()) return z;
     Matrix all(size(), u.cols());
-    all.topRows(core_size()) = z;
-    for (Index s = 0; s < size_of(separators); ++s)
-      all.row(core_size() + s) = separator_gains(s) * u.row(at(separators, s));
+    for (Index i = 0; i < u.cols(); ++i) {
+      copy_to({&all(0, i), core_size()}, z.col(i));
+      for (Index s = 0; s < size_of(separators); ++s) {
+        all(core_size() + s, i) = separator_gains(s) * u(at(separators, s), i);
+      }
+    }
     return all;
   }
 
   /// T v: the coefficients on the features of each whitened direction v.
   Matrix to_features(const Matrix& v) const {
-    Matrix a = is_low_rank() ? scale_rows(apply_core(v.topRows(core_size())), scale)
-                             : multiply(view(factor), view(v).middle_rows(0, core_size()));
-    for (Index s = 0; s < size_of(separators); ++s)
-      a.row(at(separators, s)) += separator_gains(s) * v.row(core_size() + s);
+    const View<double> core = view(v).middle_rows(0, core_size());
+    Matrix a = is_low_rank() ? scale_rows(apply_core(matrix_of(core)), scale) : multiply(view(factor), core);
+    for (Index s = 0; s < size_of(separators); ++s) {
+      for (Index i = 0; i < v.cols(); ++i) {
+        a(at(separators, s), i) += separator_gains(s) * v(core_size() + s, i);
+      }
+    }
     return a;
   }
 
   /// u' C^-1 u. It allocates nothing unless the core is of low rank.
   template <class Difference>
   double squared_distance(const Difference& u) const {
-    if (is_low_rank()) return whiten(u).squaredNorm();
+    if (is_low_rank()) return squared_norm(whiten(u));
     if constexpr (constexpr int n = Difference::SizeAtCompileTime; n != Eigen::Dynamic && n <= 8) {
-      if (size() == n && separators.empty())
+      if (size() == n && separators.empty()) {
         return Eigen::Map<const MatrixOf<double, n, n>>(factor.data())
             .transpose()
             .lazyProduct(u)
             .squaredNorm();
+      }
     }
     double sum = 0;
     for (Index j = 0; j < factor.cols(); ++j) {
@@ -86,12 +93,15 @@ struct Whitener {
 
   /// w' C w
   double variance_along(const Matrix& w) const {
-    if (!residuals) return w.col(0).dot(multiply(dense, w).col(0));
+    if (!residuals) return dot(w, multiply(dense, w));
     double diagonal = 0;
+    Vector terms(features());
     for (Index i = 0; i < row_roots.size(); ++i) {
-      diagonal += (row_roots(i) * residuals->col(i).cwiseProduct(w.col(0))).squaredNorm();
+      set_scaled(terms, row_roots(i), residuals->col(i));
+      scale_each(terms, w);
+      diagonal += squared_norm(terms);
     }
-    return (1 - shrinkage) * scale_rows(inner(*residuals, w), row_roots).squaredNorm() + shrinkage * diagonal;
+    return (1 - shrinkage) * squared_norm(scale_rows(inner(*residuals, w), row_roots)) + shrinkage * diagonal;
   }
 
   /// C as a p x p matrix, which for wide data is formed only now.
@@ -99,14 +109,16 @@ struct Whitener {
     if (!residuals) return dense;
     require_room(2, features(), "with this many features, use the directions or coefficients instead");
     Matrix weighted = *residuals;
-    for (Index i = 0; i < weighted.cols(); ++i) weighted.col(i) *= row_roots(i);
+    for (Index i = 0; i < weighted.cols(); ++i) scale_by(weighted.col(i), row_roots(i));
     return shrunk(gram(view(weighted)), shrinkage);
   }
 
  private:
   Matrix apply_core(const Matrix& u) const {
     const Matrix weights = multiply(coupling, inner(*residuals, scale_rows(u, scale)));
-    return base * u + scale_rows(multiply(*residuals, weights), scale);
+    Matrix result = scale_rows(multiply(*residuals, weights), scale);
+    add_scaled(result, base, u);
+    return result;
   }
 };
 

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/checks/survey.hpp"
+#include "separa/detail/columns.hpp"
 #include "separa/detail/levels.hpp"
 
 namespace separa::detail {
@@ -21,21 +23,31 @@ inline double skewness_tail(double skewness, double n) {
   return std::erfc(std::asinh(std::abs(y) * std::sqrt((w - 1) / 2)) / std::sqrt(std::log(w)));
 }
 
+/// Summed about the first value, so that equal values have a deviation of exactly 0. The divisor is n.
+inline std::pair<double, double> mean_and_deviation(Span<const double> values) {
+  const auto n = static_cast<double>(values.size);
+  double shift = 0;
+  for (Index i = 0; i < values.size; ++i) shift += values.data[i] - values.data[0];
+  const double mean = values.data[0] + shift / n;
+  double squares = 0;
+  for (Index i = 0; i < values.size; ++i) squares += square(values.data[i] - mean);
+  return {mean, std::sqrt(squares / n)};
+}
+
 /// Whether a feature, standardized within each class, has a skewness over 1 that is not just a few outliers'.
-inline bool is_skewed(const Survey& survey, Index j) {
+template <class = OnDemand>
+bool is_skewed(const Survey& survey, Index j) {
   Vector scores(survey.X.rows());
   Index count = 0;
   for (const Survey::Group& group : survey.groups) {
-    auto own = scores.segment(count, group.count).array();
-    own = survey.column(group, j).array() - survey.X(group.first, j);
-    own -= own.mean();
-    const double deviation = std::sqrt(own.square().mean());
-    if (deviation <= 0) continue;
-    own /= deviation;
-    count += group.count;
+    const auto [mean, deviation] = mean_and_deviation(survey.column(group, j));
+    for (Index i = 0; i < group.count && deviation > 0; ++i) {
+      scores(count++) = (survey.X(group.first + i, j) - mean) / deviation;
+    }
   }
   if (count < 8) return false;
-  const double skewness = scores.head(count).array().cube().mean();
+  double skewness = 0;
+  for (Index i = 0; i < count; ++i) skewness += scores(i) * square(scores(i)) / static_cast<double>(count);
   const double chance =
       skewness_tail(skewness, static_cast<double>(count)) * static_cast<double>(survey.X.cols());
   if (std::abs(skewness) < 1 || chance > false_alarm) return false;
@@ -45,14 +57,16 @@ inline bool is_skewed(const Survey& survey, Index j) {
   return (low + high - 2 * scores(count / 2)) * (skewness > 0 ? 1 : -1) > 0.2 * (high - low);
 }
 
-inline Profile profile_of(const Survey& survey, Index j) {
+template <class = OnDemand>
+Profile profile_of(const Survey& survey, Index j) {
   const std::vector<double> levels = levels_of(survey.sample(), j);
   if (levels.size() == 1 || survey.X.rows() < 8) return Profile::regular;
   if (levels.size() == 2) return Profile::binary;
   // Coarsely rounded values about 0 also hold many zeros.
-  const Index zeros = (survey.X.col(j).array() == 0).count();
-  if (zeros >= 5 && 4 * zeros >= survey.X.rows() && (levels.empty() || levels.front() == 0))
+  const Index zero_count = std::count(&survey.X(0, j), &survey.X(0, j) + survey.X.rows(), 0.0);
+  if (zero_count >= 5 && 4 * zero_count >= survey.X.rows() && (levels.empty() || levels.front() == 0)) {
     return Profile::zero_inflated;
+  }
   return is_skewed(survey, j) ? Profile::skewed : Profile::regular;
 }
 
@@ -68,17 +82,18 @@ std::vector<Index> far_rows(const Sample<T>& sample, const Vector& counts, const
     if (static_cast<double>(group.count) == counts(group.code)) continue;
     Matrix& own = at(bounds, group.code) = Matrix(2, size_of(features));
     for (Index f = 0; f < own.cols(); ++f) {
-      const auto values = survey.column(group, at(features, f)).array();
-      const double mean = values(0) + (values - values(0)).mean();
-      own.col(f) << mean, 8 * std::sqrt((values - mean).square().mean());
+      const auto [mean, deviation] = mean_and_deviation(survey.column(group, at(features, f)));
+      own(0, f) = mean;
+      own(1, f) = 8 * deviation;
     }
   }
   for (Index i = 0; i < sample.X.rows; ++i) {
     const Matrix& own = at(bounds, sample.code(i));
     Index f = 0;
     while (f < own.cols() &&
-           std::abs(static_cast<double>(sample.X(i, at(features, f))) - own(0, f)) <= own(1, f))
+           std::abs(static_cast<double>(sample.X(i, at(features, f))) - own(0, f)) <= own(1, f)) {
       ++f;
+    }
     if (f < own.cols()) far.push_back(i);
   }
   return far;

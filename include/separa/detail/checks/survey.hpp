@@ -64,8 +64,9 @@ Survey survey_of(const Sample<T>& sample, const Vector& counts) {
   }
   survey.X = allocate(size_of(survey.rows), sample.X.cols);
   for (Index j = 0; j < sample.X.cols; ++j) {
-    for (Index i = 0; i < survey.X.rows(); ++i)
+    for (Index i = 0; i < survey.X.rows(); ++i) {
       survey.X(i, j) = static_cast<double>(sample.X(at(survey.rows, i), j));
+    }
   }
   return survey;
 }

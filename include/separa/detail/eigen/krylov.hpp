@@ -13,7 +13,8 @@ namespace separa::detail {
 
 /// Makes column j a unit vector orthogonal to the columns before it. Returns the share of its length that was
 /// left after the projection.
-inline double orthonormalize_column(Matrix& block, Index j) {
+template <class = OnDemand>
+double orthonormalize_column(Matrix& block, Index j) {
   const double before = block.col(j).norm();
   for (Index k = 0; k < j; ++k) block.col(j) -= block.col(k).dot(block.col(j)) * block.col(k);
   const double after = block.col(j).norm();
@@ -24,6 +25,7 @@ inline double orthonormalize_column(Matrix& block, Index j) {
 
 /// A growing orthonormal basis Q, with the operator's projection Q' A Q. The caller applies the operator:
 /// `absorb(A * block())`, look at the result, `advance()`, and again.
+template <class = OnDemand>
 class Krylov {
  public:
   /// A block of `width` vectors finds eigenvalues that repeat up to `width` times. `size` >= 8 `width`.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "separa/detail/columns.hpp"
 #include "separa/detail/eigen/tridiagonal.hpp"
-#include "separa/detail/memory.hpp"
 #include "separa/detail/parallel.hpp"
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/reflect.hpp"
@@ -28,16 +28,15 @@ class Reduction {
     for (Index j = 0; j < n; ++j) {
       const double* source = a.data() + rows[j] * a.rows();
       double* target = triangle_.column(j);
-      for (Index i = 0; i < std::min(n, kernel::Triangle::height(j)); ++i)
+      for (Index i = 0; i < std::min(n, kernel::Triangle::height(j)); ++i) {
         target[i] = factor * source[rows[i]];
+      }
     }
     kernel::run(kernel::Tridiagonalize{triangle_, n, diagonal(), coupling(), tau(), overlaps()});
     for (Index k = 0; k < padded_; ++k) {
       const Index first = k - k % group;
       for (Index j = first; j < k; ++j) {
-        using Column = Eigen::Map<const Vector>;
-        overlaps()[group * k + j - first] =
-            Column(triangle_.column(k), j).dot(Column(triangle_.column(j), j));
+        overlaps()[group * k + j - first] = dot({triangle_.column(k), j}, {triangle_.column(j), j});
       }
     }
   }

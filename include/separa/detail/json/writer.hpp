@@ -68,11 +68,13 @@ class Writer {
   template <class T>
   static Value encoded(const T& item) {
     if constexpr (std::is_floating_point_v<T>) {
-      if (!is_finite(item))
+      if (!is_finite(item)) {
         fail(ErrorCode::out_of_range, "cannot save a model that holds ", item, "; rescale the data");
+      }
     } else if constexpr (std::is_same_v<T, std::string>) {
-      if (!is_utf8(item))
+      if (!is_utf8(item)) {
         fail(ErrorCode::bad_file, "cannot save a label that is not UTF-8, which JSON requires");
+      }
     }
     return static_cast<typename Stored<T>::Type>(item);
   }

@@ -20,6 +20,11 @@ struct ClassPoints {
   Index size() const { return columns.cols(); }
   Index dimension() const { return columns.rows() - 1; }
   View<double> coordinates() const { return view(columns).middle_rows(1, dimension()); }
+
+  void set(Index i, Span<const double> z) {
+    columns(0, i) = 1;
+    std::copy_n(z.data, z.size, &columns(0, i) + 1);
+  }
 };
 
 struct Cloud {
@@ -33,12 +38,14 @@ struct Cloud {
 
 /// Zeroes the unit of each feature that is a combination of earlier ones. `basis` spans the data.
 inline void drop_dependent(const Matrix& basis, Vector& units) {
-  Matrix found = Matrix::Zero(basis.cols(), basis.cols());
+  Matrix found = zeros(basis.cols(), basis.cols());
   for (Index j = 0, count = 0; j < basis.rows(); ++j) {
-    Vector rest = basis.row(j).transpose();
-    for (Index i = 0; i < count; ++i) rest -= found.col(i).dot(rest) * found.col(i);
-    if (count < found.cols() && rest.norm() > 1e-4) {
-      found.col(count++) = rest.normalized();
+    Matrix rest = matrix_of(view(basis).middle_rows(j, 1));
+    for (Index i = 0; i < count; ++i) add_scaled(rest, -dot(found.col(i), rest), found.col(i));
+    const double length = std::sqrt(squared_norm(rest));
+    if (count < found.cols() && length > 1e-4) {
+      divide_by(rest, length);
+      copy_to(found.col(count++), rest);
     } else {
       units(j) = 0;
     }
@@ -46,6 +53,7 @@ inline void drop_dependent(const Matrix& basis, Vector& units) {
 }
 
 /// The principal axes of the standardized residuals, as far as the rows can support a search.
+template <class = OnDemand>
 struct SearchAxes {
   Axes axes;
   Vector factors;  ///< What standardizes each feature: 0 for one that is left out.
@@ -77,7 +85,9 @@ struct SearchAxes {
     // leading components. Past 256 dimensions, the search would also be slow.
     complete = !spread.is_wide() &&
                (axes.count() <= few || static_cast<double>(axes.count()) <= std::min(freedom / 3, 256.0));
-    if (!complete && axes.count() > few) axes = {{axes.values.head(few), axes.vectors.leftCols(few)}};
+    if (!complete && axes.count() > few) {
+      axes = {{vector_of({axes.values.data(), few}), columns_of(axes.vectors, 0, few)}};
+    }
     factors = std::move(scaling.factors);
   }
 };
@@ -88,7 +98,7 @@ template <class T>
 std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
   std::vector<std::vector<std::pair<double, Index>>> orders(static_cast<std::size_t>(classes));
   for (Index i = 0; i < z.cols(); ++i) {
-    if (sample.weight(i) > 0) at(orders, sample.code(i)).emplace_back(z.col(i).squaredNorm(), i);
+    if (sample.weight(i) > 0) at(orders, sample.code(i)).emplace_back(squared_norm(z.col(i)), i);
   }
   std::vector<ClassPoints> result;
   for (auto& order : orders) {
@@ -96,7 +106,7 @@ std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Inde
     ClassPoints& points =
         result.emplace_back(ClassPoints{allocate(1 + z.rows(), size_of(order)), Vector(size_of(order))});
     for (const auto& [distance, row] : order) {
-      points.columns.col(size_of(points.rows)) << 1, z.col(row);
+      points.set(size_of(points.rows), z.col(row));
       points.weights(size_of(points.rows)) = sample.weight(row);
       points.rows.push_back(row);
     }
@@ -119,7 +129,7 @@ Cloud cloud_of(const Sample<T>& sample, Index classes) {
 
   // A subclass for each value of a flag would have no variance, and so an infinite likelihood. Blurring each
   // level over its cell, by a little more than the 1/12 of a uniform, leaves nothing to gain there.
-  Vector blur = Vector::Zero(p);
+  Vector blur = filled(p, 0);
   std::vector<Index> continuous;
   for (Index j = 0; j < p; ++j) {
     if (search.factors(j) == 0) continue;
@@ -133,11 +143,16 @@ Cloud cloud_of(const Sample<T>& sample, Index classes) {
   }
 
   Cloud cloud{{}, statistic.count(), gram(view(scale_rows(vectors, blur)).transposed()), {}};
-  cloud.axes.diagonal() += search.axes.values;
-  // Where the blur swamps directions of next to no variance, this keeps them positive.
-  cloud.axes.diagonal() *= 1 + 1e-9;
+  for (Index j = 0; j < cloud.dimension(); ++j) {
+    // Where the blur swamps directions of next to no variance, the factor keeps them positive.
+    cloud.axes(j, j) = (cloud.axes(j, j) + search.axes.values(j)) * (1 + 1e-9);
+  }
   if (!cholesky(cloud.axes)) return {};
-  cloud.features = multiply(Matrix(vectors(continuous, Eigen::seqN(0, vectors.cols()))), cloud.axes);
+  Matrix loadings(size_of(continuous), vectors.cols());
+  for (Index j = 0; j < loadings.cols(); ++j) {
+    for (Index i = 0; i < loadings.rows(); ++i) loadings(i, j) = vectors(at(continuous, i), j);
+  }
+  cloud.features = multiply(loadings, cloud.axes);
   Matrix inverse = cloud.axes;
   invert_lower(inverse);
   const Matrix map = multiply(view(inverse), view(scale_rows(vectors, search.factors)).transposed());

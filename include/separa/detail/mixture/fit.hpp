@@ -68,8 +68,9 @@ inline constexpr Index most_subclasses = 1000;
 /// The number of subclasses asked of each class, or nothing if BIC is to choose.
 inline std::vector<Index> checked_counts(const MdaOptions& options, Index classes) {
   const auto require = [](Index value, Index most, const char* what) {
-    if (value < 1 || value > most)
+    if (value < 1 || value > most) {
       fail(ErrorCode::invalid_option, what, " must be from 1 to ", most, ", not ", value);
+    }
   };
   require(options.starts, 1000, "starts");
   require(options.max_iterations, 1'000'000, "max_iterations");
@@ -94,8 +95,9 @@ struct Memberships {
 };
 
 /// The result has no shares if every class stays whole.
-inline Memberships find_memberships(const Cloud& cloud, Index rows, const std::vector<Index>& counts,
-                                    const MdaOptions& options) {
+template <class = OnDemand>
+Memberships find_memberships(const Cloud& cloud, Index rows, const std::vector<Index>& counts,
+                             const MdaOptions& options) {
   if (cloud.dimension() == 0) return {};
   MixtureSearch search(cloud, options);
   const Mixture mixture = counts.empty() ? search.by_bic() : search.with_counts(counts);
@@ -104,13 +106,14 @@ inline Memberships find_memberships(const Cloud& cloud, Index rows, const std::v
   if (most == 1) return {};
 
   const Precision precision(cloud, mixture.partitions);
-  Memberships result{Matrix::Zero(most, rows), {}, mixture.iterations, mixture.converged};
+  Memberships result{zeros(most, rows), {}, mixture.iterations, mixture.converged};
   for (Index k = 0; k < size_of(cloud.classes); ++k) {
     const ClassPoints& points = at(cloud.classes, k);
     Matrix own;
     result.subclasses.push_back(assign(points, precision.rule(at(mixture.partitions, k)), &own).size());
-    for (Index i = 0; i < own.rows(); ++i)
-      result.shares.col(at(points.rows, i)).head(own.cols()) = own.row(i);
+    for (Index i = 0; i < own.rows(); ++i) {
+      for (Index r = 0; r < own.cols(); ++r) result.shares(r, at(points.rows, i)) = own(i, r);
+    }
   }
   return result;
 }
@@ -122,7 +125,8 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
   constexpr double negligible = 1e-9;
   std::vector<Index> firsts{0};
   std::partial_sum(memberships.subclasses.begin(), memberships.subclasses.end(), std::back_inserter(firsts));
-  const Index copies = (memberships.shares.array() > negligible).count();
+  Index copies = 0;
+  for (Index i = 0; i < memberships.shares.size(); ++i) copies += memberships.shares(i) > negligible ? 1 : 0;
   auto rows = allocate<MatrixOf<T>>(sample.X.cols, copies);
   std::vector<std::uint32_t> codes(static_cast<std::size_t>(copies + 32));
   Vector weights(copies);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "separa/detail/discriminants.hpp"
+#include "separa/detail/linear_rule.hpp"
 
 namespace separa::detail {
 
@@ -52,8 +53,9 @@ class MixtureRule {
     double top = 0;
     for (Index k = 0, r = 0; k < size_of(sizes_); ++k) {
       double odds = 0;
-      for (const Index end = r + at(sizes_, k); r < end; ++r)
+      for (const Index end = r + at(sizes_, k); r < end; ++r) {
         odds += std::exp(linear_.advantage(x, r, likeliest));
+      }
       if (odds > top) winner = k;
       top = std::max(top, odds);
     }

@@ -14,13 +14,14 @@
 
 namespace separa::detail {
 
+template <class = OnDemand>
 class MixtureSearch {
  public:
   MixtureSearch(const Cloud& cloud, const MdaOptions& options)
       : cloud_(cloud), options_(options), random_(options.seed) {
     for (const ClassPoints& points : cloud.classes) {
       starts_.emplace_back(cloud, points);
-      whole_.push_back({Vector::Constant(1, points.weights.sum()), Matrix::Zero(cloud.dimension(), 1)});
+      whole_.push_back({filled(1, points.weights.sum()), zeros(cloud.dimension(), 1)});
     }
   }
 
@@ -50,8 +51,9 @@ class MixtureSearch {
       collect(candidates, merged(grown.partitions));
       for (const auto& from : {grown.partitions, best.partitions}) {
         Mixture chosen = choose(candidates, from, price);
-        if (chosen.score > best.score + 1e-9 * cloud_.count)
+        if (chosen.score > best.score + 1e-9 * cloud_.count) {
           best = finish(std::move(chosen.partitions), price);
+        }
       }
       collect(candidates, best.partitions);
     }
@@ -91,21 +93,25 @@ class MixtureSearch {
     for (Index k = 0; k < classes(); ++k) {
       Partition& own = at(partitions, k);
       if (own.size() < 3) continue;
-      const Matrix slopes = precision.rule(own).bottomRows(cloud_.dimension());
+      const Matrix rule = precision.rule(own);
       std::tuple<double, Index, Index> least{1e300, 0, 1};
       for (Index b = 1; b < own.size(); ++b) {
         for (Index a = 0; a < b; ++a) {
-          const double distance = (slopes.col(a) - slopes.col(b)).dot(own.means.col(a) - own.means.col(b));
+          const double distance = own.squared_gap(rule, a, b);
           least = std::min(least, {distance / (1 / own.counts(a) + 1 / own.counts(b)), a, b});
         }
       }
       const auto [scatter, a, b] = least;
       const Index last = own.size() - 1;
       own.counts(a) += own.counts(b);
-      own.means.col(a) += own.counts(b) / own.counts(a) * (own.means.col(b) - own.means.col(a));
+      const double share = own.counts(b) / own.counts(a);
+      for (Index j = 0; j < own.means.rows(); ++j) {
+        own.means(j, a) += share * (own.means(j, b) - own.means(j, a));
+        own.means(j, b) = own.means(j, last);
+      }
       own.counts(b) = own.counts(last);
-      own.means.col(b) = own.means.col(last);
-      own = assign(at(cloud_.classes, k), precision.rule({own.counts.head(last), own.means.leftCols(last)}));
+      const Partition fewer{vector_of({own.counts.data(), last}), columns_of(own.means, 0, last)};
+      own = assign(at(cloud_.classes, k), precision.rule(fewer));
     }
     return partitions;
   }
@@ -155,7 +161,7 @@ class MixtureSearch {
   const Cloud& cloud_;
   const MdaOptions& options_;
   Random random_;
-  std::vector<Starts> starts_;
+  std::vector<Starts<>> starts_;
   std::vector<Partition> whole_;  // Each class as one subclass.
 };
 

@@ -52,8 +52,9 @@ std::string bytes_of(const std::vector<Label>& labels) {
 template <class Label>
 std::vector<Label> distinct_labels(const std::string& bytes) {
   std::set<Label> labels;
-  for (const char* next = bytes.data(); next != bytes.data() + bytes.size();)
+  for (const char* next = bytes.data(); next != bytes.data() + bytes.size();) {
     labels.insert(take<Label>(next));
+  }
   return {labels.begin(), labels.end()};
 }
 

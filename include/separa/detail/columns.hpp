@@ -1,0 +1,159 @@
+// Arithmetic on vectors and columns, compiled once.
+//
+// Each distinct Eigen expression costs every file that includes the library about 30 ms, called or not. So
+// code that is not a template uses these functions on long arrays, and plain loops on short ones.
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "separa/detail/memory.hpp"
+
+namespace separa::detail {
+
+/// Adjacent doubles: a vector, a column, or all of a matrix.
+template <class T>
+struct Span {
+  T* data;
+  Index size;
+
+  Span(T* first, Index count) : data(first), size(count) {}
+  template <class Dense, class Plain = std::decay_t<Dense>, class = typename Plain::Scalar>
+  Span(Dense&& dense) : Span(dense.data(), dense.size()) {  // NOLINT(google-explicit-constructor)
+    static_assert(std::is_same_v<Plain, Matrix> ||
+                  (Plain::IsVectorAtCompileTime && Plain::InnerStrideAtCompileTime == 1));
+  }
+
+  auto vector() const {
+    return Eigen::Map<std::conditional_t<std::is_const_v<T>, const Vector, Vector>>(data, size);
+  }
+};
+
+SEPARA_NOINLINE inline double dot(Span<const double> x, Span<const double> y) {
+  return x.vector().cwiseProduct(y.vector()).sum();
+}
+
+inline double squared_norm(Span<const double> x) { return dot(x, x); }
+
+inline double squared_distance(Span<const double> x, Span<const double> y) {
+  return (x.vector() - y.vector()).cwiseAbs2().sum();
+}
+
+SEPARA_NOINLINE inline double largest_magnitude(Span<const double> x) {
+  return x.vector().cwiseAbs().maxCoeff();
+}
+
+/// y += factor x
+SEPARA_NOINLINE inline void add_scaled(Span<double> y, double factor, Span<const double> x) {
+  y.vector() += factor * x.vector();
+}
+
+/// y = factor x, where y may be x.
+SEPARA_NOINLINE inline void set_scaled(Span<double> y, double factor, Span<const double> x) {
+  y.vector() = factor * x.vector();
+}
+
+inline void scale_by(Span<double> x, double factor) { set_scaled(x, factor, {x.data, x.size}); }
+
+SEPARA_NOINLINE inline void divide_by(Span<double> x, double divisor) { x.vector() /= divisor; }
+
+/// x_i *= factors_i
+SEPARA_NOINLINE inline void scale_each(Span<double> x, Span<const double> factors) {
+  x.vector() = Span<const double>(x.data, x.size).vector().cwiseProduct(factors.vector());
+}
+
+/// sum_i x_i^2 weights_i
+SEPARA_NOINLINE inline double weighted_squares(Span<const double> x, Span<const double> weights) {
+  return x.vector().cwiseAbs2().cwiseProduct(weights.vector()).sum();
+}
+
+inline void copy_to(Span<double> to, Span<const double> from) { std::copy_n(from.data, from.size, to.data); }
+
+SEPARA_NOINLINE inline Vector filled(Index size, double value) {
+  Vector result(size);
+  for (Index i = 0; i < size; ++i) result(i) = value;
+  return result;
+}
+
+SEPARA_NOINLINE inline Matrix zeros(Index rows, Index cols) {
+  Matrix result = allocate(rows, cols);
+  std::fill_n(result.data(), result.size(), 0.0);
+  return result;
+}
+
+inline Matrix identity(Index size) {
+  Matrix result = zeros(size, size);
+  for (Index j = 0; j < size; ++j) result(j, j) = 1;
+  return result;
+}
+
+SEPARA_NOINLINE inline Vector vector_of(Span<const double> x) {
+  Vector result(x.size);
+  copy_to(result, x);
+  return result;
+}
+
+/// A copy of a block, transposed or not.
+SEPARA_NOINLINE inline Matrix matrix_of(View<double> block) {
+  Matrix result = allocate(block.rows, block.cols);
+  for (Index j = 0; j < block.cols && block.rows > 0; ++j) {
+    if (block.row_stride == 1) {
+      std::copy_n(block.address(0, j), block.rows, &result(0, j));
+    } else {
+      for (Index i = 0; i < block.rows; ++i) result(i, j) = block(i, j);
+    }
+  }
+  return result;
+}
+
+/// Columns [first, first + count), in place.
+inline Span<double> column_range(Matrix& m, Index first, Index count) {
+  return {m.data() + first * m.rows(), count * m.rows()};
+}
+
+/// A copy of columns [first, first + count).
+inline Matrix columns_of(const Matrix& m, Index first, Index count) {
+  return matrix_of(view(m).middle_cols(first, count));
+}
+
+/// [left, right]
+SEPARA_NOINLINE inline Matrix side_by_side(const Matrix& left, const Matrix& right) {
+  Matrix result(left.rows(), left.cols() + right.cols());
+  copy_to(column_range(result, 0, left.cols()), left);
+  copy_to(column_range(result, left.cols(), right.cols()), right);
+  return result;
+}
+
+SEPARA_NOINLINE inline Vector diagonal_of(const Matrix& m) {
+  Vector result(m.rows());
+  for (Index j = 0; j < m.rows(); ++j) result(j) = m(j, j);
+  return result;
+}
+
+inline double largest_on_diagonal(const Matrix& m) {
+  double largest = m(0, 0);
+  for (Index j = 1; j < m.rows(); ++j) largest = std::max(largest, m(j, j));
+  return largest;
+}
+
+/// Multiplies each row of a matrix by its factor.
+SEPARA_NOINLINE inline Matrix scale_rows(Matrix m, const Vector& factors) {
+  for (Index j = 0; j < m.cols(); ++j) scale_each(m.col(j), factors);
+  return m;
+}
+
+/// Of each column, whose entries must be adjacent.
+inline Vector squared_norms(View<double> columns) {
+  Vector result(columns.cols);
+  for (Index j = 0; j < columns.cols; ++j) result(j) = squared_norm({columns.address(0, j), columns.rows});
+  return result;
+}
+
+/// sum_k weights_k columns_k
+SEPARA_NOINLINE inline Vector weighted_sum(const Matrix& columns, const Vector& weights) {
+  Vector sum = filled(columns.rows(), 0);
+  for (Index k = 0; k < columns.cols(); ++k) add_scaled(sum, weights(k), columns.col(k));
+  return sum;
+}
+
+}  // namespace separa::detail
