@@ -116,8 +116,7 @@ class LabeledMoments {
     return statistic_.mixed_scatter(detail::Vector::Ones(detail::size_of(statistic_.scatters)));
   }
 
-  /// B = n sum_k pi_k (m_k - m)(m_k - m)', with m = sum_k pi_k m_k. The priors default to the class
-  /// proportions.
+  /// B = n sum_k pi_k (m_k - m)(m_k - m)', with m = sum_k pi_k m_k. Priors default to the class proportions.
   MatrixOf<double> between_scatter(const std::vector<double>& priors = {}) const {
     const detail::Matrix spread = detail::weighted_deviations(statistic_.deviations(statistic_.center()),
                                                               detail::checked_priors(priors, counts()));

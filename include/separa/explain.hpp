@@ -12,8 +12,8 @@
 
 namespace separa {
 
-/// p x r: the directions, for features of variance 1 within classes. Each is a feature's weight given all the
-/// others.
+/// p x r: the directions, for features of variance 1 within classes. Each is a feature's weight given the
+/// rest.
 template <class Scalar, class Label, int Dim>
 MatrixOf<Scalar> standardized_coefficients(const Lda<Scalar, Label, Dim>& lda) {
   return detail::scale_rows(lda.directions().template cast<double>(),
@@ -52,8 +52,7 @@ VectorOf<Scalar> tolerances(const Lda<Scalar, Label, Dim>& lda) {
 }
 
 /// For each feature, the F statistic of what it adds to the others, on K - 1 and n - K - p + 1 degrees of
-/// freedom. It is 0 for a feature that others determine. The model must not be shrunk; its priors play no
-/// part.
+/// freedom. It is 0 for a feature that others determine. The model must not be shrunk. Priors play no part.
 template <class Scalar, class Label, int Dim>
 VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Estimate& estimate = *lda.fitted().estimate;

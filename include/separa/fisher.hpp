@@ -8,8 +8,8 @@
 
 namespace separa {
 
-/// Maximizes J(w) = (w' (m_2 - m_1))^2 / w' W w, at w proportional to W^-1 (m_2 - m_1). It classifies as LDA
-/// does.
+/// Maximizes J(w) = (w' (m_2 - m_1))^2 / w' W w, at w proportional to W^-1 (m_2 - m_1). It classifies like
+/// LDA.
 ///
 ///     auto fisher = separa::fit_fisher(X, y);
 ///     bool second_class = fisher.direction().dot(x) > fisher.threshold();

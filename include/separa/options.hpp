@@ -97,8 +97,7 @@ struct PcaOptions {
 struct LdaOptions {
   /// In class order. Give them when the classes' shares in use differ from those in training.
   std::vector<double> priors{};
-  /// Shrink when there are few rows for the features. By default, only where C would be singular for that
-  /// reason.
+  /// Shrink when there are few rows for the features. By default, only where that makes C singular.
   Shrinkage shrinkage = Shrinkage::automatic();
   /// Projects and classifies in this many directions. Fewer can predict better when there are many classes.
   std::optional<Index> components{};

@@ -57,8 +57,7 @@ class Qda : public Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>>
             static_cast<Scalar>(first.constant - second.constant)};
   }
 
-  /// n x K: each row's distance from each class, under that class's covariance. A row far from all belongs to
-  /// none.
+  /// n x K: each row's distance from each class, under its covariance. A row far from all belongs to none.
   template <class Derived>
   MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
     const auto rows = this->checked_rows(X);
@@ -128,8 +127,7 @@ Qda<Scalar, Label, Dim> fit_qda(const LabeledMoments<Label, Kind>& moments, cons
       detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, moments));
 }
 
-/// The Bayes rule for known means (one a row) and covariances. The priors follow `classes`, and default to
-/// equal.
+/// The Bayes rule for known means (one a row) and covariances. Priors follow `classes`, and default to equal.
 template <class Label, class Means, class Covariance>
 auto make_qda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
               const std::vector<Covariance>& covariances, const std::vector<double>& priors = {}) {

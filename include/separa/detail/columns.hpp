@@ -1,7 +1,7 @@
 // Arithmetic on vectors and columns, compiled once.
 //
-// Each distinct Eigen expression costs every file that includes the library about 30 ms, called or not. So
-// code that is not a template uses these functions on long arrays, and plain loops on short ones.
+// Each distinct Eigen expression is instantiated in every file that includes it, called or not. So code that
+// is not a template uses these functions on long arrays, and plain loops on short ones.
 #pragma once
 
 #include <algorithm>
@@ -18,10 +18,10 @@ struct Span {
   Index size;
 
   Span(T* first, Index count) : data(first), size(count) {}
-  template <class Dense, class Plain = std::decay_t<Dense>, class = typename Plain::Scalar>
-  Span(Dense&& dense) : Span(dense.data(), dense.size()) {  // NOLINT(google-explicit-constructor)
-    static_assert(std::is_same_v<Plain, Matrix> ||
-                  (Plain::IsVectorAtCompileTime && Plain::InnerStrideAtCompileTime == 1));
+  template <class Dense, class Plain = std::decay_t<Dense>,
+            std::enable_if_t<Plain::InnerStrideAtCompileTime == 1, int> = 0>
+  Span(Dense&& dense) : Span(dense.data(), dense.size()) {
+    static_assert(std::is_same_v<Plain, Matrix> || Plain::IsVectorAtCompileTime != 0);
   }
 
   auto vector() const {

@@ -28,8 +28,7 @@ using Matrix = MatrixOf<double>;
 using Vector = VectorOf<double>;
 using kernel::View;
 
-/// `template <class = OnDemand>` marks code that `fit_lda` does not need, so that only its callers compile
-/// it.
+/// `template <class = OnDemand>` marks code that few files need, so that only its callers compile it.
 struct OnDemand;
 
 template <class T>

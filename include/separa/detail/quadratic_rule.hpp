@@ -44,8 +44,7 @@ class QuadraticRule {
   template <class Source>
   void score(RowBlock<T, Source>& block, T* scores) const {
     if (maps_.empty()) {
-      // Classes can share a huge distance along a separator, which must go before the scores are rounded to
-      // T.
+      // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
       Matrix delta = (-0.5 * squared_distances(block)).rowwise() + constants_.transpose();
       delta.colwise() -= delta.rowwise().maxCoeff().eval();
       std::fill_n(scores, classes() * block.capacity(), T(0));
