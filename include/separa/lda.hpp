@@ -7,6 +7,7 @@
 
 #include "separa/classifier.hpp"
 #include "separa/detail/discriminants.hpp"
+#include "separa/detail/distances.hpp"
 #include "separa/detail/fitted.hpp"
 #include "separa/detail/linear_rule.hpp"
 

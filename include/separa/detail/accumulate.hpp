@@ -151,7 +151,8 @@ class Accumulator {
       if (block.weights != nullptr) {
         std::fill_n(totals.data(), groups_, 0.0);
         for (Index i = 0; i < block.X.rows; ++i) {
-          roots[order != nullptr ? order[i] : i] = static_cast<T>(std::sqrt(block.weights[i]));
+          roots[order != nullptr ? static_cast<Index>(order[i]) : i] =
+              static_cast<T>(std::sqrt(block.weights[i]));
           totals[block.code(i)] += block.weights[i];
         }
       }

@@ -108,8 +108,9 @@ class CrossValidator {
     const double batch = moments_.empty() ? 1 : 0x1p27 / statistic_bytes();
     std::vector<Refit<Model, T>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
-      models.emplace_back(sample_, classes_, plan,
-                          HeldOut{[&](Index i) { return folds_(i) == fold; }, "fold", fold}, others);
+      models.emplace_back(
+          sample_, classes_, plan,
+          HeldOut{[&](Index i) { return static_cast<Index>(folds_(i)) == fold; }, "fold", fold}, others);
       if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
       if (fold + 1 < count_ && static_cast<double>(models.size()) < batch) return;
       judge(models, fold + 1 - size_of(models), verdicts);

@@ -60,7 +60,7 @@ class LinearDowndate {
     const double half = (1 - inverse_freedom) / 2;
     const double* log_priors = log_priors_.data();
     for (Index i = 0, count = block.count(); i < count; ++i) {
-      const Index c = codes[i];
+      const auto c = static_cast<Index>(codes[i]);
       const double g = stretches_(c);
       const double norm = norms[i];
       const double own = norm + scores[i + c * stride];

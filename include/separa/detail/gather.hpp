@@ -28,7 +28,8 @@ class Gathered {
     std::uint32_t* codes = codes_.data();
     for (Index i = 0; from.codes != nullptr && i < count; ++i) codes[i] = from.codes[rows[i]];
     if (X.col_stride == 1 && X.cols >= line) {
-      for (Index i = 0; i < count; ++i) copy_row(X.address(rows[i], 0), X.cols, out + i * X.cols, next);
+      for (Index i = 0; i < count; ++i)
+        copy_row(X.address(static_cast<Index>(rows[i]), 0), X.cols, out + i * X.cols, next);
       return {kernel::make_view<T>(out, count, X.cols, X.cols, 1), codes};
     }
     Index j = 0;
@@ -61,7 +62,7 @@ class Gathered {
     for (Index top = 0; top < count; top += line) {
       next.fetch<Count>();
       for (Index i = top, end = std::min(top + line, count); i < end; ++i) {
-        const T* row = from + rows[i] * X.row_stride;
+        const T* row = from + static_cast<Index>(rows[i]) * X.row_stride;
         SEPARA_UNROLL
         for (Index j = 0; j < Count; ++j) to[i + j * stride] = row[j * X.col_stride];
       }

@@ -102,7 +102,7 @@ class QuadraticDowndate {
     others_rule_.add_squared_distances(block, scores, 1.0);
     if (own_rule_) own_rule_->add_squared_distances(block, spare, 1.0);
     const double* distances = own_rule_ ? spare : scores;
-    for (Index i = 0; i < count; ++i) spare[i] = distances[i + codes[i] * stride];
+    for (Index i = 0; i < count; ++i) spare[i] = distances[i + static_cast<Index>(codes[i]) * stride];
 
     const Matrix points = own_rule_ ? differences(block.rows(), own_.estimate()->center) : Matrix();
     for (Index k = 0; k < classes(); ++k) {
@@ -114,7 +114,7 @@ class QuadraticDowndate {
       }
     }
     for (Index i = 0; i < count; ++i) {
-      const Index c = codes[i];
+      const auto c = static_cast<Index>(codes[i]);
       const double g = stretches_(c);
       const double remainder = 1 - g * own_.loss(c) * spare[i];
       if (g == 0 || remainder < least_remainder) {
@@ -135,7 +135,7 @@ class QuadraticDowndate {
     const Matrix& slopes = at(slopes_, k);
     const auto mean = own_.estimate()->deviations.col(k);
     for (Index i = 0; i < points.cols(); ++i) {
-      const Index c = codes[i];
+      const auto c = static_cast<Index>(codes[i]);
       const double along = (points.col(i) - mean).dot(slopes.col(c));
       const double cross = column[i] + along;  // u' A^-1 v
       const double loss = stretches_(c) * others_.loss(k);

@@ -11,6 +11,7 @@
 #include "separa/detail/discriminants.hpp"
 #include "separa/detail/fitted.hpp"
 #include "separa/detail/gather.hpp"
+#include "separa/detail/row_block.hpp"
 #include "separa/detail/verdicts.hpp"
 
 namespace separa::detail {
@@ -146,7 +147,7 @@ class Refit {
     try {
       model_->predict_proba(as_matrix(X), posteriors);
     } catch (const Error&) {
-      if (X.rows == 1) explain_overflow(X, first + rows[0], 0);
+      if (X.rows == 1) explain_overflow(X, first + static_cast<Index>(rows[0]), 0);
       posteriors.resize(1, Eigen::NoChange);
       for (Index i = 0; i < X.rows; ++i) predict(X.middle_rows(i, 1), rows + i, first, posteriors);
       throw;

@@ -20,7 +20,7 @@ struct Verdicts {
   template <class Row>
   void record(View<T> given, const std::vector<int>& known, const Row* rows, Index first = 0) {
     if (size_of(known) < posteriors.cols()) {
-      for (Index i = 0; i < given.rows; ++i) posteriors.row(first + rows[i]).setZero();
+      for (Index i = 0; i < given.rows; ++i) posteriors.row(first + static_cast<Index>(rows[i])).setZero();
     }
     for (Index k = 0; k < given.cols; ++k) {
       T* column = &posteriors(first, at(known, k));
