@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
+#include <separa/json.hpp>
 #include <separa/separa.hpp>
 #include <string>
 
@@ -32,6 +34,14 @@ void predict_one_needs_no_heap() {
   allow_heap(false);
   require(lda.predict_one(x) == 2, "LDA cast to float finds the row's class");
   require(qda.predict_one(x) == 2, "QDA cast to float finds the row's class");
+  allow_heap(true);
+}
+
+void a_saved_model_predicts_with_no_heap() {
+  using Saved = separa::Lda<double, std::string, 4>;
+  const auto iris = separa::load<Saved>(std::ifstream(SEPARA_TEST_DIR "/saved/v1/lda.json"));
+  allow_heap(false);
+  require(iris.predict_one(Eigen::Vector4d(5.1, 3.5, 1.4, 0.2)) == "setosa", "a loaded model knows a setosa");
   allow_heap(true);
 }
 
@@ -87,5 +97,6 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(m
 int main() {
   predict_one_needs_no_heap<2>();
   predict_one_needs_no_heap<6>();
+  a_saved_model_predicts_with_no_heap();
   errors_reach_the_handler();
 }
