@@ -1,11 +1,11 @@
-#include "separa/detail/eigen.hpp"
+#include "separa/detail/algebra/eigen.hpp"
 
 #include <cmath>
 #include <functional>
 #include <limits>
 #include <vector>
 
-#include "separa/detail/cholesky.hpp"
+#include "separa/detail/algebra/cholesky.hpp"
 #include "support/catch.hpp"
 #include "support/spectra.hpp"
 

@@ -1,4 +1,4 @@
-#include "separa/detail/lanczos.hpp"
+#include "separa/detail/algebra/lanczos.hpp"
 
 #include <cmath>
 #include <functional>

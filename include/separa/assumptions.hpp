@@ -8,7 +8,7 @@
 
 #include "separa/detail/checks/classes.hpp"
 #include "separa/detail/checks/shapes.hpp"
-#include "separa/detail/within.hpp"
+#include "separa/detail/estimate/within.hpp"
 #include "separa/finding.hpp"
 
 namespace separa {

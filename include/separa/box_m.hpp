@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "separa/detail/fitted.hpp"
+#include "separa/detail/estimate/fitted.hpp"
 #include "separa/detail/tails.hpp"
 
 namespace separa {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/labels.hpp"
-#include "separa/detail/priors.hpp"
+#include "separa/detail/input/labels.hpp"
+#include "separa/detail/input/priors.hpp"
 #include "separa/moments.hpp"
 
 namespace separa {

@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/affine_map.hpp"
-#include "separa/detail/conic.hpp"
-#include "separa/detail/fitted.hpp"
-#include "separa/detail/input.hpp"
+#include "separa/detail/estimate/fitted.hpp"
+#include "separa/detail/input/input.hpp"
+#include "separa/detail/scoring/affine_map.hpp"
+#include "separa/detail/scoring/conic.hpp"
 #include "separa/report.hpp"
 
 namespace separa {

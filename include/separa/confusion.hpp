@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/labels.hpp"
-#include "separa/detail/prose.hpp"
+#include "separa/detail/input/labels.hpp"
+#include "separa/detail/text/prose.hpp"
 
 namespace separa {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/labels.hpp"
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/random.hpp"
 
 namespace separa {

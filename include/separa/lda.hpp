@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "separa/classifier.hpp"
-#include "separa/detail/discriminants.hpp"
-#include "separa/detail/distances.hpp"
-#include "separa/detail/fitted.hpp"
-#include "separa/detail/linear_rule.hpp"
+#include "separa/detail/estimate/discriminants.hpp"
+#include "separa/detail/estimate/fitted.hpp"
+#include "separa/detail/scoring/distances.hpp"
+#include "separa/detail/scoring/linear_rule.hpp"
 
 namespace separa {
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <vector>
 
-#include "separa/detail/discriminants.hpp"
-#include "separa/detail/fitted.hpp"
+#include "separa/detail/estimate/discriminants.hpp"
+#include "separa/detail/estimate/fitted.hpp"
+#include "separa/detail/estimate/within.hpp"
 #include "separa/detail/tails.hpp"
-#include "separa/detail/within.hpp"
 
 namespace separa {
 

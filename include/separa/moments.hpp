@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "separa/detail/add_rows.hpp"
-#include "separa/detail/input.hpp"
-#include "separa/detail/summary_input.hpp"
+#include "separa/detail/input/input.hpp"
+#include "separa/detail/statistic/add_rows.hpp"
+#include "separa/detail/statistic/summary_input.hpp"
 
 namespace separa {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "separa/class_moments.hpp"
-#include "separa/detail/affine_map.hpp"
-#include "separa/detail/principal.hpp"
+#include "separa/detail/pca/principal.hpp"
+#include "separa/detail/scoring/affine_map.hpp"
 
 namespace separa {
 

@@ -4,9 +4,9 @@
 //   const Eigen::Vector3d normal = axes.rotation.col(2);
 #pragma once
 
-#include "separa/detail/input.hpp"
-#include "separa/detail/large_cloud.hpp"
-#include "separa/detail/small_cloud.hpp"
+#include "separa/detail/input/input.hpp"
+#include "separa/detail/pca/large_cloud.hpp"
+#include "separa/detail/pca/small_cloud.hpp"
 
 namespace separa {
 

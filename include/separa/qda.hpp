@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "separa/classifier.hpp"
-#include "separa/detail/fitted.hpp"
-#include "separa/detail/quadratic_rule.hpp"
+#include "separa/detail/estimate/fitted.hpp"
+#include "separa/detail/scoring/quadratic_rule.hpp"
 
 namespace separa {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/verdicts.hpp"
+#include "separa/detail/validation/verdicts.hpp"
 
 namespace separa {
 

@@ -8,7 +8,7 @@
 
 #include "separa/detail/checks/survey.hpp"
 #include "separa/detail/columns.hpp"
-#include "separa/detail/levels.hpp"
+#include "separa/detail/input/levels.hpp"
 
 namespace separa::detail {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "separa/detail/input.hpp"
+#include "separa/detail/input/input.hpp"
 #include "separa/detail/memory.hpp"
-#include "separa/detail/prose.hpp"
 #include "separa/detail/random.hpp"
+#include "separa/detail/text/prose.hpp"
 
 namespace separa::detail {
 

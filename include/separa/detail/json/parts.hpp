@@ -6,9 +6,9 @@
 #include <functional>
 #include <memory>
 
-#include "separa/detail/fitted.hpp"
+#include "separa/detail/estimate/fitted.hpp"
 #include "separa/detail/json/reader.hpp"
-#include "separa/detail/principal.hpp"
+#include "separa/detail/pca/principal.hpp"
 
 namespace separa::detail::json {
 

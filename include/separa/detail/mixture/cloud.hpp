@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/estimate.hpp"
-#include "separa/detail/levels.hpp"
+#include "separa/detail/estimate/estimate.hpp"
+#include "separa/detail/input/levels.hpp"
 
 namespace separa::detail {
 

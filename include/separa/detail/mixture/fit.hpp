@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include "separa/detail/fitted.hpp"
+#include "separa/detail/estimate/fitted.hpp"
 #include "separa/detail/mixture/search.hpp"
 
 namespace separa::detail {

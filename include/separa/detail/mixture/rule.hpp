@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/discriminants.hpp"
-#include "separa/detail/linear_rule.hpp"
+#include "separa/detail/estimate/discriminants.hpp"
+#include "separa/detail/scoring/linear_rule.hpp"
 
 namespace separa::detail {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "separa/detail/statistic.hpp"
+#include "separa/detail/statistic/statistic.hpp"
 
 namespace separa::detail::mpi {
 

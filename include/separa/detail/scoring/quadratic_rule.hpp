@@ -1,0 +1,147 @@
+// Mahalanobis distances, and the scores of Gaussian classes that each have their own covariance.
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/estimate/estimate.hpp"
+#include "separa/detail/scoring/affine_map.hpp"
+#include "separa/detail/scoring/conic.hpp"
+
+namespace separa::detail {
+
+/// score_k(x) = -|T_k' (x - m_k)|^2 / 2 - log det(C_k) / 2 + log pi_k.
+template <class T>
+class QuadraticRule {
+ public:
+  QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
+      : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)) {
+    for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
+    // The quick route centers all classes on one point, which a class far from it cannot afford.
+    constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
+    for (Index k = 0; k < classes(); ++k) {
+      const Whitener& own = whitener(k);
+      if (own.residuals || !own.separators.empty() || own.size() == 0) break;
+      const Matrix offset = own.whiten(-estimate_->deviations.col(k));
+      if (offset.norm() > most_reach) break;
+      maps_.emplace_back(estimate_->center, own.size(), own.factor, offset, own.triangular);
+    }
+    if (size_of(maps_) < classes()) maps_.clear();
+    if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
+  }
+
+  Index classes() const { return constants_.size(); }
+  Index work_per_row() const { return estimate_->means.size() * estimate_->means.rows() / 2; }
+
+  /// See `Conic`.
+  template <class Source>
+  T lead(const View<Source>& x) const {
+    return conic_.template lead<true>(x);
+  }
+
+  /// Writes one column a class, with the block's capacity as stride.
+  template <class Source>
+  void score(RowBlock<T, Source>& block, T* scores) const {
+    if (maps_.empty()) {
+      // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
+      Matrix delta = (-0.5 * squared_distances(block)).rowwise() + constants_.transpose();
+      delta.colwise() -= delta.rowwise().maxCoeff().eval();
+      std::fill_n(scores, classes() * block.capacity(), T(0));
+      return add(block, delta, scores);
+    }
+    for (Index k = 0; k < classes(); ++k) {
+      Eigen::Map<VectorOf<T>, Eigen::Aligned16>(scores + k * block.capacity(), block.padded_count())
+          .setConstant(static_cast<T>(constants_(k)));
+    }
+    add_squared_distances(block, scores, T(-0.5));
+  }
+
+  /// Adds alpha |T_k' (x - m_k)|^2 to column k.
+  template <class Source>
+  void add_squared_distances(RowBlock<T, Source>& block, T* out, T alpha) const {
+    if (maps_.empty()) return add(block, static_cast<double>(alpha) * squared_distances(block), out);
+    block.pack(maps_[0].center());
+    for (Index k = 0; k < classes(); ++k) {
+      at(maps_, k).apply(block, block.padded_count(), out + k * block.capacity(), 0, Store::add_squares,
+                         alpha);
+    }
+    block.require_finite_results(out, classes(), block.capacity());
+  }
+
+  /// The best class for a column x, or -1 if a score is not finite.
+  template <int Dim, class Source>
+  Index best(View<Source> x) const {
+    VectorOf<double, Dim> u;
+    u.resize(x.rows);
+    Index winner = 0;
+    double top = 0;
+    for (Index k = 0; k < classes(); ++k) {
+      for (Index j = 0; j < u.size(); ++j) u(j) = static_cast<double>(x(j, 0)) - estimate_->means(j, k);
+      const double score = constants_(k) - whitener(k).squared_distance(u) / 2;
+      if (!is_finite(score) || !is_finite(u.sum())) return -1;
+      if (k == 0 || score > top) {
+        winner = k;
+        top = score;
+      }
+    }
+    return winner;
+  }
+
+ private:
+  const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
+
+  /// Expanding the squares costs digits, so it is done only for classes near the center.
+  void find_conic() {
+    const VectorOf<T>& center = maps_[0].center();
+    const double widest = estimate_->pooled.dense.diagonal().maxCoeff();
+    if (widest * static_cast<double>(std::numeric_limits<T>::min()) > 1e-8) {
+      return;  // The coefficients would underflow.
+    }
+    double terms[6] = {constants_(1) - constants_(0)};
+    for (Index k = 0; k < 2; ++k) {
+      const Matrix& factor = whitener(k).factor;
+      const double half = k == 0 ? 0.5 : -0.5;
+      for (Index j = 0; j < factor.cols(); ++j) {  // Adds half (a u + b v + c)^2.
+        const double a = factor(0, j);
+        const double b = factor(1, j);
+        const double c = a * (center(0) - estimate_->center(0) - estimate_->deviations(0, k)) +
+                         b * (center(1) - estimate_->center(1) - estimate_->deviations(1, k));
+        const double skew = std::abs(a) * std::sqrt(whitener(k).dense(0, 0));
+        if (std::max(c * c, skew * skew) * epsilon < T >> (sizeof(T) == 4 ? 1e-5 : 1e-11)) return;
+        const double square[6] = {c * c, 2 * a * c, 2 * b * c, a * a, 2 * a * b, b * b};
+        for (int t = 0; t < 6; ++t) terms[t] += half * square[t];
+      }
+    }
+    const auto term = [&](int t) { return static_cast<T>(terms[t]); };
+    conic_ = {{center(0), center(1)}, term(0), {term(1), term(2)}, {term(3), term(4), term(5)}};
+  }
+
+  /// In double, with each class centered on its own.
+  template <class Source>
+  Matrix squared_distances(const RowBlock<T, Source>& block) const {
+    require_finite(block.rows(), block.first());
+    Matrix squares(block.count(), classes());
+    for (Index k = 0; k < classes(); ++k) {
+      squares.col(k) =
+          whitener(k).whiten(differences(block.rows(), estimate_->means.col(k))).colwise().squaredNorm();
+    }
+    return squares;
+  }
+
+  template <class Source>
+  void add(const RowBlock<T, Source>& block, const Matrix& terms, T* out) const {
+    for (Index k = 0; k < classes(); ++k) {
+      for (Index i = 0; i < block.count(); ++i) out[i + k * block.capacity()] += static_cast<T>(terms(i, k));
+    }
+    block.require_finite_results(out, classes(), block.capacity());
+  }
+
+  std::shared_ptr<const Estimate> estimate_;
+  Vector constants_;
+  Conic<T> conic_;
+  // x -> T_k' (x - m_k), or none where each class must be centered on its own.
+  std::vector<AffineMap<T>> maps_;
+};
+
+}  // namespace separa::detail
