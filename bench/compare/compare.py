@@ -127,7 +127,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--data", type=re.compile, default="", metavar="REGEX", help="such as 'x 16, 4$', 'Fashion' or 'float'")
     add("--images", type=Path, default=Path("/usr/share/datasets/fashion-mnist"), help="Fashion-MNIST's folder")
-    add("--output", type=Path, default=Path("build/compare"), help="the folder for speed.md and speed.json")
+    add("--output", type=Path, default=Path("build/compare"), help="the folder for ratios.md and ratios.json")
     add("--update", action="store_true", help="keep the rows of earlier runs that this one does not measure")
     add("--chart", type=Path, metavar="FILE", help="draw the chart, such as docs/images/speed.svg")
     return parser.parse_args()
@@ -135,15 +135,15 @@ def parse_arguments() -> argparse.Namespace:
 
 def save(rows: list[Row], caption: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "speed.json").write_text(json.dumps([asdict(row) for row in rows], indent=1))
+    (folder / "ratios.json").write_text(json.dumps([asdict(row) for row in rows], indent=1))
     lines = [caption, "", table.heading(table.COLUMNS), *map(str, rows), "", table.LEGEND, ""]
-    (folder / "speed.md").write_text("\n".join(lines))
+    (folder / "ratios.md").write_text("\n".join(lines))
 
 
 def main() -> int:
     arguments = parse_arguments()
     cases = all_cases(arguments.images)
-    earlier = arguments.output / "speed.json"
+    earlier = arguments.output / "ratios.json"
     kept = [Row(**row) for row in json.loads(earlier.read_text())] if arguments.update and earlier.exists() else []
     measured = {(row.data, row.operation): row for row in kept}
     order = [(case.name, str(operation)) for case in cases for operation in case.goals]
@@ -165,7 +165,7 @@ def main() -> int:
                     save(rows(), caption, arguments.output)
 
     met = sum(row.verdict != "NO" for row in rows())
-    print(f"\n{met} of {len(rows())} goals met. See {arguments.output / 'speed.md'}.")
+    print(f"\n{met} of {len(rows())} goals met. See {arguments.output / 'ratios.md'}.")
     charted = [row for row in rows() if row.data in {*map(str, GOALS), "Fashion-MNIST"}]
     if arguments.chart and charted:
         import chart  # Matplotlib takes a second to load.
