@@ -1,5 +1,6 @@
 """The command gives the reference results, whether it holds the rows or streams them."""
 
+import contextlib
 import os
 import pty
 import random
@@ -131,7 +132,11 @@ class LongFiles(CommandTest):
             process.stdin.write(long_table(10_000).encode())
             time.sleep(0.2)
             process.communicate(long_table(10_000).split("\n", 1)[1].encode())
-        self.assertRegex(os.read(terminal, 4096), rb"Reading \d+ MB.*\r\x1b\[K$")
+        shown = b""
+        with contextlib.suppress(OSError):  # A terminal gives its text in pieces, and ends with an error.
+            while piece := os.read(terminal, 4096):
+                shown += piece
+        self.assertRegex(shown, rb"Reading \d+ MB.*\r\x1b\[K$")
 
 
 class Files(CommandTest):
