@@ -129,8 +129,13 @@ class Estimator {
         result_.classes.push_back(result_.pooled);
         continue;
       }
-      Factorization own =
-          factorize_({amount / result_.freedom, k, (1 - amount) / freedom}, report.shrinkage, report.rank);
+      const Mix mix{amount / result_.freedom, k, (1 - amount) / freedom};
+      // Finding a singular class's rank is slow, and only an error needs it.
+      if (amount == 0 && recipe_.pooling->method() == Pooling::Method::automatic &&
+          factorize_.varying(mix) < report.rank) {
+        return about() + "a constant feature";
+      }
+      Factorization own = factorize_(mix, report.shrinkage, report.rank);
       if (own.whitener.rank < report.rank) {
         return about() + "a singular covariance (rank " + to_text(own.whitener.rank) + " of " +
                to_text(report.rank) + ")";

@@ -52,6 +52,12 @@ class Factorizer {
   /// Of wide data's standardized residuals. It has the pooled correlation matrix's nonzero eigenvalues.
   const Matrix& gram() const { return gram_; }
 
+  /// How many features vary in the covariance of `mix`, which bounds its rank.
+  Index varying(const Mix& mix) const {
+    const Vector deviations = spread_.deviations(mix);
+    return Scaling(deviations, spread_.resolution(mix, deviations), units_).size();
+  }
+
   /// Whitens the covariance of `mix`, whose rank is known to be `most` or less.
   Factorization operator()(const Mix& mix, double shrinkage, Index most) const {
     const Vector deviations = spread_.deviations(mix);
