@@ -57,7 +57,8 @@ inline Table read_csv(const std::string& path, char delimiter = ',') {
     if (labeled) table.y.push_back(cells.back());
   }
   const auto features = static_cast<Eigen::Index>(table.names.size());
-  table.X = Eigen::Map<const Eigen::MatrixXd>(values.data(), features, rows).transpose();
+  using ByRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  table.X = Eigen::Map<const ByRows>(values.data(), rows, features);
   return table;
 }
 
