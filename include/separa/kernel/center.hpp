@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "separa/kernel/view.hpp"
 
@@ -118,16 +119,59 @@ struct Center {
   }
 };
 
+/// The statistic is not aligned, so for a single observation the widest registers would straddle cache lines.
+template <int Bytes>
+inline constexpr int row_lanes = lanes<double, (Bytes > 32 ? 32 : Bytes)>;
+
+/// step = x - origin - offset, for a single observation. Returns its squared length.
+template <class Source>
+struct StepFromMean {
+  const Source* x;
+  Index stride;
+  Index size;
+  const double* origin;
+  const double* offset;
+  double* step;
+
+  template <int Bytes>
+  SEPARA_INLINE double run() const {
+    constexpr int width = row_lanes<Bytes>;
+    const StepFromMean job = *this;
+    const Index whole = job.size / width * width;
+    return job.subtract<width>(0, whole, std::make_integer_sequence<int, width>{}) +
+           job.subtract<1>(whole, job.size, std::make_integer_sequence<int, 1>{});
+  }
+
+ private:
+  template <int W, int... I>
+  SEPARA_INLINE double subtract(Index begin, Index end, std::integer_sequence<int, I...>) const {
+    Vec<double, W> squares{};
+    for (Index i = begin; i < end; i += W) {
+      Vec<double, W> d{static_cast<double>(x[(i + I) * stride])...};
+      Vec<double, W> part;
+      load(part, origin + i);
+      d -= part;
+      load(part, offset + i);
+      d -= part;
+      store(step + i, d);
+      squares += d * d;
+    }
+    return sum_lanes<double, W>(squares);
+  }
+};
+
 /// The same update for a single observation: the lower triangle of `scatter` += factor d d'.
 struct AddOuter {
   const double* d;
   Index size;
   double factor;
   double* scatter;
+  double share = 0;
+  double* offset = nullptr;  ///< If given, += share d.
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
-    constexpr int width = lanes<double, Bytes>;
+    constexpr int width = row_lanes<Bytes>;
     const AddOuter job = *this;
     Index i = 0;
     for (; i + width <= size; i += width) job.add_rows<width>(i);
@@ -139,6 +183,12 @@ struct AddOuter {
   SEPARA_INLINE void add_rows(Index i) const {
     Vec<double, W> scaled;
     load(scaled, d + i);
+    if (offset != nullptr) {
+      Vec<double, W> moved;
+      load(moved, offset + i);
+      moved += share * scaled;
+      store(offset + i, moved);
+    }
     scaled *= factor;
     for (Index left = 0; left < i + W; left += W) {
       SEPARA_UNROLL

@@ -66,14 +66,16 @@ class Lookahead {
  public:
   Lookahead() = default;
 
+  /// Walks over the block that lies `rows_on` rows beyond `next`, where there need not be any memory.
   template <class T>
-  explicit Lookahead(View<T> next) {
+  explicit Lookahead(View<T> next, Index rows_on = 0) {
+    constexpr auto size = static_cast<Index>(sizeof(T));
+    run_ = reinterpret_cast<std::uintptr_t>(next.data) +
+           static_cast<std::uintptr_t>(rows_on * next.row_stride * size);
     if (next.rows == 0 || next.cols == 0) return;
     if (next.cols > 1 && (next.col_stride < next.row_stride || next.rows == 1)) next = next.transposed();
-    constexpr auto size = static_cast<Index>(sizeof(T));
     if (next.row_stride < 1 || next.row_stride * size > cache_line) return;
     const bool gapless = next.col_stride == next.rows * next.row_stride;
-    run_ = reinterpret_cast<const char*>(next.data);
     length_ = next.rows * next.row_stride * size * (gapless ? next.cols : 1);
     stride_ = next.col_stride * size;
     runs_ = gapless ? 1 : next.cols;
@@ -83,7 +85,7 @@ class Lookahead {
   template <int Lines>
   SEPARA_INLINE void fetch() {
     if (runs_ == 0) return;
-    const auto address = reinterpret_cast<std::uintptr_t>(run_ + at_) + cache_line - 1;
+    const auto address = run_ + static_cast<std::uintptr_t>(at_) + cache_line - 1;
     SEPARA_UNROLL
     for (std::uintptr_t line = 0; line < Lines; ++line) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the last lines may lie beyond the array.
@@ -92,12 +94,13 @@ class Lookahead {
     at_ += Lines * cache_line;
     if (at_ >= length_) {
       at_ = 0;
-      if (--runs_ > 0) run_ += stride_;
+      --runs_;
+      run_ += static_cast<std::uintptr_t>(stride_);
     }
   }
 
  private:
-  const char* run_ = nullptr;  // The block is `runs_` contiguous runs of `length_` bytes, `stride_` apart.
+  std::uintptr_t run_ = 0;  // The block is `runs_` contiguous runs of `length_` bytes, `stride_` apart.
   Index length_ = 0;
   Index stride_ = 0;
   Index runs_ = 0;

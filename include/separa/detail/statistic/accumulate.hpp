@@ -77,14 +77,10 @@ class Accumulator {
   template <class Add>
   void for_each_block(Index length, const Add& add) {
     const Index rows = sample_.X.rows;
-    // Nothing fetches the first block ahead. In a short batch that matters, so it is made smaller.
-    Index end = rows > 4 * length || rows * features_ < 8192
-                    ? length
-                    : kernel::round_up(length / 4, kernel::narrow_rows);
-    for (Index first = 0, done = 1; first < rows; first = end, end += length, ++done) {
-      end = std::min(end, rows);
-      kernel::Lookahead next;
-      if (end < rows) next = kernel::Lookahead(sample_.X.middle_rows(end, std::min(length, rows - end)));
+    for (Index first = 0, done = 1; first < rows; first += length, ++done) {
+      const Index end = std::min(first + length, rows);
+      // The last block looks ahead too: a batch is usually a slice, and the next one begins where it ends.
+      kernel::Lookahead next(sample_.X.middle_rows(0, std::min(length, rows)), end);
       add(sample_.middle_rows(first, end - first), next);
       if (end == rows || (done & (done - 1)) != 0) continue;
       for (Index mean = 0; mean < padded_ * groups_; mean += padded_) {

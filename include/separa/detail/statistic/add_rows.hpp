@@ -59,14 +59,14 @@ Statistic statistic_of(const Sample<T>& sample, Scatter kind, Index groups) {
 
 /// Adds one observation, a column view, with no allocation.
 template <class T>
-void add_row(Statistic& statistic, View<T> x, Index group, double weight) {
+void add_row(Statistic& statistic, const View<T>& x, Index group, double weight) {
   const Index features = statistic.features();
   const bool first = statistic.counts(group) == 0;
-  const double* origin = statistic.origins.col(group).data();
-  const double* offset = statistic.offsets.col(group).data();
   const Scratch<double> step(features);
-  for (Index j = 0; j < features; ++j) step[j] = (static_cast<double>(x(j, 0)) - origin[j]) - offset[j];
-  double reach = weight + weight * Eigen::Map<const Vector>(step.data(), features).squaredNorm();
+  const kernel::StepFromMean<T> subtract{
+      x.data,     x.row_stride, features, &statistic.origins(0, group), &statistic.offsets(0, group),
+      step.data()};
+  double reach = weight + weight * kernel::run(subtract);
   // Less than this cannot make any finite double overflow.
   if (reach > 1e290) reach += statistic.counts(group) + largest_on_diagonal(statistic.scatter_of(group));
   if (first || !is_finite(reach)) {

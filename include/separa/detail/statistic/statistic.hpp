@@ -119,8 +119,8 @@ struct Statistic {
   /// Joins a point of some weight to a group: Welford's update. `step` is the point minus the group's mean.
   void absorb(Index group, const double* step, double weight) {
     const double share = weight / (counts(group) + weight);
-    kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data()});
-    offsets.col(group) += share * Eigen::Map<const Vector>(step, features());
+    kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data(), share,
+                                 &offsets(0, group)});
     counts(group) += weight;
   }
 
