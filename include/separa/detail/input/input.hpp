@@ -76,9 +76,9 @@ auto rows_of(const Eigen::DenseBase<Derived>& X) {
 template <class Sequence, class Visit>
 auto visit_sequence(const Sequence& sequence, const char* what, const Visit& visit) {
   if constexpr (is_eigen<Sequence>) {
-    const Coefficients<Sequence> coefficients(sequence);
+    const Coefficients coefficients(sequence);
     struct Items {
-      View<typename Coefficients<Sequence>::Scalar> column;
+      View<std::remove_const_t<typename Sequence::Scalar>> column;
       decltype(auto) operator[](Index i) const { return *column.address(i, 0); }
     };
     const Items items{coefficients.column(what)};
@@ -100,8 +100,8 @@ template <class Item, class Sequence>
 const Item* contiguous([[maybe_unused]] const Sequence& sequence) {
   if constexpr (is_eigen<Sequence>) {
     if constexpr ((Sequence::Flags & Eigen::DirectAccessBit) != 0 &&
-                  std::is_same_v<typename Coefficients<Sequence>::Scalar, Item>) {
-      if (Coefficients<Sequence>(sequence).column("").row_stride == 1) return sequence.data();
+                  std::is_same_v<std::remove_const_t<typename Sequence::Scalar>, Item>) {
+      if (Coefficients(sequence).column("").row_stride == 1) return sequence.data();
     }
   } else if constexpr (has_data<Sequence, Item>) {
     return sequence.data();
