@@ -1,7 +1,7 @@
 // Class indices of the commonest labels: consecutive integers.
 #pragma once
 
-#include "separa/kernel/simd.hpp"
+#include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
 
@@ -20,12 +20,14 @@ struct ConsecutiveCodes {
     constexpr int width = lanes<Unsigned, Bytes>;
     constexpr Index chunk = 256;
     const ConsecutiveCodes job = *this;
+    Lookahead ahead(make_view(labels, rows, 1, 1, 1), 4 * chunk);
     Index done = 0;
     while (done < job.rows && job.rows >= width) {
       const Index end = smaller(done + chunk, job.rows);
       Vec<Unsigned, width> signs{};  // The top bit is set by a code below 0 or above classes - 1.
       for (Index next = done; next < end; next += width) {
         const Index i = smaller(next, job.rows - width);  // The last vector overlaps the one before.
+        if (next % panel_height<Unsigned> == 0) ahead.fetch<1>();
         Vec<Unsigned, width> code;
         Vec<std::uint32_t, width> narrow;
         load(code, job.labels + i);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "separa/detail/sample.hpp"
@@ -89,22 +90,34 @@ class Accumulator {
     }
   }
 
+  static constexpr Index most_narrow = 512;
+
+  /// The roots of a block's weights, and then zeros up to whole steps of the narrow kernel.
+  static const T* roots_of(const Sample<Source>& block, T* scratch) {
+    static constexpr auto ones = [] {
+      std::array<T, most_narrow + kernel::narrow_rows> values{};
+      for (std::size_t i = 0; i < most_narrow; ++i) values[i] = 1;
+      return values;
+    }();
+    const Index rows = block.X.rows;
+    if (block.weights == nullptr) return ones.data() + most_narrow - rows;
+    Eigen::Map<VectorOf<T>>(scratch, rows) =
+        Eigen::Map<const Vector>(block.weights, rows).cwiseSqrt().cast<T>();
+    std::fill(scratch + rows, scratch + kernel::round_up(rows, kernel::narrow_rows), T(0));
+    return scratch;
+  }
+
   void run_narrow() {
-    const Index most = std::is_same_v<T, double> && features_ > 6 ? 256 : 512;
+    const Index most = std::is_same_v<T, double> && features_ > 6 ? most_narrow / 2 : most_narrow;
     const Index length = kernel::round_up(std::min(sample_.X.rows, most), kernel::narrow_rows);
     const PanelScratch<T> packed(length, features_);
     const PanelScratch<T> centered(length,
                                    groups_ > 1 && features_ > kernel::narrow_features ? features_ : 0);
-    const Scratch<T, 8256> roots(2 * length);
-    Eigen::Map<VectorOf<T>, Eigen::Aligned16>(roots.data(), length).setOnes();
+    const Scratch<T, 8256> scratch(2 * length);
     for_each_block(length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
       const Index rows = kernel::round_up(block.X.rows, kernel::narrow_rows);
-      if (block.weights != nullptr) {
-        Eigen::Map<VectorOf<T>>(roots.data(), block.X.rows) =
-            Eigen::Map<const Vector>(block.weights, block.X.rows).cwiseSqrt().cast<T>();
-      }
+      const T* roots = roots_of(block, scratch.data());
       if (rows > block.X.rows) {
-        std::fill(&roots[block.X.rows], &roots[rows], T(0));
         std::fill(packed.panels().address(rows - kernel::narrow_rows, 0), packed.panels().address(rows, 0),
                   T(0));
       }
@@ -112,8 +125,8 @@ class Accumulator {
       for (Index k = 0; k < groups_; ++k) {
         for (Index first = 0; first < features_; first += kernel::narrow_features) {
           add_narrow<1>(first, features_, packed.panels(), (groups_ > 1 ? centered : packed).panels(), rows,
-                        roots.data(), groups_ > 1 ? block.codes : nullptr, static_cast<std::uint32_t>(k),
-                        &roots[length], mean_of(k), statistic_.scatter_of(k).data(), &next);
+                        roots, groups_ > 1 ? block.codes : nullptr, static_cast<std::uint32_t>(k),
+                        &scratch[length], mean_of(k), statistic_.scatter_of(k).data(), &next);
         }
       }
     });
