@@ -9,11 +9,13 @@
 
 namespace support {
 
-/// Entries in [-1, 1), the same with every standard library.
+/// Entries in [-1, 1), the same with every standard library and default storage order.
 inline Eigen::MatrixXd uniform_matrix(Eigen::Index rows, Eigen::Index cols, unsigned seed) {
   std::mt19937_64 engine(seed);
   Eigen::MatrixXd m(rows, cols);
-  for (Eigen::Index i = 0; i < m.size(); ++i) m(i) = static_cast<double>(engine() >> 11U) * 0x1p-52 - 1;
+  for (Eigen::Index j = 0; j < cols; ++j) {
+    for (Eigen::Index i = 0; i < rows; ++i) m(i, j) = static_cast<double>(engine() >> 11U) * 0x1p-52 - 1;
+  }
   return m;
 }
 
