@@ -44,8 +44,9 @@ inline Spectrum symmetric_eigen(Matrix a, Index count) {
     const double values[] = {representable<double>(axes.first, "an eigenvalue"),
                              representable<double>(axes.second, "an eigenvalue")};
     const double rotation[] = {axes.cosine, axes.sine, -axes.sine, axes.cosine};
-    std::copy_n(values, count, result.values.data());
-    std::copy_n(rotation, 2 * count, result.vectors.data());
+    const Index kept = count == 1 ? 1 : 2;
+    std::copy_n(values, kept, result.values.data());
+    std::copy_n(rotation, 2 * kept, result.vectors.data());
     return result;
   }
   const Index stride = kernel::round_up(n, 8) | 8;
