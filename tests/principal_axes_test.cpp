@@ -99,7 +99,9 @@ TEST_CASE("an exact plane keeps its normal at a huge offset, in float too", "[pr
   for (const Index count : counts) {
     MatrixXd X = (support::uniform_matrix(count, 3, 4) * 100).array().round();
     X.col(2) = 2 * X.col(0) - 3 * X.col(1);
+#ifndef __FAST_MATH__  // There an offset costs epsilon times its size.
     CHECK(angle(check_axes(X.array() + 1e15).rotation.col(2), normal) <= 1e-15);
+#endif
     const Eigen::Matrix<float, Eigen::Dynamic, 3, Eigen::RowMajor> points = (X.array() + 1e7).cast<float>();
     const separa::PrincipalAxes<float, 3> axes = principal_axes(points);
     CHECK(angle(axes.rotation.col(2).cast<double>(), normal) <= 1e-7);

@@ -136,7 +136,9 @@ TEST_CASE("the closed forms name what is wrong with a matrix", "[sym2x2]") {
   }
   check_refused(ErrorCode::out_of_range, "overflows", [] { separa::eigen_2x2(Sym2x2{3e38F, 3e38F, 3e38F}); });
   check_refused(ErrorCode::out_of_range, "overflows", [] { separa::eigen_2x2(Sym2x2{1e308, 1e308, 1e308}); });
-  check_refused(ErrorCode::out_of_range, "overflows", [] { separa::inverse_2x2(Sym2x2{1e-310, 0.0, 1.0}); });
+  check_refused(ErrorCode::out_of_range, "overflows", [] {
+    separa::inverse_2x2(Sym2x2{1e-300, 0.999999999999e-300, 1e-300});
+  });
   check_refused(ErrorCode::size_mismatch, "3 x 3", [] { separa::eigen_2x2(Eigen::MatrixXd::Zero(3, 3)); });
 }
 
