@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "separa/detail/estimate/whitener.hpp"
+#include "separa/detail/estimate/woodbury.hpp"
 
 namespace separa::detail {
 
@@ -79,7 +79,8 @@ class Factorizer {
       if (own.size() <= most && spread_.features() != 2 && by_cholesky(own, whitener)) return result;
     }
     if (spread_.is_wide() && shrinkage > 0) {
-      by_woodbury(mix, own, whitener);
+      by_woodbury(gram_of(mix, wide_factor(spread_, mix, own)), own, whitener);
+      whitener.log_determinant += log_determinant_of_units(own);
     } else if (shrinkage > 0) {
       by_axes(mix, own, most, result);
     } else {
@@ -142,28 +143,6 @@ class Factorizer {
     }
     result.values = std::move(axes.values);
     result.second_look = axes.second_look;
-  }
-
-  /// ((1 - a) A A' + a I)^-1/2 = a^-1/2 I + A f(A' A) A', where f(x) = (((1 - a) x + a)^-1/2 - a^-1/2) / x.
-  void by_woodbury(const Mix& mix, const Scaling& scaling, Whitener& whitener) const {
-    const double a = whitener.shrinkage;
-    const Index rows = gram_.rows();
-    Spectrum spectrum = symmetric_eigen(gram_of(mix, wide_factor(spread_, mix, scaling)), rows);
-    whitener.log_determinant =
-        log_determinant_of_units(scaling) + static_cast<double>(scaling.size()) * std::log(a);
-    for (Index i = 0; i < rows; ++i) {
-      const double value = (1 - a) * std::max(spectrum.values(i), 0.0) + a;
-      whitener.log_determinant += std::log(value / a);
-      const double minus_f = (1 - a) / (std::sqrt(a * value) * (std::sqrt(value) + std::sqrt(a)));
-      const double root = std::sqrt(minus_f);
-      for (Index r = 0; r < rows; ++r) spectrum.vectors(r, i) *= root * whitener.row_roots(r);
-    }
-    whitener.coupling = detail::gram(view(spectrum.vectors));
-    scale_by(whitener.coupling, -1);
-    whitener.factor.resize(spread_.features(), 0);
-    whitener.scale = scaling.factors;
-    whitener.base = 1 / std::sqrt(a);
-    whitener.rank = scaling.size();
   }
 
   const Spread& spread_;
