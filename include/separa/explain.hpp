@@ -28,7 +28,7 @@ MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Matrix directions = lda.directions().template cast<double>();
   if (directions.cols() == 0) return directions.cast<Scalar>();
   const detail::Vector deviations = detail::within_deviations(estimate);
-  detail::Matrix result = detail::covariance_times(estimate.pooled, directions);
+  detail::Matrix result = estimate.pooled.covariance_times(directions);
   for (Index i = 0; i < result.cols(); ++i) {
     for (Index j = 0; j < result.rows(); ++j) result(j, i) *= deviations(j) > 0 ? 1 / deviations(j) : 0;
     for (const Index j : estimate.report.separating_features) result(j, i) = deviations(j) * directions(j, i);

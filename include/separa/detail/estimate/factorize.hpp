@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "separa/detail/estimate/woodbury.hpp"
+#include "separa/detail/estimate/whitener.hpp"
 
 namespace separa::detail {
 
@@ -69,23 +69,24 @@ class Factorizer {
     const Scaling own(deviations, resolution, own_units);
     Factorization result;
     Whitener& whitener = result.whitener;
-    whitener.shrinkage = shrinkage;
     if (spread_.is_wide()) {
-      whitener.residuals = spread_.residuals();
-      whitener.row_roots = row_roots(*spread_.rows(), mix);
+      whitener.wide = {spread_.residuals(), row_roots(*spread_.rows(), mix), shrinkage};
     } else {
       whitener.dense = shrunk(spread_.covariance(mix), shrinkage);
       // Two features go to the closed form, which the eigensolver uses.
       if (own.size() <= most && spread_.features() != 2 && by_cholesky(own, whitener)) return result;
     }
     if (spread_.is_wide() && shrinkage > 0) {
-      by_woodbury(gram_of(mix, wide_factor(spread_, mix, own)), own, whitener);
-      whitener.log_determinant += log_determinant_of_units(own);
+      whitener.woodbury = Woodbury::of(gram_of(mix, wide_factor(spread_, mix, own)), own.factors, shrinkage);
+      whitener.factor.resize(spread_.features(), 0);
+      whitener.rank = own.size();
+      whitener.log_determinant =
+          log_determinant_of_units(own) + whitener.woodbury->log_determinant(shrinkage, own.size());
     } else if (shrinkage > 0) {
-      by_axes(mix, own, most, result);
+      by_axes(mix, shrinkage, own, most, result);
     } else {
       // Singular covariances must share their units, or their pseudo-inverses would not be comparable.
-      by_axes(mix, Scaling(deviations, resolution, units_), std::min(most, spread_.rank_bound()), result);
+      by_axes(mix, 0, Scaling(deviations, resolution, units_), std::min(most, spread_.rank_bound()), result);
     }
     return result;
   }
@@ -124,7 +125,8 @@ class Factorizer {
   }
 
   /// T = S V diag(lambda)^-1/2, over the eigenvalues that stand above rounding.
-  void by_axes(const Mix& mix, const Scaling& scaling, Index most, Factorization& result) const {
+  void by_axes(const Mix& mix, double shrinkage, const Scaling& scaling, Index most,
+               Factorization& result) const {
     Whitener& whitener = result.whitener;
     Axes axes;
     if (spread_.is_wide()) {
@@ -132,7 +134,7 @@ class Factorizer {
       axes = wide_axes(factor, gram_of(mix, factor), scaling, most);
       axes.vectors = left_vectors<double>(factor, axes);
     } else {
-      axes = tall_axes(spread_, mix, whitener.dense, whitener.shrinkage, scaling, most);
+      axes = tall_axes(spread_, mix, whitener.dense, shrinkage, scaling, most);
     }
     whitener.factor = scale_rows(std::move(axes.vectors), scaling.factors);
     whitener.rank = axes.count();

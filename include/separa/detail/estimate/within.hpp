@@ -5,37 +5,16 @@
 
 namespace separa::detail {
 
-/// The diagonal of C.
-inline Vector variances_of(const Whitener& within) {
-  if (!within.residuals) return diagonal_of(within.dense);
-  Vector sum = filled(within.features(), 0);
-  for (Index i = 0; i < within.row_roots.size(); ++i) {
-    for (Index j = 0; j < sum.size(); ++j) sum(j) += square(within.row_roots(i) * (*within.residuals)(j, i));
-  }
-  return sum;
-}
-
 /// Each feature's standard deviation within classes: 0 if it is constant, and its floor if it separates them.
 inline Vector within_deviations(const Estimate& estimate) {
   const Whitener& within = estimate.pooled;
-  Vector deviations = variances_of(within);
+  Vector deviations = within.variances();
   for (Index j = 0; j < deviations.size(); ++j) deviations(j) = std::sqrt(deviations(j));
   for (const Index j : estimate.report.ignored_features) deviations(j) = 0;
   for (Index s = 0; s < size_of(within.separators); ++s) {
     deviations(at(within.separators, s)) = 1 / within.separator_gains(s);
   }
   return deviations;
-}
-
-/// C A, with no p x p matrix for wide data.
-inline Matrix covariance_times(const Whitener& within, const Matrix& a) {
-  if (!within.residuals) return multiply(within.dense, a);
-  Vector shares = within.row_roots;
-  scale_each(shares, within.row_roots);
-  Matrix result = multiply(*within.residuals, scale_rows(inner(*within.residuals, a), shares));
-  scale_by(result, 1 - within.shrinkage);
-  add_scaled(result, within.shrinkage, scale_rows(a, variances_of(within)));
-  return result;
 }
 
 /// n - K, whatever the divisor.
@@ -77,7 +56,7 @@ inline Vector tolerances_of(const Estimate& estimate) {
   const Vector inflation = dot_rows(standardized, standardized);
   // Falls short of 1 where a feature has a part in the null space.
   const Vector leverage = factor.cols() < varying_features(estimate)
-                              ? dot_rows(covariance_times(estimate.pooled, factor), factor)
+                              ? dot_rows(estimate.pooled.covariance_times(factor), factor)
                               : filled(factor.rows(), 1);
   for (Index j = 0; j < result.size(); ++j) {
     if (inflation(j) > 0 && leverage(j) > 1 - 1e-6) result(j) = std::min(1 / inflation(j), 1.0);

@@ -1,31 +1,87 @@
-// Whitens a shrunk covariance of wide data through its n x n Gram matrix.
+// Inverts a shrunk covariance of wide data through an n x n matrix, by Woodbury's identity.
+//
+// With S = diag(C)^-1/2 and A = sqrt(1 - a) S Z diag(row_roots), the standardized covariance is A A' + a I.
+// For v = S u, the ridge regression of v on A has the coefficients y = (A' A + a I)^-1 A' v and the remainder
+// r = v - A y. Then C^-1 u = S r / a, and u' C^-1 u = |r|^2 / a + |y|^2.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "separa/detail/estimate/whitener.hpp"
+#include "separa/detail/estimate/wide_covariance.hpp"
 
 namespace separa::detail {
 
-/// ((1 - a) A A' + a I)^-1/2 = a^-1/2 I + A f(A' A) A', where f(x) = (((1 - a) x + a)^-1/2 - a^-1/2) / x.
-inline void by_woodbury(const Matrix& gram, const Scaling& scaling, Whitener& whitener) {
-  const double a = whitener.shrinkage;
-  const Index rows = gram.rows();
-  Spectrum spectrum = symmetric_eigen(gram, rows);
-  whitener.log_determinant = static_cast<double>(scaling.size()) * std::log(a);
-  for (Index i = 0; i < rows; ++i) {
-    const double value = (1 - a) * std::max(spectrum.values(i), 0.0) + a;
-    whitener.log_determinant += std::log(value / a);
-    const double minus_f = (1 - a) / (std::sqrt(a * value) * (std::sqrt(value) + std::sqrt(a)));
-    const double root = std::sqrt(minus_f);
-    for (Index r = 0; r < rows; ++r) spectrum.vectors(r, i) *= root * whitener.row_roots(r);
+struct Woodbury {
+  Vector scale;   ///< The diagonal of S: 0 for a feature that does not vary.
+  Matrix factor;  ///< The upper triangular F with F F' = (A' A + a I)^-1.
+
+  /// `gram` is A' A / (1 - a).
+  static Woodbury of(const Matrix& gram, const Vector& scale, double a) {
+    // A' A is singular, so a ridge below its rounding has to be raised.
+    for (double least = epsilon<double>; least < 1; least *= 8) {
+      Matrix lower = gram;
+      scale_by(lower, 1 - a);
+      for (Index i = 0; i < lower.rows(); ++i) lower(i, i) += std::max(a, least * lower(i, i));
+      if (!cholesky(lower)) continue;
+      invert_lower(lower);
+      transpose_lower(lower);
+      return {scale, std::move(lower)};
+    }
+    fail(ErrorCode::out_of_range,
+         "the standardized rows overflow a double; rescale the columns or the weights");
   }
-  whitener.coupling = detail::gram(view(spectrum.vectors));
-  scale_by(whitener.coupling, -1);
-  whitener.factor.resize(scaling.factors.size(), 0);
-  whitener.scale = scaling.factors;
-  whitener.base = 1 / std::sqrt(a);
-  whitener.rank = scaling.size();
-}
+
+  /// log det(A A' + a I), over `rank` features.
+  double log_determinant(double a, Index rank) const {
+    return static_cast<double>(rank - factor.rows()) * std::log(a) - 2 * log_diagonal(factor);
+  }
+
+  /// The p + n coordinates [r / sqrt(a); y] of each column u.
+  Matrix whiten(const WideCovariance& covariance, const Matrix& u) const {
+    const double a = covariance.shrinkage;
+    Matrix r = scale_rows(u, scale);
+    Matrix y = zeros(factor.rows(), u.cols());
+    const Vector before = squared_norms(view(r));
+    regress(covariance, r, y);
+    // Where v lies almost in the span of A, much of r is rounding, which a second round takes out.
+    const Vector after = squared_norms(view(r));
+    for (Index i = 0; i < u.cols(); ++i) {
+      if (after(i) >= resolved_share * before(i)) continue;
+      regress(covariance, r, y);
+      break;
+    }
+    Matrix z = allocate(r.rows() + y.rows(), u.cols());
+    for (Index i = 0; i < u.cols(); ++i) {
+      set_scaled({&z(0, i), r.rows()}, 1 / std::sqrt(a), r.col(i));
+      copy_to({&z(r.rows(), i), y.rows()}, y.col(i));
+    }
+    return z;
+  }
+
+  /// C^-1 u, from the coordinates z of each u. It takes no pass over Z.
+  Matrix to_features(const WideCovariance& covariance, const Matrix& z) const {
+    Matrix result = allocate(scale.size(), z.cols());
+    for (Index i = 0; i < z.cols(); ++i) {
+      set_scaled(result.col(i), 1 / std::sqrt(covariance.shrinkage), {&z(0, i), scale.size()});
+      scale_each(result.col(i), scale);
+    }
+    return result;
+  }
+
+ private:
+  /// One Newton step towards A' r = a y, which keeps r + A y as it is.
+  void regress(const WideCovariance& covariance, Matrix& r, Matrix& y) const {
+    const double root = std::sqrt(1 - covariance.shrinkage);
+    Matrix gradient = covariance.scores(scale_rows(r, scale));
+    scale_by(gradient, root);
+    add_scaled(gradient, -covariance.shrinkage, y);
+    const Matrix step = multiply(factor, inner(factor, gradient));
+    add_scaled(y, 1, step);
+    add_scaled(r, -root,
+               scale_rows(multiply(*covariance.residuals, scale_rows(step, covariance.row_roots)), scale));
+  }
+};
 
 }  // namespace separa::detail

@@ -90,13 +90,23 @@ void describe_principal(Fields& fields, AnyPrincipal& pca, Index features) {
   describe_report(fields.object("report"), pca.report, features, 0);
 }
 
-/// A covariance, and the map that whitens it. A Reader has been given its residuals, if it has any.
+/// Whether a matrix of p x d has only zeros at (i, j) for i > j + p - d.
+inline bool is_triangular(const Matrix& m) {
+  for (Index j = 0; j < m.cols(); ++j) {
+    if (!m.col(j).tail(m.cols() - 1 - j).isZero(0)) return false;
+  }
+  return true;
+}
+
+/// A covariance, and the map that whitens it. `residuals` is null unless the data are wide.
 template <class Fields, class AnyWhitener>
-void describe_whitener(Fields fields, AnyWhitener& whitener, Index features) {
-  if (whitener.residuals) {
-    fields.list("residual_scales", whitener.row_roots, whitener.residuals->cols());
-    fields.value("shrinkage", whitener.shrinkage);
-    fields.require(is_share(whitener.shrinkage), "shrinkage", "must be from 0 to 1");
+void describe_whitener(Fields fields, AnyWhitener& whitener, Index features,
+                       const std::shared_ptr<const Matrix>& residuals) {
+  if (residuals) {
+    if constexpr (Fields::loads) whitener.wide = {residuals, {}};
+    fields.list("residual_scales", whitener.wide->row_roots, residuals->cols());
+    fields.value("shrinkage", whitener.wide->shrinkage);
+    fields.require(is_share(whitener.wide->shrinkage), "shrinkage", "must be from 0 to 1");
   } else {
     describe_spread(fields, "covariance", whitener.dense, features);
   }
@@ -105,31 +115,31 @@ void describe_whitener(Fields fields, AnyWhitener& whitener, Index features) {
   fields.require(whitener.factor.cols() <= features, "whitening",
                  "has more directions than there are features");
   fields.value("triangular", whitener.triangular);
-  for (Index j = 0; whitener.triangular && j < whitener.factor.cols(); ++j) {
-    fields.require(whitener.factor.col(j).tail(whitener.factor.cols() - 1 - j).isZero(0), "whitening",
-                   "is not triangular");
-  }
-  if (whitener.residuals && fields.has("low_rank", whitener.is_low_rank())) {
+  fields.require(!whitener.triangular || is_triangular(whitener.factor), "whitening", "is not triangular");
+  if (residuals && fields.has("low_rank", whitener.woodbury.has_value())) {
+    if constexpr (Fields::loads) whitener.woodbury.emplace();
+    fields.require(whitener.wide->shrinkage > 0, "shrinkage", "must be positive beside \"low_rank\"");
     auto low_rank = fields.object("low_rank");
-    low_rank.value("base", whitener.base);
-    low_rank.list("scale", whitener.scale, features);
-    low_rank.triangle("coupling", whitener.coupling, whitener.residuals->cols());
+    low_rank.list("scale", whitener.woodbury->scale, features);
+    low_rank.columns("inverse_factor", whitener.woodbury->factor, residuals->cols(), residuals->cols());
+    low_rank.require(is_triangular(whitener.woodbury->factor), "inverse_factor", "is not triangular");
   }
   describe_columns(fields, "separating_features", whitener.separators, features);
   fields.list("separating_gains", whitener.separator_gains, size_of(whitener.separators));
 }
 
 /// Wide data's residuals stand once in a file, though every covariance refers to them.
-template <class Fields, class Pointer>
-void describe_residuals(Fields& fields, Pointer& residuals, Index features) {
-  if (!fields.has("residuals", residuals != nullptr)) return;
+template <class Fields>
+std::shared_ptr<const Matrix> describe_residuals(Fields& fields, const Whitener& pooled, Index features) {
+  if (!fields.has("residuals", pooled.wide.has_value())) return nullptr;
   if constexpr (Fields::loads) {
     Matrix loaded;
     fields.columns("residuals", loaded, features, any_length);
     fields.require(loaded.cols() > 0, "residuals", "is empty");
-    residuals = std::make_shared<const Matrix>(std::move(loaded));
+    return std::make_shared<const Matrix>(std::move(loaded));
   } else {
-    fields.columns("residuals", *residuals, features, any_length);
+    fields.columns("residuals", *pooled.wide->residuals, features, any_length);
+    return pooled.wide->residuals;
   }
 }
 
@@ -146,18 +156,16 @@ void describe_estimate(Fields& fields, AnyEstimate& estimate, Index features, In
   fields.list("resolution", estimate.resolution, features);
   describe_report(fields.object("report"), estimate.report, features, own);
 
-  describe_residuals(fields, estimate.pooled.residuals, features);
-  describe_whitener(fields.object("pooled"), estimate.pooled, features);
+  const auto residuals = describe_residuals(fields, estimate.pooled, features);
+  describe_whitener(fields.object("pooled"), estimate.pooled, features, residuals);
   if constexpr (Fields::loads) {
     // The discriminants are solved again from these, by an eigensolver that needs finite input.
     fields.require(is_finite(4 * estimate.pooled.whiten(estimate.deviations).squaredNorm()), "centered_means",
                    "overflows when whitened");
   }
   if (own == 0) return;
-  fields.objects("per_class", estimate.classes, own, [&](auto part, auto& whitener) {
-    if constexpr (Fields::loads) whitener.residuals = estimate.pooled.residuals;
-    describe_whitener(part, whitener, features);
-  });
+  fields.objects("per_class", estimate.classes, own,
+                 [&](auto part, auto& whitener) { describe_whitener(part, whitener, features, residuals); });
 }
 
 /// The classes of a classifier, and how often they occur.

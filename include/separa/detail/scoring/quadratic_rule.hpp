@@ -22,7 +22,7 @@ class QuadraticRule {
     constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
     for (Index k = 0; k < classes(); ++k) {
       const Whitener& own = whitener(k);
-      if (own.residuals || !own.separators.empty() || own.size() == 0) break;
+      if (own.wide || !own.separators.empty() || own.size() == 0) break;
       const Matrix offset = own.whiten(-estimate_->deviations.col(k));
       if (offset.norm() > most_reach) break;
       maps_.emplace_back(estimate_->center, own.size(), own.factor, offset, own.triangular);
