@@ -6,6 +6,7 @@
 #include "separa/class_moments.hpp"
 #include "separa/detail/pca/principal.hpp"
 #include "separa/detail/scoring/affine_map.hpp"
+#include "separa/detail/scoring/lazy.hpp"
 
 namespace separa {
 
@@ -52,23 +53,13 @@ class Pca {
   /// n x k scores: (x - mean) / scale along each component, over its standard deviation if whitened.
   template <class Derived>
   MatrixOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
-    const detail::Vector per_feature = fitted_.scale.cwiseInverse();
-    const detail::Vector per_score = score_units().cwiseInverse();
-    const detail::AffineMap<Scalar> map(
-        fitted_.mean, variances_.size(),
-        [&](Index j, Index k) { return loading(j, k) * per_feature(j) * per_score(k); },
-        [](Index) { return 0.0; });
-    return map.map_rows(detail::rows_of(X).view());
+    return to_scores_.get([this] { return scores_map(); }).map_rows(detail::rows_of(X).view());
   }
 
   /// n x p: the points that have the scores Z and lie in the span of the components.
   template <class Derived>
   MatrixOf<Scalar> inverse_transform(const Eigen::DenseBase<Derived>& Z) const {
-    const detail::Vector units = score_units();
-    const detail::AffineMap<Scalar> map(
-        detail::Vector::Zero(units.size()), features(),
-        [&](Index k, Index j) { return loading(j, k) * fitted_.scale(j) * units(k); }, fitted_.mean);
-    return map.map_rows(detail::rows_of(Z).view());
+    return to_points_.get([this] { return points_map(); }).map_rows(detail::rows_of(Z).view());
   }
 
   /// The same model in another scalar type and, if given, with a fixed dimension.
@@ -89,12 +80,29 @@ class Pca {
                           : detail::Vector::Ones(variances_.size());
   }
 
+  detail::AffineMap<Scalar> scores_map() const {
+    const detail::Vector per_feature = fitted_.scale.cwiseInverse();
+    const detail::Vector per_score = score_units().cwiseInverse();
+    return {fitted_.mean, variances_.size(),
+            [&](Index j, Index k) { return loading(j, k) * per_feature(j) * per_score(k); },
+            [](Index) { return 0.0; }};
+  }
+
+  detail::AffineMap<Scalar> points_map() const {
+    const detail::Vector units = score_units();
+    return {detail::filled(units.size(), 0), features(),
+            [&](Index k, Index j) { return loading(j, k) * fitted_.scale(j) * units(k); }, fitted_.mean};
+  }
+
   detail::Principal<Scalar> fitted_;
   VectorOf<Scalar, Dim> mean_;
   VectorOf<Scalar, Dim> scale_;
   VectorOf<Scalar> variances_;
   VectorOf<Scalar> shares_;
   MatrixOf<Scalar, Dim> fixed_components_;
+  // Each is as large as the components, and many models need neither.
+  detail::Lazy<detail::AffineMap<Scalar>> to_scores_;
+  detail::Lazy<detail::AffineMap<Scalar>> to_points_;
 };
 
 /// Fits PCA to the rows of X. A weight of 3 equals three copies of its row.
