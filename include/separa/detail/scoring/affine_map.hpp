@@ -39,30 +39,32 @@ class AffineMap {
   AffineMap(const Vector& center, Index outputs, const Coefficient& coefficient, const Bias& bias,
             bool triangular = false)
       : center_(narrow_all<VectorOf<T>>(center)), outputs_(outputs), triangular_(triangular) {
-    const Index inputs = center.size();
-    packed_ = allocate<VectorOf<T>>(kernel::Panels<T>::size_for(outputs, inputs + 1), 1);
-    std::fill_n(packed_.data(), packed_.size(), T(0));
-    const kernel::Panels<T> panels{packed_.data(), kernel::Panels<T>::stride_for(inputs + 1)};
-    for (Index k = 0; k < outputs; ++k) {
-      double constant = bias(k);
-      for (Index j = 0; j < (triangular ? k + 1 + inputs - outputs : inputs); ++j) {
-        const double value = coefficient(j, k);
-        *panels.address(k, j + 1) = narrow<T>(value);
-        if constexpr (sizeof(T) == 4) constant += value * (static_cast<double>(center_(j)) - center(j));
+    Index size = 0;
+    for_each_band([&](const Band& band) { size += band.size(); });
+    packed_ = allocate<VectorOf<T>>(size, 1);
+    for_each_band([&](const Band& band) {
+      const kernel::Panels<T> panels = band.panels(packed_.data());
+      for (Index k = 0; k < band.outputs; k += height) {
+        T* strip = panels.address(k, 0);
+        std::fill_n(strip, panels.stride, T(0));
+        for (Index lane = 0; lane < std::min(height, band.outputs - k); ++lane) {
+          fill(strip + lane, band.first + k + lane, center, coefficient, bias);
+        }
       }
-      *panels.address(k, 0) = narrow<T>(constant);
-    }
+    });
   }
 
   const VectorOf<T>& center() const { return center_; }
 
-  /// Maps the first `rows` rows of a block that is packed about this map's center.
+  /// Maps the first `rows` rows of a block that is packed about this map's center. With
+  /// `Store::add_squares` the stride must be 0.
   template <class Block>
   void apply(Block& block, Index rows, T* out, Index stride, Store mode = Store::assign, T alpha = 1) const {
-    const Index depth = center_.size() + 1;
-    const kernel::Panels<const T> panels{packed_.data(), kernel::Panels<T>::stride_for(depth)};
-    run_product<T, T>({block.panels(), panels, rows, outputs_, depth, out, stride, mode,
-                       triangular_ ? Shape::lower_b : Shape::full, alpha, block.next()});
+    for_each_band([&](const Band& band) {
+      run_product<T, T>({block.panels(), band.panels(packed_.data()), rows, band.outputs, band.depth,
+                         out + band.first * stride, stride, mode, triangular_ ? Shape::lower_b : Shape::full,
+                         alpha, block.next()});
+    });
   }
 
   /// Maps every row of X.
@@ -80,8 +82,50 @@ class AffineMap {
   }
 
  private:
+  static constexpr Index height = kernel::panel_height<T>;
+
+  /// Consecutive outputs, stored only as deep as the last one needs. That halves a triangular map.
+  struct Band {
+    Index first;
+    Index outputs;
+    Index depth;
+    Index offset;
+
+    Index size() const { return kernel::Panels<T>::size_for(outputs, depth); }
+    template <class Entry>
+    kernel::Panels<Entry> panels(Entry* storage) const {
+      return {storage + offset, kernel::Panels<T>::stride_for(depth)};
+    }
+  };
+
+  /// How many inputs output k depends on.
+  Index reach(Index k) const { return center_.size() - (triangular_ ? outputs_ - 1 - k : 0); }
+
+  template <class Visit>
+  void for_each_band(const Visit& visit) const {
+    const Index step = triangular_ ? 64 : outputs_;
+    for (Index first = 0, offset = 0; first < outputs_; first += step) {
+      const Index end = std::min(first + step, outputs_);
+      const Band band{first, end - first, reach(end - 1) + 1, offset};
+      visit(band);
+      offset += band.size();
+    }
+  }
+
+  /// Writes output k's lane of a panel.
+  template <class Coefficient, class Bias>
+  void fill(T* lane, Index k, const Vector& center, const Coefficient& coefficient, const Bias& bias) const {
+    double constant = bias(k);
+    for (Index j = 0, end = reach(k); j < end; ++j) {
+      const double value = coefficient(j, k);
+      lane[(j + 1) * height] = narrow<T>(value);
+      if constexpr (sizeof(T) == 4) constant += value * (static_cast<double>(center_(j)) - center(j));
+    }
+    lane[0] = narrow<T>(constant);
+  }
+
   VectorOf<T> center_;
-  VectorOf<T> packed_;  // Panels of [bias, coefficients'].
+  VectorOf<T> packed_;  // Each band's panels of [bias, coefficients'].
   Index outputs_ = 0;
   bool triangular_ = false;
 };
