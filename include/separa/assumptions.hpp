@@ -23,7 +23,7 @@ std::vector<Index> collinear_features(const Survey& survey) {
   if (survey.X.rows() - groups < p) return features;
   const auto pooled = estimate(survey.sample(), groups, {Shrinkage::none()});
   const Vector tolerance = tolerances_of(*pooled);
-  const Vector variances = variances_of(pooled->pooled);
+  const Vector variances = pooled->pooled.variances();
   const double freedom = error_freedom(*pooled);
   const double left = freedom - static_cast<double>(pooled->report.rank) + 1;
   for (Index j = 0; j < p; ++j) {
