@@ -97,7 +97,8 @@ class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>
     optimum_ = normal.dot(estimate().deviations.col(1) - estimate().deviations.col(0)) / estimate().freedom;
     threshold_ =
         static_cast<Scalar>(midpoint + (std::log(fitted.priors(0)) - std::log(fitted.priors(1))) / length);
-    projection_ = {estimate().center, 1, unit, [&](Index) { return unit.col(0).dot(estimate().center); }};
+    const double bias = unit.col(0).dot(estimate().center);
+    projection_ = {estimate().center, detail::view(unit), &bias};
   }
 
   const detail::Estimate& estimate() const { return *fitted_.estimate; }

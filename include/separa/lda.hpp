@@ -99,8 +99,9 @@ class Lda : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
       shares_(j) = static_cast<Scalar>(solved.values(j) / solved.total);
     }
     const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
-    projection_ = {estimate().center, solved.directions.cols(), solved.directions,
-                   [&](Index j) { return -detail::dot(solved.directions.col(j), shift); }};
+    detail::Vector biases(shares_.size());
+    for (Index j = 0; j < biases.size(); ++j) biases(j) = -detail::dot(solved.directions.col(j), shift);
+    projection_ = {estimate().center, detail::view(solved.directions), biases.data()};
     detail::Matrix uncentered = solved.slopes;
     for (Index k = 0; k < uncentered.cols(); ++k) detail::add_scaled(uncentered.col(k), 1, solved.shared);
     coefficients_ = detail::narrow_all<Columns>(uncentered);

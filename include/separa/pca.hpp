@@ -74,24 +74,29 @@ class Pca {
   const detail::Principal<Scalar>& fitted() const { return fitted_; }
 
  private:
-  double loading(Index j, Index k) const { return static_cast<double>(fitted_.components(j, k)); }
   detail::Vector score_units() const {
     return fitted_.whiten ? detail::Vector(fitted_.variances.cwiseSqrt())
                           : detail::Vector::Ones(variances_.size());
   }
 
+  /// diag(per_feature) components diag(per_score)
+  detail::Matrix loadings(const detail::Vector& per_feature, const detail::Vector& per_score) const {
+    detail::Matrix result = detail::allocate(features(), per_score.size());
+    for (Index k = 0; k < result.cols(); ++k) {
+      result.col(k) =
+          fitted_.components.col(k).template cast<double>().cwiseProduct(per_feature) * per_score(k);
+    }
+    return result;
+  }
+
   detail::AffineMap<Scalar> scores_map() const {
-    const detail::Vector per_feature = fitted_.scale.cwiseInverse();
-    const detail::Vector per_score = score_units().cwiseInverse();
-    return {fitted_.mean, variances_.size(),
-            [&](Index j, Index k) { return loading(j, k) * per_feature(j) * per_score(k); },
-            [](Index) { return 0.0; }};
+    const detail::Matrix forward = loadings(fitted_.scale.cwiseInverse(), score_units().cwiseInverse());
+    return {fitted_.mean, detail::view(forward)};
   }
 
   detail::AffineMap<Scalar> points_map() const {
-    const detail::Vector units = score_units();
-    return {detail::filled(units.size(), 0), features(),
-            [&](Index k, Index j) { return loading(j, k) * fitted_.scale(j) * units(k); }, fitted_.mean};
+    const detail::Matrix backward = loadings(fitted_.scale, score_units());
+    return {detail::filled(backward.cols(), 0), detail::view(backward).transposed(), fitted_.mean.data()};
   }
 
   detail::Principal<Scalar> fitted_;

@@ -32,15 +32,16 @@ inline void require_room(Index count, Index size, const char* remedy) {
   }
 }
 
+inline constexpr std::size_t huge_page = std::size_t{1} << 21;
+
 /// Asks for huge pages under a large, untouched array. Otherwise page faults cost more than filling it.
 template <class T>
 void prefer_huge_pages([[maybe_unused]] T* data, [[maybe_unused]] Index count) {
 #if defined(__linux__) && defined(MADV_HUGEPAGE)
-  constexpr std::size_t page = std::size_t{1} << 21;
   void* start = data;
   std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-  if (bytes >= 2 * page && std::align(page, page, start, bytes) != nullptr) {
-    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, start, bytes) != nullptr) {
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
   }
 #endif
 }
@@ -53,6 +54,27 @@ SEPARA_NOINLINE Dense allocate(Index rows, Index cols) {
   prefer_huge_pages(result.data(), result.size());
   return result;
 }
+
+/// An uninitialized array that starts on a huge page if it can fill one. The room before it is never touched.
+template <class T>
+class PagedArray {
+ public:
+  PagedArray() = default;
+  explicit PagedArray(Index count) {
+    constexpr auto page = static_cast<Index>(huge_page / sizeof(T));
+    storage_ = allocate<VectorOf<T>>(count < page ? count : count + page, 1);
+    if (count < page) return;
+    start_ =
+        static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % huge_page / sizeof(T));
+  }
+
+  T* data() { return storage_.data() + start_; }
+  const T* data() const { return storage_.data() + start_; }
+
+ private:
+  VectorOf<T> storage_;
+  Index start_ = 0;
+};
 
 /// The first address from here on that starts a cache line.
 template <class T>

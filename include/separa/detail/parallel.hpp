@@ -21,11 +21,13 @@ inline Index part_count([[maybe_unused]] double operations) {
 
 /// Calls `body(part, begin, end)` on `parts` consecutive ranges of [0, count), some perhaps empty.
 /// The cuts depend on nothing else, so results repeat bit for bit. The first part's error wins.
+/// They fall on multiples of `grain`: by default, whole words of a vector<bool>.
 template <class Body>
-void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body) {
+void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body,
+                   [[maybe_unused]] Index grain = 64) {
 #ifdef _OPENMP
   if (parts > 1) {
-    const Index length = kernel::round_up((count + parts - 1) / parts, 64);  // Whole words of a vector<bool>.
+    const Index length = kernel::round_up((count + parts - 1) / parts, grain);
     std::vector<std::exception_ptr> errors(static_cast<std::size_t>(parts));
 #pragma omp parallel for schedule(static) num_threads(static_cast <int>(parts))
     for (Index part = 0; part < parts; ++part) {
@@ -48,6 +50,15 @@ void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body) 
   }
 #endif
   body(Index{0}, Index{0}, count);
+}
+
+/// Calls `body(i)` for each of a few large jobs, which together take about `operations`.
+template <class Body>
+void for_each_job(Index count, double operations, const Body& body) {
+  const auto run = [&body](Index, Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) body(i);
+  };
+  for_each_part(std::min(part_count(operations), count), count, run, 1);
 }
 
 }  // namespace separa::detail

@@ -28,32 +28,33 @@ Result narrow_all(const Source& source) {
   return result;
 }
 
-/// y_k = bias(k) + sum_j coefficient(j, k) (x_j - center_j). Centering first keeps the digits of offset data.
+/// y_k = biases_k + sum_j coefficients(j, k) (x_j - center_j). Centering first keeps the digits of offset
+/// data.
 template <class T>
 class AffineMap {
  public:
   AffineMap() = default;
 
-  /// `triangular` promises that coefficient(j, k) is 0 for j > k + inputs - outputs.
-  template <class Coefficient, class Bias>
-  AffineMap(const Vector& center, Index outputs, const Coefficient& coefficient, const Bias& bias,
+  /// Null biases are zeros. `triangular` promises that coefficients(j, k) is 0 for j > k + inputs - outputs.
+  AffineMap(const Vector& center, View<double> coefficients, const double* biases = nullptr,
             bool triangular = false)
-      : center_(narrow_all<VectorOf<T>>(center)), outputs_(outputs), triangular_(triangular) {
+      : center_(narrow_all<VectorOf<T>>(center)), outputs_(coefficients.cols), triangular_(triangular) {
     Index size = 0;
     for_each_band([&](const Band& band) { size += band.size(); });
-    packed_ = allocate<VectorOf<T>>(size, 1);
+    packed_ = PagedArray<T>(size);
     for_each_band([&](const Band& band) {
-      const kernel::Panels<T> panels = band.panels(packed_.data());
-      for (Index k = 0; k < band.outputs; k += height) {
-        T* strip = panels.address(k, 0);
-        std::fill_n(strip, panels.stride, T(0));
-        for (Index lane = 0; lane < std::min(height, band.outputs - k); ++lane) {
-          fill(strip + lane, band.first + k + lane, center, coefficient, bias);
+      pack_band(band, coefficients.block(0, band.first, band.depth - 1, band.outputs));
+      for (Index k = band.first; k < band.first + band.outputs; ++k) {
+        double bias = biases != nullptr ? biases[k] : 0;
+        for (Index j = 0; sizeof(T) == 4 && j < reach(k); ++j) {  // Makes up for rounding the center.
+          bias += coefficients(j, k) * (static_cast<double>(center_(j)) - center(j));
         }
+        *band.panels(packed_.data()).address(k - band.first, 0) = narrow<T>(bias);
       }
     });
   }
 
+  bool empty() const { return outputs_ == 0; }
   const VectorOf<T>& center() const { return center_; }
 
   /// Maps the first `rows` rows of a block that is packed about this map's center. With
@@ -112,20 +113,21 @@ class AffineMap {
     }
   }
 
-  /// Writes output k's lane of a panel.
-  template <class Coefficient, class Bias>
-  void fill(T* lane, Index k, const Vector& center, const Coefficient& coefficient, const Bias& bias) const {
-    double constant = bias(k);
-    for (Index j = 0, end = reach(k); j < end; ++j) {
-      const double value = coefficient(j, k);
-      lane[(j + 1) * height] = narrow<T>(value);
-      if constexpr (sizeof(T) == 4) constant += value * (static_cast<double>(center_(j)) - center(j));
+  /// Leaves zeros for the biases, and in the rows that pad the last panel.
+  void pack_band(const Band& band, View<double> coefficients) {
+    const kernel::Panels<T> panels = band.panels(packed_.data());
+    pack(coefficients.transposed(), panels.from_col(1));
+    const Index strips = (band.outputs + height - 1) / height;
+    for (Index s = 0; s < strips; ++s) std::fill_n(panels.address(s * height, 0), height, T(0));
+    for (Index k = band.outputs; k < strips * height; ++k) {
+      for (Index j = 1; j < band.depth; ++j) *panels.address(k, j) = 0;
     }
-    lane[0] = narrow<T>(constant);
+    if (kernel::run(kernel::AllFinite<T>{panels.data, band.depth * height, strips, panels.stride})) return;
+    narrow_all<MatrixOf<T>>(matrix_of(coefficients));  // Names the value.
   }
 
   VectorOf<T> center_;
-  VectorOf<T> packed_;  // Each band's panels of [bias, coefficients'].
+  PagedArray<T> packed_;  // Each band's panels of [bias, coefficients'].
   Index outputs_ = 0;
   bool triangular_ = false;
 };

@@ -26,7 +26,7 @@ class LinearRule {
       reach_ = std::max(reach_, distance);
       biases(k) = log_priors_(k) - distance / 2;
     }
-    map_ = AffineMap<T>(center_, classes(), slopes_, biases);
+    map_ = AffineMap<T>(center_, view(slopes_), biases.data());
     stiff_ = is_stiff();
     quick_ = !stiff_ && priors(0) > 0;
     contrasts_.resize(center_.size() + 1, classes() - 1);

@@ -1,6 +1,7 @@
 // Mahalanobis distances, and the scores of Gaussian classes that each have their own covariance.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -18,16 +19,10 @@ class QuadraticRule {
   QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
       : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)) {
     for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
-    // The quick route centers all classes on one point, which a class far from it cannot afford.
-    constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
-    for (Index k = 0; k < classes(); ++k) {
-      const Whitener& own = whitener(k);
-      if (own.wide || !own.separators.empty() || own.size() == 0) break;
-      const Matrix offset = own.whiten(-estimate_->deviations.col(k));
-      if (offset.norm() > most_reach) break;
-      maps_.emplace_back(estimate_->center, own.size(), own.factor, offset, own.triangular);
-    }
-    if (size_of(maps_) < classes()) maps_.clear();
+    maps_.resize(static_cast<std::size_t>(classes()));
+    for_each_job(classes(), 64 * static_cast<double>(work_per_row()),
+                 [&](Index k) { at(maps_, k) = map_of(k); });
+    if (std::any_of(maps_.begin(), maps_.end(), [](const auto& map) { return map.empty(); })) maps_.clear();
     if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
   }
 
@@ -90,6 +85,16 @@ class QuadraticRule {
 
  private:
   const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
+
+  /// The quick route centers all classes on one point. The map is empty for a class too far from it.
+  AffineMap<T> map_of(Index k) const {
+    constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
+    const Whitener& own = whitener(k);
+    if (own.wide || !own.separators.empty()) return {};
+    const Matrix offset = own.whiten(-estimate_->deviations.col(k));
+    if (offset.norm() > most_reach) return {};
+    return {estimate_->center, view(own.factor), offset.data(), own.triangular};
+  }
 
   /// Expanding the squares costs digits, so it is done only for classes near the center.
   void find_conic() {

@@ -39,8 +39,8 @@ class LinearDowndate {
     for (Index k = 0; k < norms.size(); ++k) {
       for (Index j = 0; j < norms.size(); ++j) gaps_(j, k) = -2 * gaps_(j, k) + norms(j) + norms(k);
     }
-    whiten_ = {estimate.center, within.size(), within.factor, [](Index) { return 0.0; }, within.triangular};
-    cross_ = {estimate.center, priors.size(), Matrix(-2 * within.to_features(means)), norms};
+    whiten_ = {estimate.center, view(within.factor), nullptr, within.triangular};
+    cross_ = {estimate.center, view(Matrix(-2 * within.to_features(means))), norms.data()};
   }
 
   bool is_accurate() const { return accurate_; }
