@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
 
 #include "separa/detail/memory.hpp"
@@ -51,6 +52,11 @@ SEPARA_NOINLINE inline void add_scaled(Span<double> y, double factor, Span<const
 /// y = factor x, where y may be x.
 SEPARA_NOINLINE inline void set_scaled(Span<double> y, double factor, Span<const double> x) {
   y.vector() = factor * x.vector();
+}
+
+/// Fetches an array that will be read next. The processor is slow to notice a short one by itself.
+inline void prefetch(Span<const double> x) {
+  for (Index i = 0; i < x.size; i += kernel::panel_height<double>) SEPARA_PREFETCH(x.data + i);
 }
 
 inline void scale_by(Span<double> x, double factor) { set_scaled(x, factor, {x.data, x.size}); }
@@ -147,6 +153,24 @@ inline Vector squared_norms(View<double> columns) {
   Vector result(columns.cols);
   for (Index j = 0; j < columns.cols; ++j) result(j) = squared_norm({columns.address(0, j), columns.rows});
   return result;
+}
+
+/// The sum of log factor(i) over `count` positive factors, with a logarithm only where the product nears the
+/// end of its range.
+template <class Factor>
+double log_product(Index count, const Factor& factor) {
+  double sum = 0;
+  double product = 1;
+  for (Index i = 0; i < count; ++i) {
+    const double next = product * factor(i);
+    if (next > 1e-200 && next < 1e200) {
+      product = next;
+    } else {
+      sum += std::log(product);
+      product = factor(i);
+    }
+  }
+  return sum + std::log(product);
 }
 
 /// sum_k weights_k columns_k

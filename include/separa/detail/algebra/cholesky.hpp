@@ -57,9 +57,7 @@ inline bool cholesky(Matrix& a) {
 
 /// log det L, which is half of log det A.
 inline double log_diagonal(const Matrix& l) {
-  double sum = 0;
-  for (Index j = 0; j < l.rows(); ++j) sum += std::log(l(j, j));
-  return sum;
+  return log_product(l.rows(), [&l](Index j) { return l(j, j); });
 }
 
 /// Solves X L = I for columns [left, right), in place. Below the block, later columns are eliminated.
@@ -109,8 +107,7 @@ inline void invert_lower(Matrix& l) {
 
 /// Replaces a lower triangular matrix by its transpose.
 inline void transpose_lower(Matrix& l) {
-  mirror_lower(l);
-  for (Index j = 0; j + 1 < l.rows(); ++j) std::fill_n(&l(j + 1, j), l.rows() - j - 1, 0.0);
+  for_each_mirrored(l, [](double& lower, double& upper) { upper = std::exchange(lower, 0.0); });
 }
 
 }  // namespace separa::detail

@@ -1,12 +1,10 @@
 // From the spread of the training data to Gaussian classes. The rules for singular data are here.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <optional>
-#include <string>
 #include <vector>
 
+#include "separa/detail/estimate/pooling.hpp"
 #include "separa/detail/estimate/separators.hpp"
 #include "separa/detail/estimate/shrinkage.hpp"
 
@@ -25,16 +23,6 @@ struct Estimate {
   FitReport report;
 };
 
-struct Recipe {
-  Shrinkage shrinkage = Shrinkage::automatic();
-  Divisor divisor = Divisor::unbiased;
-  std::optional<Pooling> pooling{};          ///< Given for QDA only.
-  std::vector<double> pooling_amounts{};     ///< One a class, tried in place of `pooling`'s amount.
-  bool known = false;                        ///< The covariances are given, so rows are never too few.
-  std::function<std::string(Index)> name{};  ///< A class's label, for messages.
-  const char* singular_remedy = "use Pooling::automatic(), more pooling, or LDA";
-};
-
 class Estimator {
  public:
   Estimator(const Spread& spread, const Recipe& recipe)
@@ -43,10 +31,15 @@ class Estimator {
         factorize_(spread, {1 / result_.freedom}),
         separators_(factorize_, result_.deviations, result_.report) {}
 
-  Estimate run() && {
+  /// For `spent`, see `ClassWhiteners::find`.
+  Estimate run(Statistic* spent) && {
     result_.resolution = factorize_.resolution();
     estimate_pooled();
-    if (recipe_.pooling) estimate_classes();
+    if (recipe_.pooling) {
+      result_.classes =
+          ClassWhiteners(factorize_, recipe_, result_.pooled, result_.freedom, rescued_, result_.report)
+              .find(spent);
+    }
     separators_.complete(result_.pooled);
     for (Whitener& whitener : result_.classes) separators_.complete(whitener);
     return std::move(result_);
@@ -74,12 +67,12 @@ class Estimator {
     report.shrinkage = requested_shrinkage(recipe_.shrinkage, factorize_);
     Factorization pooled;
     if (!may_rescue || factorize_.spread().rank_bound() >= varying) {
-      pooled = factorize_(factorize_.pooled(), report.shrinkage, varying);
+      pooled = factorize_.of_pooled(report.shrinkage);
     }
     rescued_ = may_rescue && (pooled.whitener.rank < varying || varying == 0);
     if (rescued_) {
       report.shrinkage = rescuing_shrinkage(factorize_);
-      pooled = factorize_(factorize_.pooled(), report.shrinkage, varying);
+      pooled = factorize_.of_pooled(report.shrinkage);
     }
     if (!few_rows && pooled.whitener.rank < varying) {
       separators_.find_directions(factorize_, pooled, result_.deviations);
@@ -88,62 +81,6 @@ class Estimator {
     report.separating_directions = separators_.directions();
     report.second_look = pooled.second_look;
     result_.pooled = std::move(pooled.whitener);
-  }
-
-  void estimate_classes() {
-    const bool automatic = recipe_.pooling->method() == Pooling::Method::automatic;
-    std::vector<double>& amounts = result_.report.pooling;
-    amounts = recipe_.pooling_amounts;
-    amounts.resize(static_cast<std::size_t>(result_.counts.size()), recipe_.pooling->amount());
-    const std::string complaint = try_classes();
-    if (complaint.empty()) return;
-    if (recipe_.known) fail(ErrorCode::singular, complaint, "; give it some variance in every direction");
-    if (!automatic) fail(ErrorCode::singular, complaint, "; ", recipe_.singular_remedy);
-    const auto rank = static_cast<double>(result_.report.rank);
-    for (Index k = 0; k < result_.counts.size(); ++k) {
-      at(amounts, k) = result_.counts(k) > 1 ? rank / (result_.counts(k) - 1 + rank) : 1;
-    }
-    if (const std::string again = try_classes(); !again.empty()) {
-      fail(ErrorCode::singular, again, " even when pooled; use LDA");
-    }
-  }
-
-  /// Whitens every class at the amounts of pooling in the report, or says which class is singular.
-  std::string try_classes() {
-    FitReport& report = result_.report;
-    result_.classes.clear();
-    for (Index k = 0; k < result_.counts.size(); ++k) {
-      const double count = result_.counts(k);
-      const double freedom = count - (recipe_.divisor == Divisor::unbiased ? 1 : 0);
-      const bool lone = freedom <= 1e-9 * count;
-      const double amount = at(report.pooling, k);
-      const auto about = [&] {
-        const std::string size = to_text(count) + (count == 1 ? " row" : " rows");
-        return "class " + recipe_.name(k) + " has " + (recipe_.known ? "" : size + " and ");
-      };
-      // Automatic shrinkage mends only the pooled covariance: where that lacks rows, so does every class.
-      if (amount == 0 && (lone || rescued_)) {
-        return about() + "too few degrees of freedom for a covariance that is not singular";
-      }
-      if (amount == 1 || lone) {
-        result_.classes.push_back(result_.pooled);
-        continue;
-      }
-      const Mix mix{amount / result_.freedom, k, (1 - amount) / freedom};
-      // Finding a singular class's rank is slow, and only an error needs it.
-      if (amount == 0 && recipe_.pooling->method() == Pooling::Method::automatic &&
-          factorize_.varying(mix) < report.rank) {
-        return about() + "a constant feature";
-      }
-      Factorization own = factorize_(mix, report.shrinkage, report.rank);
-      if (own.whitener.rank < report.rank) {
-        return about() + "a singular covariance (rank " + to_text(own.whitener.rank) + " of " +
-               to_text(report.rank) + ")";
-      }
-      report.second_look = report.second_look || own.second_look;
-      result_.classes.push_back(std::move(own.whitener));
-    }
-    return {};
   }
 
   const Recipe& recipe_;
@@ -176,8 +113,9 @@ inline void require_populated(Index classes, Index rows, Index size) {
        "and otherwise use LDA");
 }
 
-inline std::shared_ptr<const Estimate> estimate(const Spread& spread, const Recipe& recipe) {
-  return std::make_shared<const Estimate>(Estimator(spread, recipe).run());
+inline std::shared_ptr<const Estimate> estimate(const Spread& spread, const Recipe& recipe,
+                                                Statistic* spent = nullptr) {
+  return std::make_shared<const Estimate>(Estimator(spread, recipe).run(spent));
 }
 
 inline std::shared_ptr<const Estimate> estimate(const Statistic& statistic, const Recipe& recipe) {
@@ -201,10 +139,9 @@ std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes,
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, recipe.divisor);
   }
   const Scatter kind = recipe.pooling ? Scatter::per_class : Scatter::pooled;
-  const Statistic statistic =
-      wide ? wide_statistic(sample, classes, true) : statistic_of(sample, kind, classes);
+  Statistic statistic = wide ? wide_statistic(sample, classes, true) : statistic_of(sample, kind, classes);
   const Residuals rows(sample, statistic);
-  return estimate(Spread(statistic, &rows), recipe);
+  return estimate(Spread(statistic, &rows), recipe, &statistic);
 }
 
 }  // namespace separa::detail

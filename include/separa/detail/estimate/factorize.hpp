@@ -3,24 +3,9 @@
 
 #include <cmath>
 
-#include "separa/detail/estimate/whitener.hpp"
+#include "separa/detail/estimate/triangular.hpp"
 
 namespace separa::detail {
-
-/// |L^-1|^2, the reciprocal of the smallest eigenvalue of L L': bounded if that is enough, or else estimated.
-inline double inverse_norm(const Matrix& inverse, double enough) {
-  double estimate = squared_norm(inverse);
-  if (estimate < enough || !is_finite(estimate)) return estimate;
-  Matrix v(inverse.rows(), 1);
-  // Any start without a pattern.
-  for (Index i = 0; i < v.rows(); ++i) v(i) = std::sin(static_cast<double>(i * i + 1));
-  for (int step = 0; step < 4 && is_finite(estimate); ++step) {
-    divide_by(v, std::sqrt(squared_norm(v)));
-    v = inner(inverse, multiply(inverse, v));
-    estimate = std::sqrt(squared_norm(v));
-  }
-  return estimate;
-}
 
 /// A whitener, and what the caller may need to know about how it was found.
 struct Factorization {
@@ -55,94 +40,99 @@ class Factorizer {
   /// How many features vary in the covariance of `mix`, which bounds its rank.
   Index varying(const Mix& mix) const {
     const Vector deviations = spread_.deviations(mix);
-    return Scaling(deviations, spread_.resolution(mix, deviations), units_).size();
+    const Vector resolution = spread_.resolution(mix, deviations);
+    Index count = 0;
+    for (const Index j : scaling_.used) count += deviations(j) > resolution(j) ? 1 : 0;
+    return count;
   }
 
-  /// Whitens the covariance of `mix`, whose rank is known to be `most` or less.
-  Factorization operator()(const Mix& mix, double shrinkage, Index most) const {
-    const Vector deviations = spread_.deviations(mix);
-    const Vector resolution = spread_.resolution(mix, deviations);
-    Vector own_units = deviations;
-    for (Index j = 0; j < units_.size(); ++j) {
-      if (units_(j) == 0) own_units(j) = 0;
-    }
-    const Scaling own(deviations, resolution, own_units);
+  /// Whitens the pooled covariance.
+  Factorization of_pooled(double shrinkage) const {
     Factorization result;
-    Whitener& whitener = result.whitener;
-    if (spread_.is_wide()) {
-      whitener.wide = {spread_.residuals(), row_roots(*spread_.rows(), mix), shrinkage};
-    } else {
-      whitener.dense = shrunk(spread_.covariance(mix), shrinkage);
-      // Two features go to the closed form, which the eigensolver uses.
-      if (own.size() <= most && spread_.features() != 2 && by_cholesky(own, whitener)) return result;
-    }
-    if (spread_.is_wide() && shrinkage > 0) {
-      whitener.woodbury = Woodbury::of(gram_of(mix, wide_factor(spread_, mix, own)), own.factors, shrinkage);
-      whitener.factor.resize(spread_.features(), 0);
-      whitener.rank = own.size();
-      whitener.log_determinant =
-          log_determinant_of_units(own) + whitener.woodbury->log_determinant(shrinkage, own.size());
-    } else if (shrinkage > 0) {
-      by_axes(mix, shrinkage, own, most, result);
-    } else {
-      // Singular covariances must share their units, or their pseudo-inverses would not be comparable.
-      by_axes(mix, 0, Scaling(deviations, resolution, units_), std::min(most, spread_.rank_bound()), result);
+    if (by_factoring(pooled_, shrinkage, scaling_, result.whitener) != Outcome::done) {
+      by_axes(pooled_, shrinkage, scaling_, scaling_.size(), result);
+    } else if (!spread_.is_wide()) {
+      result.whitener.dense = shrunk(spread_.covariance(pooled_), shrinkage);
     }
     return result;
   }
 
+  /// Whitens a class's covariance, whose rank is known to be `most` or less. Its `dense` may be left empty.
+  /// Finding a lower rank is slow: unless `exact`, it may be given as 0.
+  Factorization of_class(const Mix& mix, double shrinkage, Index most, bool exact) const {
+    Vector deviations = spread_.deviations(mix);
+    const Vector resolution = spread_.resolution(mix, deviations);
+    for (Index j = 0; j < units_.size(); ++j) {
+      if (units_(j) == 0) deviations(j) = 0;
+    }
+    Scaling scaling(deviations, resolution, deviations);
+    Factorization result;
+    if (spread_.is_wide() || scaling.size() <= most) {
+      const Outcome outcome = by_factoring(mix, shrinkage, scaling, result.whitener);
+      if (outcome == Outcome::done || (outcome == Outcome::singular && !exact)) return result;
+    }
+    // Singular covariances must share their units, or their pseudo-inverses would not be comparable.
+    if (shrinkage == 0) scaling = Scaling(deviations, resolution, units_);
+    by_axes(mix, shrinkage, scaling, most, result);
+    return result;
+  }
+
  private:
-  static double log_determinant_of_units(const Scaling& scaling) {
-    double sum = 0;
-    for (const Index j : scaling.used) sum -= 2 * std::log(scaling.factors(j));
-    return sum;
+  enum class Outcome { done, singular, undecided };
+
+  WideCovariance wide_covariance(const Mix& mix, double shrinkage) const {
+    return {spread_.residuals(), row_roots(*spread_.rows(), mix), shrinkage};
   }
 
   Matrix gram_of(const Mix& mix, const Strips& factor) const {
     return mix.own == 0 && mix.all == pooled_.all ? gram_ : factor.gram();
   }
 
-  /// T = S L^-T. A successful Cholesky is no test of rank, so the inverse must also prove small.
-  bool by_cholesky(const Scaling& scaling, Whitener& whitener) const {
-    Matrix lower = scaling.apply(whitener.dense);
-    if (!cholesky(lower)) return false;
-    double log_determinant = log_determinant_of_units(scaling);
-    for (Index j = 0; j < lower.rows(); ++j) log_determinant += 2 * std::log(lower(j, j));
-    invert_lower(lower);
-    double rounding = 0;
-    for (Index j = 0; j < lower.cols(); ++j) {
-      rounding += scaling.floors(at(scaling.used, j)) * squared_norm(lower.col(j));
+  /// The routes for a covariance of full rank.
+  Outcome by_factoring(const Mix& mix, double shrinkage, const Scaling& scaling, Whitener& whitener) const {
+    if (spread_.is_wide()) {
+      if (shrinkage == 0) return Outcome::undecided;
+      by_woodbury(mix, shrinkage, scaling, whitener);
+      return Outcome::done;
     }
-    const double limit = 1 / Rounding{{}, spread_.statistic().noise()}.trusted_share();
-    const double norm = inverse_norm(lower, limit);
-    if (!is_finite(norm) || norm >= limit || rounding >= 1) return false;
-    transpose_lower(lower);
-    whitener.factor = scale_rows(scaling.widen(std::move(lower)), scaling.factors);
-    whitener.triangular = true;
+    if (spread_.features() == 2) return Outcome::undecided;  // The eigensolver has the closed form.
+    Matrix lower = scaling.lower(spread_.entries(mix), shrinkage);
+    // Only the rows can show variance in a direction where the matrix has none.
+    if (!cholesky(lower)) return spread_.rows() == nullptr ? Outcome::singular : Outcome::undecided;
+    const bool trusted = by_inverse(std::move(lower), scaling, spread_.statistic().noise(), whitener);
+    return trusted ? Outcome::done : Outcome::undecided;
+  }
+
+  void by_woodbury(const Mix& mix, double shrinkage, const Scaling& scaling, Whitener& whitener) const {
+    whitener.wide = wide_covariance(mix, shrinkage);
+    whitener.woodbury =
+        Woodbury::of(gram_of(mix, wide_factor(spread_, mix, scaling)), scaling.factors, shrinkage);
+    whitener.factor.resize(spread_.features(), 0);
     whitener.rank = scaling.size();
-    whitener.log_determinant = log_determinant;
-    return true;
+    whitener.log_determinant =
+        scaling.log_determinant() + whitener.woodbury->log_determinant(shrinkage, scaling.size());
   }
 
   /// T = S V diag(lambda)^-1/2, over the eigenvalues that stand above rounding.
   void by_axes(const Mix& mix, double shrinkage, const Scaling& scaling, Index most,
                Factorization& result) const {
     Whitener& whitener = result.whitener;
+    if (shrinkage == 0) most = std::min(most, spread_.rank_bound());
     Axes axes;
     if (spread_.is_wide()) {
+      whitener.wide = wide_covariance(mix, shrinkage);
       const Strips factor = wide_factor(spread_, mix, scaling);
       axes = wide_axes(factor, gram_of(mix, factor), scaling, most);
       axes.vectors = left_vectors<double>(factor, axes);
     } else {
+      whitener.dense = shrunk(spread_.covariance(mix), shrinkage);
       axes = tall_axes(spread_, mix, whitener.dense, shrinkage, scaling, most);
     }
     whitener.factor = scale_rows(std::move(axes.vectors), scaling.factors);
     whitener.rank = axes.count();
-    whitener.log_determinant = log_determinant_of_units(scaling);
-    for (Index j = 0; j < axes.count(); ++j) {
-      divide_by(whitener.factor.col(j), std::sqrt(axes.values(j)));
-      whitener.log_determinant += std::log(axes.values(j));
-    }
+    whitener.log_determinant =
+        scaling.log_determinant() + log_product(axes.count(), [&axes](Index j) { return axes.values(j); });
+    for (Index j = 0; j < axes.count(); ++j) divide_by(whitener.factor.col(j), std::sqrt(axes.values(j)));
     result.values = std::move(axes.values);
     result.second_look = axes.second_look;
   }

@@ -9,6 +9,7 @@
 
 #include "separa/detail/algebra/resolve.hpp"
 #include "separa/detail/statistic/residuals.hpp"
+#include "separa/detail/statistic/scaling.hpp"
 
 namespace separa::detail {
 
@@ -25,55 +26,6 @@ inline Vector root_mean_square(const Matrix& columns, const Vector& weights) {
   return result;
 }
 
-/// How a covariance is standardized before it is factored.
-struct Scaling {
-  std::vector<Index> used;  ///< The features that vary by more than rounding.
-  Vector factors;           ///< What each feature is multiplied by: 0 if it is not used.
-  Vector floors;            ///< The variance that rounding could give each scaled feature.
-
-  /// Divides by `units`, where those are positive and the standard deviation exceeds the resolution.
-  Scaling(const Vector& deviations, const Vector& resolution, const Vector& units)
-      : factors(filled(units.size(), 0)), floors(factors) {
-    used.reserve(static_cast<std::size_t>(units.size()));
-    for (Index j = 0; j < units.size(); ++j) {
-      if (deviations(j) <= resolution(j) || units(j) <= 0) continue;
-      used.push_back(j);
-      factors(j) = 1 / units(j);
-      floors(j) = square(resolution(j) * factors(j));
-    }
-  }
-
-  Index size() const { return size_of(used); }
-
-  /// The scaled matrix of the used features.
-  Matrix apply(const Matrix& covariance) const {
-    Matrix scaled = allocate(size(), size());
-    for (Index b = 0; b < size(); ++b) {
-      const Index j = at(used, b);
-      for (Index a = 0; a < size(); ++a) {
-        scaled(a, b) = covariance(at(used, a), j) * factors(at(used, a)) * factors(j);
-      }
-    }
-    return scaled;
-  }
-
-  Vector used_floors() const {
-    Vector result(size());
-    for (Index a = 0; a < size(); ++a) result(a) = floors(at(used, a));
-    return result;
-  }
-
-  /// Gives vectors over the used features zeros for the others.
-  Matrix widen(Matrix vectors) const {
-    if (size() == factors.size()) return vectors;
-    Matrix wide = zeros(factors.size(), vectors.cols());
-    for (Index j = 0; j < vectors.cols(); ++j) {
-      for (Index a = 0; a < size(); ++a) wide(at(used, a), j) = vectors(a, j);
-    }
-    return wide;
-  }
-};
-
 class Spread {
  public:
   /// `rows` is null for a fit from moments.
@@ -84,11 +36,12 @@ class Spread {
     } else {
       squares_.resize(features(), size_of(statistic.scatters));
       for (Index k = 0; k < squares_.cols(); ++k) {
-        copy_to(squares_.col(k), diagonal_of(at(statistic.scatters, k)));
+        for (Index j = 0; j < features(); ++j) squares_(j, k) = at(statistic.scatters, k)(j, j);
       }
-      pooled_ = statistic.mixed_scatter(filled(squares_.cols(), 1));
+      if (squares_.cols() > 1) sum_ = statistic.mixed_scatter(filled(squares_.cols(), 1));
     }
-    total_squares_ = weighted_sum(squares_, filled(squares_.cols(), 1));
+    total_squares_ = vector_of(squares_.col(0));
+    for (Index k = 1; k < squares_.cols(); ++k) add_scaled(total_squares_, 1, squares_.col(k));
     magnitudes_ = root_mean_square(means_, statistic.counts);
     require_in_range();
   }
@@ -104,6 +57,16 @@ class Spread {
   /// The most that the number of rows allows the pooled rank to be.
   Index rank_bound() const {
     return rows_ != nullptr ? std::min(features(), rows_->rows() - statistic_.groups()) : features();
+  }
+
+  /// Whether a group is known to have too few rows to span `rank` dimensions.
+  bool lacks_rows(Index group, Index rank) const {
+    if (rows_ == nullptr || statistic_.counts(group) > static_cast<double>(rank)) return false;
+    Index found = 0;  // Small weights can give many rows a small count.
+    for (Index i = 0; i < rows_->rows() && found <= rank; ++i) {
+      found += rows_->code(i) == group && rows_->weight(i) > 0 ? 1 : 0;
+    }
+    return found <= rank;
   }
 
   /// Each feature's standard deviation.
@@ -127,14 +90,22 @@ class Spread {
     return result;
   }
 
-  /// The p x p covariance, of tall data only.
+  /// The covariance, of tall data only. A matrix with no share is not read.
+  Blend entries(const Mix& mix) const {
+    const Matrix& all = sum_.size() > 0 ? sum_ : statistic_.scatters.front();
+    const Matrix& own = mix.own != 0 ? at(statistic_.scatters, mix.group) : all;
+    return {mix.all != 0 ? all.data() : own.data(), mix.all, own.data(), mix.own};
+  }
+
+  /// Writes the covariance to a p x p matrix, which may be the scatter of the mix's own group.
+  void write_covariance(const Mix& mix, Matrix& result) const {
+    entries(mix).write(0, result);
+    mirror_lower(result);
+  }
+
   Matrix covariance(const Mix& mix) const {
     Matrix result = allocate(features(), features());
-    set_scaled(result, mix.all, pooled_);
-    if (mix.own != 0) {
-      add_scaled(result, mix.own, at(statistic_.scatters, mix.group));
-      mirror_lower(result);
-    }
+    write_covariance(mix, result);
     return result;
   }
 
@@ -161,7 +132,7 @@ class Spread {
   Matrix squares_;  // The diagonal of each class's scatter, or of the pooled one.
   Vector total_squares_;
   Vector magnitudes_;  // The root of sum_k n_k m_k^2.
-  Matrix pooled_;
+  Matrix sum_;         // Of the scatter matrices, if there are several.
 };
 
 }  // namespace separa::detail

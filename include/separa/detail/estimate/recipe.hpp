@@ -1,0 +1,24 @@
+// What the caller asks of a discriminant model's covariances.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "separa/detail/matrix.hpp"
+#include "separa/options.hpp"
+
+namespace separa::detail {
+
+struct Recipe {
+  Shrinkage shrinkage = Shrinkage::automatic();
+  Divisor divisor = Divisor::unbiased;
+  std::optional<Pooling> pooling{};          ///< Given for QDA only.
+  std::vector<double> pooling_amounts{};     ///< One a class, tried in place of `pooling`'s amount.
+  bool known = false;                        ///< The covariances are given, so rows are never too few.
+  std::function<std::string(Index)> name{};  ///< A class's label, for messages.
+  const char* singular_remedy = "use Pooling::automatic(), more pooling, or LDA";
+};
+
+}  // namespace separa::detail
