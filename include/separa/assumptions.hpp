@@ -9,6 +9,7 @@
 #include "separa/detail/checks/classes.hpp"
 #include "separa/detail/checks/shapes.hpp"
 #include "separa/detail/estimate/within.hpp"
+#include "separa/detail/statistic/wide_statistic.hpp"
 #include "separa/finding.hpp"
 
 namespace separa {

@@ -6,13 +6,21 @@
 
 namespace separa::kernel {
 
-/// r = (x - origin_k - offset_k) root factors, for each contiguous column x. Any of the outputs may be null.
+/// An observation: its column in a tile, its class k, and the root of its weight.
+struct Member {
+  Index column;
+  Index code;
+  double root;
+};
+
+/// r = (x - origin_k - offset_k) root factors, for each member's contiguous column x. Any of the outputs may
+/// be null. Neighbors of one class share the loads of their mean, so it is quickest if they are sorted by
+/// class.
 struct Residual {
   View<double> from;
-  const std::uint32_t* codes;  ///< Each column's class k.
-  const double* roots;         ///< One a column.
-  const double* factors;       ///< One a row. Null: 1.
-  const double* origins;       ///< These four are column-major, one column a class.
+  const Member* members;  ///< One a column.
+  const double* factors;  ///< One a row. Null: 1.
+  const double* origins;  ///< These four are column-major, one column a class.
   const double* offsets;
   double* sums;     ///< += root r
   double* squares;  ///< += r^2
@@ -23,40 +31,70 @@ struct Residual {
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<double, Bytes>;
+    constexpr Index most_streams = 8;
     const Residual job = *this;
-    for (Index j = 0; j < job.from.cols; ++j) {
-      const Index mean = static_cast<Index>(job.codes[j]) * job.class_stride;
-      const double root = job.roots[j];
-      const double* coming = job.from.address(0, smaller(j + 2, job.from.cols - 1));
-      Index i = 0;
-      for (; i + width <= job.from.rows; i += width) {
-        SEPARA_PREFETCH(coming + i);
-        job.step<width>(i, j, mean + i, root);
-      }
-      for (; i < job.from.rows; ++i) job.step<1>(i, j, mean + i, root);
+    for (const Member *first = job.members, *end = first + job.from.cols; first < end;) {
+      const Member* last = first + 1;
+      while (last < end && last->code == first->code && last - first < most_streams) ++last;
+      job.cover<width, (Bytes == 64 ? 4 : 2)>(0, first, last);
+      first = last;
     }
   }
 
  private:
-  template <int W>
-  SEPARA_INLINE void step(Index i, Index j, Index mean, double root) const {
-    Vec<double, W> r;
-    Vec<double, W> origin;
-    Vec<double, W> other;
-    load(r, from.data + i + j * from.col_stride);
-    load(origin, origins + mean);
-    load(other, offsets + mean);
-    r = ((r - origin) - other) * root;
-    if (factors != nullptr) {
-      load(other, factors + i);
-      r *= other;
+  /// The rows from i on, in ever shorter steps.
+  template <int W, int Tall>
+  SEPARA_INLINE void cover(Index i, const Member* first, const Member* last) const {
+    for (; i + W * Tall <= from.rows; i += W * Tall) step<W, Tall>(i, first, last);
+    if constexpr (Tall > 1) {
+      cover<W, 1>(i, first, last);
+    } else if constexpr (W > 1) {
+      cover<1, 1>(i, first, last);
     }
-    if (out != nullptr) store(out + i + j * out_stride, r);
-    if (double* totals = sums != nullptr ? sums : squares; totals != nullptr) {
-      load(other, totals + mean);
-      other += r * (sums != nullptr ? root - Vec<double, W>{} : r);
-      store(totals + mean, other);
+  }
+
+  template <int W, int Tall>
+  SEPARA_INLINE void step(Index i, const Member* first, const Member* last) const {
+    using V = Vec<double, W>;
+    const Index mean = first->code * class_stride + i;
+    double* totals = sums != nullptr ? sums : squares;
+    V origin[Tall];
+    V offset[Tall];
+    V factor[Tall];
+    V total[Tall];
+    SEPARA_UNROLL
+    for (int v = 0; v < Tall; ++v) {
+      load(origin[v], origins + mean + v * W);
+      load(offset[v], offsets + mean + v * W);
+      factor[v] = 1.0 - V{};
+      total[v] = V{};
+      if (factors != nullptr) load(factor[v], factors + i + v * W);
+      if (totals != nullptr) load(total[v], totals + mean + v * W);
     }
+    for (const Member* member = first; member < last; ++member) {
+      const double* x = from.data + i + member->column * from.col_stride;
+      const Index place = i + member->column * out_stride;
+      const V root = member->root - V{};
+      V r[Tall];
+      SEPARA_UNROLL
+      for (int v = 0; v < Tall; ++v) {
+        load(r[v], x + v * W);
+        r[v] = ((r[v] - origin[v]) - offset[v]) * root * factor[v];
+      }
+      if (sums != nullptr) {
+        SEPARA_UNROLL
+        for (int v = 0; v < Tall; ++v) total[v] += r[v] * root;
+      } else {
+        SEPARA_UNROLL
+        for (int v = 0; v < Tall; ++v) total[v] += r[v] * r[v];
+      }
+      if (out == nullptr) continue;
+      SEPARA_UNROLL
+      for (int v = 0; v < Tall; ++v) store(out + place + v * W, r[v]);
+    }
+    if (totals == nullptr) return;
+    SEPARA_UNROLL
+    for (int v = 0; v < Tall; ++v) store(totals + mean + v * W, total[v]);
   }
 };
 

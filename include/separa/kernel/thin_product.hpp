@@ -5,12 +5,12 @@
 
 namespace separa::kernel {
 
-/// The vectors come in multiples of this.
-inline constexpr Index thin_width = 16;
+/// What is subtracted from X: nothing, a number for each row, or one for each column.
+enum class Shift { none, rows, columns };
 
-/// Out += (X - shift) In, with one shift for each row of X or for each column. In and Out are stored row
-/// after row, and Out has room for a multiple of 8 rows.
-template <class T, bool ShiftRows>
+/// Out += (X - shift) In, for a multiple of `Width` vectors. In and Out are stored row after row, and Out has
+/// room for a multiple of 8 rows.
+template <class T, Shift By, int Width>
 struct ThinProduct {
   View<T> x;
   const double* shift;
@@ -20,12 +20,12 @@ struct ThinProduct {
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
-    constexpr int tall = Bytes == 64 ? 8 : Bytes == 32 ? 2 : 1;
+    constexpr int tall = Bytes == 64 ? 8 : Bytes == 32 ? 32 / Width : 16 / Width;
     // Either way, memory is read as a few long streams.
     const Index depth = x.row_stride == 1 ? 32 : 2048;
     for (Index left = 0; left < x.cols; left += depth) {
       for (Index i = 0; i < x.rows; i += tall) {
-        for (Index j = 0; j < vectors; j += thin_width) {
+        for (Index j = 0; j < vectors; j += Width) {
           tile<lanes<double, Bytes>, tall>(i, j, left, smaller(left + depth, x.cols));
         }
       }
@@ -36,7 +36,7 @@ struct ThinProduct {
   template <int W, int Tall>
   SEPARA_INLINE void tile(Index i, Index j, Index left, Index right) const {
     using V = Vec<double, W>;
-    constexpr int wide = thin_width / W;
+    constexpr int wide = Width / W;
     V sum[Tall][wide];
     double centers[Tall];
     Index rows[Tall];
@@ -44,7 +44,7 @@ struct ThinProduct {
     for (int r = 0; r < Tall; ++r) {
       const Index row = smaller(i + r, x.rows - 1);
       rows[r] = row * x.row_stride;
-      centers[r] = ShiftRows ? shift[row] : 0;
+      centers[r] = By == Shift::rows ? shift[row] : 0;
       SEPARA_UNROLL
       for (int v = 0; v < wide; ++v) load(sum[r][v], out + (i + r) * vectors + j + v * W);
     }
@@ -57,9 +57,10 @@ struct ThinProduct {
       for (int v = 0; v < wide; ++v) load(factors[v], in + k * vectors + j + v * W);
       SEPARA_UNROLL
       for (int r = 0; r < Tall; ++r) {
-        const V negated = (ShiftRows ? centers[r] : shift[k]) - V{} - static_cast<double>(column[rows[r]]);
+        V entry = static_cast<double>(column[rows[r]]) - V{};
+        if constexpr (By != Shift::none) entry -= By == Shift::rows ? centers[r] : shift[k];
         SEPARA_UNROLL
-        for (int v = 0; v < wide; ++v) sum[r][v] -= negated * factors[v];
+        for (int v = 0; v < wide; ++v) sum[r][v] += entry * factors[v];
       }
     }
     SEPARA_UNROLL

@@ -6,16 +6,19 @@
 #include <optional>
 
 #include "separa/detail/algebra/eigen/krylov.hpp"
-#include "separa/kernel/thin_product.hpp"
+#include "separa/detail/algebra/thin_product.hpp"
 
 namespace separa::detail {
+
+/// A block of vectors comes in multiples of this.
+inline constexpr int lanczos_width = 16;
 
 /// How many Lanczos steps cost as much as the dense route. The costs are in operations at the product
 /// kernel's rate, with measured factors.
 inline double lanczos_budget(Index rows, Index cols, Index count) {
   const auto small = static_cast<double>(std::min(rows, cols));
   const auto large = static_cast<double>(std::max(rows, cols));
-  const auto width = static_cast<double>(kernel::round_up(count, kernel::thin_width));
+  const auto width = static_cast<double>(kernel::round_up(count, lanczos_width));
   const double dense = small * small * (large + 3 * small);
   const double step = 5 * width * small * (large + 20 * width) + 1e4 * width * width * width;
   return dense / step;
@@ -24,30 +27,6 @@ inline double lanczos_budget(Index rows, Index cols, Index count) {
 /// Whether `leading_components` is worth a try. A spectrum that decays takes about ten steps.
 inline bool lanczos_pays(Index rows, Index cols, Index count) {
   return count > 0 && lanczos_budget(rows, cols, count) >= 15;
-}
-
-/// diag(left) (X - shift) diag(right) times a block of vectors.
-template <bool ShiftRows, class T>
-Matrix multiply_centered(const Vector& left, View<T> X, const Vector& shift, const Vector& right,
-                         const Matrix& block) {
-  const Index width = kernel::round_up(block.cols(), kernel::thin_width);
-  const Scratch<double> in(X.cols * width);
-  const Scratch<double> out(kernel::round_up(X.rows, 8) * width);
-  for (Index k = 0; k < X.cols; ++k) {
-    for (Index j = 0; j < width; ++j) in[k * width + j] = j < block.cols() ? right[k] * block(k, j) : 0;
-  }
-  std::fill_n(out.data(), kernel::round_up(X.rows, 8) * width, 0.0);
-  const Index parts = part_count(static_cast<double>(X.rows * X.cols) * static_cast<double>(width));
-  for_each_part(parts, X.rows, [&](Index, Index begin, Index end) {
-    kernel::run(kernel::ThinProduct<T, ShiftRows>{X.middle_rows(begin, end - begin),
-                                                  shift.data() + (ShiftRows ? begin : 0), in.data(),
-                                                  out.data() + begin * width, width});
-  });
-  Matrix result(X.rows, block.cols());
-  for (Index i = 0; i < X.rows; ++i) {
-    for (Index j = 0; j < block.cols(); ++j) result(i, j) = left[i] * out[i * width + j];
-  }
-  return result;
 }
 
 /// The factor by which the worst of the leading residuals is still too large.
@@ -66,8 +45,7 @@ double residual_excess(const Krylov<>& krylov, Index count, double tolerance) {
 /// Chebyshev's estimate of the steps to come. In the first dozen it errs low, because Ritz values
 /// lie farther apart than eigenvalues.
 inline double steps_left(const Vector& values, Index count, double excess) {
-  const double rest =
-      values[std::min(values.size() - 1, kernel::round_up(count, kernel::thin_width) + count)];
+  const double rest = values[std::min(values.size() - 1, kernel::round_up(count, lanczos_width) + count)];
   if (rest <= 0 || values[count - 1] <= rest) return 0;
   return std::log(excess) / std::acosh(2 * values[count - 1] / rest - 1);
 }
@@ -79,16 +57,16 @@ inline double steps_left(const Vector& values, Index count, double excess) {
 template <class T>
 std::optional<Spectrum> leading_components(View<T> X, const Vector& mean, const Vector& inverse_scale,
                                            const double* weights, Index count, double budget) {
-  const Index width = kernel::round_up(count, kernel::thin_width);
+  const Index width = kernel::round_up(count, lanczos_width);
   const Index size = std::min(X.rows, X.cols);
   if (count == 0 || size < 8 * width) return std::nullopt;
   Vector roots(X.rows);
   for (Index i = 0; i < X.rows; ++i) roots[i] = weights != nullptr ? std::sqrt(weights[i]) : 1;
   const auto to_rows = [&](const Matrix& block) {
-    return multiply_centered<false>(roots, X, mean, inverse_scale, block);
+    return multiply_thin<Shift::columns, lanczos_width>(roots, X, mean, inverse_scale, block);
   };
   const auto to_features = [&](const Matrix& block) {
-    return multiply_centered<true>(inverse_scale, X.transposed(), mean, roots, block);
+    return multiply_thin<Shift::rows, lanczos_width>(inverse_scale, X.transposed(), mean, roots, block);
   };
   const bool wide = X.cols > X.rows;  // Then A A' has the same values, and shorter vectors.
   constexpr double tolerance = sizeof(T) == 4 ? 1e-10 : 1e-13;

@@ -115,13 +115,13 @@ SEPARA_NOINLINE inline Matrix inner(const Matrix& a, const Matrix& b) {
 
 /// Adds alpha A A' to the lower triangle of C. The upper one may be overwritten.
 template <class A>
-void rank_update(double* c, Index c_stride, View<A> a, double alpha = 1) {
+void rank_update(double* c, Index c_stride, View<A> a, double alpha = 1, kernel::Lookahead* next = nullptr) {
   const PanelScratch<double> block(a.rows, std::min(a.cols, block_depth));
   for (Index k = 0; k < a.cols; k += block_depth) {
     const Index terms = std::min(block_depth, a.cols - k);
     pack(a.middle_cols(k, terms), block.panels());
     run_product<double, double>({block.panels(), block.panels(), a.rows, a.rows, terms, c, c_stride,
-                                 Store::add, Shape::lower_result, alpha});
+                                 Store::add, Shape::lower_result, alpha, next});
   }
 }
 

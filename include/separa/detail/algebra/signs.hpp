@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "separa/detail/columns.hpp"
+#include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/extremes.hpp"
 
 namespace separa::detail {
 
@@ -12,10 +14,22 @@ namespace separa::detail {
 template <class Column>
 void orient_component(Column&& loadings) {
   using Scalar = typename std::decay_t<Column>::Scalar;
-  const Scalar largest = loadings.cwiseAbs().maxCoeff() - static_cast<Scalar>(1e-8);
-  Index first = 0;
-  while (first + 1 < loadings.size() && std::abs(loadings(first)) < largest) ++first;
-  if (loadings(first) < 0) loadings = Scalar(0) - loadings.array();  // Not a negation, which would print -0.
+  Scalar least = 0;
+  Scalar greatest = 0;
+  const kernel::Extremes<Scalar> extremes{loadings.data(), loadings.size(), &least, &greatest};
+  if (loadings.size() < 64) {
+    extremes.template run<0>();
+  } else {
+    kernel::run(extremes);
+  }
+  const Scalar largest = std::max(greatest, -least) - static_cast<Scalar>(1e-8);
+  bool negative = -least >= largest;
+  if (negative && greatest >= largest) {  // Only a tie between the signs needs the search.
+    Index first = 0;
+    while (first + 1 < loadings.size() && std::abs(loadings(first)) < largest) ++first;
+    negative = loadings(first) < 0;
+  }
+  if (negative) loadings = Scalar(0) - loadings.array();  // Not a negation, which would print -0.
 }
 
 /// LDA: the sign that gives a positive score to the last class whose mean is off the origin.

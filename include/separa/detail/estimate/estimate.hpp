@@ -139,7 +139,8 @@ std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes,
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, recipe.divisor);
   }
   const Scatter kind = recipe.pooling ? Scatter::per_class : Scatter::pooled;
-  Statistic statistic = wide ? wide_statistic(sample, classes, true) : statistic_of(sample, kind, classes);
+  Statistic statistic =
+      wide ? wide_statistic(sample, classes, Extras::residuals) : statistic_of(sample, kind, classes);
   const Residuals rows(sample, statistic);
   return estimate(Spread(statistic, &rows), recipe, &statistic);
 }

@@ -27,7 +27,7 @@ class Factorizer {
     for (Index j = 0; j < units_.size(); ++j) {
       if (scaling_.factors(j) == 0) units_(j) = 0;
     }
-    if (spread.is_wide()) gram_ = wide_factor(spread, pooled, scaling_).gram();
+    if (spread.is_wide()) gram_ = wide_gram(spread, pooled, scaling_);
   }
 
   const Spread& spread() const { return spread_; }

@@ -1,6 +1,7 @@
 // A covariance of wide data, known through the residuals and never stored as a p x p matrix.
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "separa/detail/statistic/covariance_axes.hpp"
@@ -12,6 +13,13 @@ struct WideCovariance {
   std::shared_ptr<const Matrix> residuals;  ///< Z, p x n. All covariances of a model share it.
   Vector row_roots;
   double shrinkage = 0;  ///< a
+
+  /// sqrt(1 - a) row_roots
+  Vector shrunk_roots() const {
+    Vector roots = row_roots;
+    scale_by(roots, std::sqrt(1 - shrinkage));
+    return roots;
+  }
 
   /// The diagonal of C.
   Vector variances() const {
@@ -43,6 +51,7 @@ struct WideCovariance {
     return shrunk(gram(view(weighted)), shrinkage);
   }
 
+ private:
   /// diag(row_roots) Z' W
   Matrix scores(const Matrix& w) const { return scale_rows(inner(*residuals, w), row_roots); }
 };

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <utility>
 
+#include "separa/detail/algebra/thin_product.hpp"
 #include "separa/detail/estimate/wide_covariance.hpp"
 
 namespace separa::detail {
@@ -73,14 +74,20 @@ struct Woodbury {
  private:
   /// One Newton step towards A' r = a y, which keeps r + A y as it is.
   void regress(const WideCovariance& covariance, Matrix& r, Matrix& y) const {
-    const double root = std::sqrt(1 - covariance.shrinkage);
-    Matrix gradient = covariance.scores(scale_rows(r, scale));
-    scale_by(gradient, root);
+    const View<double> z = view(*covariance.residuals);
+    const Vector roots = covariance.shrunk_roots();
+    Matrix gradient = scaled_product(roots, z.transposed(), scale, r);
     add_scaled(gradient, -covariance.shrinkage, y);
     const Matrix step = multiply(factor, inner(factor, gradient));
     add_scaled(y, 1, step);
-    add_scaled(r, -root,
-               scale_rows(multiply(*covariance.residuals, scale_rows(step, covariance.row_roots)), scale));
+    add_scaled(r, -1, scaled_product(scale, z, roots, step));
+  }
+
+  /// diag(left) M diag(right) V
+  static Matrix scaled_product(const Vector& left, View<double> m, const Vector& right, const Matrix& v) {
+    constexpr int few = 8;
+    if (v.cols() <= few) return multiply_thin<Shift::none, few>(left, m, {}, right, v);
+    return scale_rows(multiply(m, view(scale_rows(v, right))), left);
   }
 };
 

@@ -69,7 +69,7 @@ struct SearchAxes {
     Scaling scaling(deviations, resolution, deviations);
     if (spread.is_wide()) {
       const Strips factor = wide_factor(spread, mix, scaling);
-      axes = wide_axes(factor, factor.gram(), scaling, std::min(few, spread.rank_bound()));
+      axes = wide_axes(factor, wide_gram(spread, mix, scaling), scaling, std::min(few, spread.rank_bound()));
       axes.vectors = left_vectors<double>(factor, axes);
     } else {
       const Matrix covariance = spread.covariance(mix);
@@ -119,8 +119,8 @@ Cloud cloud_of(const Sample<T>& sample, Index classes) {
   const Index n = sample.X.rows;
   const Index p = sample.X.cols;
   // EM subtracts from this scatter, so sums in float would be too coarse.
-  Statistic statistic =
-      is_wide(n, p) ? wide_statistic(sample, classes) : Statistic(Scatter::pooled, p, classes);
+  Statistic statistic = is_wide(n, p) ? wide_statistic(sample, classes, Extras::standardized_gram)
+                                      : Statistic(Scatter::pooled, p, classes);
   if (!is_wide(n, p)) accumulate<double>(statistic, sample);
   const Residuals weighted(sample, statistic);
   const SearchAxes search(Spread(statistic, &weighted));

@@ -88,7 +88,7 @@ class PrincipalSolver {
   Principal<T> solve() const {
     if (spread_.is_wide()) {
       const Strips factor = wide_factor(spread_, mix_, scaling_);
-      const Axes axes = truncated(wide_axes(factor, factor.gram(), scaling_,
+      const Axes axes = truncated(wide_axes(factor, wide_gram(spread_, mix_, scaling_), scaling_,
                                             std::min(wanted_, factor.cols - (options_.center ? 1 : 0))));
       return finish<T>(axes, left_vectors<T>(factor, axes));
     }
@@ -190,7 +190,9 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
     if (found) return std::move(*found);
   }
   require_pca_room(std::min(rows, features));
-  return with_solver(features > rows ? wide_statistic(sample, 1) : statistic_of(sample, Scatter::pooled, 1),
+  const Extras gram = options.standardize ? Extras::standardized_gram : Extras::gram;
+  return with_solver(features > rows ? wide_statistic(sample, 1, options.center ? gram : Extras::none)
+                                     : statistic_of(sample, Scatter::pooled, 1),
                      [](const PrincipalSolver<>& solver) { return solver.solve<T>(); });
 }
 

@@ -3,6 +3,7 @@
 
 #include "separa/detail/algebra/thin_svd.hpp"
 #include "separa/detail/statistic/spread.hpp"
+#include "separa/detail/statistic/wide_statistic.hpp"
 
 namespace separa::detail {
 
@@ -45,12 +46,40 @@ inline Vector row_roots(const Residuals& rows, const Mix& mix) {
 inline Strips wide_factor(const Spread& spread, const Mix& mix, const Scaling& scaling) {
   const Index rows = spread.rows()->rows();
   return {spread.features(), rows,
-          [&spread, &scaling, rows, mix](Index first, Index count, Strips::Buffers& buffers) {
-            buffers.strip.resize(count, rows);
-            spread.rows()->make({0, rows, first, count}, {buffers.strip.data(), count}, buffers.input, mix,
-                                &scaling.factors);
-            return view(buffers.strip);
+          [&spread, &scaling, rows, members = spread.rows()->by_class(mix)](Index first, Index count,
+                                                                            Strips::Buffers& buffers) {
+            const Residuals::Tile tile{0, rows, first, count};
+            const Aligned out(buffers.strip, count, rows);
+            spread.rows()->make(tile, spread.rows()->read(tile, buffers.input, &buffers.next), members,
+                                {out.data, out.stride}, &scaling.factors);
+            return out.view();
           }};
+}
+
+/// The c for which `factors` are c times `others` to rounding, or 0.
+inline double common_ratio(const Vector& factors, const Vector& others) {
+  double ratio = 0;
+  for (Index j = 0; j < factors.size(); ++j) {
+    if (ratio == 0 && others(j) > 0) ratio = factors(j) / others(j);
+    if ((factors(j) == 0) != (others(j) == 0)) return 0;
+    if (std::abs(factors(j) - ratio * others(j)) > 8 * epsilon<double> * factors(j)) return 0;
+  }
+  return ratio;
+}
+
+/// A' A for the `wide_factor`. The statistic's own Gram matrix serves, unless its features had other weights
+/// (one may have turned out to be mere rounding) or its sums came near the ends of a double's range.
+inline Matrix wide_gram(const Spread& spread, const Mix& mix, const Scaling& scaling) {
+  const Statistic& statistic = spread.statistic();
+  if (mix.own == 0 && statistic.gram.size() > 0) {
+    const double root = common_ratio(scaling.factors, statistic.gram_factors) * std::sqrt(mix.all);
+    if (root > 1e-100 && root < 1e100) {
+      Matrix result = statistic.gram;
+      scale_by(result, root * root);
+      return result;
+    }
+  }
+  return wide_factor(spread, mix, scaling).gram();
 }
 
 /// The eigenpairs of the n x n matrix A' A that stand above rounding. `left_vectors` turns them into axes.

@@ -31,7 +31,9 @@ struct Statistic {
   Matrix offsets;                ///< p x K.
   std::vector<Matrix> scatters;  ///< Only their lower triangles count.
   Matrix squares;                ///< p x K. With no scatter matrices, their diagonals.
-  std::shared_ptr<Matrix> residuals;       ///< p x n. With no scatter matrices, perhaps sqrt(w) (x - m_k).
+  std::shared_ptr<Matrix> residuals;  ///< p x n. With no scatter matrices, perhaps sqrt(w) (x - m_k).
+  Matrix gram;  ///< With no scatter matrices, perhaps Z' diag(gram_factors)^2 Z for those residuals Z.
+  Vector gram_factors;
   std::int64_t rows = 0;                   ///< How many were added, whatever their weight.
   double input_epsilon = epsilon<double>;  ///< Of the coarsest input.
   double sum_epsilon = epsilon<double>;    ///< Of the arithmetic that formed the scatter.
