@@ -75,10 +75,14 @@ struct Whitener {
       const double z = factor.col(j).head(used).dot(u.head(used));
       sum += z * z;
     }
-    for (Index s = 0; s < size_of(separators); ++s) {
-      const double z = separator_gains(s) * u(at(separators, s));
-      sum += z * z;
-    }
+    return sum + squared_separation(u);
+  }
+
+  /// The part of u' C^-1 u that the separating features give.
+  template <class Difference>
+  double squared_separation(const Difference& u) const {
+    double sum = 0;
+    for (Index s = 0; s < size_of(separators); ++s) sum += square(separator_gains(s) * u(at(separators, s)));
     return sum;
   }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/estimate/estimate.hpp"
 #include "separa/detail/scoring/affine_map.hpp"
 #include "separa/detail/scoring/conic.hpp"
+#include "separa/detail/scoring/woodbury_distances.hpp"
 
 namespace separa::detail {
 
@@ -24,6 +26,10 @@ class QuadraticRule {
                  [&](Index k) { at(maps_, k) = map_of(k); });
     if (std::any_of(maps_.begin(), maps_.end(), [](const auto& map) { return map.empty(); })) maps_.clear();
     if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
+    const std::vector<Whitener>& all = estimate_->classes;
+    if (std::all_of(all.begin(), all.end(), [](const Whitener& own) { return own.woodbury.has_value(); })) {
+      woodbury_.emplace(estimate_);
+    }
   }
 
   Index classes() const { return constants_.size(); }
@@ -125,6 +131,7 @@ class QuadraticRule {
   /// In double, with each class centered on its own.
   template <class Source>
   Matrix squared_distances(const RowBlock<T, Source>& block) const {
+    if (woodbury_) return (*woodbury_)(block.rows());
     require_finite(block.rows(), block.first());
     Matrix squares(block.count(), classes());
     for (Index k = 0; k < classes(); ++k) {
@@ -147,6 +154,7 @@ class QuadraticRule {
   Conic<T> conic_;
   // x -> T_k' (x - m_k), or none where each class must be centered on its own.
   std::vector<AffineMap<T>> maps_;
+  std::optional<WoodburyDistances> woodbury_;
 };
 
 }  // namespace separa::detail
