@@ -57,9 +57,10 @@ struct Problem {
   }
 };
 
-/// The statistic as a fit forms it: long float input is summed in float within each block.
+/// The statistic as a fit forms it: long float input is summed in float within each block. `reach` is about
+/// how far the rows lie from their means.
 template <class T>
-void check_statistic(const Problem& problem, bool row_major) {
+void check_statistic(const Problem& problem, bool row_major, double reach = 1) {
   const auto& [X, y] = problem.sample;
   const textbook::Classes expected = textbook::summarize(X, y, problem.weights);
   Scattered<T> stored(X, row_major, problem.step, problem.padding);
@@ -74,7 +75,7 @@ void check_statistic(const Problem& problem, bool row_major) {
       const auto got = separa::detail::statistic_of(sample, kind, expected.counts.size());
       const double tolerance = sizeof(T) == 4 && sample.X.rows >= 2048 ? 2e-6 : 1e-13;
       CHECK(relative_error(got.counts, expected.counts) <= 1e-14);
-      CHECK(absolute_error(got.means().transpose(), expected.means) <= tolerance);
+      CHECK(absolute_error(got.means().transpose(), expected.means) <= tolerance * reach);
       const auto matrices = static_cast<Index>(got.scatters.size());
       for (Index k = 0; k < matrices; ++k) {
         const auto& scatter =
@@ -113,6 +114,22 @@ TEST_CASE("every kernel path sums across the edges of its blocks", "[scatter]") 
         }
       },
       1);
+}
+
+TEST_CASE("every kernel path keeps its digits when the means jump or drift along the rows", "[scatter]") {
+  for_each_trial(
+      row_routes,
+      [](Trial& trial) {
+        for (const Index features : {7, 16, trial.between(17, 40)}) {
+          Problem problem(trial, 6000, features);
+          MatrixXd& X = problem.sample.X;
+          X.bottomRows(trial.between(1, 5999)).array() += 4096;
+          for (Index i = 0; i < X.rows(); ++i) X(i, 1) += static_cast<double>(i / 8);
+          if (problem.weights.size() > 0) problem.weights.tail(trial.between(1, 5000)) *= 0x1p20;
+          check_statistic<double>(problem, trial.route.row_major, 4096);
+        }
+      },
+      2);
 }
 
 TEST_CASE("every kernel path fits and scores 1 to 70 features correctly", "[scatter]") {

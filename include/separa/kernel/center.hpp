@@ -1,204 +1,166 @@
-// Welford's update, a block of rows at a time.
+// Packs and centers one group's rows, and multiplies each register of features by itself on the way.
 //
-// Rows of weight w and mean r join a group of weight n and mean m. The scatter grows by their scatter about
-// r, plus (r - m)(r - m)' n w / (n + w). Together that is their scatter about the one point c = r - sqrt(n /
-// (n + w)) (r - m). So centering on c makes the update a plain product, and nothing cancels.
+// Alone, centering would leave the multipliers idle. And a register tile on the diagonal wastes half of its
+// products, whereas W / 2 + 1 products of a register's rotations hold every pair of its W lanes.
 #pragma once
 
-#include <cmath>
 #include <utility>
 
-#include "separa/kernel/view.hpp"
+#include "separa/kernel/welford.hpp"
 
 namespace separa::kernel {
 
-/// A group's weight and mean. The mean is origin + offset, where the origin lies among the data: a huge mean
-/// then costs no digits, and a constant feature gives exact zeros.
-template <class T>
-struct RunningMean {
-  double* count;
-  const T* origin;
-  double* offset;
+/// Rows whose features are adjacent, at least a cache line's worth at a time: the caller's own, or panels.
+template <class Source>
+struct RowLines {
+  const Source* data;
+  Index row_stride;
+  Index line_stride;  ///< From one line's worth of features to the next.
+
+  const Source* feature(Index j) const { return Panels<const Source>{data, line_stride}.address(j, 0); }
 };
 
-/// The factors of one update.
-class Blend {
- public:
-  /// Adds `weight`, which is positive, to `count`.
-  Blend(double& count, double weight)
-      : weight_(weight), share_(weight / (count + weight)), keep_(std::sqrt(count / (count + weight))) {
-    count += weight;
-  }
+/// Band d holds the products of features that lie d apart, round the register: lane l has those of the lanes
+/// l + `left_turn(d)` and l + `right_turn(d)`. Bands share rotations this way.
+constexpr int band_count(int width) { return width / 2 + 1; }
+constexpr int left_turn(int band) { return band % 2; }
+constexpr int right_turn(int band) { return band + band % 2; }
 
-  /// Turns the rows' weighted sum into the point c, and moves the mean. All are relative to the origin.
-  template <class V>
-  SEPARA_INLINE void apply(V& sum, V& offset) const {
-    const V mean = sum / weight_;
-    const V step = mean - offset;
-    offset += share_ * step;
-    sum = mean - keep_ * step;
-  }
-
- private:
-  double weight_;
-  double share_;
-  double keep_;
-};
-
-/// Centers packed observations of one group in place, scales each by the root of its weight, and updates the
-/// group's mean. An observation is a column of `block`; the mean is padded to whole panels.
-template <class T>
+/// Centers the listed rows, scales each by the root of its weight, and stores it as a column of `to`. Arrays
+/// over the features, and the loads from a row, run on to the end of a register.
+template <class Source, class T>
 struct Center {
-  Panels<T> block;
-  Index features;
-  Index observations;
-  const T* roots;  ///< Null: every weight is 1.
-  double weight;   ///< The total, which is positive.
+  RowLines<Source> from;
+  const std::uint32_t* rows;
+  Index count;
+  const T* roots;  ///< One a listed row. Null: every weight is 1.
   RunningMean<T> mean;
+  Blend blend;       ///< Gives Welford's point, on which the rows are centered, and moves the mean's offset.
+  double* deferred;  ///< If given, the rows are centered on the mean instead, and this gains their sum.
+  Panels<T> to;
+  Lookahead* next;
+  Index first = 0;  ///< The range of features.
+  Index end = 0;
+  double* bands = nullptr;  ///< Gains the bands of each register of that range, one after the other.
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
     const Center job = *this;
+    Lookahead ahead = *next;
     if (roots != nullptr) {
-      job.center<lanes<T, Bytes>, true>();
+      job.center<lanes<T, Bytes>, true>(ahead);
     } else {
-      job.center<lanes<T, Bytes>, false>();
+      job.center<lanes<T, Bytes>, false>(ahead);
     }
+    *next = ahead;
   }
 
  private:
-  template <int W, bool Weighted>
-  SEPARA_INLINE void center() const {
-    const Blend blend(*mean.count, weight);
-    const Index count = observations;
-    for (Index i = 0; i < features; i += W) {
-      T* data = block.address(i, 0);
-      Vec<T, W> origin;
-      load(origin, mean.origin + i);
-      Vec<T, W> sums[4] = {};
-      Index j = 0;
-      for (; j + 4 <= count; j += 4) {
-        SEPARA_UNROLL
-        for (int k = 0; k < 4; ++k) add<Weighted>(sums[k], data, origin, j + k);
-      }
-      for (; j < count; ++j) add<Weighted>(sums[0], data, origin, j);
-
-      Vec<T, W> point = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-      Vec<double, W> wide;
-      Vec<double, W> offset;
-      convert(wide, point);
-      load(offset, mean.offset + i);
-      blend.apply(wide, offset);
-      store(mean.offset + i, offset);
-      convert(point, wide);
-
-      for (j = 0; j + 4 <= count; j += 4) {
-        SEPARA_UNROLL
-        for (int k = 0; k < 4; ++k) subtract<Weighted>(data, origin, point, j + k);
-      }
-      for (; j < count; ++j) subtract<Weighted>(data, origin, point, j);
-    }
-  }
-
-  template <bool Weighted, class V>
-  SEPARA_INLINE void subtract(T* data, const V& origin, const V& point, Index j) const {
-    V x;
-    load(x, data + j * panel_height<T>);
-    x = (x - origin) - point;
-    if constexpr (Weighted) x *= roots[j];
-    store(data + j * panel_height<T>, x);
-  }
-
-  template <bool Weighted, class V>
-  SEPARA_INLINE void add(V& sum, const T* data, const V& origin, Index j) const {
-    V x;
-    load(x, data + j * panel_height<T>);
-    x -= origin;
-    if constexpr (Weighted) x *= roots[j] * roots[j];
-    sum += x;
-  }
-};
-
-/// The statistic is not aligned, so for a single observation the widest registers would straddle cache lines.
-template <int Bytes>
-inline constexpr int row_lanes = lanes<double, (Bytes > 32 ? 32 : Bytes)>;
-
-/// step = x - origin - offset, for a single observation. Returns its squared length.
-template <class Source>
-struct StepFromMean {
-  const Source* x;
-  Index stride;
-  Index size;
-  const double* origin;
-  const double* offset;
-  double* step;
-
-  template <int Bytes>
-  SEPARA_INLINE double run() const {
-    constexpr int width = row_lanes<Bytes>;
-    const StepFromMean job = *this;
-    const Index whole = job.size / width * width;
-    return job.subtract<width>(0, whole, std::make_integer_sequence<int, width>{}) +
-           job.subtract<1>(whole, job.size, std::make_integer_sequence<int, 1>{});
-  }
-
- private:
-  template <int W, int... I>
-  SEPARA_INLINE double subtract(Index begin, Index end, std::integer_sequence<int, I...>) const {
-    Vec<double, W> squares{};
-    for (Index i = begin; i < end; i += W) {
-      Vec<double, W> d{static_cast<double>(x[(i + I) * stride])...};
-      Vec<double, W> part;
-      load(part, origin + i);
-      d -= part;
-      load(part, offset + i);
-      d -= part;
-      store(step + i, d);
-      squares += d * d;
-    }
-    return sum_lanes<double, W>(squares);
-  }
-};
-
-/// The same update for a single observation: the lower triangle of `scatter` += factor d d'.
-struct AddOuter {
-  const double* d;
-  Index size;
-  double factor;
-  double* scatter;
-  double share = 0;
-  double* offset = nullptr;  ///< If given, += share d.
-
-  template <int Bytes>
-  SEPARA_INLINE void run() const {
-    constexpr int width = row_lanes<Bytes>;
-    const AddOuter job = *this;
-    Index i = 0;
-    for (; i + width <= size; i += width) job.add_rows<width>(i);
-    for (; i < size; ++i) job.add_rows<1>(i);
-  }
-
- private:
+  /// One register's features on their way from the rows to `to`.
   template <int W>
-  SEPARA_INLINE void add_rows(Index i) const {
-    Vec<double, W> scaled;
-    load(scaled, d + i);
-    if (offset != nullptr) {
-      Vec<double, W> moved;
-      load(moved, offset + i);
-      moved += share * scaled;
-      store(offset + i, moved);
-    }
-    scaled *= factor;
-    for (Index left = 0; left < i + W; left += W) {
-      SEPARA_UNROLL
-      for (Index j = left; j < left + W; ++j) {
-        Vec<double, W> sum;
-        load(sum, scatter + i + j * size);
-        sum += scaled * d[j];
-        store(scatter + i + j * size, sum);
+  struct Strand {
+    const Source* source;
+    T* target;
+    Vec<T, W> origin;
+    Vec<T, W> point;
+  };
+
+  template <int W>
+  struct Sums {
+    Vec<T, W> values{};
+    Vec<T, W> bands[band_count(W)] = {};
+  };
+
+  template <int W, bool Weighted>
+  SEPARA_INLINE void center(Lookahead& ahead) const {
+    for (Index j = first; j < end; j += W) {
+      Strand<W> strand{from.feature(j), to.address(j, 0), {}, {}};
+      Vec<double, W> point;
+      load(strand.origin, mean.origin + j);
+      load(point, mean.offset + j);
+      if (deferred == nullptr) {
+        Vec<double, W> offset = point;
+        add_up<W, Weighted>(point, strand);
+        blend.apply(point, offset);
+        store(mean.offset + j, offset);
       }
+      convert(strand.point, point);
+      multiply<W, Weighted>(j, strand, ahead);
     }
+  }
+
+  template <int W>
+  SEPARA_INLINE void read(Vec<T, W>& x, const Strand<W>& strand, Index i) const {
+    load_as<W>(x, strand.source + static_cast<Index>(rows[i]) * from.row_stride);
+    x -= strand.origin;
+  }
+
+  template <int W, bool Weighted>
+  SEPARA_INLINE void add_up(Vec<double, W>& total, const Strand<W>& strand) const {
+    Vec<T, W> sum{};
+    Vec<T, W> other{};  // Two sums take turns, which hides the latency of addition.
+    for (Index i = 0; i < count; ++i) {
+      Vec<T, W> x;
+      read<W>(x, strand, i);
+      if constexpr (Weighted) x *= roots[i] * roots[i];
+      x += other;
+      other = sum;
+      sum = x;
+    }
+    sum += other;
+    convert(total, sum);
+  }
+
+  template <int W, bool Weighted>
+  SEPARA_INLINE void multiply(Index j, const Strand<W>& strand, Lookahead& ahead) const {
+    constexpr int size = band_count(W);
+    constexpr auto each_band = std::make_integer_sequence<int, size>{};
+    constexpr int sets = sizeof(T) == 4 && W >= 8 ? 1 : 2;  // Two hide the latency, where registers allow.
+    Sums<W> sums[sets];
+    Index i = 0;
+    for (; i + 4 <= count; i += 4) {
+      ahead.fetch<4>();
+      SEPARA_UNROLL
+      for (int r = 0; r < 4; ++r) step<W, Weighted>(sums[r % sets], strand, i + r, each_band);
+    }
+    for (; i < count; ++i) step<W, Weighted>(sums[0], strand, i, each_band);
+    if (deferred != nullptr) add_to<W, sets>(deferred + j, sums[0].values, sums[sets - 1].values);
+    SEPARA_UNROLL
+    for (int d = 0; d < size; ++d) {
+      add_to<W, sets>(bands + (j - first) * size + d * W, sums[0].bands[d], sums[sets - 1].bands[d]);
+    }
+  }
+
+  template <int W, bool Weighted, int... Band>
+  SEPARA_INLINE void step(Sums<W>& sums, const Strand<W>& strand, Index i,
+                          std::integer_sequence<int, Band...>) const {
+    Vec<T, W> x;
+    read<W>(x, strand, i);
+    x -= strand.point;
+    if constexpr (Weighted) {
+      x *= roots[i];
+      sums.values += x * roots[i];
+    } else {
+      sums.values += x;
+    }
+    store(strand.target + i * panel_height<T>, x);
+    (add_band<W, Band>(sums.bands[Band], x, std::make_integer_sequence<int, W>{}), ...);
+  }
+
+  template <int W, int Band, int... I>
+  static SEPARA_INLINE void add_band(Vec<T, W>& sum, const Vec<T, W>& x, std::integer_sequence<int, I...>) {
+#ifdef SEPARA_VECTOR_EXTENSIONS
+    sum += __builtin_shufflevector(x, x, (I + left_turn(Band)) % W...) *
+           __builtin_shufflevector(x, x, (I + right_turn(Band)) % W...);
+#else
+    sum += x * x;
+#endif
+  }
+
+  template <int W, int Sets>
+  static SEPARA_INLINE void add_to(double* total, const Vec<T, W>& one, const Vec<T, W>& other) {
+    const Vec<T, W> both = Sets == 2 ? one + other : one;
+    add_as<W>(total, both);
   }
 };
 

@@ -103,11 +103,17 @@ SEPARA_INLINE auto run_at(const Kernel& kernel) {
 }
 #endif
 
-/// Runs a kernel on the active path.
+/// How many T a register holds on `path`.
+template <class T>
+constexpr int lanes_on(Path path) {
+  constexpr int widths[] = {lanes<T, 64>, lanes<T, 32>, lanes<T, 16>, 1};
+  return widths[static_cast<int>(path)];
+}
+
+/// Runs a kernel on an available path.
 template <class Kernel>
-auto run(const Kernel& kernel) {
+auto run(const Kernel& kernel, [[maybe_unused]] Path path = active_path()) {
 #ifdef SEPARA_WIDE_PATHS
-  const Path path = active_path();
   if (path == Path::avx512) return run_at<64>(kernel);
   if (path == Path::avx2) return run_at<32>(kernel);
 #endif

@@ -2,7 +2,7 @@
 // rows instead, and a mask picks out the class.
 #pragma once
 
-#include "separa/kernel/center.hpp"
+#include "separa/kernel/welford.hpp"
 
 namespace separa::kernel {
 

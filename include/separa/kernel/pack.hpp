@@ -7,37 +7,37 @@
 
 namespace separa::kernel {
 
-/// to(i, slots[j]) = from(i, j) - shift[j], converted to T.
+/// to(i, j spacing) = from(i, j) - shift[j], converted to T.
 template <class Source, class T>
 struct Pack {
   View<Source> from;
   Panels<T> to;
-  const T* shift = nullptr;              ///< Null: no shift.
-  const std::uint32_t* slots = nullptr;  ///< Null: columns keep their order.
-  Lookahead* next = nullptr;             ///< Input to prefetch meanwhile.
+  const T* shift = nullptr;   ///< Null: no shift.
+  Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
+  Index spacing = 1;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<T, Bytes>;
     const Pack self = *this;  // A local copy stays in registers across the stores.
-    Lookahead ahead = next != nullptr ? *next : Lookahead();
+    Lookahead none;
+    Lookahead& ahead = next != nullptr ? *next : none;  // In memory, which leaves the registers to the rows.
     Index done = 0;
     if (from.row_stride == 1) done = self.copy<width>(ahead);
 #ifdef SEPARA_VECTOR_EXTENSIONS
     // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
     constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
-    if (from.row_stride != 1 && from.col_stride == 1)
-      done = self.transpose < width, span, Bytes == 64 ? 2 : span > (ahead);
+    constexpr int piece = Bytes == 64 ? 2 : span;
+    if (from.row_stride != 1 && from.col_stride == 1) done = self.transpose<width, span, piece>(ahead);
 #endif
     if (from.row_stride != 1 && from.col_stride != 1)
       done = self.pick<width>(ahead, std::make_integer_sequence<int, width>{});
     self.finish<width>(done);
-    if (next != nullptr) *next = ahead;
   }
 
  private:
   SEPARA_INLINE T shift_of(Index j) const { return shift != nullptr ? shift[j] : T(0); }
-  SEPARA_INLINE Index slot_of(Index j) const { return slots != nullptr ? static_cast<Index>(slots[j]) : j; }
+  SEPARA_INLINE Index slot_of(Index j) const { return j * spacing; }
 
   /// Contiguous columns. Returns the number of rows done.
   template <int W>
@@ -133,46 +133,68 @@ struct Pack {
     const Index reach = round_up(from.cols, Piece);
     Index safe = from.row_stride > 0 ? from.rows : 0;
     while (safe > 0 && from.end - from.address(safe - 1, 0) < reach) safe = (safe - 1) / W * W;
+    return shift != nullptr ? transpose_rows<W, Span, Piece, true>(safe, ahead)
+                            : transpose_rows<W, Span, Piece, false>(safe, ahead);
+  }
+
+  template <int W, int Span, int Piece, bool Shifted>
+  SEPARA_INLINE Index transpose_rows(Index rows, Lookahead& ahead) const {
+    constexpr int step = Piece < 4 ? 2 * Piece : Piece;
+    constexpr int lines = (step * W / panel_height<T> + 1) / 2;
     Index i = 0;
-    if (Span == W && from.row_stride == Piece && from.cols <= Piece) {  // No gaps: load whole registers.
-      for (; i + W <= safe; i += W) {
+    if ((Piece == 2 || Span == W) && from.row_stride == Piece &&
+        from.cols == Piece) {  // No gaps: load whole registers.
+      for (; i + W <= rows; i += W) {
         Vec<T, W> v[Piece];
         SEPARA_UNROLL
         for (int k = 0; k < Piece; ++k) load_as<W>(v[k], from.data + i * Piece + k * W);
-        store_columns<W, Span, Piece>(v, to.address(i, 0), 0, ahead);
+        ahead.fetch<1>();
+        store_columns<W, W, Piece, Shifted>(v, to.address(i, 0), 0, Piece);
       }
     }
     Index offsets[W];
     SEPARA_UNROLL
     for (int k = 0; k < W; ++k) offsets[k] = k * from.row_stride;
-    for (; i < safe; i += W) {
-      if (i + W > safe) {  // The last row is repeated to fill the register.
+    for (; i < rows; i += W) {
+      if (i + W > rows) {  // The last row is repeated to fill the register.
         SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = smaller(k, safe - 1 - i) * from.row_stride;
+        for (int k = 0; k < W; ++k) offsets[k] = smaller(k, rows - 1 - i) * from.row_stride;
       }
       const Source* source = from.address(i, 0);
       T* target = to.address(i, 0);
-      for (Index j = 0; j < from.cols; j += Piece) {
-        Vec<T, W> v[Piece];
+      Index j = 0;
+      for (; j + step <= from.cols; j += step) {
+        ahead.fetch<lines>();
         SEPARA_UNROLL
-        for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], source + j, offsets + k * Span / Piece);
-        store_columns<W, Span, Piece>(v, target, j, ahead);
+        for (int left = 0; left < step; left += Piece)
+          turn<W, Span, Piece, Shifted>(source, offsets, target, j + left, Piece);
+      }
+      for (; j < from.cols; j += Piece) {
+        ahead.fetch<(lines + 1) / 2>();
+        turn<W, Span, Piece, Shifted>(source, offsets, target, j, from.cols - j);
       }
     }
     return i;
   }
 
-  /// Turns pieces of rows into the columns from j on, and stores those.
-  template <int W, int Span, int Piece>
-  SEPARA_INLINE void store_columns(Vec<T, W>* v, T* target, Index j, Lookahead& ahead) const {
-    ahead.fetch<(Piece * W / panel_height<T> + 1) / 2>();
+  template <int W, int Span, int Piece, bool Shifted>
+  SEPARA_INLINE void turn(const Source* source, const Index* offsets, T* target, Index j, Index count) const {
+    Vec<T, W> v[Piece];
+    SEPARA_UNROLL
+    for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], source + j, offsets + k * Span / Piece);
+    store_columns<W, Span, Piece, Shifted>(v, target, j, count);
+  }
+
+  /// Turns pieces of rows into the columns from j on, and stores at most `count` of those.
+  template <int W, int Span, int Piece, bool Shifted>
+  SEPARA_INLINE void store_columns(Vec<T, W>* v, T* target, Index j, Index count) const {
     SEPARA_UNROLL
     for (int round = 1; round < Piece; round *= 2)
       unzip<W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
     SEPARA_UNROLL
     for (int k = 0; k < Piece; ++k) {
-      if (k > 0 && j + k >= from.cols) break;
-      if (shift != nullptr) v[k] -= shift[j + k];
+      if (k > 0 && k >= count) break;
+      if constexpr (Shifted) v[k] -= shift[j + k];
       store(target + slot_of(j + k) * panel_height<T>, v[k]);
     }
   }

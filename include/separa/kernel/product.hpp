@@ -16,6 +16,8 @@ enum class Store {
 enum class Shape {
   full,
   lower_result,  ///< Only C's lower triangle is wanted. The upper one may be overwritten.
+  below_blocks,  ///< Only what lies below the diagonal's blocks of one register is touched. No block is cut
+                 ///< off.
   lower_b        ///< B(j, k) is zero for k > j + depth - cols.
 };
 
@@ -75,12 +77,18 @@ struct Product {
     constexpr int tall = Bytes >= 32 ? 3 : 2;  // tall x wide accumulators nearly fill the registers.
     constexpr int wide = Bytes == 64 ? 8 : 4;
     constexpr Index rows_in_cache = 18 * panel_height<T>;
+    const bool triangular = shape == Shape::lower_result || shape == Shape::below_blocks;
     const Index step = depth > 64 ? rows_in_cache : rows;
     for (Index top = 0; top < rows; top += step) {
       const Index bottom = smaller(top + step, rows);
-      const Index last = shape == Shape::lower_result ? smaller(bottom, cols) : cols;
+      const Index last = triangular ? smaller(bottom, cols) : cols;
       for (Index j = 0; j < last;) {
-        const Index i = shape == Shape::lower_result && j > top ? j / width * width : top;
+        Index i = triangular && j > top ? j / width * width : top;
+        if (shape == Shape::below_blocks && j >= top) {
+          i += width;
+          // A tile is wider than these blocks, so the gap between two of them needs a tile of its own.
+          if (width < wide && i < bottom) i += cover<Bytes, 1, 2>(i, 1, j);
+        }
         const Index vectors = (bottom - i + width - 1) / width;
         if (last - j > 6) {
           j += cover<Bytes, tall, wide>(i, vectors, j);
@@ -123,6 +131,7 @@ struct Product {
       Lookahead ahead = job.next != nullptr ? *job.next : Lookahead();
       for (Index i = top, bottom = top + count * Tall * width; i < bottom; i += Tall * width) {
         Vec<T, width> sum[Wide][Tall];
+        if (Wide == 8 && job.depth > 64 && job.rows > 128) fetch_result<width>(i);
         multiply<width>(sum, i, right, end, ahead);
         if (job.mode == Store::add_squares) {
           add_squares<width>(sum, job.c + i);
@@ -131,6 +140,16 @@ struct Product {
         }
       }
       if (job.next != nullptr) *job.next = ahead;
+    }
+
+    /// A large result is not in cache, and a deep tile has the time to fetch its part.
+    template <int W>
+    SEPARA_INLINE void fetch_result(Index i) const {
+      const Out* column = job.c + i + j * job.c_stride;
+      for (Index u = 0; u < smaller(Wide, job.cols - j); ++u, column += job.c_stride) {
+        for (Index v = 0; v < Tall * W + panel_height<Out> - 1; v += panel_height<Out>)
+          SEPARA_PREFETCH(column + v);
+      }
     }
 
     template <int W>
@@ -147,13 +166,33 @@ struct Product {
       constexpr int most_tapered = Tall * Wide > 12 && std::is_same_v<T, Out> ? Wide - 1 : 0;
       const bool taper = most_tapered > 0 && job.shape == Shape::lower_b && j + Wide <= job.cols;
       const Index whole = taper ? end - most_tapered * panel_height<T> : end;
-      for (Index k = 0; k < whole; k += panel_height<T>) {
+      Index k = 0;
+      if constexpr (Tall * Wide <= 4) k = alternate<W>(sum, left, right, whole, ahead);
+      for (; k < whole; k += panel_height<T>) {
         if (k % (4 * panel_height<T>) == 0) ahead.fetch<4>();
         step<W>(sum, left, right, k, 0);
       }
       if (!taper) return;
       SEPARA_UNROLL
       for (int t = 0; t < most_tapered; ++t) step<W>(sum, left, right, whole + t * panel_height<T>, t + 1);
+    }
+
+    /// A small tile would wait for its own sums, so it keeps two sets. Returns where it stopped.
+    template <int W>
+    static SEPARA_INLINE Index alternate(Vec<T, W> (*sum)[Tall], const T* const* left, const T* right,
+                                         Index end, Lookahead& ahead) {
+      Vec<T, W> other[Wide][Tall] = {};
+      Index k = 0;
+      for (; k + 4 * panel_height<T> <= end; k += 4 * panel_height<T>) {
+        ahead.fetch<4>();
+        SEPARA_UNROLL
+        for (int t = 0; t < 4; ++t)
+          step<W>(t % 2 == 0 ? sum : other, left, right, k + t * panel_height<T>, 0);
+      }
+      SEPARA_UNROLL
+      for (int entry = 0; entry < Wide * Tall; ++entry)
+        sum[entry / Tall][entry % Tall] += other[entry / Tall][entry % Tall];
+      return k;
     }
 
     template <int W>

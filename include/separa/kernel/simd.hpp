@@ -92,6 +92,17 @@ SEPARA_INLINE void load_as(V& to, const T* from) {
   convert(to, raw);
 }
 
+/// to += from, lane by lane, where `to` may be of a wider type.
+template <int N, class T, class V>
+SEPARA_INLINE void add_as(T* to, const V& from) {
+  Vec<T, N> sum;
+  Vec<T, N> old;
+  convert(sum, from);
+  load(old, to);
+  sum += old;
+  store(to, sum);
+}
+
 /// The sum of the N lanes, by halving.
 template <class T, int N>
 SEPARA_INLINE T sum_lanes(const Vec<T, N>& v) {

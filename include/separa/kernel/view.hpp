@@ -1,6 +1,8 @@
 // The two ways in which kernels see a matrix: as the caller stored it, and packed into panels.
 #pragma once
 
+#include <algorithm>
+
 #include "separa/kernel/simd.hpp"
 
 namespace separa::kernel {
@@ -81,6 +83,12 @@ class Lookahead {
     runs_ = gapless ? 1 : next.cols;
   }
 
+  /// Makes the walk last for `requests` times as many requests as the block has lines. Memory that is asked
+  /// for faster than it comes stalls the loop that asks.
+  void slow_down(double requests) {
+    pace_ = static_cast<Index>(std::clamp(cache_line / requests, 8.0, double{cache_line}));
+  }
+
   /// Requests the next `Lines` cache lines.
   template <int Lines>
   SEPARA_INLINE void fetch() {
@@ -91,12 +99,16 @@ class Lookahead {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the last lines may lie beyond the array.
       SEPARA_PREFETCH(reinterpret_cast<const char*>(address + line * cache_line));
     }
-    at_ += Lines * cache_line;
+    at_ += Lines * pace_;
     if (at_ >= length_) {
       at_ = 0;
       --runs_;
       run_ += static_cast<std::uintptr_t>(stride_);
     }
+  }
+
+  void fetch_rest() {
+    for (pace_ = cache_line; runs_ > 0;) fetch<4>();
   }
 
  private:
@@ -105,6 +117,7 @@ class Lookahead {
   Index stride_ = 0;
   Index runs_ = 0;
   Index at_ = 0;
+  Index pace_ = cache_line;
 };
 
 }  // namespace separa::kernel

@@ -21,23 +21,26 @@ inline constexpr Index block_depth = 256;
 
 template <class Source, class T>
 void pack(View<Source> from, kernel::Panels<T> to, const T* shift = nullptr,
-          const std::uint32_t* slots = nullptr, kernel::Lookahead* next = nullptr) {
-  kernel::run(kernel::Pack<Source, T>{from, to, shift, slots, next});
+          kernel::Lookahead* next = nullptr, Index spacing = 1) {
+  kernel::run(kernel::Pack<Source, T>{from, to, shift, next, spacing});
 }
 
 /// Runs a packed product: on the tile kernel or, for a compiler without vector extensions, on Eigen.
 template <class T, class Out>
-void run_product(const kernel::Product<T, Out>& job) {
+void run_product(const kernel::Product<T, Out>& job,
+                 [[maybe_unused]] kernel::Path path = kernel::active_path()) {
 #ifdef SEPARA_VECTOR_EXTENSIONS
-  kernel::run(job);
+  kernel::run(job, path);
 #else
   constexpr int height = kernel::panel_height<T>;
   using Strip = Eigen::Map<const MatrixOf<T, height>>;
   for (Index j = 0; j < job.cols; j += height) {
-    for (Index i = job.shape == Shape::lower_result ? j : 0; i < job.rows; i += height) {
+    for (Index i = job.shape == Shape::lower_result || job.shape == Shape::below_blocks ? j : 0; i < job.rows;
+         i += height) {
       const Strip a(job.a.address(i, 0), height, job.depth);
       const Strip b(job.b.address(j, 0), height, job.depth);
-      const MatrixOf<Out, height, height> tile = (a * b.transpose()).template cast<Out>();
+      MatrixOf<Out, height, height> tile = (a * b.transpose()).template cast<Out>();
+      if (job.shape == Shape::below_blocks && i == j) tile.template triangularView<Eigen::Upper>().setZero();
       if (job.mode == Store::add_squares) {
         Eigen::Map<VectorOf<Out, height>>(job.c + i) += job.alpha * tile.rowwise().squaredNorm();
         continue;
@@ -74,8 +77,7 @@ void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mo
           next = kernel::Lookahead(
               a.block(0, k + terms, std::min(most_rows, a.rows), std::min(depth, a.cols - k - terms)));
         }
-        pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr, nullptr,
-                        b.cols < 16 ? &next : nullptr);
+        pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr, b.cols < 16 ? &next : nullptr);
         run_product<double, double>({left.panels(), right.panels(), rows, cols, terms, c + i + j * c_stride,
                                      c_stride, k == 0 ? mode : Store::add, Shape::full, alpha, &next});
       }

@@ -39,7 +39,7 @@ class RowBlock {
   }
 
   void pack(const VectorOf<T>& center) {
-    detail::pack(rows(), packed_.panels().from_col(1), center.data(), nullptr, &next_);
+    detail::pack(rows(), packed_.panels().from_col(1), center.data(), &next_);
   }
 
   View<Source> rows() const { return X_.middle_rows(first_, count_); }

@@ -141,12 +141,9 @@ class Residuals {
     if constexpr (std::is_same_v<T, double>) {
       if (source.row_stride == 1) return source;
     }
-    // With this stride and these slots, panels are a plain column-major matrix.
+    // With this stride and this spacing, panels are a plain column-major matrix.
     const Aligned copy(buffer, tile.features, tile.rows);
-    const Scratch<std::uint32_t> slots(tile.rows);
-    for (Index i = 0; i < tile.rows; ++i)
-      slots[i] = static_cast<std::uint32_t>(i * copy.stride / Aligned::line);
-    pack<T, double>(source, {copy.data, Aligned::line}, nullptr, slots.data());
+    pack<T, double>(source, {copy.data, Aligned::line}, nullptr, nullptr, copy.stride / Aligned::line);
     return copy.view();
   }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "separa/detail/algebra/product.hpp"
-#include "separa/kernel/center.hpp"
+#include "separa/kernel/welford.hpp"
 #include "separa/options.hpp"
 
 namespace separa::detail {

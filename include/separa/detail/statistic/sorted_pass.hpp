@@ -1,0 +1,134 @@
+// The usual pass over the rows. Each block is taken group by group, so that a group's rows are centered, and
+// multiplied, as one run.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "separa/detail/row_order.hpp"
+#include "separa/detail/statistic/backlog.hpp"
+#include "separa/detail/statistic/triangles.hpp"
+
+namespace separa::detail {
+
+template <class Source, class T>
+class SortedPass {
+ public:
+  SortedPass(const Groups<T>& groups, const Sample<Source>& sample)
+      : groups_(groups),
+        sample_(sample),
+        // Short rows are quickest in products that fit half of the first-level cache.
+        depth_(row_bytes() > 64 && row_bytes() <= 256 ? block_depth / 2 : block_depth),
+        length_(std::min(sample.X.rows, block_length())),
+        triangles_(groups.features(), groups.size() / groups.sharing()),
+        backlog_(groups, sample.X.rows),
+        order_(length_, groups.size()),
+        packed_(groups.features(), std::min(depth_, length_)),
+        staged_(lies_in_lines(sample.X) ? 0 : groups.features(), length_),
+        roots_(sample.weights != nullptr ? depth_ : 0) {}
+
+  void run() {
+    const Index sharing = groups_.sharing();
+    Index left = sample_.X.rows;
+    const double requests = 0.85 * triangles_.steps_per_row() * kernel::panel_height<Source> /
+                            static_cast<double>(groups_.features());
+    groups_.for_each_block(sample_, length_, [&](const Sample<Source>& rows, kernel::Lookahead& next) {
+      next.slow_down(requests);
+      order_.sort(rows.codes, rows.X.rows);
+      const Block block{lines_of(rows.X), rows.weights, &next};
+      for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing) add_to_scatter(block, matrix++, g);
+      backlog_.count(rows.X.rows);
+      // Taken out of order, rows that are not in cache would come one by one.
+      left -= rows.X.rows;
+      if (left > 0) next.fetch_rest();
+    });
+    backlog_.clear();
+    for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing)
+      triangles_.finish(matrix++, groups_.scatter(g));
+  }
+
+ private:
+  struct Block {
+    kernel::RowLines<Source> lines;
+    const double* weights;
+    kernel::Lookahead* next;
+  };
+
+  Index row_bytes() const { return groups_.padded() * Index{sizeof(T)}; }
+
+  /// A block stays in the second-level cache, unless the groups' runs would then be short. Columns are read
+  /// from memory the quicker, the longer they are.
+  Index block_length() const {
+    const Index bytes = sample_.X.col_stride == 1 ? 1 << 16 : 1 << 17;
+    const Index run = groups_.sharing() == 1 ? std::clamp<Index>(2 * groups_.features(), 32, block_depth)
+                                             : std::clamp<Index>(512 / groups_.features(), 4, 32);
+    const Index cached = std::clamp<Index>(bytes / row_bytes(), block_depth, 1024);
+    return kernel::round_up(std::max(cached, groups_.size() * run), 16);
+  }
+
+  /// Whether the kernel can read these rows in place. Its last load from a row may run over the edge.
+  bool lies_in_lines(View<Source> X) const {
+    return X.col_stride == 1 && X.row_stride > 0 && X.end - X.address(X.rows - 1, 0) >= groups_.padded();
+  }
+
+  kernel::RowLines<Source> lines_of(View<Source> X) const {
+    constexpr Index line = kernel::panel_height<Source>;
+    if (lies_in_lines(X)) return {X.data, X.row_stride, line};
+    pack(X.transposed(), staged_.panels());
+    return {staged_.panels().data, line, staged_.panels().stride};
+  }
+
+  /// Adds the rows of the groups, from `first` on, that share a scatter matrix, in products of even depth.
+  void add_to_scatter(const Block& block, Index matrix, Index first) {
+    const std::uint32_t* rows = order_.begin(first);
+    const std::uint32_t* end = order_.begin(first + groups_.sharing());
+    const Index pieces = (end - rows + depth_ - 1) / depth_;
+    const Index most = pieces > 1 ? kernel::round_up((end - rows + pieces - 1) / pieces, 4) : depth_;
+    for (Index g = first; rows != end;) {
+      const Index depth = std::min<Index>(most, end - rows);
+      for (Index used = 0; used < depth;) {
+        while (rows == order_.begin(g + 1)) ++g;
+        const Index count = std::min<Index>(depth - used, order_.begin(g + 1) - rows);
+        center(block, matrix, g, rows, count, packed_.panels().from_col(used));
+        rows += count;
+        used += count;
+      }
+      triangles_.add(matrix, packed_.panels(), depth, groups_.scatter(first), block.next);
+    }
+  }
+
+  void center(const Block& block, Index matrix, Index g, const std::uint32_t* rows, Index count,
+              kernel::Panels<T> to) {
+    const bool weighted = block.weights != nullptr;
+    double weight = weighted ? 0 : static_cast<double>(count);
+    for (Index i = 0; weighted && i < count; ++i) {
+      roots_[i] = static_cast<T>(std::sqrt(block.weights[rows[i]]));
+      weight += block.weights[rows[i]];
+    }
+    if (weight == 0) {
+      for (Index j = 0; j < groups_.features(); j += kernel::panel_height<T>) {
+        std::fill(to.address(j, 0), to.address(j, count), T(0));
+      }
+      return;
+    }
+    const kernel::RunningMean<T> mean = groups_.mean(g);
+    double* deferred = backlog_.defer(g, weight);
+    const kernel::Blend blend = deferred != nullptr ? kernel::Blend() : kernel::Blend(*mean.count, weight);
+    triangles_.center(
+        matrix, kernel::Center<Source, T>{block.lines, rows, count, weighted ? roots_.data() : nullptr, mean,
+                                          blend, deferred, to, block.next});
+  }
+
+  const Groups<T>& groups_;
+  Sample<Source> sample_;
+  Index depth_;   // The most rows in one product.
+  Index length_;  // The rows in a block.
+  Triangles<T> triangles_;
+  Backlog<T> backlog_;
+  RowOrder order_;
+  PanelScratch<T> packed_;
+  PanelScratch<Source> staged_;  // A block that cannot be read in place.
+  Scratch<T> roots_;
+};
+
+}  // namespace separa::detail
