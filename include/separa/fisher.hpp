@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "separa/lda.hpp"
 
@@ -14,8 +13,8 @@ namespace separa {
 ///     auto fisher = separa::fit_fisher(X, y);
 ///     bool second_class = fisher.direction().dot(x) > fisher.threshold();
 template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
-class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
-  using Base = Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>;
+class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::LinearRule<Scalar>> {
+  using Base = GaussianClassifier<separa::Fisher, Scalar, Label, Dim, detail::LinearRule<Scalar>>;
 
  public:
   /// For the library's own use: call `fit_fisher`.
@@ -54,22 +53,9 @@ class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>
     return projection_.template map_rows<VectorOf<Scalar>>(this->checked_rows(X).view());
   }
 
-  /// The amount of shrinkage that was applied.
-  double shrinkage() const { return this->report().shrinkage; }
-
-  /// The model that a refit with these priors would give. Only the threshold moves.
-  Fisher with_priors(const std::vector<double>& priors) const { return Fisher(fitted_.with_priors(priors)); }
-
-  /// The same model in another scalar type and, if given, with a fixed dimension.
-  template <class NewScalar, int NewDim = Dim>
-  Fisher<NewScalar, Label, NewDim> cast() const {
-    return Fisher<NewScalar, Label, NewDim>(fitted_);
-  }
-
-  /// For the library's own use.
-  const detail::Fitted<Label>& fitted() const { return fitted_; }
-
  private:
+  using Base::estimate;
+
   static detail::Discriminants solve(const detail::Fitted<Label>& fitted) {
     if (fitted.classes.size() != 2) {
       detail::fail(ErrorCode::class_count, "Fisher's discriminant needs 2 classes, but there are ",
@@ -86,8 +72,7 @@ class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>
   }
 
   Fisher(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
-      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
-        fitted_(fitted) {
+      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}) {
     const detail::Vector normal = solved.slopes.col(1) - solved.slopes.col(0);  // C^-1 (m_2 - m_1)
     const double largest = normal.cwiseAbs().maxCoeff();
     const double length = largest * (normal / largest).norm();
@@ -101,9 +86,6 @@ class Fisher : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>
     projection_ = {estimate().center, detail::view(unit), &bias};
   }
 
-  const detail::Estimate& estimate() const { return *fitted_.estimate; }
-
-  detail::Fitted<Label> fitted_;
   VectorOf<Scalar, Dim> direction_;
   double optimum_ = 0;
   Scalar threshold_ = 0;

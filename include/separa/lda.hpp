@@ -5,11 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "separa/classifier.hpp"
 #include "separa/detail/estimate/discriminants.hpp"
-#include "separa/detail/estimate/fitted.hpp"
 #include "separa/detail/scoring/distances.hpp"
 #include "separa/detail/scoring/linear_rule.hpp"
+#include "separa/gaussian_classifier.hpp"
 
 namespace separa {
 
@@ -26,8 +25,8 @@ struct LinearBoundary {
 ///     auto labels = lda.predict(X);
 ///     auto scores = lda.transform(X);
 template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
-class Lda : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
-  using Base = Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>>;
+class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRule<Scalar>> {
+  using Base = GaussianClassifier<separa::Lda, Scalar, Label, Dim, detail::LinearRule<Scalar>>;
   using Columns = MatrixOf<Scalar, Dim>;
 
  public:
@@ -55,11 +54,11 @@ class Lda : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
 
   /// normal' x + offset = delta_j(x) - delta_k(x), for the classes at indices j and k.
   LinearBoundary<Scalar, Dim> boundary(Index j, Index k) const {
-    detail::require_boundary(j, k, fitted_.priors);
+    detail::require_boundary(j, k, this->fitted().priors);
     const detail::Vector normal = this->rule().slopes().col(j) - this->rule().slopes().col(k);
     const double midpoint = normal.dot(estimate().means.col(j) + estimate().means.col(k)) / 2;
-    return {normal.cast<Scalar>(),
-            static_cast<Scalar>(std::log(fitted_.priors(j)) - std::log(fitted_.priors(k)) - midpoint)};
+    return {normal.cast<Scalar>(), static_cast<Scalar>(std::log(this->fitted().priors(j)) -
+                                                       std::log(this->fitted().priors(k)) - midpoint)};
   }
 
   /// n x K: each row's distance from each class mean, in all features. A row far from all belongs to none.
@@ -72,48 +71,33 @@ class Lda : public Classifier<Scalar, Label, Dim, detail::LinearRule<Scalar>> {
   MatrixOf<Scalar, Dim, Dim> covariance() const {
     return detail::narrow_all<MatrixOf<Scalar, Dim, Dim>>(estimate().pooled.covariance());
   }
-  /// The amount of shrinkage that was applied.
-  double shrinkage() const { return this->report().shrinkage; }
-
-  /// The model that a refit with these priors would give.
-  Lda with_priors(const std::vector<double>& priors) const { return Lda(fitted_.with_priors(priors)); }
-
-  /// The same model in another scalar type and, if given, with a fixed dimension.
-  template <class NewScalar, int NewDim = Dim>
-  Lda<NewScalar, Label, NewDim> cast() const {
-    return Lda<NewScalar, Label, NewDim>(fitted_);
-  }
-
-  /// For the library's own use.
-  const detail::Fitted<Label>& fitted() const { return fitted_; }
 
  private:
-  Lda(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
-      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
-        fitted_(fitted),
+  using Base::estimate;
+
+  Lda(const detail::Fitted<Label>& fitted, detail::Discriminants solved)
+      : Base(fitted,
+             {fitted.estimate->center, fitted.estimate->deviations, std::move(solved.slopes), fitted.priors}),
         directions_(detail::narrow_all<Columns>(solved.directions)),
         eigenvalues_(detail::narrow_all<VectorOf<Scalar>>(solved.values)),
         shares_(solved.values.size()),
-        intercepts_(fitted.priors.size()) {
+        intercepts_(this->class_count()) {
+    const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
+    const detail::Scratch<double> biases(shares_.size());
     for (Index j = 0; j < shares_.size(); ++j) {
       shares_(j) = static_cast<Scalar>(solved.values(j) / solved.total);
+      biases[j] = -detail::dot(solved.directions.col(j), shift);
     }
-    const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
-    detail::Vector biases(shares_.size());
-    for (Index j = 0; j < biases.size(); ++j) biases(j) = -detail::dot(solved.directions.col(j), shift);
     projection_ = {estimate().center, detail::view(solved.directions), biases.data()};
-    detail::Matrix uncentered = solved.slopes;
-    for (Index k = 0; k < uncentered.cols(); ++k) detail::add_scaled(uncentered.col(k), 1, solved.shared);
-    coefficients_ = detail::narrow_all<Columns>(uncentered);
-    for (Index k = 0; k < intercepts_.size(); ++k) {
+    detail::Matrix uncentered = this->rule().slopes();
+    for (Index k = 0; k < uncentered.cols(); ++k) {
+      detail::add_scaled(uncentered.col(k), 1, solved.shared);
       intercepts_(k) = detail::narrow<Scalar>(-detail::dot(uncentered.col(k), estimate().means.col(k)) / 2) +
                        static_cast<Scalar>(std::log(fitted.priors(k)));
     }
+    coefficients_ = detail::narrow_all<Columns>(uncentered);
   }
 
-  const detail::Estimate& estimate() const { return *fitted_.estimate; }
-
-  detail::Fitted<Label> fitted_;
   Columns directions_;
   VectorOf<Scalar> eigenvalues_;
   VectorOf<Scalar> shares_;

@@ -3,9 +3,8 @@
 
 #include <vector>
 
-#include "separa/classifier.hpp"
-#include "separa/detail/estimate/fitted.hpp"
 #include "separa/detail/scoring/quadratic_rule.hpp"
+#include "separa/gaussian_classifier.hpp"
 
 namespace separa {
 
@@ -23,16 +22,14 @@ struct QuadraticBoundary {
 ///     auto qda = separa::fit_qda(X, y);
 ///     auto posteriors = qda.predict_proba(X);
 template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
-class Qda : public Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>> {
-  using Base = Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>>;
+class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::QuadraticRule<Scalar>> {
+  using Base = GaussianClassifier<separa::Qda, Scalar, Label, Dim, detail::QuadraticRule<Scalar>>;
   using Square = MatrixOf<Scalar, Dim, Dim>;
 
  public:
   /// For the library's own use: call `fit_qda` or `make_qda`.
   explicit Qda(const detail::Fitted<Label>& fitted)
-      : Base(fitted, {fitted.estimate, fitted.priors}),
-        fitted_(fitted),
-        log_determinants_(fitted.priors.size()) {
+      : Base(fitted, {fitted.estimate, fitted.priors}), log_determinants_(this->class_count()) {
     for (Index k = 0; k < this->class_count(); ++k) {
       log_determinants_(k) = static_cast<Scalar>(whitener(k).log_determinant);
     }
@@ -49,7 +46,7 @@ class Qda : public Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>>
 
   /// x' quadratic x + linear' x + constant = delta_j(x) - delta_k(x), for the classes at indices j and k.
   QuadraticBoundary<Scalar, Dim> boundary(Index j, Index k) const {
-    detail::require_boundary(j, k, fitted_.priors);
+    detail::require_boundary(j, k, this->fitted().priors);
     const auto first = expand(j);
     const auto second = expand(k);
     return {detail::narrow_all<Square>(first.quadratic - second.quadratic),
@@ -73,35 +70,22 @@ class Qda : public Classifier<Scalar, Label, Dim, detail::QuadraticRule<Scalar>>
 
   /// The amount of pooling that was applied to each class.
   const std::vector<double>& pooling() const { return this->report().pooling; }
-  /// The amount of shrinkage that was applied.
-  double shrinkage() const { return this->report().shrinkage; }
-
-  /// The model that a refit with these priors would give.
-  Qda with_priors(const std::vector<double>& priors) const { return Qda(fitted_.with_priors(priors)); }
-
-  /// The same model in another scalar type and, if given, with a fixed dimension.
-  template <class NewScalar, int NewDim = Dim>
-  Qda<NewScalar, Label, NewDim> cast() const {
-    return Qda<NewScalar, Label, NewDim>(fitted_);
-  }
-
-  /// For the library's own use.
-  const detail::Fitted<Label>& fitted() const { return fitted_; }
 
  private:
-  const detail::Whitener& whitener(Index k) const { return detail::at(fitted_.estimate->classes, k); }
+  using Base::estimate;
+
+  const detail::Whitener& whitener(Index k) const { return detail::at(estimate().classes, k); }
 
   /// delta_k as a polynomial in x.
   QuadraticBoundary<double> expand(Index k) const {
     const Index p = this->features();
     detail::require_room(6, p, "with this many features, use decision_function instead");
     const detail::Matrix map = whitener(k).whiten(detail::Matrix::Identity(p, p));
-    const detail::Matrix mean = whitener(k).whiten(fitted_.estimate->means.col(k));
+    const detail::Matrix mean = whitener(k).whiten(estimate().means.col(k));
     return {-0.5 * detail::gram(detail::view(map).transposed()), detail::inner(map, mean),
-            std::log(fitted_.priors(k)) - (mean.squaredNorm() + whitener(k).log_determinant) / 2};
+            std::log(this->fitted().priors(k)) - (mean.squaredNorm() + whitener(k).log_determinant) / 2};
   }
 
-  detail::Fitted<Label> fitted_;
   VectorOf<Scalar> log_determinants_;
 };
 
