@@ -19,6 +19,9 @@ using kernel::Store;
 /// Terms summed per pass over a tile: a panel this deep stays in the first-level cache.
 inline constexpr Index block_depth = 256;
 
+/// Up to this many multiplications, packing the factors would cost more than their product.
+inline constexpr double direct_work = 200;
+
 template <class Source, class T>
 void pack(View<Source> from, kernel::Panels<T> to, const T* shift = nullptr,
           kernel::Lookahead* next = nullptr, Index spacing = 1) {
@@ -85,11 +88,25 @@ void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mo
   }
 }
 
+/// `multiply_into` without packing.
+template <class A, class B>
+void multiply_directly(double* c, Index c_stride, View<A> a, View<B> b, Store mode, double alpha) {
+  for (Index j = 0; j < b.cols; ++j, c += c_stride) {
+    for (Index i = 0; i < a.rows; ++i) {
+      double sum = 0;
+      for (Index k = 0; k < a.cols; ++k) sum += static_cast<double>(a(i, k)) * static_cast<double>(b(k, j));
+      c[i] = alpha * sum + (mode == Store::add ? c[i] : 0);
+    }
+  }
+}
+
 /// C = alpha A B or C += alpha A B, in double. C is column-major and overlaps neither factor.
 template <class A, class B>
 SEPARA_NOINLINE void multiply_into(double* c, Index c_stride, View<A> a, View<B> b,
                                    Store mode = Store::assign, double alpha = 1) {
-  const Index parts = part_count(static_cast<double>(a.rows * a.cols) * static_cast<double>(b.cols));
+  const double work = static_cast<double>(a.rows * a.cols) * static_cast<double>(b.cols);
+  if (work <= direct_work) return multiply_directly(c, c_stride, a, b, mode, alpha);
+  const Index parts = part_count(work);
   const bool by_rows = a.rows >= b.cols;
   for_each_part(parts, by_rows ? a.rows : b.cols, [&](Index, Index begin, Index end) {
     multiply_serially(c + begin * (by_rows ? 1 : c_stride), c_stride,
@@ -137,7 +154,9 @@ inline Matrix symmetric_sum(std::vector<Matrix> parts) {
 /// A A', both triangles.
 template <class A>
 Matrix gram(View<A> a) {
-  const Index parts = part_count(static_cast<double>(a.rows * a.rows) * static_cast<double>(a.cols));
+  const double work = static_cast<double>(a.rows * a.rows) * static_cast<double>(a.cols);
+  if (work <= direct_work) return multiply(a, a.transposed());
+  const Index parts = part_count(work);
   std::vector<Matrix> sums(static_cast<std::size_t>(parts));
   for_each_part(parts, a.cols, [&](Index part, Index begin, Index end) {
     at(sums, part) = zeros(a.rows, a.rows);
