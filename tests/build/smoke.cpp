@@ -111,21 +111,23 @@ void nan_and_infinity_are_refused(const Sample& sample) {
 }
 
 /// The threads make the model's first calls, so that anything computed on demand would race.
+template <class Call>
+void threads_agree(const Call& call) {
+  std::vector<MatrixXd> results(4);
+  std::vector<std::thread> threads;
+  threads.reserve(results.size());
+  for (MatrixXd& result : results) threads.emplace_back([&call, out = &result] { *out = call(); });
+  for (std::thread& thread : threads) thread.join();
+  for (const MatrixXd& result : results)
+    require(result == call(), "threads that share a model get the same bits");
+}
+
 template <class Model>
 void threads_can_share(const Model& model, const MatrixXd& X) {
-  std::vector<MatrixXd> posteriors(4);
-  std::vector<std::thread> threads;
-  threads.reserve(posteriors.size());
-  for (MatrixXd& result : posteriors) {
-    threads.emplace_back([&, out = &result] {
-      *out = model.predict_proba(X);
-      require(model.predict_one(VectorXd(X.row(0).transpose())) == model.predict(X)[0], "predict_one agrees");
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  for (const MatrixXd& result : posteriors) {
-    require(result == model.predict_proba(X), "threads that share a model get the same bits");
-  }
+  threads_agree([&] {
+    require(model.predict_one(VectorXd(X.row(0).transpose())) == model.predict(X)[0], "predict_one agrees");
+    return model.predict_proba(X);
+  });
 }
 
 }  // namespace
@@ -135,6 +137,8 @@ int main() {
   using RowMajorFloats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   for (const Index features : {2, 7, 37}) {
     const Sample sample = build_test::gaussian_classes(1503, features, classes, 0.3);
+    threads_agree(
+        [&, pca = separa::fit_pca(sample.X)] { return pca.inverse_transform(pca.transform(sample.X)); });
     threads_can_share(separa::fit_lda(sample.X, sample.y), sample.X);
     threads_can_share(separa::fit_qda(sample.X, sample.y), sample.X);
     for (const Path path : {Path::portable, Path::baseline, Path::avx2, Path::avx512}) {
