@@ -73,4 +73,19 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   return result;
 }
 
+/// The slopes alone. They need the directions only if some are left out, or if the means may be equal.
+inline Matrix solve_slopes(const Estimate& estimate, const Vector& priors,
+                           std::optional<Index> components = {}) {
+  if (!components) {
+    const Matrix means = estimate.pooled.whiten(estimate.deviations);
+    const Vector center = weighted_sum(means, priors);
+    Matrix slopes = estimate.pooled.to_features(means);
+    for (Index k = 0; k < priors.size(); ++k) {
+      const double score = squared_norm(means.col(k)) - dot(means.col(k), center);  // Along its own slope.
+      if (exceeds_rounding(estimate, slopes, k, priors(k) * square(score) / 16)) return slopes;
+    }
+  }
+  return solve_discriminants(estimate, priors, components).slopes;
+}
+
 }  // namespace separa::detail

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "separa/detail/estimate/triangular.hpp"
+#include "separa/detail/estimate/regular.hpp"
 
 namespace separa::detail {
 
@@ -19,14 +19,11 @@ class Factorizer {
  public:
   /// `pooled` is the mix of the pooled covariance. Its standard deviations are the units of all others.
   Factorizer(const Spread& spread, const Mix& pooled)
-      : spread_(spread),
-        pooled_(pooled),
-        units_(spread.deviations(pooled)),
-        resolution_(spread.resolution(pooled, units_)),
-        scaling_(units_, resolution_, units_) {
-    for (Index j = 0; j < units_.size(); ++j) {
-      if (scaling_.factors(j) == 0) units_(j) = 0;
-    }
+      : spread_(spread), pooled_(pooled), resolution_(spread.features()), scaling_(spread.features()) {
+    spread.for_each_feature(pooled, [this](Index j, double deviation, double resolution) {
+      resolution_(j) = resolution;
+      if (deviation > resolution) scaling_.use(j, 1 / deviation, resolution);
+    });
     if (spread.is_wide()) gram_ = wide_gram(spread, pooled, scaling_);
   }
 
@@ -39,10 +36,8 @@ class Factorizer {
 
   /// How many features vary in the covariance of `mix`, which bounds its rank.
   Index varying(const Mix& mix) const {
-    const Vector deviations = spread_.deviations(mix);
-    const Vector resolution = spread_.resolution(mix, deviations);
     Index count = 0;
-    for (const Index j : scaling_.used) count += deviations(j) > resolution(j) ? 1 : 0;
+    for_each_varying(mix, [&count](Index, double, double) { ++count; });
     return count;
   }
 
@@ -60,25 +55,36 @@ class Factorizer {
   /// Whitens a class's covariance, whose rank is known to be `most` or less. Its `dense` may be left empty.
   /// Finding a lower rank is slow: unless `exact`, it may be given as 0.
   Factorization of_class(const Mix& mix, double shrinkage, Index most, bool exact) const {
-    Vector deviations = spread_.deviations(mix);
-    const Vector resolution = spread_.resolution(mix, deviations);
-    for (Index j = 0; j < units_.size(); ++j) {
-      if (units_(j) == 0) deviations(j) = 0;
-    }
-    Scaling scaling(deviations, resolution, deviations);
+    Scaling scaling = scaling_of(mix, false);
     Factorization result;
     if (spread_.is_wide() || scaling.size() <= most) {
       const Outcome outcome = by_factoring(mix, shrinkage, scaling, result.whitener);
       if (outcome == Outcome::done || (outcome == Outcome::singular && !exact)) return result;
     }
     // Singular covariances must share their units, or their pseudo-inverses would not be comparable.
-    if (shrinkage == 0) scaling = Scaling(deviations, resolution, units_);
+    if (shrinkage == 0) scaling = scaling_of(mix, true);
     by_axes(mix, shrinkage, scaling, most, result);
     return result;
   }
 
  private:
   enum class Outcome { done, singular, undecided };
+
+  /// `Spread::for_each_feature`, over those that vary both in `mix` and in the pooled covariance.
+  template <class Visit>
+  void for_each_varying(const Mix& mix, const Visit& visit) const {
+    spread_.for_each_feature(mix, [&](Index j, double deviation, double resolution) {
+      if (deviation > resolution && scaling_.factors(j) != 0) visit(j, deviation, resolution);
+    });
+  }
+
+  Scaling scaling_of(const Mix& mix, bool in_pooled_units) const {
+    Scaling scaling(spread_.features());
+    for_each_varying(mix, [&](Index j, double deviation, double resolution) {
+      scaling.use(j, in_pooled_units ? scaling_.factors(j) : 1 / deviation, resolution);
+    });
+    return scaling;
+  }
 
   WideCovariance wide_covariance(const Mix& mix, double shrinkage) const {
     return {spread_.residuals(), row_roots(*spread_.rows(), mix), shrinkage};
@@ -95,11 +101,14 @@ class Factorizer {
       by_woodbury(mix, shrinkage, scaling, whitener);
       return Outcome::done;
     }
-    if (spread_.features() == 2) return Outcome::undecided;  // The eigensolver has the closed form.
     Matrix lower = scaling.lower(spread_.entries(mix), shrinkage);
+    const double share = Rounding{{}, spread_.statistic().noise()}.trusted_share();
+    if (spread_.features() == 2) {
+      return by_closed_form(std::move(lower), scaling, share, whitener) ? Outcome::done : Outcome::undecided;
+    }
     // Only the rows can show variance in a direction where the matrix has none.
     if (!cholesky(lower)) return spread_.rows() == nullptr ? Outcome::singular : Outcome::undecided;
-    const bool trusted = by_inverse(std::move(lower), scaling, spread_.statistic().noise(), whitener);
+    const bool trusted = by_inverse(std::move(lower), scaling, share, whitener);
     return trusted ? Outcome::done : Outcome::undecided;
   }
 
@@ -139,7 +148,6 @@ class Factorizer {
 
   const Spread& spread_;
   Mix pooled_;
-  Vector units_;  // 0 for a feature with no pooled variance.
   Vector resolution_;
   Scaling scaling_;
   Matrix gram_;

@@ -63,7 +63,7 @@ struct SearchAxes {
     const Statistic& statistic = spread.statistic();
     const Mix mix{1 / statistic.count()};
     const Vector deviations = spread.deviations(mix);
-    const Vector resolution = spread.resolution(mix, deviations);
+    const Vector resolution = spread.resolution(mix);
     const double freedom = statistic.count() - static_cast<double>(statistic.groups());
     const auto few = static_cast<Index>(std::clamp(freedom / 10, 2.0, 100.0));
     Scaling scaling(deviations, resolution, deviations);

@@ -81,7 +81,7 @@ class PrincipalSolver {
         mix_{1 / degrees_of_freedom(spread.statistic().count(), 1, options.divisor)},
         wanted_(wanted_components(spread.statistic(), options)),
         deviations_(spread.deviations(mix_)),
-        scaling_(scaling(spread.resolution(mix_, deviations_))),
+        scaling_(scaling(spread.resolution(mix_))),
         total_(squared_norm(scale_rows(matrix_of(view(deviations_)), scaling_.factors))) {}
 
   template <class T>

@@ -27,16 +27,23 @@ struct Scaling {
   Vector factors;           ///< What each feature is multiplied by: 0 if it is not used.
   Vector floors;            ///< The variance that rounding could give each scaled feature.
 
+  /// Uses no feature yet.
+  explicit Scaling(Index features) : factors(filled(features, 0)), floors(factors) {
+    used.reserve(static_cast<std::size_t>(features));
+  }
+
   /// Divides by `units`, where those are positive and the standard deviation exceeds the resolution.
-  Scaling(const Vector& deviations, const Vector& resolution, const Vector& units)
-      : factors(units.size()), floors(units.size()) {
-    used.reserve(static_cast<std::size_t>(units.size()));
+  Scaling(const Vector& deviations, const Vector& resolution, const Vector& units) : Scaling(units.size()) {
     for (Index j = 0; j < units.size(); ++j) {
-      const bool varies = deviations(j) > resolution(j) && units(j) > 0;
-      if (varies) used.push_back(j);
-      factors(j) = varies ? 1 / units(j) : 0;
-      floors(j) = varies ? square(resolution(j) * factors(j)) : 0;
+      if (deviations(j) > resolution(j) && units(j) > 0) use(j, 1 / units(j), resolution(j));
     }
+  }
+
+  /// Features must come in ascending order.
+  void use(Index j, double factor, double resolution) {
+    used.push_back(j);
+    factors(j) = factor;
+    floors(j) = square(resolution * factor);
   }
 
   Index size() const { return size_of(used); }

@@ -69,24 +69,28 @@ class Spread {
     return found <= rank;
   }
 
-  /// Each feature's standard deviation.
+  /// Calls `visit(j, deviation, resolution)` with each feature's standard deviation, and with the one that
+  /// rounding the input could give it: a few units in the last place.
+  template <class Visit>
+  void for_each_feature(const Mix& mix, const Visit& visit) const {
+    const double all = std::sqrt(mix.all);
+    const double own = std::sqrt(mix.own * statistic_.counts(mix.group));
+    for (Index j = 0; j < features(); ++j) {
+      const double deviation = std::sqrt(mix.all * total_squares_(j) + mix.own * squares_(j, mix.group));
+      const double size = all * magnitudes_(j) + 2 * deviation + own * std::abs(means_(j, mix.group));
+      visit(j, deviation, 2 * statistic_.input_epsilon * size);
+    }
+  }
+
   Vector deviations(const Mix& mix) const {
     Vector result(features());
-    set_scaled(result, mix.all, total_squares_);
-    if (mix.own != 0) add_scaled(result, mix.own, squares_.col(mix.group));
-    for (Index j = 0; j < features(); ++j) result(j) = std::sqrt(result(j));
+    for_each_feature(mix, [&](Index j, double deviation, double) { result(j) = deviation; });
     return result;
   }
 
-  /// The standard deviation that rounding the input could give each feature: a few units in the last place.
-  Vector resolution(const Mix& mix, const Vector& deviations) const {
-    const double all = std::sqrt(mix.all);
-    const double own = std::sqrt(mix.own * statistic_.counts(mix.group));
+  Vector resolution(const Mix& mix) const {
     Vector result(features());
-    for (Index j = 0; j < features(); ++j) {
-      const double size = all * magnitudes_(j) + 2 * deviations(j) + own * std::abs(means_(j, mix.group));
-      result(j) = 2 * statistic_.input_epsilon * size;
-    }
+    for_each_feature(mix, [&](Index j, double, double resolution) { result(j) = resolution; });
     return result;
   }
 

@@ -1,4 +1,7 @@
-// The whitener of a covariance that is far from singular: T = S L^-T, where S C S = L L'.
+// The whitener of a covariance C that is far from singular, from its correlations R = S C S.
+//
+// A route is trusted if every eigenvalue of R exceeds `least`, and stands above the input's rounding.
+// Otherwise it returns false and leaves the whitener alone.
 #pragma once
 
 #include <cmath>
@@ -27,9 +30,8 @@ inline double estimate_squared_norm(const Matrix& upper) {
   return length;
 }
 
-/// `lower` is L. That it exists is no test of rank, so its inverse must also prove small beside the
-/// `noise` of the sums and the rounding of the input. If not, returns false and leaves the whitener alone.
-inline bool by_inverse(Matrix lower, const Scaling& scaling, double noise, Whitener& whitener) {
+/// T = S L^-T, where `lower` is L and R = L L'. That L exists is no test of rank: its inverse must be small.
+inline bool by_inverse(Matrix lower, const Scaling& scaling, double least, Whitener& whitener) {
   const double log_determinant = 2 * log_diagonal(lower);
   invert_lower(lower);
   double trace = 0;  // Of (L L')^-1, which bounds its largest eigenvalue.
@@ -42,9 +44,9 @@ inline bool by_inverse(Matrix lower, const Scaling& scaling, double noise, White
   if (!is_finite(trace) || rounding >= 1) return false;
   Matrix upper = std::move(lower);
   transpose_lower(upper);
-  if (const double limit = 1 / Rounding{{}, noise}.trusted_share(); trace >= limit) {
+  if (trace * least >= 1) {
     const double norm = estimate_squared_norm(upper);
-    if (!is_finite(norm) || norm >= limit) return false;
+    if (!is_finite(norm) || norm * least >= 1) return false;
   }
   whitener.factor = scaling.widen(std::move(upper));
   for (Index j = 0; j < scaling.size(); ++j) {
@@ -54,6 +56,22 @@ inline bool by_inverse(Matrix lower, const Scaling& scaling, double noise, White
   whitener.triangular = true;
   whitener.rank = scaling.size();
   whitener.log_determinant = log_determinant + scaling.log_determinant();
+  return true;
+}
+
+/// T = S V diag(lambda)^-1/2, for two features. `lower` is R's lower triangle.
+inline bool by_closed_form(Matrix lower, const Scaling& scaling, double least, Whitener& whitener) {
+  if (scaling.size() != 2) return false;
+  const Axes2x2 axes = diagonalize(Entries2x2{lower(0, 0), lower(1, 0), lower(1, 1)});
+  if (axes.second <= 2 * least + scaling.floors(0) + scaling.floors(1)) return false;
+  const double first = 1 / std::sqrt(axes.first);
+  const double second = 1 / std::sqrt(axes.second);
+  const double columns[] = {first * axes.cosine, first * axes.sine, -second * axes.sine,
+                            second * axes.cosine};
+  copy_to(lower, {columns, 4});
+  whitener.factor = scale_rows(std::move(lower), scaling.factors);
+  whitener.rank = 2;
+  whitener.log_determinant = std::log(axes.first * axes.second) + scaling.log_determinant();
   return true;
 }
 
