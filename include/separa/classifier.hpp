@@ -9,6 +9,7 @@
 #include "separa/detail/input/input.hpp"
 #include "separa/detail/scoring/affine_map.hpp"
 #include "separa/detail/scoring/conic.hpp"
+#include "separa/detail/scoring/predictions.hpp"
 #include "separa/report.hpp"
 
 namespace separa {
@@ -32,10 +33,7 @@ class Classifier {
   /// The class with the largest posterior. A tie goes to the first.
   template <class Derived>
   std::vector<Label> predict(const Eigen::DenseBase<Derived>& X) const {
-    std::vector<Label> labels;
-    labels.reserve(static_cast<std::size_t>(X.rows()));
-    if constexpr (!std::is_same_v<Label, bool>) detail::prefer_huge_pages(labels.data(), X.rows());
-    labels.resize(static_cast<std::size_t>(X.rows()));
+    std::vector<Label> labels = detail::room_for_labels<Label>(X.rows());
     predict(X, labels);
     return labels;
   }
@@ -48,9 +46,7 @@ class Classifier {
       const detail::Scratch<std::int32_t> best(block.capacity());
       kernel::run(
           kernel::ArgMax<Scalar>{scores, block.count(), class_count(), block.capacity(), best.data()});
-      const auto out = std::begin(labels) + block.first();
-      const auto names = classes_.begin();
-      for (Index i = 0, count = block.count(); i < count; ++i) out[i] = names[best[i]];
+      detail::write_labels(classes_, best.data(), block.count(), std::begin(labels) + block.first());
     });
   }
 
@@ -161,8 +157,9 @@ class Classifier {
   SEPARA_NOINLINE Index best_class(const Source* data, Index size, Index stride) const {
     const auto column = kernel::make_view(data, size, 1, stride, 1);
     const Index best = rule_.template best<Size>(column);
-    if (best < 0) detail::explain_overflow(column.transposed(), 0, 0);
-    return best;
+    if (best >= 0) return best;
+    detail::require_finite(column.transposed());
+    detail::too_far(0);
   }
 
   /// Calls `use(block, scores, spare)` for each block of X, with `spare` more columns of scratch.

@@ -24,22 +24,22 @@ struct Choice {
 
 namespace detail {
 
-template <class Model, class T>
-CrossValidator<Model, T> make_validator(const Sample<T>& sample, Index classes, const Plan& plan,
-                                        const Folds& folds) {
+template <class Rule, class T>
+CrossValidator<Rule, T> make_validator(const Sample<T>& sample, Index classes, const Plan& plan,
+                                       const Folds& folds) {
   return {sample, classes, plan.scatter(), folds.assign(sample.codes, sample.X.rows, classes), folds.count()};
 }
 
-template <class Model, class Derived, class Labels, class Options>
+template <class Rule, class Derived, class Labels, class Options>
 auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                     const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
   const Plan plan = checked_plan(options, data.classes(), data.sample().X);
-  auto verdicts = make_validator<Model>(data.sample(), size_of(data.classes()), plan, folds).run(plan);
-  return labeled(std::move(verdicts), data.classes(), data.sample());
+  auto validator = make_validator<Rule>(data.sample(), size_of(data.classes()), plan, folds);
+  return validate(data.sample(), data.classes(), [&](auto& verdicts) { validator.run(plan, verdicts); });
 }
 
-template <class Model, class Derived, class Labels, class Options>
+template <class Rule, class Derived, class Labels, class Options>
 Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                        const std::vector<Options>& candidates) {
   if (candidates.empty()) fail(ErrorCode::invalid_option, "there are no candidates to choose from");
@@ -49,11 +49,13 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
   for (const Options& options : candidates) {
     plans.push_back(checked_plan(options, data.classes(), data.sample().X));
   }
-  auto validator = make_validator<Model>(data.sample(), size_of(data.classes()), plans.front(), folds);
+  auto validator = make_validator<Rule>(data.sample(), size_of(data.classes()), plans.front(), folds);
   std::vector<Index> errors;
   errors.reserve(plans.size());
   for (const Plan& plan : plans) {
-    errors.push_back(validator.run(plan).decide(data.sample().codes, [](Index, Index) {}));
+    Verdicts verdicts(data.sample(), size_of(data.classes()));
+    validator.run(plan, verdicts);
+    errors.push_back(verdicts.errors());
   }
   const Index best = std::min_element(errors.begin(), errors.end()) - errors.begin();
   return {at(candidates, best), best, std::move(errors)};
@@ -70,7 +72,7 @@ template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
     const LdaOptions& options = {}) {
-  return detail::validate_folds<Lda<detail::ScalarOf<Derived>>>(X, y, folds, options);
+  return detail::validate_folds<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, folds, options);
 }
 
 /// Likewise for `fit_qda`.
@@ -78,20 +80,20 @@ template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
     const QdaOptions& options = {}) {
-  return detail::validate_folds<Qda<detail::ScalarOf<Derived>>>(X, y, folds, options);
+  return detail::validate_folds<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, folds, options);
 }
 
 /// Cross-validates each candidate, on folds whose moments are computed once.
 template <class Derived, class Labels>
 Choice<LdaOptions> choose_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                               const std::vector<LdaOptions>& candidates) {
-  return detail::choose<Lda<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
+  return detail::choose<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
 }
 
 template <class Derived, class Labels>
 Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                               const std::vector<QdaOptions>& candidates) {
-  return detail::choose<Qda<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
+  return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
 }
 
 /// Cross-validates any classifier. `fit(rows, labels)` gets a matrix and a `std::vector`, copied for each
@@ -114,8 +116,7 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
   const auto copy = [&](const std::vector<Index>& rows) -> MatrixOf<Scalar> {
     return detail::as_matrix(sample.X)(rows, Eigen::seqN(0, X.cols()));
   };
-  detail::Verdicts<Scalar> verdicts(X.rows(), detail::size_of(classes));
-  for (Index fold = 0; fold < folds.count(); ++fold) {
+  const auto judge = [&](Index fold, detail::Verdicts<Scalar>& verdicts) {
     std::vector<Index> training;
     std::vector<Index> held;
     std::vector<Label> labels;
@@ -132,8 +133,11 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
       known.push_back(static_cast<int>(detail::index_of(classes, label)));
     }
     verdicts.record(detail::view(posteriors), known, held.data());
-  }
-  return detail::labeled(std::move(verdicts), classes, sample);
+  };
+  return detail::validate(sample, classes, [&](auto& verdicts) {
+    for (Index fold = 0; fold < folds.count(); ++fold) judge(fold, verdicts);
+    verdicts.decide(0, X.rows());
+  });
 }
 
 }  // namespace separa

@@ -1,13 +1,12 @@
 // How cross-validation divides the rows.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/input/labels.hpp"
-#include "separa/detail/random.hpp"
+#include "separa/detail/validation/deal.hpp"
 
 namespace separa {
 
@@ -47,7 +46,7 @@ class Folds {
       detail::fail(ErrorCode::too_few_rows, "there are ", count_, " folds but only ", rows,
                    " rows; use fewer folds");
     }
-    return deal(codes, rows, classes);
+    return detail::deal_folds(codes, rows, classes, count_, seed_);
   }
 
  private:
@@ -59,47 +58,6 @@ class Folds {
       detail::fail(ErrorCode::invalid_option, "there must be from 2 to ", detail::most_classes,
                    " folds, not ", count);
     }
-  }
-
-  /// Each row takes the next card of its class's shuffled deck of fold numbers. The decks continue one cycle
-  /// 0, 1, ..., count - 1, which evens out the folds. Shuffling costs more than fitting, so a large class
-  /// goes through a first deck once, and then again and again through a second, of about a thousand cards.
-  Numbers deal(const std::uint32_t* codes, Index rows, Index classes) const {
-    struct Deck {
-      Index next;
-      Index again;  // Where the second deck begins.
-      Index end;
-    };
-    std::vector<Index> sizes(static_cast<std::size_t>(classes));
-    for (Index i = 0; i < rows; ++i) ++sizes[codes[i]];
-    detail::Random random(seed_);
-    std::vector<std::uint32_t> cards;
-    Index fold = 0;
-    const auto add_deck = [&](Index size) {
-      const Index first = detail::size_of(cards);
-      cards.resize(static_cast<std::size_t>(first + size));
-      std::uint32_t* deck = cards.data() + first;
-      for (Index i = 0; i < size; ++i, fold = fold + 1 < count_ ? fold + 1 : 0) {
-        const Index place = random.below(i + 1);
-        deck[i] = deck[place];
-        deck[place] = static_cast<std::uint32_t>(fold);
-      }
-      return first + size;
-    };
-    const Index repeated = kernel::round_up(1000, count_);
-    std::vector<Deck> decks;
-    decks.reserve(sizes.size());
-    for (const Index size : sizes) {  // A braced list is evaluated in order.
-      decks.push_back(
-          {detail::size_of(cards), add_deck(size % repeated), add_deck(size < repeated ? 0 : repeated)});
-    }
-    auto folds = detail::allocate<Numbers>(rows, 1);
-    for (Index i = 0; i < rows; ++i) {
-      Deck& deck = decks[codes[i]];
-      if (deck.next == deck.end) deck.next = deck.again;
-      folds(i) = detail::at(cards, deck.next++);
-    }
-    return folds;
   }
 
   Index count_;

@@ -16,20 +16,20 @@
 namespace separa {
 namespace detail {
 
-template <class Model, class T>
+template <class Rule, class T>
 class LeaveOneOut {
  public:
-  LeaveOneOut(const Sample<T>& sample, Index classes, Plan plan)
-      : sample_(sample), classes_(classes), plan_(std::move(plan)), verdicts_(sample.X.rows, classes) {}
+  LeaveOneOut(const Sample<T>& sample, Index classes, Plan plan, Verdicts<T>& verdicts)
+      : sample_(sample), classes_(classes), plan_(std::move(plan)), verdicts_(verdicts) {}
 
-  Verdicts<T> run() && {
+  void run() && {
     if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
       refit_from_moments(downdate());
     } else {
       hold_choices(*estimate(sample_, classes_, plan_.recipe));
       for (Index row = 0; row < sample_.X.rows; ++row) refit(row, nullptr);
     }
-    return std::move(verdicts_);
+    verdicts_.decide(0, sample_.X.rows);
   }
 
  private:
@@ -61,10 +61,10 @@ class LeaveOneOut {
     std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
     if (!has_closed_form(full->report)) return marks;
     const Vector priors = to_vector(plan_.priors);
-    if constexpr (std::is_same_v<Model, Lda<T>>) {
-      downdate_rows(LinearDowndate(*full, priors), sample_, verdicts_.posteriors, marks);
+    if constexpr (std::is_same_v<Rule, LinearRule<T>>) {
+      downdate_rows(LinearDowndate(*full, priors), sample_, verdicts_.posteriors(), marks);
     } else {
-      downdate_rows(QuadraticDowndate(spread, plan_.recipe, full, priors), sample_, verdicts_.posteriors,
+      downdate_rows(QuadraticDowndate(spread, plan_.recipe, full, priors), sample_, verdicts_.posteriors(),
                     marks);
     }
     return marks;
@@ -94,24 +94,26 @@ class LeaveOneOut {
 
   void refit(Index row, const Statistic* others) {
     const HeldOut held{[row](Index i) { return i == row; }, "row", row};
-    Refit<Model, T>(sample_, classes_, plan_, held, others)
-        .judge(sample_.X.middle_rows(row, 1), &row, 0, verdicts_);
+    const Refit<Rule, T> model(sample_, classes_, plan_, held, others);
+    RowBlock<T, T> block(sample_.X, classes_ + 1, 1);
+    block.move_to(row, row + 1);
+    model.judge(block, Scratch<T>(block.capacity() * (classes_ + 1)).data(), verdicts_);
   }
 
   Sample<T> sample_;
   Index classes_;
   Plan plan_;
-  Verdicts<T> verdicts_;
+  Verdicts<T>& verdicts_;
 };
 
-template <class Model, class Derived, class Labels, class Options>
+template <class Rule, class Derived, class Labels, class Options>
 auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
   const auto sample = data.sample();
   Plan plan = checked_plan(options, data.classes(), sample.X);
-  return labeled(
-      LeaveOneOut<Model, ScalarOf<Derived>>(sample, size_of(data.classes()), std::move(plan)).run(),
-      data.classes(), sample);
+  return validate(sample, data.classes(), [&](auto& verdicts) {
+    LeaveOneOut<Rule, ScalarOf<Derived>>(sample, size_of(data.classes()), std::move(plan), verdicts).run();
+  });
 }
 
 }  // namespace detail
@@ -124,7 +126,7 @@ auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Op
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
-  return detail::leave_one_out<Lda<detail::ScalarOf<Derived>>>(X, y, options);
+  return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, options);
 }
 
 /// Likewise for `fit_qda`. The amounts of pooling stay too, except where they would leave a class singular:
@@ -132,7 +134,7 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
-  return detail::leave_one_out<Qda<detail::ScalarOf<Derived>>>(X, y, options);
+  return detail::leave_one_out<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, options);
 }
 
 }  // namespace separa

@@ -1,10 +1,10 @@
 // What a classifier says of rows that it was not fitted to.
 #pragma once
 
-#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "separa/detail/scoring/predictions.hpp"
 #include "separa/detail/validation/verdicts.hpp"
 
 namespace separa {
@@ -22,16 +22,16 @@ struct Validation {
 
 namespace detail {
 
-template <class T, class Label>
-Validation<T, Label> labeled(Verdicts<T> verdicts, const std::vector<Label>& classes,
-                             const Sample<T>& sample) {
-  std::vector<Label> predictions;
-  predictions.reserve(static_cast<std::size_t>(sample.X.rows));
-  if constexpr (!std::is_same_v<Label, bool>) prefer_huge_pages(predictions.data(), sample.X.rows);
-  predictions.resize(static_cast<std::size_t>(sample.X.rows));
-  const Index errors = verdicts.decide(sample.codes, [out = predictions.begin(), names = classes.begin()](
-                                                         Index row, Index k) { out[row] = names[k]; });
-  return {classes, std::move(predictions), std::move(verdicts.posteriors), errors};
+/// `judge(verdicts)` must record and decide every row.
+template <class T, class Label, class Judge>
+Validation<T, Label> validate(const Sample<T>& sample, const std::vector<Label>& classes,
+                              const Judge& judge) {
+  std::vector<Label> predictions = room_for_labels<Label>(sample.X.rows);
+  Verdicts<T> verdicts(sample, size_of(classes), [&](Index first, Index count, const std::int32_t* best) {
+    write_labels(classes, best, count, predictions.begin() + first);
+  });
+  judge(verdicts);
+  return {classes, std::move(predictions), std::move(verdicts.posteriors()), verdicts.errors()};
 }
 
 }  // namespace detail

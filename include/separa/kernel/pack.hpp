@@ -15,6 +15,8 @@ struct Pack {
   const T* shift = nullptr;   ///< Null: no shift.
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
   Index spacing = 1;
+  /// If given, row i is row `list[i]` of `from`, whose rows must be contiguous, and allow loads of 4 values.
+  const std::uint32_t* list = nullptr;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
@@ -37,6 +39,7 @@ struct Pack {
 
  private:
   SEPARA_INLINE T shift_of(Index j) const { return shift != nullptr ? shift[j] : T(0); }
+  SEPARA_INLINE Index row_of(Index i) const { return list != nullptr ? static_cast<Index>(list[i]) : i; }
   SEPARA_INLINE Index slot_of(Index j) const { return j * spacing; }
 
   /// Contiguous columns. Returns the number of rows done.
@@ -117,7 +120,7 @@ struct Pack {
         T* target = panel + slot_of(j) * panel_height<T>;
         const Vec<T, W> zeros{};
         store(target, zeros);
-        for (Index k = 0; k < valid; ++k) target[k] = static_cast<T>(from(i + k, j)) - shift_of(j);
+        for (Index k = 0; k < valid; ++k) target[k] = static_cast<T>(from(row_of(i + k), j)) - shift_of(j);
       }
     }
   }
@@ -129,10 +132,10 @@ struct Pack {
     if constexpr (Piece < Span && Piece < 4) {
       if (from.cols > Piece) return transpose<W, Span, 2 * Piece>(ahead);
     }
-    // The last piece of a row may run over its end, so the very last rows may have to be left.
-    const Index reach = round_up(from.cols, Piece);
+    // A piece runs over the end of a shorter row, so the very last rows may have to be left.
     Index safe = from.row_stride > 0 ? from.rows : 0;
-    while (safe > 0 && from.end - from.address(safe - 1, 0) < reach) safe = (safe - 1) / W * W;
+    while (list == nullptr && safe > 0 && from.end - from.address(safe - 1, 0) < Piece)
+      safe = (safe - 1) / W * W;
     return shift != nullptr ? transpose_rows<W, Span, Piece, true>(safe, ahead)
                             : transpose_rows<W, Span, Piece, false>(safe, ahead);
   }
@@ -142,8 +145,8 @@ struct Pack {
     constexpr int step = Piece < 4 ? 2 * Piece : Piece;
     constexpr int lines = (step * W / panel_height<T> + 1) / 2;
     Index i = 0;
-    if ((Piece == 2 || Span == W) && from.row_stride == Piece &&
-        from.cols == Piece) {  // No gaps: load whole registers.
+    // With no gaps, whole registers can be loaded.
+    if ((Piece == 2 || Span == W) && from.row_stride == Piece && from.cols == Piece && list == nullptr) {
       for (; i + W <= rows; i += W) {
         Vec<T, W> v[Piece];
         SEPARA_UNROLL
@@ -158,7 +161,10 @@ struct Pack {
     for (; i < rows; i += W) {
       if (i + W > rows) {  // The last row is repeated to fill the register.
         SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = smaller(k, rows - 1 - i) * from.row_stride;
+        for (int k = 0; k < W; ++k) offsets[k] = (row_of(smaller(i + k, rows - 1)) - i) * from.row_stride;
+      } else if (list != nullptr) {
+        SEPARA_UNROLL
+        for (int k = 0; k < W; ++k) offsets[k] = (static_cast<Index>(list[i + k]) - i) * from.row_stride;
       }
       const Source* source = from.address(i, 0);
       T* target = to.address(i, 0);
@@ -171,7 +177,9 @@ struct Pack {
       }
       for (; j < from.cols; j += Piece) {
         ahead.fetch<(lines + 1) / 2>();
-        turn<W, Span, Piece, Shifted>(source, offsets, target, j, from.cols - j);
+        const Index left =
+            from.cols > Piece ? smaller(j, from.cols - Piece) : 0;  // The last piece may overlap.
+        turn<W, Span, Piece, Shifted>(source, offsets, target, left, from.cols - left);
       }
     }
     return i;

@@ -25,6 +25,11 @@ struct View {
   }
   View middle_rows(Index i, Index height) const { return block(i, 0, height, cols); }
   View middle_cols(Index j, Index width) const { return block(0, j, rows, width); }
+  /// Whether the rows are contiguous, and `reach` values can be loaded from the start of each.
+  bool reads_rows_of(Index reach) const {
+    return col_stride == 1 && row_stride > 0 && end - address(rows - 1, 0) >= reach;
+  }
+
   View transposed() const { return {data, cols, rows, col_stride, row_stride, end}; }
 };
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "separa/detail/algebra/product.hpp"
 #include "separa/detail/sample.hpp"
@@ -9,20 +11,17 @@
 
 namespace separa::detail {
 
-/// Says why `row` of X has no finite result. X begins at `first_row` of the input.
-template <class Source>
-[[noreturn]] SEPARA_NOINLINE void explain_overflow(View<Source> X, Index first_row, Index row) {
-  require_finite(X, first_row);
-  fail(ErrorCode::out_of_range, "row ", first_row + row,
-       " is so far from the training data that its result overflows");
+[[noreturn]] SEPARA_NOINLINE inline void too_far(Index row) {
+  fail(ErrorCode::out_of_range, "row ", row, " is so far from the training data that its result overflows");
 }
 
 /// A block of the caller's rows, and scratch space to pack it as [1, x - center].
 template <class T, class Source>
 class RowBlock {
  public:
-  RowBlock(View<Source> X, Index outputs)
-      : X_(X), capacity_(capacity_for(X, outputs)), packed_(capacity_, X.cols + 1) {
+  /// No block will have more than `most` rows.
+  RowBlock(View<Source> X, Index outputs, Index most)
+      : X_(X), capacity_(capacity_for(X.middle_rows(0, most), outputs)), packed_(capacity_, X.cols + 1) {
     for (Index i = 0; i < capacity_; ++i) *packed_.panels().address(i, 0) = 1;
   }
 
@@ -38,12 +37,25 @@ class RowBlock {
                            : kernel::Lookahead();
   }
 
-  void pack(const VectorOf<T>& center) {
-    detail::pack(rows(), packed_.panels().from_col(1), center.data(), &next_);
+  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. See
+  /// `kernel::Pack` for its layout. A block that has moved so cannot return to `move_to`.
+  void move_to(View<Source> chunk, Index first, const std::uint32_t* list, Index count) {
+    X_ = chunk;
+    first_ = first;
+    list_ = list;
+    count_ = count;
+    copied_ = false;
   }
 
-  View<Source> rows() const { return X_.middle_rows(first_, count_); }
+  void pack(const VectorOf<T>& center) {
+    const View<Source> from = X_.middle_rows(list_ != nullptr ? 0 : first_, count_);
+    kernel::run(kernel::Pack<Source, T>{from, packed_.panels().from_col(1), center.data(), &next_, 1, list_});
+  }
+
+  View<Source> rows() const { return list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_); }
   Index first() const { return first_; }
+  /// Row i of the block is row `first() + list()[i]` of the input. Null: it is `first() + i`.
+  const std::uint32_t* list() const { return list_; }
   Index count() const { return count_; }
   /// `count()` in whole panels: what the kernels read and write.
   Index padded_count() const { return kernel::round_up(count_, kernel::panel_height<T>); }
@@ -56,9 +68,9 @@ class RowBlock {
     if (columns > 0 && kernel::run(kernel::AllFinite<T>{results, count_, columns, stride})) return;
     require_finite(rows(), first_);
     for (Index i = 0; i < count_ * columns; ++i) {
-      if (!is_finite(results[i / columns + i % columns * stride])) {
-        explain_overflow(rows(), first_, i / columns);
-      }
+      const Index row = i / columns;
+      if (is_finite(results[row + i % columns * stride])) continue;
+      too_far(first_ + (list_ != nullptr ? static_cast<Index>(list_[row]) : row));
     }
   }
 
@@ -72,6 +84,16 @@ class RowBlock {
                     kernel::round_up(std::max<Index>(X.rows, 1), kernel::panel_height<T>));
   }
 
+  View<Source> copy_of_list() const {
+    if (!std::exchange(copied_, true)) {
+      copy_.resize(static_cast<std::size_t>(count_ * X_.cols));
+      for (Index i = 0; i < count_; ++i) {
+        std::copy_n(X_.address(static_cast<Index>(list_[i]), 0), X_.cols, &at(copy_, i * X_.cols));
+      }
+    }
+    return kernel::make_view(copy_.data(), count_, X_.cols, X_.cols, 1);
+  }
+
   View<Source> X_;
   Index capacity_;
   PanelScratch<T> packed_;
@@ -79,6 +101,9 @@ class RowBlock {
   Index count_ = 0;
   Index fetched_ = 0;  // Where the rows that `next_` covers begin.
   kernel::Lookahead next_;
+  const std::uint32_t* list_ = nullptr;
+  mutable std::vector<Source> copy_;  // The listed rows, for the few callers that need them side by side.
+  mutable bool copied_ = false;
 };
 
 /// Calls `visit(block, scratch)` on blocks that cover X. The scratch has `columns` x capacity entries.
@@ -86,7 +111,7 @@ template <class T, class Source, class Visit>
 void for_each_block(View<Source> X, Index columns, Index work_per_row, const Visit& visit) {
   const double work = static_cast<double>(X.rows) * static_cast<double>(work_per_row + 32 * X.cols);
   for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
-    RowBlock<T, Source> block(X, columns);
+    RowBlock<T, Source> block(X, columns, end - begin);
     const Scratch<T> scratch(block.capacity() * columns);
     for (Index first = begin; first < end; first += block.capacity()) {
       block.move_to(first, end);

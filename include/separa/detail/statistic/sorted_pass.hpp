@@ -56,20 +56,20 @@ class SortedPass {
 
   Index row_bytes() const { return groups_.padded() * Index{sizeof(T)}; }
 
-  /// A block stays in the second-level cache, unless the groups' runs would then be short. Columns are read
-  /// from memory the quicker, the longer they are.
+  /// A block stays in the second-level cache, and takes more of it to give the groups longer runs. Only the
+  /// shortest useful runs make it outgrow that. Columns come from memory the quicker, the longer they are.
   Index block_length() const {
-    const Index bytes = sample_.X.col_stride == 1 ? 1 << 16 : 1 << 17;
-    const Index run = groups_.sharing() == 1 ? std::clamp<Index>(2 * groups_.features(), 32, block_depth)
-                                             : std::clamp<Index>(512 / groups_.features(), 4, 32);
-    const Index cached = std::clamp<Index>(bytes / row_bytes(), block_depth, 1024);
-    return kernel::round_up(std::max(cached, groups_.size() * run), 16);
+    const Index features = groups_.features();
+    const Index usual =
+        std::clamp<Index>((sample_.X.col_stride == 1 ? 1 << 16 : 1 << 17) / row_bytes(), block_depth, 1024);
+    const Index roomy = std::min((1 << 18) / row_bytes(), 128 * groups_.size());
+    const Index run = groups_.sharing() == 1 ? std::clamp<Index>(2 * features, 32, block_depth)
+                                             : std::clamp<Index>(512 / features, 4, 32);
+    return kernel::round_up(std::max({usual, roomy, groups_.size() * run}), 16);
   }
 
   /// Whether the kernel can read these rows in place. Its last load from a row may run over the edge.
-  bool lies_in_lines(View<Source> X) const {
-    return X.col_stride == 1 && X.row_stride > 0 && X.end - X.address(X.rows - 1, 0) >= groups_.padded();
-  }
+  bool lies_in_lines(View<Source> X) const { return X.reads_rows_of(groups_.padded()); }
 
   kernel::RowLines<Source> lines_of(View<Source> X) const {
     constexpr Index line = kernel::panel_height<Source>;

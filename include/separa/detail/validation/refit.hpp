@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "separa/detail/estimate/discriminants.hpp"
-#include "separa/detail/estimate/fitted.hpp"
+
 #include "separa/detail/input/gather.hpp"
-#include "separa/detail/scoring/row_block.hpp"
+#include "separa/detail/scoring/linear_rule.hpp"
+#include "separa/detail/scoring/quadratic_rule.hpp"
 #include "separa/detail/validation/verdicts.hpp"
 
 namespace separa::detail {
@@ -87,8 +88,8 @@ struct HeldOut {
   Index number;
 };
 
-/// The model of the rows that are not held out. `Model` has the class indices as its labels.
-template <class Model, class T>
+/// The model of the rows that are not held out. `Rule` is how it scores.
+template <class Rule, class T>
 class Refit {
  public:
   /// `others` is the statistic of the remaining rows. Without it, they are copied.
@@ -119,44 +120,35 @@ class Refit {
     const auto result = others != nullptr
                             ? from_moments(sample, *others, held, groups, recipe, plan.confirmed)
                             : from_rows(sample, rows, groups, recipe);
-    Fitted<int> fitted{known_, result, checked_priors(priors, result->counts), plan.components};
-    if (fitted.components) fitted.components = std::min(*fitted.components, size_of(known_) - 1);
-    model_.emplace(fitted);
+    looked_again_ = result->report.second_look;
+    const Vector checked = checked_priors(priors, result->counts);
+    if constexpr (std::is_same_v<Rule, QuadraticRule<T>>) {
+      rule_.emplace(result, checked);
+    } else {
+      std::optional<Index> components = plan.components;
+      if (components) components = std::min(*components, size_of(known_) - 1);
+      rule_.emplace(result->center, result->deviations, solve_slopes(*result, checked, components), checked);
+    }
   }
 
-  bool looked_again() const { return model_ && model_->report().second_look; }
+  bool looked_again() const { return looked_again_; }
 
-  /// Records the posteriors of X, whose row i is row `first + rows[i]` of the data.
-  template <class Row>
-  void judge(View<T> X, const Row* rows, Index first, Verdicts<T>& verdicts) const {
-    auto posteriors = allocate<MatrixOf<T>>(X.rows, size_of(known_));
-    if (model_) {
-      predict(X, rows, first, posteriors);
+  /// Records the posteriors of a block's rows. `scratch` has a column for each class, and one more.
+  void judge(RowBlock<T, T>& block, T* scratch, Verdicts<T>& verdicts) const {
+    const Index classes = size_of(known_);
+    const Index stride = block.capacity();
+    if (rule_) {
+      rule_->score(block, scratch);
+      kernel::run(
+          kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, scratch + classes * stride});
     } else {
-      posteriors.setOnes();
+      std::fill_n(scratch, block.count(), T(1));
     }
-    verdicts.record(view(posteriors), known_, rows, first);
+    verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, block.list(),
+                    block.first());
   }
 
  private:
-  /// The model would name a row that overflows by its place in X, so that row is found and named here.
-  template <class Row>
-  void predict(View<T> X, [[maybe_unused]] const Row* rows, [[maybe_unused]] Index first,
-               MatrixOf<T>& posteriors) const {
-#ifdef __cpp_exceptions
-    try {
-      model_->predict_proba(as_matrix(X), posteriors);
-    } catch (const Error&) {
-      if (X.rows == 1) explain_overflow(X, first + static_cast<Index>(rows[0]), 0);
-      posteriors.resize(1, Eigen::NoChange);
-      for (Index i = 0; i < X.rows; ++i) predict(X.middle_rows(i, 1), rows + i, first, posteriors);
-      throw;
-    }
-#else
-    model_->predict_proba(as_matrix(X), posteriors);
-#endif
-  }
-
   /// The entries of the classes that are left, if there are any entries.
   std::vector<double> of_known(const std::vector<double>& values) const {
     std::vector<double> kept;
@@ -203,8 +195,9 @@ class Refit {
     return estimate(training, size_of(known_), recipe);
   }
 
-  std::vector<int> known_;      // The classes that still have rows.
-  std::optional<Model> model_;  // None if only one has.
+  std::vector<int> known_;    // The classes that still have rows.
+  std::optional<Rule> rule_;  // None if only one has.
+  bool looked_again_ = false;
 };
 
 }  // namespace separa::detail

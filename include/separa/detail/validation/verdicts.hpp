@@ -1,58 +1,91 @@
-// The posteriors of held-out rows, collected from many models.
+// The posteriors of held-out rows, collected from many models, and the decisions that follow from them.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
-#include "separa/detail/algebra/product.hpp"
-#include "separa/detail/input/input.hpp"
+#include "separa/detail/columns.hpp"
+#include "separa/detail/sample.hpp"
+#include "separa/kernel/codes.hpp"
+#include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/scores.hpp"
 
 namespace separa::detail {
 
+/// Threads may work on different rows at once.
 template <class T>
-struct Verdicts {
-  MatrixOf<T> posteriors;  ///< n x K.
+class Verdicts {
+ public:
+  /// Is told the most probable classes of `count` rows, from `first` on.
+  using Listener = std::function<void(Index first, Index count, const std::int32_t* best)>;
 
-  Verdicts(Index rows, Index classes) : posteriors(allocate<MatrixOf<T>>(rows, classes)) {}
+  Verdicts(const Sample<T>& sample, Index classes, Listener listener = {})
+      : posteriors_(allocate<MatrixOf<T>>(sample.X.rows, classes)),
+        codes_(sample.codes),
+        listener_(std::move(listener)) {}
+
+  /// n x K.
+  MatrixOf<T>& posteriors() { return posteriors_; }
+  /// Among the rows decided so far.
+  Index errors() const { return errors_; }
+
+  /// Rows that are recorded out of order are quicker if they are in cache.
+  void prefetch(Index first, Index rows) const {
+    kernel::Lookahead(view(posteriors_).middle_rows(first, rows)).fetch_rest();
+  }
 
   /// Notes the posteriors of rows `first + rows[i]`, from a model that knows the ascending classes `known`.
+  /// Null rows are consecutive.
   template <class Row>
   void record(View<T> given, const std::vector<int>& known, const Row* rows, Index first = 0) {
-    if (size_of(known) < posteriors.cols()) {
-      for (Index i = 0; i < given.rows; ++i) posteriors.row(first + static_cast<Index>(rows[i])).setZero();
-    }
-    for (Index k = 0; k < given.cols; ++k) {
-      T* column = &posteriors(first, at(known, k));
-      for (Index i = 0; i < given.rows; ++i) column[rows[i]] = given(i, k);
+    for (Index k = 0, source = 0; k < posteriors_.cols(); ++k) {
+      T* column = &posteriors_(first, k);
+      if (source == given.cols || at(known, source) != k) {
+        for (Index i = 0; i < given.rows; ++i) column[rows != nullptr ? static_cast<Index>(rows[i]) : i] = 0;
+        continue;
+      }
+      const T* from = given.address(0, source++);
+      if (rows == nullptr) {
+        std::copy_n(from, given.rows, column);
+        continue;
+      }
+      SEPARA_UNROLL
+      for (Index i = 0; i < given.rows; ++i) column[rows[i]] = from[i];
     }
   }
 
-  /// Calls `use(row, k)` with each row's most probable class, and counts those that differ from `codes`.
-  template <class Use>
-  Index decide(const std::uint32_t* codes, const Use use) const {
-    constexpr Index length = 256;
-    const Index rows = posteriors.rows();
-    const Index classes = posteriors.cols();
-    const Index whole = rows / length * length;
-    const auto pick = [&](const T* from, Index stride, Index first, Index count) {
-      std::int32_t best[length];
-      kernel::run(kernel::ArgMax<T>{from, count, classes, stride, best});
-      Index errors = 0;
-      for (Index i = 0; i < count; ++i) {
-        errors += static_cast<std::uint32_t>(best[i]) != codes[first + i] ? 1 : 0;
-        use(first + i, best[i]);
-      }
-      return errors;
-    };
-    Index errors = 0;
-    for (Index first = 0; first < whole; first += length) {
-      errors += pick(&posteriors(first, 0), rows, first, length);
+  /// Picks the classes of recorded rows, each of them once.
+  void decide(Index first, Index rows) {
+    constexpr Index height = kernel::panel_height<T>;
+    const Index whole = rows / height * height;
+    for (Index done = 0; done < whole; done += length) {
+      pick(view(posteriors_).middle_rows(first + done, std::min(length, whole - done)), first + done);
     }
-    MatrixOf<T> padded = MatrixOf<T>::Zero(kernel::round_up(rows - whole, kernel::panel_height<T>), classes);
-    padded.topRows(rows - whole) = posteriors.bottomRows(rows - whole);
-    return errors + pick(padded.data(), padded.rows(), whole, rows - whole);
+    if (whole == rows) return;
+    MatrixOf<T> padded = MatrixOf<T>::Zero(height, posteriors_.cols());
+    padded.topRows(rows - whole) = posteriors_.middleRows(first + whole, rows - whole);
+    pick(view(padded).middle_rows(0, rows - whole), first + whole);
   }
+
+ private:
+  static constexpr Index length = 1024;
+
+  void pick(View<T> block, Index first) {
+    std::int32_t best[length];
+    kernel::run(kernel::ArgMax<T>{block.data, block.rows, block.cols, block.col_stride, best});
+    errors_ += kernel::run(
+        kernel::CountDifferences{codes_ + first, reinterpret_cast<const std::uint32_t*>(best), block.rows});
+    if (listener_) listener_(first, block.rows, best);
+  }
+
+  MatrixOf<T> posteriors_;
+  const std::uint32_t* codes_;
+  Listener listener_;
+  std::atomic<Index> errors_{0};
 };
 
 }  // namespace separa::detail
