@@ -70,6 +70,7 @@ struct Product {
   Shape shape = Shape::full;
   Out alpha = 1;
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
+  bool affine = false;        ///< Promises that the first column of A is all ones, which saves a step.
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
@@ -129,10 +130,14 @@ struct Product {
       const Index end = smaller(used, job.depth) * panel_height<T>;
       const T* right = job.b.address(j, 0);
       Lookahead ahead = job.next != nullptr ? *job.next : Lookahead();
+      // A deep B may be too large for the cache, so each tile asks for a quarter of its next panel.
+      const bool deep = job.depth > 300;
+      Index coming = deep ? job.b.stride : 0;
       for (Index i = top, bottom = top + count * Tall * width; i < bottom; i += Tall * width) {
         Vec<T, width> sum[Wide][Tall];
         if (Wide == 8 && job.depth > 64 && job.rows > 128) fetch_result<width>(i);
-        multiply<width>(sum, i, right, end, ahead);
+        multiply<width>(sum, i, right, coming, end, ahead);
+        if (deep) coming += end / 4;
         if (job.mode == Store::add_squares) {
           add_squares<width>(sum, job.c + i);
         } else {
@@ -147,29 +152,34 @@ struct Product {
     SEPARA_INLINE void fetch_result(Index i) const {
       const Out* column = job.c + i + j * job.c_stride;
       for (Index u = 0; u < smaller(Wide, job.cols - j); ++u, column += job.c_stride) {
-        for (Index v = 0; v < Tall * W + panel_height<Out> - 1; v += panel_height<Out>)
-          SEPARA_PREFETCH(column + v);
+        for (Index v = 0; v < Tall * W + panel_height<Out> - 1; v += panel_height<Out>) prefetch(column, v);
       }
     }
 
     template <int W>
-    SEPARA_INLINE void multiply(Vec<T, W> (*sum)[Tall], Index i, const T* right, Index end,
+    SEPARA_INLINE void multiply(Vec<T, W> (*sum)[Tall], Index i, const T* right, Index coming, Index end,
                                 Lookahead& ahead) const {
+      static constexpr T zeros[Wide] = {};
+      const T* start = job.affine ? right : zeros;
       const T* left[Tall];
       SEPARA_UNROLL
       for (int v = 0; v < Tall; ++v) {
         left[v] = job.a.address(i + v * W, 0);
         SEPARA_UNROLL
-        for (int u = 0; u < Wide; ++u) sum[u][v] = Vec<T, W>{};
+        for (int u = 0; u < Wide; ++u) sum[u][v] = start[u] - Vec<T, W>{};
       }
       // Where B is triangular, the last steps of the largest tile reach fewer and fewer columns.
-      constexpr int most_tapered = Tall * Wide > 12 && std::is_same_v<T, Out> ? Wide - 1 : 0;
+      constexpr int most_tapered = Tall * Wide >= 12 && std::is_same_v<T, Out> ? Wide - 1 : 0;
       const bool taper = most_tapered > 0 && job.shape == Shape::lower_b && j + Wide <= job.cols;
       const Index whole = taper ? end - most_tapered * panel_height<T> : end;
-      Index k = 0;
-      if constexpr (Tall * Wide <= 4) k = alternate<W>(sum, left, right, whole, ahead);
+      Index k = job.affine ? panel_height<T> : 0;
+      if (job.affine) ahead.fetch<4>();
+      if constexpr (Tall * Wide <= 4) alternate<W>(sum, left, right, k, whole, ahead);
       for (; k < whole; k += panel_height<T>) {
-        if (k % (4 * panel_height<T>) == 0) ahead.fetch<4>();
+        if (k % (4 * panel_height<T>) == 0) {
+          ahead.fetch<4>();
+          prefetch(right, coming + k / 4);
+        }
         step<W>(sum, left, right, k, 0);
       }
       if (!taper) return;
@@ -177,12 +187,11 @@ struct Product {
       for (int t = 0; t < most_tapered; ++t) step<W>(sum, left, right, whole + t * panel_height<T>, t + 1);
     }
 
-    /// A small tile would wait for its own sums, so it keeps two sets. Returns where it stopped.
+    /// A small tile would wait for its own sums, so it keeps two sets. It may leave the last few steps.
     template <int W>
-    static SEPARA_INLINE Index alternate(Vec<T, W> (*sum)[Tall], const T* const* left, const T* right,
-                                         Index end, Lookahead& ahead) {
+    static SEPARA_INLINE void alternate(Vec<T, W> (*sum)[Tall], const T* const* left, const T* right,
+                                        Index& k, Index end, Lookahead& ahead) {
       Vec<T, W> other[Wide][Tall] = {};
-      Index k = 0;
       for (; k + 4 * panel_height<T> <= end; k += 4 * panel_height<T>) {
         ahead.fetch<4>();
         SEPARA_UNROLL
@@ -192,7 +201,6 @@ struct Product {
       SEPARA_UNROLL
       for (int entry = 0; entry < Wide * Tall; ++entry)
         sum[entry / Tall][entry % Tall] += other[entry / Tall][entry % Tall];
-      return k;
     }
 
     template <int W>

@@ -19,14 +19,21 @@ struct AllFinite {
   SEPARA_INLINE bool run() const {
     constexpr int width = lanes<T, Bytes>;
     Vec<Bits, width> carries{};
+    Vec<Bits, width> more[2] = {};  // Independent sums hide the latency.
     Bits carry = 0;
     const Bits margin = unit * (modest && sizeof(T) == 8 ? 825 : 1);
     for (Index j = 0; j < cols; ++j) {
       Index i = 0;
+      for (; i + 3 * width <= rows; i += 3 * width) {
+        test(carries, data + i + j * stride, margin);
+        test(more[0], data + i + width + j * stride, margin);
+        test(more[1], data + i + 2 * width + j * stride, margin);
+      }
       for (; i + width <= rows; i += width) test(carries, data + i + j * stride, margin);
       for (; i < rows; ++i) test(carry, data + i + j * stride, margin);
     }
     Bits parts[width];
+    carries |= more[0] | more[1];
     store(parts, carries);
     for (const Bits part : parts) carry |= part;
     return carry >> (8 * sizeof(T) - 1) == 0;

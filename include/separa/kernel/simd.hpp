@@ -71,6 +71,14 @@ SEPARA_INLINE void store(T* to, const V& from) {
   std::memcpy(to, &value, sizeof(V));
 }
 
+/// Asks for base[offset], which may lie beyond the array.
+template <class T>
+SEPARA_INLINE void prefetch(const T* base, Index offset) {
+  const auto address =
+      reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset) * sizeof(T);
+  SEPARA_PREFETCH(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 /// Converts each lane to the element type of `to`.
 template <class To, class From>
 SEPARA_INLINE void convert(To& to, const From& from) {

@@ -64,7 +64,7 @@ class AffineMap {
     for_each_band([&](const Band& band) {
       run_product<T, T>({block.panels(), band.panels(packed_.data()), rows, band.outputs, band.depth,
                          out + band.first * stride, stride, mode, triangular_ ? Shape::lower_b : Shape::full,
-                         alpha, block.next()});
+                         alpha, block.next(), true});
     });
   }
 
