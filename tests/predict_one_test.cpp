@@ -50,4 +50,24 @@ TEST_CASE("predict_one on two features picks the class that the formulas do", "[
   }
 }
 
+TEST_CASE("predict_one finds the side of a boundary that lies far from the origin", "[predict_one]") {
+  const std::vector<int> classes{0, 1};
+  const Eigen::Matrix2d spread = Eigen::Matrix2d::Identity();
+  for (const double offset : {0.0, 0x1p10, 0x1p24, 0x1p40}) {
+    const Eigen::Matrix2d means{{offset - 1, offset}, {offset + 1, offset}};
+    const auto lda = separa::make_lda(classes, means, spread);
+    // Mirror images, so the boundary is again the line half way between the means.
+    const std::vector<Eigen::Matrix2d> tilted{Eigen::Matrix2d{{2, 1}, {1, 2}},
+                                              Eigen::Matrix2d{{2, -1}, {-1, 2}}};
+    const auto qda = separa::make_qda(classes, means, tilted);
+    CAPTURE(offset);
+    CHECK(lda.predict_one(Eigen::Vector2d(offset, offset + 0.25)) == 0);  // A tie.
+    for (const double step : {-0x1p-11, 0x1p-11}) {
+      const Eigen::Vector2d x(offset + step, offset + 0.25);
+      CHECK(lda.predict_one(x) == (step > 0 ? 1 : 0));
+      CHECK(qda.predict_one(x) == (step > 0 ? 1 : 0));
+    }
+  }
+}
+
 }  // namespace predict_one_test

@@ -60,8 +60,7 @@ class Classifier {
     detail::require_width(x.size(), Dim == Eigen::Dynamic ? features() : Dim);
     constexpr int size = Dim == Eigen::Dynamic ? Derived::SizeAtCompileTime : Dim;
     if constexpr (detail::has_conic<Rule> && size == 2) {
-      const Scalar lead = rule_.lead(column);
-      if (detail::is_finite(lead)) return classes_[lead > 0 ? 1 : 0];
+      if (std::size_t winner = 0; rule_.decide(column, winner)) return classes_[winner];
     }
     return detail::at(classes_, best_class<size>(column.data, column.rows, column.row_stride));
   }

@@ -1,36 +1,67 @@
 // The closed form of the boundary between two classes of two features.
 #pragma once
 
-#include <limits>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
 #include <type_traits>
 
 #include "separa/detail/matrix.hpp"
 
 namespace separa::detail {
 
-/// The second class's lead in score, as a polynomial in (u, v) = x - center. It is held inline, so that one
-/// prediction costs what the formula written out by hand does. The default, NaN, means no closed form.
-template <class T>
-struct Conic {
-  T center[2] = {};
-  T constant = std::numeric_limits<T>::quiet_NaN();
-  T linear[2] = {};
-  T quadratic[3] = {};  ///< Of u^2, u v and v^2.
+/// A multiple of the first class's lead in score, as a polynomial in x = (u, v). It is held inline and
+/// uncentered, so that one prediction costs what the formula written out by hand does. Where rounding could
+/// have set its sign, it abstains, as the default always does.
+class Conic {
+ public:
+  Conic() = default;
 
-  template <bool Curved, class Source>
-  T lead(const View<Source>& x) const {
-    const T u = static_cast<T>(x(0, 0)) - center[0];
-    const T v = static_cast<T>(x(1, 0)) - center[1];
-    if constexpr (!Curved) return linear[0] * u + linear[1] * v + constant;
-    return (quadratic[0] * u + quadratic[1] * v + linear[0]) * u + (quadratic[2] * v + linear[1]) * v +
-           constant;
+  /// From the second class's lead, in terms of 1, u, v, u^2, u v and v^2 as seen from the point (a, b).
+  Conic(double a, double b, const std::array<double, 6>& terms) {
+    const auto [one, u, v, uu, uv, vv] = terms;
+    const double size = 1 + std::abs(one) + std::abs(u * a) + std::abs(v * b) + std::abs(uu * a * a) +
+                        std::abs(uv * a * b) + std::abs(vv * b * b);
+    const double gain = -1 / (32 * epsilon<double> * size);  // Rounding then changes the lead by less than 2.
+    squares_ = {gain * uu, gain * vv};
+    mixed_ = {gain * uv, 0};
+    linear_ = {gain * (u - 2 * uu * a - uv * b), gain * (v - 2 * vv * b - uv * a)};
+    constant_ = gain * (one - (u - uu * a - uv * b) * a - (v - vv * b) * b);
   }
+
+  /// Sets `winner` to 0 or 1 and returns true, unless the lead is too small to trust, or nearly overflows.
+  template <bool Curved, class Source>
+  bool decide(const View<Source>& point, std::size_t& winner) const {
+    using Pair = Eigen::Map<const Eigen::Array2d, Eigen::Aligned16>;
+    Eigen::Array2d x;
+    if (point.row_stride == 1) {
+      x = Eigen::Map<const Eigen::Array<Source, 2, 1>>(point.data).template cast<double>();
+    } else {
+      x = {static_cast<double>(point(0, 0)), static_cast<double>(point(1, 0))};
+    }
+    Eigen::Array2d slopes = Pair(linear_.data());
+    if constexpr (Curved) slopes += x * Pair(squares_.data()) + x.reverse() * Pair(mixed_.data());
+    const double lead = (slopes * x).sum() + constant_;
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &lead, sizeof(bits));
+    winner = static_cast<std::size_t>(bits >> 63);
+    // The exponent begins with the bits 10 exactly if 2 <= |lead| < 2^513.
+    return static_cast<std::int64_t>(bits << 1) < -(std::int64_t{1} << 62);
+  }
+
+ private:
+  alignas(16) std::array<double, 2> squares_{};
+  alignas(16) std::array<double, 2> mixed_{};
+  alignas(16) std::array<double, 2> linear_{};
+  double constant_ = 0;
 };
 
-/// Whether a rule offers `lead`.
+/// Whether a rule offers `decide`.
 template <class Rule, class = void>
 inline constexpr bool has_conic = false;
 template <class Rule>
-inline constexpr bool has_conic<Rule, std::void_t<decltype(&Rule::template lead<double>)>> = true;
+inline constexpr bool has_conic<Rule, std::void_t<decltype(&Rule::template decide<double>)>> = true;
 
 }  // namespace separa::detail

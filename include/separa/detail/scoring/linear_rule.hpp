@@ -40,7 +40,9 @@ class LinearRule {
       contrasts_(center_.size(), k - 1) = static_cast<T>(biases(k) - biases(0) + correction);
     }
     if (quick_ && classes() == 2 && center_.size() == 2) {
-      conic_ = {{map_.center()(0), map_.center()(1)}, contrasts_(2), {contrasts_(0), contrasts_(1)}};
+      conic_ = {center_(0),
+                center_(1),
+                {biases(1) - biases(0), slopes_(0, 1) - slopes_(0, 0), slopes_(1, 1) - slopes_(1, 0)}};
     }
   }
 
@@ -50,8 +52,8 @@ class LinearRule {
 
   /// See `Conic`.
   template <class Source>
-  T lead(const View<Source>& x) const {
-    return conic_.template lead<false>(x);
+  bool decide(const View<Source>& x, std::size_t& winner) const {
+    return conic_.template decide<false>(x, winner);
   }
 
   /// Writes one column a class, with the block's capacity as stride.
@@ -143,7 +145,7 @@ class LinearRule {
   Matrix slopes_;
   Vector log_priors_;
   AffineMap<T> map_;
-  Conic<T> conic_;
+  Conic conic_;
   MatrixOf<T> contrasts_;  // Each later class's slopes and bias, less the first's: one evaluation fewer.
   double reach_ = 0;       // The largest squared distance of a mean from the center.
   bool stiff_ = false;

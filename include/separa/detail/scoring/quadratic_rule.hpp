@@ -37,8 +37,8 @@ class QuadraticRule {
 
   /// See `Conic`.
   template <class Source>
-  T lead(const View<Source>& x) const {
-    return conic_.template lead<true>(x);
+  bool decide(const View<Source>& x, std::size_t& winner) const {
+    return conic_.template decide<true>(x, winner);
   }
 
   /// Writes one column a class, with the block's capacity as stride.
@@ -104,28 +104,25 @@ class QuadraticRule {
 
   /// Expanding the squares costs digits, so it is done only for classes near the center.
   void find_conic() {
-    const VectorOf<T>& center = maps_[0].center();
     const double widest = estimate_->pooled.dense.diagonal().maxCoeff();
-    if (widest * static_cast<double>(std::numeric_limits<T>::min()) > 1e-8) {
+    if (widest * std::numeric_limits<double>::min() > 1e-8) {
       return;  // The coefficients would underflow.
     }
-    double terms[6] = {constants_(1) - constants_(0)};
+    std::array<double, 6> terms = {constants_(1) - constants_(0)};
     for (Index k = 0; k < 2; ++k) {
       const Matrix& factor = whitener(k).factor;
       const double half = k == 0 ? 0.5 : -0.5;
       for (Index j = 0; j < factor.cols(); ++j) {  // Adds half (a u + b v + c)^2.
         const double a = factor(0, j);
         const double b = factor(1, j);
-        const double c = a * (center(0) - estimate_->center(0) - estimate_->deviations(0, k)) +
-                         b * (center(1) - estimate_->center(1) - estimate_->deviations(1, k));
+        const double c = -a * estimate_->deviations(0, k) - b * estimate_->deviations(1, k);
         const double skew = std::abs(a) * std::sqrt(whitener(k).dense(0, 0));
-        if (std::max(c * c, skew * skew) * epsilon < T >> (sizeof(T) == 4 ? 1e-5 : 1e-11)) return;
+        if (std::max(c * c, skew * skew) > 1e4) return;
         const double square[6] = {c * c, 2 * a * c, 2 * b * c, a * a, 2 * a * b, b * b};
-        for (int t = 0; t < 6; ++t) terms[t] += half * square[t];
+        for (std::size_t t = 0; t < 6; ++t) terms[t] += half * square[t];
       }
     }
-    const auto term = [&](int t) { return static_cast<T>(terms[t]); };
-    conic_ = {{center(0), center(1)}, term(0), {term(1), term(2)}, {term(3), term(4), term(5)}};
+    conic_ = {estimate_->center(0), estimate_->center(1), terms};
   }
 
   /// In double, with each class centered on its own.
@@ -151,7 +148,7 @@ class QuadraticRule {
 
   std::shared_ptr<const Estimate> estimate_;
   Vector constants_;
-  Conic<T> conic_;
+  Conic conic_;
   // x -> T_k' (x - m_k), or none where each class must be centered on its own.
   std::vector<AffineMap<T>> maps_;
   std::optional<WoodburyDistances> woodbury_;
