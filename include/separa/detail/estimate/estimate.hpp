@@ -127,11 +127,20 @@ inline std::shared_ptr<const Estimate> estimate(const Statistic& statistic, cons
 /// Whether a classifier works from the n x n Gram matrix. Up to 64 features, p x p matrices are cheap.
 inline bool is_wide(Index rows, Index features) { return features > std::max<Index>(rows, 64); }
 
+/// QDA scores a row in p^2 operations a class from p x p matrices, and in 2 n p without. So it keeps them a
+/// little beyond p = n, if they are small.
+inline bool is_wide(Index rows, Index features, Index classes, const Recipe& recipe) {
+  const double bytes =
+      4.0 * sizeof(double) * static_cast<double>(classes + 1) * square(static_cast<double>(features));
+  const bool keeps = recipe.pooling && 2 * features <= 3 * rows && bytes <= SEPARA_MEMORY_LIMIT / 8;
+  return is_wide(rows, features) && !keeps;
+}
+
 template <class T>
 std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes, const Recipe& recipe) {
   require_data(sample.X);
   require_classes(classes, recipe);
-  const bool wide = is_wide(sample.X.rows, sample.X.cols);
+  const bool wide = is_wide(sample.X.rows, sample.X.cols, classes, recipe);
   const Index size = wide ? sample.X.rows : sample.X.cols;
   require_fit_room(classes, size, recipe);
   if (recipe.pooling) require_populated(classes, sample.X.rows, size);

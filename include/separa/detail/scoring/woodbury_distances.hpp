@@ -18,44 +18,42 @@ namespace separa::detail {
 class WoodburyDistances {
  public:
   /// Every class must have a `woodbury`.
-  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate) : estimate_(std::move(estimate)) {
+  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate)
+      : estimate_(std::move(estimate)), folded_(residuals().rows() <= 2 * residuals().cols()) {
+    const Index p = residuals().rows();
+    const Index n = residuals().cols();
+    const PanelScratch<double> z(folded_ ? p : 0, n);
+    if (folded_) pack(view(residuals()), z.panels());
     for (const Whitener& own : estimate_->classes) {
-      const Matrix map = scale_rows(own.woodbury->factor, own.wide->shrunk_roots());
-      PagedArray<double>& packed = maps_.emplace_back(Panels::size_for(map.rows(), map.rows()));
-      pack(view(map).transposed(), Panels{packed.data(), Panels::stride_for(map.rows())});
+      Map map(scale_rows(own.woodbury->factor, own.wide->shrunk_roots()));
+      if (folded_) {
+        Matrix whole = allocate(p, n);
+        run_product<double, double>(
+            {z.panels(), map.panels(), p, n, n, whole.data(), p, Store::assign, Shape::lower_b});
+        map = Map(whole);
+      }
+      maps_.push_back(std::move(map));
     }
   }
 
   /// One column a class.
   template <class Source>
   Matrix operator()(View<Source> X) const {
-    const Index classes = size_of(maps_);
-    const Index n = residuals().cols();
-    const Index padded = kernel::round_up(X.rows, kernel::panel_height<double>);
-    Matrix lengths = zeros(padded, classes);
-    const Scratch<double> scores(padded * n * classes);
-    multiply_by_residuals(X, scores.data(), lengths);
-
-    Matrix result(X.rows, classes);
-    const PanelScratch<double> packed(padded, n);
-    for (Index k = 0; k < classes; ++k) {
-      Vector rest = vector_of(lengths.col(k));
-      pack(kernel::make_view<double>(&scores[k * padded * n], padded, n, 1, padded), packed.panels());
-      run_product<double, double>({packed.panels(),
-                                   {at(maps_, k).data(), Panels::stride_for(n)},
-                                   padded,
-                                   n,
-                                   n,
-                                   rest.data(),
-                                   0,
-                                   Store::add_squares,
-                                   Shape::lower_b,
-                                   -1});
+    Matrix lengths = zeros(kernel::round_up(X.rows, kernel::panel_height<double>), size_of(maps_));
+    Matrix explained = lengths;
+    if (folded_) {
+      project_directly(X, lengths, explained);
+    } else {
+      project_through_residuals(X, lengths, explained);
+    }
+    Matrix result(X.rows, lengths.cols());
+    for (Index k = 0; k < result.cols(); ++k) {
       const Whitener& own = at(estimate_->classes, k);
       std::vector<Index> canceled;
       for (Index i = 0; i < X.rows; ++i) {
-        if (rest(i) < least_share * lengths(i, k)) canceled.push_back(i);
-        result(i, k) = rest(i) / own.wide->shrinkage +
+        const double rest = lengths(i, k) - explained(i, k);
+        if (rest < least_share * lengths(i, k)) canceled.push_back(i);
+        result(i, k) = rest / own.wide->shrinkage +
                        own.squared_separation([&](Index j) { return difference(X, i, j, k); });
       }
       if (!canceled.empty()) whiten(X, canceled, k, result);
@@ -65,6 +63,17 @@ class WoodburyDistances {
 
  private:
   using Panels = kernel::Panels<double>;
+
+  /// A matrix, packed as the right factor of a product.
+  struct Map {
+    Index depth;
+    PagedArray<double> packed;
+
+    explicit Map(const Matrix& m) : depth(m.rows()), packed(Panels::size_for(m.cols(), depth)) {
+      pack(view(m).transposed(), Panels{packed.data(), Panels::stride_for(depth)});
+    }
+    kernel::Panels<const double> panels() const { return {packed.data(), Panels::stride_for(depth)}; }
+  };
 
   /// A difference that keeps this share of its terms has about eleven digits.
   static constexpr double least_share = 1e-4;
@@ -76,11 +85,38 @@ class WoodburyDistances {
     return static_cast<double>(X(i, j)) - estimate_->means(j, k);
   }
 
-  /// For each class, writes the block of Z' S v, as high as `lengths`, and adds |v|^2 to that.
+  /// Turns packed features from `first` on into S v for class k, and adds |v|^2 to its column of `lengths`.
+  void standardize(Panels from, Panels to, Index first, Index count, Index k, Matrix& lengths) const {
+    kernel::run(kernel::Standardize{from, to, lengths.rows(), count, &estimate_->means(first, k),
+                                    &at(estimate_->classes, k).woodbury->scale(first), &lengths(0, k)});
+  }
+
+  /// Maps packed rows by class k's map, and adds their squared lengths to its column of `explained`.
+  void explain(Panels rows, Index k, Matrix& explained) const {
+    const Map& map = at(maps_, k);
+    run_product<double, double>({rows, map.panels(), explained.rows(), residuals().cols(), map.depth,
+                                 &explained(0, k), 0, Store::add_squares,
+                                 folded_ ? Shape::full : Shape::lower_b});
+  }
+
   template <class Source>
-  void multiply_by_residuals(View<Source> X, double* scores, Matrix& lengths) const {
+  void project_directly(View<Source> X, Matrix& lengths, Matrix& explained) const {
+    const PanelScratch<double> rows(X.rows, X.cols);
+    const PanelScratch<double> scaled(X.rows, X.cols);
+    pack(X, rows.panels());
+    for (Index k = 0; k < lengths.cols(); ++k) {
+      standardize(rows.panels(), scaled.panels(), 0, X.cols, k, lengths);
+      explain(scaled.panels(), k, explained);
+    }
+  }
+
+  /// Each strip of Z is packed once for all classes.
+  template <class Source>
+  void project_through_residuals(View<Source> X, Matrix& lengths, Matrix& explained) const {
     const View<double> z = view(residuals()).transposed();
     const Index padded = lengths.rows();
+    const Scratch<double> scores(padded * z.rows * lengths.cols());
+    const auto scores_of = [&](Index k) { return &scores[k * padded * z.rows]; };
     const Index depth = std::min(block_depth, X.cols);
     const PanelScratch<double> rows(X.rows, depth);
     const PanelScratch<double> scaled(X.rows, depth);
@@ -93,13 +129,15 @@ class WoodburyDistances {
       pack(X.middle_cols(first, count), rows.panels());
       pack(z.middle_cols(first, count), strip.panels());
       for (Index k = 0; k < lengths.cols(); ++k) {
-        kernel::run(kernel::Standardize{rows.panels(), scaled.panels(), X.rows, count,
-                                        &estimate_->means(first, k),
-                                        &at(estimate_->classes, k).woodbury->scale(first), &lengths(0, k)});
-        run_product<double, double>({scaled.panels(), strip.panels(), padded, z.rows, count,
-                                     scores + k * padded * z.rows, padded,
-                                     first == 0 ? Store::assign : Store::add, Shape::full, 1, &next});
+        standardize(rows.panels(), scaled.panels(), first, count, k, lengths);
+        run_product<double, double>({scaled.panels(), strip.panels(), padded, z.rows, count, scores_of(k),
+                                     padded, first == 0 ? Store::assign : Store::add, Shape::full, 1, &next});
       }
+    }
+    const PanelScratch<double> packed(padded, z.rows);
+    for (Index k = 0; k < lengths.cols(); ++k) {
+      pack(kernel::make_view<double>(scores_of(k), padded, z.rows, 1, padded), packed.panels());
+      explain(packed.panels(), k, explained);
     }
   }
 
@@ -115,7 +153,10 @@ class WoodburyDistances {
   }
 
   std::shared_ptr<const Estimate> estimate_;
-  std::vector<PagedArray<double>> maps_;  // For each class, the panels of Z' S v -> F' A' v.
+  // Each class's map leads to F' A' v: from Z' S v or, if `folded_`, from S v. Folding Z into the maps saves
+  // n^2 of 2 n p + n^2 operations a row, which is worth their size only where p is near n.
+  bool folded_;
+  std::vector<Map> maps_;
 };
 
 }  // namespace separa::detail
