@@ -49,18 +49,21 @@ struct ThinProduct {
       for (int v = 0; v < wide; ++v) load(sum[r][v], out + (i + r) * vectors + j + v * W);
     }
     const Index ahead = smaller(i + (x.row_stride == 1 ? 32 : Tall), x.rows - 1) * x.row_stride;
+    // Where the rows are the streams, those of the next tile take turns.
+    const Index turn = x.row_stride != 1 && i + 2 * Tall <= x.rows ? x.row_stride : 0;
     for (Index k = left; k < right; ++k) {
       const T* column = x.data + k * x.col_stride;
-      SEPARA_PREFETCH(column + ahead);
+      SEPARA_PREFETCH(column + ahead + (k & (Tall - 1)) * turn);
       V factors[wide];
       SEPARA_UNROLL
       for (int v = 0; v < wide; ++v) load(factors[v], in + k * vectors + j + v * W);
       SEPARA_UNROLL
       for (int r = 0; r < Tall; ++r) {
-        V entry = static_cast<double>(column[rows[r]]) - V{};
-        if constexpr (By != Shift::none) entry -= By == Shift::rows ? centers[r] : shift[k];
+        const auto entry = static_cast<double>(column[rows[r]]);
+        V negated = -entry - V{};
+        if constexpr (By != Shift::none) negated = (By == Shift::rows ? centers[r] : shift[k]) - V{} - entry;
         SEPARA_UNROLL
-        for (int v = 0; v < wide; ++v) sum[r][v] += entry * factors[v];
+        for (int v = 0; v < wide; ++v) sum[r][v] -= negated * factors[v];
       }
     }
     SEPARA_UNROLL

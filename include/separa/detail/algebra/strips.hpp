@@ -34,7 +34,8 @@ struct Strips {
   struct Buffers {
     Matrix input;
     Matrix strip;
-    kernel::Lookahead next;  ///< What the next strip is made from, for the products to prefetch.
+    /// For the products to prefetch: what the next strip is made from, and then any copy that it will fill.
+    std::vector<kernel::Lookahead> next{kernel::Lookahead()};
   };
   Index rows;
   Index cols;
@@ -44,11 +45,11 @@ struct Strips {
   Index parts() const { return part_count(static_cast<double>(rows * cols) * static_cast<double>(cols)); }
 
   /// Calls `visit(part, first, strip, next)` on every strip.
-  void for_each(const std::function<void(Index, Index, View<double>, kernel::Lookahead*)>& visit) const {
+  void for_each(const std::function<void(Index, Index, View<double>, Buffers&)>& visit) const {
     for_each_part(parts(), rows, [&](Index part, Index begin, Index end) {
       Buffers buffers;
       for (Index first = begin; first < end; first += block_depth) {
-        visit(part, first, make(first, std::min(block_depth, end - first), buffers), &buffers.next);
+        visit(part, first, make(first, std::min(block_depth, end - first), buffers), buffers);
       }
     });
   }
@@ -67,14 +68,15 @@ struct Strips {
     auto result = allocate<MatrixOf<T>>(rows, right.cols());
     const PanelScratch<double> packed(right.cols(), cols);
     pack(view(right).transposed(), packed.panels());
-    for_each([&](Index, Index first, View<double> strip, kernel::Lookahead* next) {
+    for_each([&](Index, Index first, View<double> strip, Buffers& buffers) {
       const PanelScratch<double> left(strip.rows, cols);
       pack(strip, left.panels());
       const auto multiply_to = [&](double* out, Index stride) {
         for (Index k = 0; k < cols; k += block_depth) {
           run_product<double, double>({left.panels().from_col(k), packed.panels().from_col(k), strip.rows,
                                        right.cols(), std::min(block_depth, cols - k), out, stride,
-                                       k == 0 ? Store::assign : Store::add, Shape::full, 1, next});
+                                       k == 0 ? Store::assign : Store::add, Shape::full, 1,
+                                       buffers.next.data()});
         }
       };
       if constexpr (std::is_same_v<T, double>) {
@@ -92,8 +94,15 @@ struct Strips {
   Matrix gram() const {
     std::vector<Matrix> sums(static_cast<std::size_t>(parts()));
     for (Matrix& sum : sums) sum = zeros(cols, cols);
-    for_each([&](Index part, Index, View<double> strip, kernel::Lookahead* next) {
-      rank_update(at(sums, part).data(), cols, strip.transposed(), 1, next);
+    for_each([&](Index part, Index, View<double> strip, Buffers& buffers) {
+      // A product prefetches one block, so the strip is cut into as many pieces as there are blocks.
+      const Index pieces = size_of(buffers.next);
+      for (Index piece = 0; piece < pieces; ++piece) {
+        const Index first = strip.rows * piece / pieces;
+        const View<double> terms = strip.middle_rows(first, strip.rows * (piece + 1) / pieces - first);
+        rank_update(at(sums, part).data(), cols, terms.transposed(), 1,
+                    &at(buffers.next, pieces - 1 - piece));
+      }
     });
     return symmetric_sum(std::move(sums));
   }

@@ -22,7 +22,7 @@ inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
   if (right.count() == 0 || right.values(right.count() - 1) > chance * largest_magnitude(floors)) return;
   const Strips scores = a.times(right.vectors);
   Matrix excess = zeros(right.count(), scores.parts());
-  scores.for_each([&](Index part, Index first, View<double> strip, kernel::Lookahead*) {
+  scores.for_each([&](Index part, Index first, View<double> strip, Strips::Buffers&) {
     for (Index j = 0; j < strip.cols; ++j) {
       for (Index i = 0; i < strip.rows; ++i) {
         if (floors(first + i) > 0) excess(j, part) += strip(i, j) * strip(i, j) / floors(first + i);

@@ -50,7 +50,7 @@ inline Strips wide_factor(const Spread& spread, const Mix& mix, const Scaling& s
                                                                             Strips::Buffers& buffers) {
             const Residuals::Tile tile{0, rows, first, count};
             const Aligned out(buffers.strip, count, rows);
-            spread.rows()->make(tile, spread.rows()->read(tile, buffers.input, &buffers.next), members,
+            spread.rows()->make(tile, spread.rows()->read(tile, buffers.input, buffers.next.data()), members,
                                 {out.data, out.stride}, &scaling.factors);
             return out.view();
           }};

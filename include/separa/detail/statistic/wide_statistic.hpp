@@ -78,13 +78,18 @@ class WidePass {
 
   /// Summarizes the features of a tile of all rows, and returns their residuals times the Gram factors.
   View<double> strip(const Tile& tile, const Residuals::Members& members, Strips::Buffers& buffers) {
-    const View<double> values = rows_.read(tile, buffers.input, &buffers.next);
+    const View<double> values = rows_.read(tile, buffers.input, buffers.next.data());
     const auto sweep = [&](const Residuals::Target& target) { rows_.make(tile, values, members, target); };
     find_means(tile.feature, tile.features, sweep);
     const Aligned out(buffers.strip, tile.features, tile.rows);
     const bool standardize = extras_ != Extras::gram;
     if (result_.residuals) {
-      sweep({&(*result_.residuals)(tile.feature, 0), X_.cols, &result_.squares});
+      Matrix& kept = *result_.residuals;
+      sweep({&kept(tile.feature, 0), kept.rows(), &result_.squares});
+      const Index end = tile.feature + tile.features;
+      buffers.next.resize(1);
+      if (end < kept.rows())
+        buffers.next.emplace_back(view(kept).middle_rows(end, std::min(tile.features, kept.rows() - end)));
     } else {
       sweep({standardize ? nullptr : out.data, out.stride, &result_.squares});
     }
