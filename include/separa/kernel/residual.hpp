@@ -31,11 +31,12 @@ struct Residual {
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<double, Bytes>;
-    constexpr Index most_streams = 8;
     const Residual job = *this;
+    // In short columns, a run saves less than the branch that ends it costs.
+    const Index longest_run = job.from.rows < 32 ? 1 : 8;
     for (const Member *first = job.members, *end = first + job.from.cols; first < end;) {
       const Member* last = first + 1;
-      while (last < end && last->code == first->code && last - first < most_streams) ++last;
+      while (last - first < longest_run && last < end && last->code == first->code) ++last;
       job.cover<width, (Bytes == 64 ? 4 : 2)>(0, first, last);
       first = last;
     }
@@ -49,7 +50,7 @@ struct Residual {
     if constexpr (Tall > 1) {
       cover<W, 1>(i, first, last);
     } else if constexpr (W > 1) {
-      cover<1, 1>(i, first, last);
+      cover<W / 2, 1>(i, first, last);
     }
   }
 
