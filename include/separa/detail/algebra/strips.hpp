@@ -44,7 +44,7 @@ struct Strips {
 
   Index parts() const { return part_count(static_cast<double>(rows * cols) * static_cast<double>(cols)); }
 
-  /// Calls `visit(part, first, strip, next)` on every strip.
+  /// Calls `visit(part, first, strip, buffers)` on every strip.
   void for_each(const std::function<void(Index, Index, View<double>, Buffers&)>& visit) const {
     for_each_part(parts(), rows, [&](Index part, Index begin, Index end) {
       Buffers buffers;

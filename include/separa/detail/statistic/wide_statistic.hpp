@@ -88,8 +88,9 @@ class WidePass {
       sweep({&kept(tile.feature, 0), kept.rows(), &result_.squares});
       const Index end = tile.feature + tile.features;
       buffers.next.resize(1);
-      if (end < kept.rows())
+      if (end < kept.rows()) {
         buffers.next.emplace_back(view(kept).middle_rows(end, std::min(tile.features, kept.rows() - end)));
+      }
     } else {
       sweep({standardize ? nullptr : out.data, out.stride, &result_.squares});
     }
