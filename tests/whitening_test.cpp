@@ -1,5 +1,6 @@
 // The routes from scatter matrices to whiteners and maps, at the sizes where one gives way to another.
 #include "separa/detail/estimate/discriminants.hpp"
+#include "separa/lda.hpp"
 #include "separa/pca.hpp"
 #include "separa/qda.hpp"
 #include "support/trials.hpp"
@@ -10,6 +11,19 @@ using namespace support;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+
+TEST_CASE("sums and dot products of every length are exact on a grid", "[whitening]") {
+  for (Index size = 1; size < 100; ++size) {
+    CAPTURE(size);
+    const separa::detail::Matrix m = on_grid(normal_matrix(size, 2, 1));
+    on_each_path([&] {
+      separa::detail::Vector sum = m.col(0);
+      separa::detail::add_scaled(sum, 3, m.col(1));
+      CHECK(sum == m.col(0) + 3 * m.col(1));
+      CHECK(separa::detail::dot(m.col(0), m.col(1)) == m.col(0).dot(m.col(1)));
+    });
+  }
+}
 
 TEST_CASE("QDA on many features, some of them constant, has the textbook's posteriors", "[whitening]") {
   for (const Index p : {63, 64, 65, 131}) {

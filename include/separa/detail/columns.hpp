@@ -9,6 +9,8 @@
 #include <type_traits>
 
 #include "separa/detail/memory.hpp"
+#include "separa/kernel/arrays.hpp"
+#include "separa/kernel/dispatch.hpp"
 
 namespace separa::detail {
 
@@ -30,7 +32,11 @@ struct Span {
   }
 };
 
+/// From this length on, wide registers repay the call of a kernel.
+inline constexpr Index long_span = 48;
+
 SEPARA_NOINLINE inline double dot(Span<const double> x, Span<const double> y) {
+  if (x.size >= long_span) return kernel::run(kernel::Dot{x.data, y.data, x.size});
   return x.vector().cwiseProduct(y.vector()).sum();
 }
 
@@ -44,9 +50,15 @@ SEPARA_NOINLINE inline double largest_magnitude(Span<const double> x) {
   return x.vector().cwiseAbs().maxCoeff();
 }
 
+/// out = a x + b y, where out may be x or y.
+SEPARA_NOINLINE inline void combine(Span<double> out, double a, const double* x, double b, const double* y) {
+  if (out.size >= long_span) return kernel::run(kernel::Combine{out.data, a, x, b, y, out.size});
+  out.vector() = a * Span<const double>(x, out.size).vector() + b * Span<const double>(y, out.size).vector();
+}
+
 /// y += factor x
-SEPARA_NOINLINE inline void add_scaled(Span<double> y, double factor, Span<const double> x) {
-  y.vector() += factor * x.vector();
+inline void add_scaled(Span<double> y, double factor, Span<const double> x) {
+  combine(y, factor, x.data, 1, y.data);
 }
 
 /// y = factor x, where y may be x.

@@ -1,6 +1,7 @@
 // Scratch space, large results, and the limit on what one request may allocate.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <memory>
@@ -55,15 +56,17 @@ SEPARA_NOINLINE Dense allocate(Index rows, Index cols) {
   return result;
 }
 
-/// An uninitialized array that starts on a huge page if it can fill one. The room before it is never touched.
+/// An uninitialized array that starts on a huge page if it can fill half of one, which already costs less
+/// than small pages. The room before it is never touched.
 template <class T>
 class PagedArray {
  public:
   PagedArray() = default;
   explicit PagedArray(Index count) {
     constexpr auto page = static_cast<Index>(huge_page / sizeof(T));
-    storage_ = allocate<VectorOf<T>>(count < page ? count : count + page, 1);
-    if (count < page) return;
+    const bool large = count >= page / 2;
+    storage_ = allocate<VectorOf<T>>(large ? std::max(count, page) + page : count, 1);
+    if (!large) return;
     start_ =
         static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % huge_page / sizeof(T));
   }

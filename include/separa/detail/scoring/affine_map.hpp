@@ -44,13 +44,7 @@ class AffineMap {
     packed_ = PagedArray<T>(size);
     for_each_band([&](const Band& band) {
       pack_band(band, coefficients.block(0, band.first, band.depth - 1, band.outputs));
-      for (Index k = band.first; k < band.first + band.outputs; ++k) {
-        double bias = biases != nullptr ? biases[k] : 0;
-        for (Index j = 0; sizeof(T) == 4 && j < reach(k); ++j) {  // Makes up for rounding the center.
-          bias += coefficients(j, k) * (static_cast<double>(center_(j)) - center(j));
-        }
-        *band.panels(packed_.data()).address(k - band.first, 0) = narrow<T>(bias);
-      }
+      set_biases(band, biases, center);
     });
   }
 
@@ -124,6 +118,23 @@ class AffineMap {
     }
     if (kernel::run(kernel::AllFinite<T>{panels.data, band.depth * height, strips, panels.stride})) return;
     narrow_all<MatrixOf<T>>(matrix_of(coefficients));  // Names the value.
+  }
+
+  /// The biases also make up for rounding the center to T.
+  void set_biases(const Band& band, const double* biases, const Vector& center) {
+    for (Index k = 0; k < band.outputs; k += height) {
+      T* strip = band.panels(packed_.data()).address(k, 0);
+      double sums[height] = {};
+      if (biases != nullptr) std::copy_n(biases + band.first + k, std::min(height, band.outputs - k), sums);
+      for (Index j = 1; sizeof(T) == 4 && j < band.depth; ++j) {
+        const double rounding = static_cast<double>(center_(j - 1)) - center(j - 1);
+        SEPARA_UNROLL
+        for (Index lane = 0; lane < height; ++lane) {
+          sums[lane] += rounding * static_cast<double>(strip[j * height + lane]);
+        }
+      }
+      for (Index lane = 0; lane < height; ++lane) strip[lane] = narrow<T>(sums[lane]);
+    }
   }
 
   VectorOf<T> center_;

@@ -16,9 +16,8 @@ struct Blend {
   double second_weight;
 
   /// Writes consecutive entries, in column-major order from `offset` on. They may overwrite a source.
-  SEPARA_NOINLINE void write(Index offset, Span<double> out) const {
-    out.vector() = first_weight * Span<const double>(first + offset, out.size).vector() +
-                   second_weight * Span<const double>(second + offset, out.size).vector();
+  void write(Index offset, Span<double> out) const {
+    combine(out, first_weight, first + offset, second_weight, second + offset);
   }
 };
 
