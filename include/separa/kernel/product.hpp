@@ -225,7 +225,9 @@ struct Product {
       for (int v = 0; v < Tall; ++v) {
         Vec<T, W> squares{};
         SEPARA_UNROLL
-        for (int u = 0; u < Wide; ++u) squares += sum[u][v] * sum[u][v];
+        for (int u = 0; u < Wide - 1; ++u) squares += sum[u][v] * sum[u][v];
+        if (j + Wide <= job.cols)
+          squares += sum[Wide - 1][v] * sum[Wide - 1][v];  // B's padding may be a copy.
         put<true, W>(squares, factor, target + v * W);
       }
     }

@@ -107,15 +107,12 @@ class AffineMap {
     }
   }
 
-  /// Leaves zeros for the biases, and in the rows that pad the last panel.
+  /// Leaves zeros for the biases.
   void pack_band(const Band& band, View<double> coefficients) {
     const kernel::Panels<T> panels = band.panels(packed_.data());
     pack(coefficients.transposed(), panels.from_col(1));
     const Index strips = (band.outputs + height - 1) / height;
     for (Index s = 0; s < strips; ++s) std::fill_n(panels.address(s * height, 0), height, T(0));
-    for (Index k = band.outputs; k < strips * height; ++k) {
-      for (Index j = 1; j < band.depth; ++j) *panels.address(k, j) = 0;
-    }
     if (kernel::run(kernel::AllFinite<T>{panels.data, band.depth * height, strips, panels.stride})) return;
     narrow_all<MatrixOf<T>>(matrix_of(coefficients));  // Names the value.
   }
