@@ -14,14 +14,20 @@ struct Pack {
   Panels<T> to;
   const T* shift = nullptr;   ///< Null: no shift.
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
-  Index spacing = 1;
+  Index spacing = 1;          ///< With a shift, it must be 1.
   /// If given, row i is row `list[i]` of `from`, whose rows must be contiguous, and allow loads of 4 values.
   const std::uint32_t* list = nullptr;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<T, Bytes>;
-    const Pack self = *this;  // A local copy stays in registers across the stores.
+    Pack self = *this;      // A local copy stays in registers across the stores.
+    T short_shift[4] = {};  // The shift is read in pieces of up to four.
+    if (shift != nullptr && from.cols < 4) {
+      SEPARA_UNROLL
+      for (Index j = 0; j < 3; ++j) short_shift[j] = j < from.cols ? shift[j] : 0;
+      self.shift = short_shift;
+    }
     Lookahead none;
     Lookahead& ahead = next != nullptr ? *next : none;  // In memory, which leaves the registers to the rows.
     Index done = 0;
@@ -196,20 +202,26 @@ struct Pack {
   /// Turns pieces of rows into the columns from j on, and stores at most `count` of those.
   template <int W, int Span, int Piece, bool Shifted>
   SEPARA_INLINE void store_columns(Vec<T, W>* v, T* target, Index j, Index count) const {
+    if constexpr (Shifted) {
+      static constexpr Index same_row[W] = {};
+      Vec<T, W> pieces;
+      gather<W, Span, Piece>(pieces, shift + j, same_row);
+      SEPARA_UNROLL
+      for (int k = 0; k < Piece; ++k) v[k] -= pieces;
+    }
     SEPARA_UNROLL
     for (int round = 1; round < Piece; round *= 2)
       unzip<W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
     SEPARA_UNROLL
     for (int k = 0; k < Piece; ++k) {
       if (k > 0 && k >= count) break;
-      if constexpr (Shifted) v[k] -= shift[j + k];
-      store(target + slot_of(j + k) * panel_height<T>, v[k]);
+      store(target + (Shifted ? j + k : slot_of(j + k)) * panel_height<T>, v[k]);
     }
   }
 
   /// Joins pieces of consecutive rows within a span. The next span begins `Span` rows later.
-  template <int W, int Span, int Piece>
-  static SEPARA_INLINE void gather(Vec<T, W>& v, const Source* source, const Index* offsets) {
+  template <int W, int Span, int Piece, class From>
+  static SEPARA_INLINE void gather(Vec<T, W>& v, const From* source, const Index* offsets) {
     if constexpr (W == Piece) {
       load_as<W>(v, source + *offsets);
     } else {
