@@ -93,6 +93,22 @@ TEST_CASE("means that differ only within the span of the rows keep their digits 
                        train.X.cast<Real>().lazyProduct(exact.slope)) <= 1e-11);
 }
 
+TEST_CASE("wide directions have variance 1 even if the means lie almost on a line", "[wide]") {
+  Sample train = gaussian_classes(30, 100, 3, 9);
+  const MatrixXd means = Doubles(textbook::summarize(train.X, train.y).means);
+  const MatrixXd steps = normal_matrix(2, 100, 10);
+  for (Index i = 0; i < 30; ++i) {
+    const auto k = static_cast<double>(i % 3);
+    train.X.row(i) += k * steps.row(0) + 1e-9 * k * k * steps.row(1) - means.row(i % 3);
+  }
+  separa::LdaOptions options;
+  options.shrinkage = Shrinkage::fixed(0.1);
+  const textbook::Matrix directions = separa::fit_lda(train.X, train.y, options).directions().cast<Real>();
+  const textbook::Matrix images =
+      textbook::shrunk(textbook::summarize(train.X, train.y).pooled(), 0.1L).lazyProduct(directions);
+  CHECK(absolute_error(directions.transpose().lazyProduct(images), MatrixXd::Identity(2, 2)) <= 1e-11);
+}
+
 TEST_CASE("a shrinkage below the rounding of the Gram matrix still separates the training rows", "[wide]") {
   const Sample train = gaussian_classes(21, 90, 3, 7);
   const double amount = GENERATE(1e-14, 1e-17, 1e-25);

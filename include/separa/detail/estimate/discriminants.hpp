@@ -46,7 +46,8 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   Axes axes = column_axes(weighted_deviations(means, priors), most);
 
   // One trip back to the features serves the directions, the slopes and the shared term.
-  Matrix all = within.to_features(side_by_side(axes.vectors, points));
+  const bool collinear = axes.count() > 0 && axes.values(axes.count() - 1) < resolved_share * axes.values(0);
+  Matrix all = within.to_features(side_by_side(axes.vectors, points), collinear);
 
   const Matrix scores = inner(means, axes.vectors);
   std::vector<Index> kept;

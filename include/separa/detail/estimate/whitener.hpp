@@ -46,11 +46,11 @@ struct Whitener {
   }
 
   /// T z: the coefficients on the features of each direction z, which must be a combination of whitened
-  /// points.
-  Matrix to_features(const Matrix& z) const {
+  /// points. `noisy` says that those nearly cancel, so that z is one only up to magnified rounding.
+  Matrix to_features(const Matrix& z, bool noisy = false) const {
     const Index core = z.rows() - size_of(separators);
-    Matrix a =
-        woodbury ? woodbury->to_features(*wide, z) : multiply(view(factor), view(z).middle_rows(0, core));
+    Matrix a = woodbury ? woodbury->to_features(*wide, z, noisy)
+                        : multiply(view(factor), view(z).middle_rows(0, core));
     for (Index s = 0; s < size_of(separators); ++s) {
       for (Index i = 0; i < z.cols(); ++i) a(at(separators, s), i) += separator_gains(s) * z(core + s, i);
     }

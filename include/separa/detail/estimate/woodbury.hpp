@@ -61,14 +61,16 @@ struct Woodbury {
     return z;
   }
 
-  /// C^-1 u, from the coordinates z of each u. It takes no pass over Z.
-  Matrix to_features(const WideCovariance& covariance, const Matrix& z) const {
-    Matrix result = allocate(scale.size(), z.cols());
-    for (Index i = 0; i < z.cols(); ++i) {
-      set_scaled(result.col(i), 1 / std::sqrt(covariance.shrinkage), {&z(0, i), scale.size()});
-      scale_each(result.col(i), scale);
+  /// C^-1 u, from the coordinates z of each u. That takes no pass over Z, unless z is `noisy`.
+  Matrix to_features(const WideCovariance& covariance, const Matrix& z, bool noisy) const {
+    Matrix r = matrix_of(view(z).middle_rows(0, scale.size()));
+    scale_by(r, 1 / std::sqrt(covariance.shrinkage));
+    if (noisy) {
+      Matrix y = matrix_of(view(z).middle_rows(scale.size(), factor.rows()));
+      divide_by(y, covariance.shrinkage);
+      regress(covariance, r, y);
     }
-    return result;
+    return scale_rows(std::move(r), scale);
   }
 
  private:
