@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "separa/kernel/shuffle.hpp"
 #include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
@@ -183,8 +184,8 @@ struct Pack {
       }
       for (; j < from.cols; j += Piece) {
         ahead.fetch<(lines + 1) / 2>();
-        const Index left =
-            from.cols > Piece ? smaller(j, from.cols - Piece) : 0;  // The last piece may overlap.
+        // The last piece may overlap the one before.
+        const Index left = from.cols > Piece ? smaller(j, from.cols - Piece) : 0;
         turn<W, Span, Piece, Shifted>(source, offsets, target, left, from.cols - left);
       }
     }
@@ -195,7 +196,7 @@ struct Pack {
   SEPARA_INLINE void turn(const Source* source, const Index* offsets, T* target, Index j, Index count) const {
     Vec<T, W> v[Piece];
     SEPARA_UNROLL
-    for (int k = 0; k < Piece; ++k) gather<W, Span, Piece>(v[k], source + j, offsets + k * Span / Piece);
+    for (int k = 0; k < Piece; ++k) gather<T, W, Span, Piece>(v[k], source + j, offsets + k * Span / Piece);
     store_columns<W, Span, Piece, Shifted>(v, target, j, count);
   }
 
@@ -205,13 +206,13 @@ struct Pack {
     if constexpr (Shifted) {
       static constexpr Index same_row[W] = {};
       Vec<T, W> pieces;
-      gather<W, Span, Piece>(pieces, shift + j, same_row);
+      gather<T, W, Span, Piece>(pieces, shift + j, same_row);
       SEPARA_UNROLL
       for (int k = 0; k < Piece; ++k) v[k] -= pieces;
     }
     SEPARA_UNROLL
     for (int round = 1; round < Piece; round *= 2)
-      unzip<W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
+      unzip<T, W, Span, Piece>(v, std::make_integer_sequence<int, W>{});
     SEPARA_UNROLL
     for (int k = 0; k < Piece; ++k) {
       if (k > 0 && k >= count) break;
@@ -219,43 +220,6 @@ struct Pack {
     }
   }
 
-  /// Joins pieces of consecutive rows within a span. The next span begins `Span` rows later.
-  template <int W, int Span, int Piece, class From>
-  static SEPARA_INLINE void gather(Vec<T, W>& v, const From* source, const Index* offsets) {
-    if constexpr (W == Piece) {
-      load_as<W>(v, source + *offsets);
-    } else {
-      Vec<T, W / 2> low;
-      Vec<T, W / 2> high;
-      gather<W / 2, Span, Piece>(low, source, offsets);
-      gather<W / 2, Span, Piece>(high, source, offsets + W / 2 / (W > Span ? 1 : Piece));
-      join(v, low, high, std::make_integer_sequence<int, W>{});
-    }
-  }
-
-  template <class V, class Half, int... I>
-  static SEPARA_INLINE void join(V& v, const Half& low, const Half& high, std::integer_sequence<int, I...>) {
-    v = __builtin_shufflevector(low, high, I...);
-  }
-
-  /// Parts even lanes from odd ones, within each span. After log2(Piece) rounds, v[k] holds column k.
-  template <int W, int Span, int Piece, int... I>
-  static SEPARA_INLINE void unzip(Vec<T, W>* v, std::integer_sequence<int, I...>) {
-    Vec<T, W> parted[Piece];
-    SEPARA_UNROLL
-    for (int k = 0; k < Piece / 2; ++k) {
-      const Vec<T, W> a = v[2 * k];
-      const Vec<T, W> b = v[2 * k + 1];
-      parted[k] = __builtin_shufflevector(a, b, even_lane(I, W, Span)...);
-      parted[k + Piece / 2] = __builtin_shufflevector(a, b, (even_lane(I, W, Span) + 1)...);
-    }
-    SEPARA_UNROLL
-    for (int k = 0; k < Piece; ++k) v[k] = parted[k];
-  }
-
-  static constexpr int even_lane(int lane, int width, int span) {
-    return lane / span * span + 2 * lane % span + (lane % span >= span / 2 ? width : 0);
-  }
 #endif
 };
 
