@@ -67,11 +67,18 @@ class Trial:
         return data.in_float() if "float" in self.traits else data
 
     def operations(self, data: Data) -> list[Operation]:
-        """Those that scikit-learn can do: its QDA needs more rows than features in every class."""
+        """Those that scikit-learn can do.
+
+        Its QDA needs more rows than features in every class. Its LDA drops the directions that separate the classes,
+        which wide data have once repeated rows make them tall.
+        """
         p, classes = self.shape.features, self.shape.classes
+        separable = data.weights is not None and self.shape.rows < p + classes <= data.weights.sum()
         operations = []
         for operation in OPERATIONS:
             if operation.model == "qda" and np.bincount(data.labels).min() <= p + 1:
+                continue
+            if operation.model == "lda" and separable:
                 continue
             work = p * {"pca": p / 50, "lda": classes / 50, "qda": classes * (1 + p / 50)}[operation.model]
             limit = int(min(MOST_SCORES / classes, MOST_SCORING_WORK / work))
