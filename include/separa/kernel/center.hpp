@@ -120,6 +120,10 @@ struct Center {
     Index i = 0;
     for (; i + 4 <= count; i += 4) {
       ahead.fetch<4>();
+      // A block of long rows outgrows the cache, and the processor cannot guess their order.
+      for (int r = 0; r < 4 && end > 128; ++r) {
+        prefetch(strand.source, static_cast<Index>(rows[i + r]) * from.row_stride + 3 * from.line_stride);
+      }
       SEPARA_UNROLL
       for (int r = 0; r < 4; ++r) step<W, Weighted>(sums[r % sets], strand, i + r, each_band);
     }
@@ -136,6 +140,7 @@ struct Center {
                           std::integer_sequence<int, Band...>) const {
     Vec<T, W> x;
     read<W>(x, strand, i);
+
     x -= strand.point;
     if constexpr (Weighted) {
       x *= roots[i];

@@ -9,7 +9,7 @@
 namespace separa::detail {
 
 /// A weighted sum of two symmetric matrices, of which only the lower triangles count.
-struct Blend {
+struct MatrixSum {
   const double* first;
   double first_weight;
   const double* second;
@@ -53,7 +53,7 @@ struct Scaling {
   }
 
   /// The lower triangle of the used features' scaled matrix, under zeros. Shrinking spares the diagonal.
-  Matrix lower(const Blend& covariance, double shrinkage = 0) const {
+  Matrix lower(const MatrixSum& covariance, double shrinkage = 0) const {
     const Index p = factors.size();
     const Index n = size();
     Matrix scaled = allocate(n, n);

@@ -17,8 +17,7 @@ class SortedPass {
   SortedPass(const Groups<T>& groups, const Sample<Source>& sample)
       : groups_(groups),
         sample_(sample),
-        // Short rows are quickest in products that fit half of the first-level cache.
-        depth_(row_bytes() > 64 && row_bytes() <= 256 ? block_depth / 2 : block_depth),
+        depth_(product_depth()),
         length_(std::min(sample.X.rows, block_length())),
         triangles_(groups.features(), groups.size() / groups.sharing()),
         backlog_(groups, sample.X.rows),
@@ -56,6 +55,12 @@ class SortedPass {
 
   Index row_bytes() const { return groups_.padded() * Index{sizeof(T)}; }
 
+  /// Short rows are quickest in half of the first-level cache. A large scatter matrix is best visited seldom.
+  Index product_depth() const {
+    if (groups_.features() > 128 && groups_.sharing() < groups_.size()) return block_depth * 3 / 2;
+    return row_bytes() > 64 && row_bytes() <= 256 ? block_depth / 2 : block_depth;
+  }
+
   /// A block stays in the second-level cache, and takes more of it to give the groups longer runs. Only the
   /// shortest useful runs make it outgrow that. Columns come from memory the quicker, the longer they are.
   Index block_length() const {
@@ -63,8 +68,9 @@ class SortedPass {
     const Index usual =
         std::clamp<Index>((sample_.X.col_stride == 1 ? 1 << 16 : 1 << 17) / row_bytes(), block_depth, 1024);
     const Index roomy = std::min((1 << 18) / row_bytes(), 128 * groups_.size());
-    const Index run = groups_.sharing() == 1 ? std::clamp<Index>(2 * features, 32, block_depth)
-                                             : std::clamp<Index>(512 / features, 4, 32);
+    const Index run = groups_.sharing() == 1 && groups_.size() > 1
+                          ? std::clamp<Index>(2 * features, 32, depth_ * 7 / 8)
+                          : std::clamp<Index>(512 / features, 4, 32);
     return kernel::round_up(std::max({usual, roomy, groups_.size() * run}), 16);
   }
 

@@ -95,7 +95,7 @@ class Spread {
   }
 
   /// The covariance, of tall data only. A matrix with no share is not read.
-  Blend entries(const Mix& mix) const {
+  MatrixSum entries(const Mix& mix) const {
     const Matrix& all = sum_.size() > 0 ? sum_ : statistic_.scatters.front();
     const Matrix& own = mix.own != 0 ? at(statistic_.scatters, mix.group) : all;
     return {mix.all != 0 ? all.data() : own.data(), mix.all, own.data(), mix.own};
