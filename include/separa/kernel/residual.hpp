@@ -13,89 +13,100 @@ struct Member {
   double root;
 };
 
-/// r = (x - origin_k - offset_k) root factors, for each member's contiguous column x. Any of the outputs may
-/// be null. Neighbors of one class share the loads of their mean, so it is quickest if they are sorted by
-/// class.
+/// What becomes of each member's x, whose residual is r = (x - origin_k - offset_k) root.
+enum class Pass {
+  sums,     ///< totals_k += (x - origin_k) root^2
+  squares,  ///< totals_k += r^2, and out = r if there is an `out`
+  scaled    ///< out = r factors
+};
+
+/// Neighbors of one class share the loads of their mean, so it is quickest if they are sorted by class.
 struct Residual {
-  View<double> from;
+  Pass pass;
+  View<double> from;      ///< One contiguous column an observation.
   const Member* members;  ///< One a column.
   const double* factors;  ///< One a row. Null: 1.
-  const double* origins;  ///< These four are column-major, one column a class.
+  const double* origins;  ///< These three are column-major, one column a class.
   const double* offsets;
-  double* sums;     ///< += root r
-  double* squares;  ///< += r^2
+  double* totals;
   Index class_stride;
-  double* out;  ///< = r
+  double* out;
   Index out_stride;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<double, Bytes>;
     const Residual job = *this;
+    if (job.pass == Pass::sums) job.sweep<Pass::sums, width>();
+    if (job.pass == Pass::squares) job.sweep<Pass::squares, width>();
+    if (job.pass == Pass::scaled) job.sweep<Pass::scaled, width>();
+  }
+
+ private:
+  template <Pass Kind, int W>
+  SEPARA_INLINE void sweep() const {
     // In short columns, a run saves less than the branch that ends it costs.
-    const Index longest_run = job.from.rows < 32 ? 1 : 8;
-    for (const Member *first = job.members, *end = first + job.from.cols; first < end;) {
+    const Index longest_run = from.rows < 32 ? 1 : 16;
+    for (const Member *first = members, *end = first + from.cols; first < end;) {
       const Member* last = first + 1;
       while (last - first < longest_run && last < end && last->code == first->code) ++last;
-      job.cover<width, (Bytes == 64 ? 4 : 2)>(0, first, last);
+      cover<Kind, W, 4>(0, first, last);
       first = last;
     }
   }
 
- private:
   /// The rows from i on, in ever shorter steps.
-  template <int W, int Tall>
+  template <Pass Kind, int W, int Tall>
   SEPARA_INLINE void cover(Index i, const Member* first, const Member* last) const {
-    for (; i + W * Tall <= from.rows; i += W * Tall) step<W, Tall>(i, first, last);
+    for (; i + W * Tall <= from.rows; i += W * Tall) step<Kind, W, Tall>(i, first, last);
     if constexpr (Tall > 1) {
-      cover<W, 1>(i, first, last);
+      cover<Kind, W, 1>(i, first, last);
     } else if constexpr (W > 1) {
-      cover<W / 2, 1>(i, first, last);
+      cover<Kind, W / 2, 1>(i, first, last);
     }
   }
 
-  template <int W, int Tall>
+  template <Pass Kind, int W, int Tall>
   SEPARA_INLINE void step(Index i, const Member* first, const Member* last) const {
     using V = Vec<double, W>;
     const Index mean = first->code * class_stride + i;
-    double* totals = sums != nullptr ? sums : squares;
     V origin[Tall];
     V offset[Tall];
-    V factor[Tall];
-    V total[Tall];
+    V held[Tall];  // The factors or the totals.
     SEPARA_UNROLL
     for (int v = 0; v < Tall; ++v) {
       load(origin[v], origins + mean + v * W);
       load(offset[v], offsets + mean + v * W);
-      factor[v] = 1.0 - V{};
-      total[v] = V{};
-      if (factors != nullptr) load(factor[v], factors + i + v * W);
-      if (totals != nullptr) load(total[v], totals + mean + v * W);
+      const V ones = 1.0 - V{};
+      held[v] = ones;
+      if (Kind != Pass::scaled) load(held[v], totals + mean + v * W);
+      if (Kind == Pass::scaled && factors != nullptr) load(held[v], factors + i + v * W);
     }
     for (const Member* member = first; member < last; ++member) {
       const double* x = from.data + i + member->column * from.col_stride;
       const Index place = i + member->column * out_stride;
-      const V root = member->root - V{};
-      V r[Tall];
+      const double root = member->root;
       SEPARA_UNROLL
       for (int v = 0; v < Tall; ++v) {
-        load(r[v], x + v * W);
-        r[v] = ((r[v] - origin[v]) - offset[v]) * root * factor[v];
+        V r;
+        load(r, x + v * W);
+        r -= origin[v];
+        if constexpr (Kind == Pass::sums) {
+          held[v] += r * (root * root);
+        } else if constexpr (Kind == Pass::squares) {
+          r = (r - offset[v]) * root;
+          held[v] += r * r;
+          if (out != nullptr) store(out + place + v * W, r);
+        } else {
+          r = (r - offset[v]) * root * held[v];
+          store(out + place + v * W, r);
+        }
       }
-      if (sums != nullptr) {
-        SEPARA_UNROLL
-        for (int v = 0; v < Tall; ++v) total[v] += r[v] * root;
-      } else {
-        SEPARA_UNROLL
-        for (int v = 0; v < Tall; ++v) total[v] += r[v] * r[v];
-      }
-      if (out == nullptr) continue;
-      SEPARA_UNROLL
-      for (int v = 0; v < Tall; ++v) store(out + place + v * W, r[v]);
     }
-    if (totals == nullptr) return;
     SEPARA_UNROLL
-    for (int v = 0; v < Tall; ++v) store(totals + mean + v * W, total[v]);
+    for (int v = 0; v < Tall; ++v) {
+      if (Kind != Pass::scaled) store(totals + mean + v * W, held[v]);
+    }
   }
 };
 

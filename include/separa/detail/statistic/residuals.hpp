@@ -38,8 +38,8 @@ class Residuals {
   struct Target {
     double* out = nullptr;  ///< The tile's first element.
     Index stride = 0;
-    Matrix* squares = nullptr;  ///< Gains their squares.
-    Matrix* sums = nullptr;     ///< Gains w (x - m_k).
+    kernel::Pass pass = kernel::Pass::scaled;
+    Matrix* totals = nullptr;
   };
 
   template <class T>
@@ -89,9 +89,9 @@ class Residuals {
     const auto from = [&](auto* matrix) {
       return matrix != nullptr ? matrix->data() + tile.feature : nullptr;
     };
-    kernel::run(kernel::Residual{values, members.data(), from(factors), from(&means_.origins),
-                                 from(&means_.offsets), from(target.sums), from(target.squares), features(),
-                                 target.out, target.stride});
+    kernel::run(kernel::Residual{target.pass, values, members.data(), from(factors), from(&means_.origins),
+                                 from(&means_.offsets), from(target.totals), features(), target.out,
+                                 target.stride});
   }
 
   /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.

@@ -56,6 +56,7 @@ class WidePass {
   }
 
  private:
+  using Pass = kernel::Pass;
   using Tile = Residuals::Tile;
 
   /// Summarizes features [begin, end) in tiles, since the rows may be very many.
@@ -72,7 +73,7 @@ class WidePass {
         }
       };
       find_means(first, count, sweep);
-      sweep({nullptr, 0, &result_.squares});
+      sweep({nullptr, 0, Pass::squares, &result_.squares});
     }
   }
 
@@ -85,14 +86,14 @@ class WidePass {
     const bool standardize = extras_ != Extras::gram;
     if (result_.residuals) {
       Matrix& kept = *result_.residuals;
-      sweep({&kept(tile.feature, 0), kept.rows(), &result_.squares});
+      sweep({&kept(tile.feature, 0), kept.rows(), Pass::squares, &result_.squares});
       const Index end = tile.feature + tile.features;
       buffers.next.resize(1);
       if (end < kept.rows()) {
         buffers.next.emplace_back(view(kept).middle_rows(end, std::min(tile.features, kept.rows() - end)));
       }
     } else {
-      sweep({standardize ? nullptr : out.data, out.stride, &result_.squares});
+      sweep({standardize ? nullptr : out.data, out.stride, Pass::squares, &result_.squares});
     }
     for (Index j = tile.feature; j < tile.feature + tile.features; ++j) {
       double total = 0;
@@ -109,16 +110,14 @@ class WidePass {
   template <class Sweep>
   void find_means(Index first, Index count, const Sweep& sweep) {
     for (Index k = 0; k < result_.groups(); ++k) {
-      for (Index j = first; j < first + count && result_.counts(k) > 0; ++j) {
-        result_.origins(j, k) = static_cast<double>(X_(at(first_rows_, k), j));
-      }
+      if (result_.counts(k) == 0) continue;
+      const View<T> row = X_.block(at(first_rows_, k), first, 1, count);
+      double* origin = &result_.origins(first, k);
+      for (Index j = 0; j < count; ++j) origin[j] = static_cast<double>(row(0, j));
     }
-    sweep({nullptr, 0, nullptr, &result_.squares});  // Borrowed for the sums.
+    sweep({nullptr, 0, Pass::sums, &result_.offsets});
     for (Index k = 0; k < result_.groups(); ++k) {
-      for (Index j = first; j < first + count; ++j) {
-        const double sum = std::exchange(result_.squares(j, k), 0.0);
-        if (result_.counts(k) > 0) result_.offsets(j, k) = sum / result_.counts(k);
-      }
+      if (result_.counts(k) > 0) divide_by({&result_.offsets(first, k), count}, result_.counts(k));
     }
   }
 
