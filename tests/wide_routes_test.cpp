@@ -142,8 +142,8 @@ TEST_CASE("wide components over several strips are eigenvectors, with the larges
       row_routes,
       [](Trial& trial) {
         const double unit = trial.route.single ? 1 : std::pow(2.0, trial.one_of({0, 480, -450}));
-        const MatrixXd X =
-            on_grid(normal_matrix(trial.between(9, 30), trial.between(513, 800), trial.seed()));
+        const int rows = trial.one_of({9, 30, 101});
+        const MatrixXd X = on_grid(normal_matrix(rows, trial.between(513, 800), trial.seed()));
         const Decomposition got = decompose(trial.route, unit * X, unit * X);
         const MatrixXd centered = X.rowwise() - X.colwise().mean();
         const MatrixXd scores = centered.lazyProduct(got.components) / static_cast<double>(X.rows() - 1);

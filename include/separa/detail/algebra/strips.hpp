@@ -43,13 +43,16 @@ struct Strips {
   std::function<View<double>(Index first, Index count, Buffers& buffers)> make;
 
   Index parts() const { return part_count(static_cast<double>(rows * cols) * static_cast<double>(cols)); }
+  /// A strip exists in about five forms at once. Where low strips keep those in a 1 MB cache and full ones do
+  /// not, that repays the shorter products.
+  Index height() const { return cols > 100 && cols <= 320 ? 96 : block_depth; }
 
   /// Calls `visit(part, first, strip, buffers)` on every strip.
   void for_each(const std::function<void(Index, Index, View<double>, Buffers&)>& visit) const {
     for_each_part(parts(), rows, [&](Index part, Index begin, Index end) {
       Buffers buffers;
-      for (Index first = begin; first < end; first += block_depth) {
-        visit(part, first, make(first, std::min(block_depth, end - first), buffers), buffers);
+      for (Index first = begin; first < end; first += height()) {
+        visit(part, first, make(first, std::min(height(), end - first), buffers), buffers);
       }
     });
   }
