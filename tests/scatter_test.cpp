@@ -1,5 +1,5 @@
 // The pass over the rows, on every kernel path, against two passes in long double.
-#include "separa/class_moments.hpp"
+#include "separa/lda.hpp"
 #include "support/trials.hpp"
 
 namespace scatter_test {
@@ -130,6 +130,20 @@ TEST_CASE("every kernel path keeps its digits when the means jump or drift along
         }
       },
       2);
+}
+
+TEST_CASE("long float data take weights that a float could not hold", "[scatter]") {
+  const Sample sample = gaussian_classes(3000, 12, 2, 1);
+  const MatrixXd X = on_grid(sample.X);
+  const Eigen::MatrixXf single = X.cast<float>();
+  const textbook::Classes expected = textbook::summarize(X, sample.y);
+  separa::LdaOptions options;
+  options.divisor = separa::Divisor::maximum_likelihood;
+  for (const double weight : {1e-90, 1e-42, 1e-3, 1e38, 1e90}) {
+    CAPTURE(weight);
+    const auto lda = separa::fit_lda(single, sample.y, Eigen::VectorXd::Constant(3000, weight), options);
+    CHECK(relative_error(lda.covariance(), expected.within / 3000) <= 2e-6);
+  }
 }
 
 TEST_CASE("every kernel path fits and scores 1 to 70 features correctly", "[scatter]") {

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "separa/detail/matrix.hpp"
 #include "separa/error.hpp"
+#include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/extremes.hpp"
 
 namespace separa::detail {
 
@@ -22,6 +25,17 @@ struct Sample {
             weights != nullptr ? weights + first : nullptr};
   }
 };
+
+struct WeightRange {
+  double least = std::numeric_limits<double>::max();
+  double greatest = 0;
+};
+
+inline WeightRange weight_range(const double* weights, Index rows) {
+  WeightRange range;
+  kernel::run(kernel::Extremes<double>{weights, rows, &range.least, &range.greatest});
+  return range;
+}
 
 template <class T>
 void require_data(View<T> X) {

@@ -33,7 +33,7 @@ struct Center {
   RowLines<Source> from;
   const std::uint32_t* rows;
   Index count;
-  const T* roots;  ///< One a listed row. Null: every weight is 1.
+  const T* roots;  ///< One a row, listed or not. Null: every weight is 1.
   RunningMean<T> mean;
   Blend blend;       ///< Gives Welford's point, on which the rows are centered, and moves the mean's offset.
   double* deferred;  ///< If given, the rows are centered on the mean instead, and this gains their sum.
@@ -102,7 +102,7 @@ struct Center {
     for (Index i = 0; i < count; ++i) {
       Vec<T, W> x;
       read<W>(x, strand, i);
-      if constexpr (Weighted) x *= roots[i] * roots[i];
+      if constexpr (Weighted) x *= roots[rows[i]] * roots[rows[i]];
       x += other;
       other = sum;
       sum = x;
@@ -143,8 +143,9 @@ struct Center {
 
     x -= strand.point;
     if constexpr (Weighted) {
-      x *= roots[i];
-      sums.values += x * roots[i];
+      const T root = roots[rows[i]];
+      x *= root;
+      sums.values += x * root;
     } else {
       sums.values += x;
     }

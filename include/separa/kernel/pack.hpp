@@ -39,8 +39,8 @@ struct Pack {
     constexpr int piece = Bytes == 64 ? 2 : span;
     if (from.row_stride != 1 && from.col_stride == 1) done = self.transpose<width, span, piece>(ahead);
 #endif
-    if (from.row_stride != 1 && from.col_stride != 1)
-      done = self.pick<width>(ahead, std::make_integer_sequence<int, width>{});
+    // More lanes than four would need more addresses than there are registers.
+    if (from.row_stride != 1 && from.col_stride != 1) done = self.pick<smaller(width, 4)>(ahead);
     self.finish<width>(done);
   }
 
@@ -87,22 +87,39 @@ struct Pack {
 
   /// Neither is contiguous: picks the values one by one, along the shorter stride. Returns the number of rows
   /// done.
-  template <int W, int... I>
-  SEPARA_INLINE Index pick(Lookahead& ahead, std::integer_sequence<int, I...>) const {
-    const Index whole = from.rows / W * W;
-    const Index band = from.row_stride < from.col_stride ? whole : W;
-    for (Index top = 0; top < whole; top += band) {
+  template <int W>
+  SEPARA_INLINE Index pick(Lookahead& ahead) const {
+    constexpr auto each_lane = std::make_integer_sequence<int, W>{};
+    constexpr Index height = panel_height<T>;
+    const Index whole = from.rows / height * height;
+    if (from.row_stride < from.col_stride || from.cols < 4) {
       for (Index j = 0; j < from.cols; ++j) {
-        for (Index i = top; i < top + band; i += W) {
+        for (Index i = 0; i < whole; i += height) {
           ahead.fetch<2>();
-          const Source* source = from.address(i, j);
-          Vec<T, W> v{static_cast<T>(source[I * from.row_stride])...};
-          v -= shift_of(j);
-          store(to.address(i, slot_of(j)), v);
+          T* target = to.address(i, slot_of(j));
+          SEPARA_UNROLL
+          for (Index k = 0; k < height; k += W) pick_lanes(from.address(i + k, j), j, target + k, each_lane);
         }
+      }
+      return whole;
+    }
+    for (Index i = 0; i < whole; i += W) {
+      const Source* source = from.address(i, 0);
+      T* target = to.address(i, 0);
+      for (Index j = 0; j < from.cols; ++j, source += from.col_stride, target += spacing * height) {
+        if (j % 8 == 0) ahead.fetch<32 / height>();
+        pick_lanes(source, j, target, each_lane);
       }
     }
     return whole;
+  }
+
+  template <int... I>
+  SEPARA_INLINE void pick_lanes(const Source* source, Index j, T* target,
+                                std::integer_sequence<int, I...>) const {
+    Vec<T, sizeof...(I)> v{static_cast<T>(source[I * from.row_stride])...};
+    v -= shift_of(j);
+    store(target, v);
   }
 
   /// The rows from `first` on, with any strides, and the zeros that fill the last panel.

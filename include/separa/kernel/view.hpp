@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "separa/kernel/simd.hpp"
 
@@ -27,7 +28,7 @@ struct View {
   View middle_cols(Index j, Index width) const { return block(0, j, rows, width); }
   /// Whether the rows are contiguous, and `reach` values can be loaded from the start of each.
   bool reads_rows_of(Index reach) const {
-    return col_stride == 1 && row_stride > 0 && end - address(rows - 1, 0) >= reach;
+    return (col_stride == 1 || cols == 1) && row_stride > 0 && end - address(rows - 1, 0) >= reach;
   }
 
   View transposed() const { return {data, cols, rows, col_stride, row_stride, end}; }
@@ -82,16 +83,23 @@ class Lookahead {
     if (next.rows == 0 || next.cols == 0) return;
     if (next.cols > 1 && (next.col_stride < next.row_stride || next.rows == 1)) next = next.transposed();
     if (next.row_stride < 1 || next.row_stride * size > cache_line) return;
-    const bool gapless = next.col_stride == next.rows * next.row_stride;
-    length_ = next.rows * next.row_stride * size * (gapless ? next.cols : 1);
+    length_ = next.rows * next.row_stride * size;
     stride_ = next.col_stride * size;
-    runs_ = gapless ? 1 : next.cols;
+    runs_ = next.cols;
+    if (stride_ >= length_ && stride_ - length_ < 2 * cache_line) {  // The gaps hardly skip a line.
+      length_ = stride_ * std::exchange(runs_, 1);
+    } else if (length_ < 3 * cache_line && stride_ > length_) {  // Short runs are walked across.
+      runs_ = (std::exchange(length_, stride_ * runs_) + 2 * cache_line - size - 1) / cache_line;
+      pace_ = step_ = std::exchange(stride_, cache_line);
+      run_ -= cache_line - 1;
+    }
   }
 
   /// Makes the walk last for `requests` times as many requests as the block has lines. Memory that is asked
   /// for faster than it comes stalls the loop that asks.
   void slow_down(double requests) {
-    pace_ = static_cast<Index>(std::clamp(cache_line / requests, 8.0, double{cache_line}));
+    if (step_ == cache_line)
+      pace_ = static_cast<Index>(std::clamp(cache_line / requests, 8.0, double{cache_line}));
   }
 
   /// Requests the next `Lines` cache lines.
@@ -102,7 +110,7 @@ class Lookahead {
     SEPARA_UNROLL
     for (std::uintptr_t line = 0; line < Lines; ++line) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the last lines may lie beyond the array.
-      SEPARA_PREFETCH(reinterpret_cast<const char*>(address + line * cache_line));
+      SEPARA_PREFETCH(reinterpret_cast<const char*>(address + line * static_cast<std::uintptr_t>(step_)));
     }
     at_ += Lines * pace_;
     if (at_ >= length_) {
@@ -113,16 +121,17 @@ class Lookahead {
   }
 
   void fetch_rest() {
-    for (pace_ = cache_line; runs_ > 0;) fetch<4>();
+    for (pace_ = step_; runs_ > 0;) fetch<4>();
   }
 
  private:
-  std::uintptr_t run_ = 0;  // The block is `runs_` contiguous runs of `length_` bytes, `stride_` apart.
+  std::uintptr_t run_ = 0;  // The block is `runs_` runs of `length_` bytes, `stride_` apart.
   Index length_ = 0;
   Index stride_ = 0;
   Index runs_ = 0;
   Index at_ = 0;
-  Index pace_ = cache_line;
+  Index step_ = cache_line;  // From one line of a run to the next.
+  Index pace_ = cache_line;  // How far a request advances.
 };
 
 }  // namespace separa::kernel

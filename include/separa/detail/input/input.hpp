@@ -140,12 +140,14 @@ class Weights {
   Weights(const Sequence& weights, Index rows) {
     visit_sequence(weights, "the weights", [&](const auto& items, Index count) {
       require_one_per_row(count, rows, "weights");
-      for (Index i = 0; i < rows; ++i) require_weight(static_cast<double>(items[i]), i);
       borrowed_ = contiguous<double>(weights);
       if (borrowed_ != nullptr) return;
       copy_.resize(rows);
       for (Index i = 0; i < rows; ++i) copy_(i) = static_cast<double>(items[i]);
     });
+    if (kernel::run(kernel::AllFinite<double>{data(), rows, 1, 0}) && weight_range(data(), rows).least >= 0)
+      return;
+    for (Index i = 0; i < rows; ++i) require_weight(data()[i], i);
   }
 
   const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }

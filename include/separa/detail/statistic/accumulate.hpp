@@ -16,15 +16,18 @@ template <class T>
 bool masking_pays(const Groups<T>& groups, bool by_rows) {
   const auto features = static_cast<double>(groups.features());
   const double registers = features / kernel::lanes_on<T>(kernel::active_path());
-  const double masked = registers * (0.6 * static_cast<double>(groups.size()) * (features + 13) +
-                                     (by_rows && features > 2 ? 10 : 0));
-  return masked < std::ceil(registers) * (registers + 5) + (groups.size() > 1 ? 6 : 2) + (by_rows ? 0 : 9);
+  const double masked = registers * (0.36 * static_cast<double>(groups.size()) * (features + 8) +
+                                     (by_rows && features > 2 ? 2.3 : 0));
+  return masked <
+         std::ceil(registers) * (registers + 2.8) + (groups.size() > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
 }
 
 template <class T, class Source>
 void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample) {
   const Groups<T> groups(statistics, count, sample);
-  if (masking_pays(groups, sample.X.col_stride == 1)) {
+  // Masking sums the weights in T, and float would cost the counts their digits.
+  const bool exact = std::is_same_v<T, double> || sample.weights == nullptr;
+  if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
     masked_pass(groups, sample);
   } else {
     SortedPass<Source, T>(groups, sample).run();

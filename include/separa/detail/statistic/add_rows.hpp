@@ -13,7 +13,8 @@ namespace separa::detail {
 /// Rows of weight 0 never reach the sums, where a NaN would show.
 template <class T>
 void require_finite_if_weightless(const Sample<T>& sample) {
-  for (Index i = 0; sample.weights != nullptr && i < sample.X.rows; ++i) {
+  if (sample.weights == nullptr || weight_range(sample.weights, sample.X.rows).least > 0) return;
+  for (Index i = 0; i < sample.X.rows; ++i) {
     if (sample.weights[i] == 0) require_finite(sample.X.middle_rows(i, 1), i);
   }
 }
@@ -31,6 +32,7 @@ void require_sound(const Statistic& statistic, const Sample<T>& sample) {
 inline bool exceeds_float(const Statistic& statistic) {
   if (statistic.broken_feature() >= 0) return true;
   for (Index k = 0; k < statistic.groups(); ++k) {
+    if (statistic.counts(k) < 1) return true;  // Tiny weights shrink them too.
     const Matrix& scatter = at(statistic.scatters, statistic.kind == Scatter::per_class ? k : 0);
     for (Index j = 0; j < statistic.features(); ++j) {
       const double size = std::abs(statistic.origins(j, k)) + std::abs(statistic.offsets(j, k));
@@ -45,7 +47,8 @@ inline bool exceeds_float(const Statistic& statistic) {
 template <class T>
 Statistic statistic_of(const Sample<T>& sample, Scatter kind, Index groups) {
   if constexpr (std::is_same_v<T, float>) {
-    if (sample.weights == nullptr && sample.X.rows >= 2048) {
+    if (sample.X.rows >= 2048 && (sample.weights == nullptr || sample.X.cols > 8)) {
+      require_finite_if_weightless(sample);
       Statistic quick(kind, sample.X.cols, groups);
       accumulate<float>(quick, sample);
       if (!exceeds_float(quick)) return quick;
@@ -94,9 +97,8 @@ bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
   }
   double largest = std::max(statistic.count(),
                             largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));
-  for (Index i = 0; sample.weights != nullptr && i < sample.X.rows; ++i) {
-    largest = std::max(largest, sample.weights[i]);
-  }
+  if (sample.weights != nullptr)
+    largest = std::max(largest, weight_range(sample.weights, sample.X.rows).greatest);
   return largest < modest;
 }
 

@@ -30,8 +30,7 @@ const T* roots_of(const Sample<Source>& block, T* scratch) {
   }();
   const Index rows = block.X.rows;
   if (block.weights == nullptr) return ones.data() + most_masked - rows;
-  Eigen::Map<VectorOf<T>>(scratch, rows) =
-      Eigen::Map<const Vector>(block.weights, rows).cwiseSqrt().cast<T>();
+  write_roots(block, scratch);
   std::fill(scratch + rows, scratch + kernel::round_up(rows, kernel::narrow_rows), T(0));
   return scratch;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 
 #include "separa/detail/row_order.hpp"
 #include "separa/detail/statistic/backlog.hpp"
@@ -24,7 +23,7 @@ class SortedPass {
         order_(length_, groups.size()),
         packed_(groups.features(), std::min(depth_, length_)),
         staged_(lies_in_lines(sample.X) ? 0 : groups.features(), length_),
-        roots_(sample.weights != nullptr ? depth_ : 0) {}
+        roots_(sample.weights != nullptr ? length_ : 0) {}
 
   void run() {
     const Index sharing = groups_.sharing();
@@ -34,6 +33,7 @@ class SortedPass {
     groups_.for_each_block(sample_, length_, [&](const Sample<Source>& rows, kernel::Lookahead& next) {
       next.slow_down(requests);
       order_.sort(rows.codes, rows.X.rows);
+      if (rows.weights != nullptr) write_roots(rows, roots_.data());
       const Block block{lines_of(rows.X), rows.weights, &next};
       for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing) add_to_scatter(block, matrix++, g);
       backlog_.count(rows.X.rows);
@@ -103,14 +103,19 @@ class SortedPass {
     }
   }
 
+  static double listed_sum(const double* weights, const std::uint32_t* rows, Index count) {
+    double sums[2] = {count % 2 == 1 ? weights[rows[count - 1]] : 0, 0};
+    for (Index i = 0; i + 1 < count; i += 2) {
+      sums[0] += weights[rows[i]];
+      sums[1] += weights[rows[i + 1]];
+    }
+    return sums[0] + sums[1];
+  }
+
   void center(const Block& block, Index matrix, Index g, const std::uint32_t* rows, Index count,
               kernel::Panels<T> to) {
     const bool weighted = block.weights != nullptr;
-    double weight = weighted ? 0 : static_cast<double>(count);
-    for (Index i = 0; weighted && i < count; ++i) {
-      roots_[i] = static_cast<T>(std::sqrt(block.weights[rows[i]]));
-      weight += block.weights[rows[i]];
-    }
+    const double weight = weighted ? listed_sum(block.weights, rows, count) : static_cast<double>(count);
     if (weight == 0) {
       for (Index j = 0; j < groups_.features(); j += kernel::panel_height<T>) {
         std::fill(to.address(j, 0), to.address(j, count), T(0));
@@ -134,7 +139,7 @@ class SortedPass {
   RowOrder order_;
   PanelScratch<T> packed_;
   PanelScratch<Source> staged_;  // A block that cannot be read in place.
-  Scratch<T> roots_;
+  Scratch<T> roots_;             // Of the weights of a block.
 };
 
 }  // namespace separa::detail

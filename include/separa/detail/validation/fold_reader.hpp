@@ -53,7 +53,7 @@ class FoldReader {
     return kernel::round_up(std::min(folds * blocks * block_.capacity() * 9 / 10, most), line);
   }
 
-  static bool lies_in_lines(View<T> X) { return X.row_stride > 1 && X.reads_rows_of(4); }
+  static bool lies_in_lines(View<T> X) { return X.cols > 1 && X.row_stride > 1 && X.reads_rows_of(4); }
 
   /// The chunk itself or, with this stride and this spacing, panels that are a row-major copy of it.
   View<T> in_lines(View<T> chunk) const {
