@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "separa/detail/sample.hpp"
+#include "separa/kernel/scores.hpp"
 
 namespace separa::detail {
 
