@@ -26,8 +26,8 @@ struct Extremes {
     Vec<T, W> high[Tall];
     SEPARA_UNROLL
     for (int v = 0; v < Tall; ++v) {
-      low[v] = *least - Vec<T, W>{};
-      high[v] = *greatest - Vec<T, W>{};
+      low[v] = Vec<T, W>{} + *least;
+      high[v] = Vec<T, W>{} + *greatest;
     }
     Index i = first;
     for (; i + W * Tall <= size; i += W * Tall) {

@@ -50,7 +50,7 @@ struct VectorOf<T, 1> {
   using type = T;
 };
 
-/// N values of T with element-wise operators. `x - Vec<T, N>{}` broadcasts a scalar.
+/// N values of T with element-wise operators. A scalar operand is broadcast.
 template <class T, int N>
 using Vec = typename VectorOf<T, N>::type;
 

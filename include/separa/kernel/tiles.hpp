@@ -69,14 +69,15 @@ struct Tiles {
   template <int W>
   SEPARA_INLINE void multiply(Vec<T, W> (*sum)[Tall], Index i, const T* right, Index coming, Index end,
                               Lookahead& ahead) const {
-    static constexpr T zeros[Wide] = {};
-    const T* start = job.affine ? right : zeros;
     const T* left[Tall];
     SEPARA_UNROLL
-    for (int v = 0; v < Tall; ++v) {
-      left[v] = job.a.address(i + v * W, 0);
+    for (int v = 0; v < Tall; ++v) left[v] = job.a.address(i + v * W, 0);
+    SEPARA_UNROLL
+    for (int u = 0; u < Wide; ++u) {
+      Vec<T, W> first{};
+      if (job.affine) first += right[u];
       SEPARA_UNROLL
-      for (int u = 0; u < Wide; ++u) sum[u][v] = start[u] - Vec<T, W>{};
+      for (int v = 0; v < Tall; ++v) sum[u][v] = first;
     }
     // Where B is triangular, the last steps of the largest tile reach fewer and fewer columns.
     constexpr int most_tapered = Tall * Wide >= 12 && std::is_same_v<T, Out> ? Wide - 1 : 0;

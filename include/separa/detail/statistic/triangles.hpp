@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "separa/detail/algebra/product.hpp"
@@ -33,7 +34,7 @@ class Triangles {
 
   /// About how many steps the kernels' inner loops take for a row.
   double steps_per_row() const {
-    const double registers = static_cast<double>(kernel::round_up(features_, width_) / width_);
+    const double registers = std::ceil(static_cast<double>(features_) / width_);
     const double columns = static_cast<double>(whole_) / (path_ == kernel::Path::avx512 ? 8 : 4);
     return registers + (registers > 1 ? columns * (registers + 1) / 6 : 0);
   }
