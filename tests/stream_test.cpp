@@ -65,6 +65,19 @@ TEST_CASE("any batching gives the one-pass model, also sorted by class and far f
                        textbook::qda_posteriors(sample.X, exact)) <= 1e-9);
 }
 
+TEST_CASE("a short batch in which no row has weight changes no moment") {
+  const Sample sample = support::gaussian_classes(60, 3, 3, 5);
+  separa::PooledMoments<int> moments(3);
+  moments.add(sample.X, sample.y);
+  moments.add(sample.X.topRows(2), std::vector<int>{1, 7}, std::vector<double>{0, 0});
+  moments.add_one(sample.X.row(0), 8, 0);
+
+  CHECK(moments.classes() == std::vector<int>{0, 1, 2});
+  CHECK(moments.rows() == 63);
+  CHECK(moments.count() == 60);
+  CHECK(relative_error(moments.within_scatter(), textbook::summarize(sample.X, sample.y).within) <= 1e-12);
+}
+
 TEST_CASE("forgetting equals weights that decay with age") {
   const Index batch = GENERATE(1, 50);
   const Sample sample = sorted_by_class(support::gaussian_classes(1200, 5, 3, 2));
