@@ -1,4 +1,6 @@
 // Each kind of hard input for the classifiers, at many sizes, against the textbook on an easy equivalent.
+#include <separa/lda.hpp>
+
 #include "support/errors.hpp"
 #include "support/trials.hpp"
 
@@ -235,6 +237,19 @@ TEST_CASE("an outlier in the first row costs no more digits than in any other", 
     CAPTURE(distance);
     check_equivalent(trial, train, train.X, trial.test, trial.route.pick(1e-10, 2e-4));
   });
+}
+
+TEST_CASE("an outlier in the first row of long float data leaves a dependent column dependent", "[hard]") {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    Sample train = gaussian_classes(2100, 12, 2, seed);
+    train.X.row(0).array() += 3000;
+    train.X.col(0) = 3 * train.X.col(1);
+    const separa::FitReport report =
+        separa::fit_lda(Eigen::MatrixXf(train.X.cast<float>()), train.y).report();
+    CAPTURE(seed);
+    CHECK(report.rank == 11);
+    CHECK(report.separating_directions == 0);
+  }
 }
 
 TEST_CASE("a class with a far smaller spread than the others is not singular", "[hard]") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 
 #include "separa/detail/sample.hpp"
 #include "separa/detail/statistic/statistic.hpp"
@@ -12,7 +13,6 @@ namespace separa::detail {
 template <class T>
 class Groups {
  public:
-  /// A group that is still empty takes its first row as origin.
   template <class Source>
   Groups(Statistic* statistics, Index count, const Sample<Source>& sample)
       : size_(count * statistics->groups()),
@@ -24,26 +24,16 @@ class Groups {
         offsets_(padded_ * size_) {
     std::fill_n(origins_.data(), padded_ * size_, T(0));
     std::fill_n(offsets_.data(), padded_ * size_, 0.0);
-    const Scratch<bool> placed(size_);
-    Index missing = size_;
     for (Index g = 0; g < size_; ++statistics) {
       for (Index k = 0; k < statistics->groups(); ++k, ++g) {
         homes_[g] = {&statistics->counts(k), &statistics->origins(0, k), &statistics->offsets(0, k),
                      statistics->scatter_of(k).data()};
-        placed[g] = statistics->counts(k) > 0;
-        if (!placed[g]) continue;
-        --missing;
+        if (statistics->counts(k) == 0) continue;
         for (Index j = 0; j < features_; ++j) origins_[g * padded_ + j] = static_cast<T>(homes_[g].origin[j]);
         std::copy_n(homes_[g].offset, features_, mean(g).offset);
       }
     }
-    for (Index i = 0; i < sample.X.rows && missing > 0; ++i) {
-      const Index g = sample.code(i);
-      if (placed[g] || sample.weight(i) == 0) continue;
-      for (Index j = 0; j < features_; ++j) origins_[g * padded_ + j] = static_cast<T>(sample.X(i, j));
-      placed[g] = true;
-      --missing;
-    }
+    place_origins(sample);
   }
 
   Index size() const { return size_; }
@@ -90,6 +80,32 @@ class Groups {
     double* offset;
     double* scatter;
   };
+
+  /// A group that is still empty takes its first row as origin or, in float, the mean of several. Float sums
+  /// about an outlier would miss the mean by enough to give dependent columns a variance.
+  template <class Source>
+  void place_origins(const Sample<Source>& sample) {
+    struct Tally {
+      Index wanted;
+      double weight;
+    };
+    const Scratch<Tally> tallies(size_);
+    Index missing = 0;
+    for (Index g = 0; g < size_; ++g) {
+      tallies[g] = {*homes_[g].count > 0 ? 0 : std::is_same_v<T, float> ? 32 : 1, 0};
+      missing += tallies[g].wanted;
+    }
+    for (Index i = 0; i < sample.X.rows && missing > 0; ++i) {
+      Tally& tally = tallies[sample.code(i)];
+      if (tally.wanted == 0 || sample.weight(i) == 0) continue;
+      --tally.wanted;
+      --missing;
+      tally.weight += sample.weight(i);
+      const auto share = static_cast<T>(sample.weight(i) / tally.weight);
+      T* origin = &origins_[sample.code(i) * padded_];
+      for (Index j = 0; j < features_; ++j) origin[j] += share * (static_cast<T>(sample.X(i, j)) - origin[j]);
+    }
+  }
 
   Index size_;
   Index sharing_;
