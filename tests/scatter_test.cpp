@@ -124,7 +124,7 @@ TEST_CASE("every kernel path keeps its digits when the means jump or drift along
           Problem problem(trial, 6000, features);
           MatrixXd& X = problem.sample.X;
           X.bottomRows(trial.between(1, 5999)).array() += 4096;
-          for (Index i = 0; i < X.rows(); ++i) X(i, 1) += static_cast<double>(i / 8);
+          for (Index i = 0; i < X.rows(); ++i) X(i, 1) += static_cast<double>(i) / 8;
           if (problem.weights.size() > 0) problem.weights.tail(trial.between(1, 5000)) *= 0x1p20;
           check_statistic<double>(problem, trial.route.row_major, 4096);
         }
