@@ -114,7 +114,7 @@ class Scratch {
 };
 
 /// Scratch space for a packed matrix.
-template <class T>
+template <class T, std::size_t LocalBytes = 12352>
 class PanelScratch {
  public:
   PanelScratch(Index rows, Index cols)
@@ -122,8 +122,38 @@ class PanelScratch {
   kernel::Panels<T> panels() const { return {storage_.data(), stride_}; }
 
  private:
-  Scratch<T, 12352> storage_;
+  Scratch<T, LocalBytes> storage_;
   Index stride_;
+};
+
+/// Scratch space for two packed matrices of as many rows, in one generous block. glibc returns free memory to
+/// the system once there is twice its largest block so far, and repeated calls would then pay for their pages
+/// each time.
+template <class First, class Second>
+class PanelPair {
+ public:
+  PanelPair(Index rows, Index first_cols, Index second_cols)
+      : first_bytes_(bytes<First>(rows, first_cols)),
+        storage_(generous(first_bytes_ + bytes<Second>(rows, second_cols))),
+        first_stride_(kernel::Panels<First>::stride_for(first_cols)),
+        second_stride_(kernel::Panels<Second>::stride_for(second_cols)) {}
+
+  kernel::Panels<First> first() const { return {reinterpret_cast<First*>(storage_.data()), first_stride_}; }
+  kernel::Panels<Second> second() const {
+    return {reinterpret_cast<Second*>(storage_.data() + first_bytes_), second_stride_};
+  }
+
+ private:
+  template <class T>
+  static Index bytes(Index rows, Index cols) {
+    return kernel::Panels<T>::size_for(rows, cols) * Index{sizeof(T)};
+  }
+  static Index generous(Index size) { return size < 1 << 15 ? size : std::max<Index>(size, 1 << 19); }
+
+  Index first_bytes_;
+  Scratch<unsigned char, 24640> storage_;
+  Index first_stride_;
+  Index second_stride_;
 };
 
 }  // namespace separa::detail

@@ -43,9 +43,9 @@ class RowOrder {
 
  private:
   Index groups_;
-  Scratch<std::uint32_t, 4160> rows_;
-  Scratch<std::uint32_t, 4160> places_;
-  Scratch<std::uint32_t> starts_;
+  Scratch<std::uint32_t, 2112> rows_;
+  Scratch<std::uint32_t, 2112> places_;
+  Scratch<std::uint32_t, 256> starts_;
 };
 
 }  // namespace separa::detail

@@ -22,7 +22,7 @@ class WoodburyDistances {
       : estimate_(std::move(estimate)), folded_(residuals().rows() <= 2 * residuals().cols()) {
     const Index p = residuals().rows();
     const Index n = residuals().cols();
-    const PanelScratch<double> z(folded_ ? p : 0, n);
+    const Room z(folded_ ? p : 0, n);
     if (folded_) pack(view(residuals()), z.panels());
     for (const Whitener& own : estimate_->classes) {
       Map map(scale_rows(own.woodbury->factor, own.wide->shrunk_roots()));
@@ -63,6 +63,7 @@ class WoodburyDistances {
 
  private:
   using Panels = kernel::Panels<double>;
+  using Room = PanelScratch<double, kernel::cache_line>;  // Wide rows would not fit the stack.
 
   /// A matrix, packed as the right factor of a product.
   struct Map {
@@ -101,8 +102,8 @@ class WoodburyDistances {
 
   template <class Source>
   void project_directly(View<Source> X, Matrix& lengths, Matrix& explained) const {
-    const PanelScratch<double> rows(X.rows, X.cols);
-    const PanelScratch<double> scaled(X.rows, X.cols);
+    const Room rows(X.rows, X.cols);
+    const Room scaled(X.rows, X.cols);
     pack(X, rows.panels());
     for (Index k = 0; k < lengths.cols(); ++k) {
       standardize(rows.panels(), scaled.panels(), 0, X.cols, k, lengths);
@@ -118,9 +119,9 @@ class WoodburyDistances {
     const Scratch<double> scores(padded * z.rows * lengths.cols());
     const auto scores_of = [&](Index k) { return &scores[k * padded * z.rows]; };
     const Index depth = std::min(block_depth, X.cols);
-    const PanelScratch<double> rows(X.rows, depth);
-    const PanelScratch<double> scaled(X.rows, depth);
-    const PanelScratch<double> strip(z.rows, depth);
+    const Room rows(X.rows, depth);
+    const Room scaled(X.rows, depth);
+    const Room strip(z.rows, depth);
     for (Index first = 0; first < X.cols; first += depth) {
       const Index count = std::min(depth, X.cols - first);
       const Index following = std::min(depth, X.cols - first - count);
@@ -134,7 +135,7 @@ class WoodburyDistances {
                                      padded, first == 0 ? Store::assign : Store::add, Shape::full, 1, &next});
       }
     }
-    const PanelScratch<double> packed(padded, z.rows);
+    const Room packed(padded, z.rows);
     for (Index k = 0; k < lengths.cols(); ++k) {
       pack(kernel::make_view<double>(scores_of(k), padded, z.rows, 1, padded), packed.panels());
       explain(packed.panels(), k, explained);

@@ -30,7 +30,7 @@ void accumulate_serially(Statistic* statistics, Index count, const Sample<Source
   if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
     masked_pass(groups, sample);
   } else {
-    SortedPass<Source, T>(groups, sample).run();
+    sorted_pass(groups, sample);
   }
   groups.finish();
 }

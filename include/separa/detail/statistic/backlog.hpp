@@ -15,7 +15,8 @@ namespace separa::detail {
 template <class T>
 class Backlog {
  public:
-  /// Catching up costs about what putting off 4 p rows saves, so a pass starts with as many a group.
+  /// Catching up costs about what putting off 4 p rows saves. So a pass must have as many a group, and with
+  /// new groups, whose weights double quickly, it first waits for as many.
   Backlog(const Groups<T>& groups, Index rows)
       : groups_(groups),
         wait_(4 * groups.features() * groups.size()),
@@ -24,6 +25,7 @@ class Backlog {
         weights_(size_) {
     std::fill_n(sums_.data(), groups.padded() * size_, 0.0);
     std::fill_n(weights_.data(), size_, 0.0);
+    if (size_ > 0 && *groups.mean(0).count > 0) wait_ = -1;
   }
 
   /// Notes that the pass has got further.
@@ -58,8 +60,8 @@ class Backlog {
   const Groups<T>& groups_;
   Index wait_;  // The rows to go before anything is put off.
   Index size_;
-  Scratch<double> sums_;
-  Scratch<double> weights_;
+  Scratch<double, 2048> sums_;
+  Scratch<double, 256> weights_;
 };
 
 }  // namespace separa::detail

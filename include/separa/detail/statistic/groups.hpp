@@ -89,7 +89,7 @@ class Groups {
       Index wanted;
       double weight;
     };
-    const Scratch<Tally> tallies(size_);
+    const Scratch<Tally, 1024> tallies(size_);
     Index missing = 0;
     for (Index g = 0; g < size_; ++g) {
       tallies[g] = {*homes_[g].count > 0 ? 0 : std::is_same_v<T, float> ? 32 : 1, 0};
@@ -111,9 +111,9 @@ class Groups {
   Index sharing_;
   Index features_;
   Index padded_;
-  Scratch<Home> homes_;
-  Scratch<T> origins_;
-  Scratch<double> offsets_;
+  Scratch<Home, 1024> homes_;
+  Scratch<T, 2048> origins_;
+  Scratch<double, 2048> offsets_;
 };
 
 /// The kernels scale each row by the root of its weight.

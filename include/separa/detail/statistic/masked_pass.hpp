@@ -36,7 +36,7 @@ const T* roots_of(const Sample<Source>& block, T* scratch) {
 }
 
 template <class T, class Source>
-void masked_pass(const Groups<T>& groups, const Sample<Source>& sample) {
+SEPARA_NOINLINE void masked_pass(const Groups<T>& groups, const Sample<Source>& sample) {
   const Index features = groups.features();
   const bool several = groups.size() > 1;
   const Index most = std::is_same_v<T, double> && features > 6 ? most_masked / 2 : most_masked;

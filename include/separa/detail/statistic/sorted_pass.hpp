@@ -21,8 +21,7 @@ class SortedPass {
         triangles_(groups.features(), groups.size() / groups.sharing()),
         backlog_(groups, sample.X.rows),
         order_(length_, groups.size()),
-        packed_(groups.features(), std::min(depth_, length_)),
-        staged_(lies_in_lines(sample.X) ? 0 : groups.features(), length_),
+        panels_(groups.features(), std::min(depth_, length_), lies_in_lines(sample.X) ? 0 : length_),
         roots_(sample.weights != nullptr ? length_ : 0) {}
 
   void run() {
@@ -80,8 +79,8 @@ class SortedPass {
   kernel::RowLines<Source> lines_of(View<Source> X) const {
     constexpr Index line = kernel::panel_height<Source>;
     if (lies_in_lines(X)) return {X.data, X.row_stride, line};
-    pack(X.transposed(), staged_.panels());
-    return {staged_.panels().data, line, staged_.panels().stride};
+    pack(X.transposed(), panels_.second());
+    return {panels_.second().data, line, panels_.second().stride};
   }
 
   /// Adds the rows of the groups, from `first` on, that share a scatter matrix, in products of even depth.
@@ -95,11 +94,11 @@ class SortedPass {
       for (Index used = 0; used < depth;) {
         while (rows == order_.begin(g + 1)) ++g;
         const Index count = std::min<Index>(depth - used, order_.begin(g + 1) - rows);
-        center(block, matrix, g, rows, count, packed_.panels().from_col(used));
+        center(block, matrix, g, rows, count, panels_.first().from_col(used));
         rows += count;
         used += count;
       }
-      triangles_.add(matrix, packed_.panels(), depth, groups_.scatter(first), block.next);
+      triangles_.add(matrix, panels_.first(), depth, groups_.scatter(first), block.next);
     }
   }
 
@@ -137,9 +136,14 @@ class SortedPass {
   Triangles<T> triangles_;
   Backlog<T> backlog_;
   RowOrder order_;
-  PanelScratch<T> packed_;
-  PanelScratch<Source> staged_;  // A block that cannot be read in place.
-  Scratch<T> roots_;             // Of the weights of a block.
+  PanelPair<T, Source> panels_;  // For one product, and for a block that cannot be read in place.
+  Scratch<T, 2048> roots_;       // Of the weights of a block.
 };
+
+/// Not inlined, so that its scratch space is on the stack only while it runs.
+template <class T, class Source>
+SEPARA_NOINLINE void sorted_pass(const Groups<T>& groups, const Sample<Source>& sample) {
+  SortedPass<Source, T>(groups, sample).run();
+}
 
 }  // namespace separa::detail

@@ -117,7 +117,7 @@ class Triangles {
   Index edge_start_;  // Within one matrix's sums.
   Index size_;
   Scratch<double> sums_;
-  Scratch<bool> begun_;
+  Scratch<bool, 256> begun_;
 };
 
 }  // namespace separa::detail
