@@ -46,12 +46,12 @@ struct Woodbury {
     Matrix y = zeros(factor.rows(), u.cols());
     const Vector before = squared_norms(view(r));
     regress(covariance, r, y);
-    // Where v lies almost in the span of A, much of r is rounding, which a second round takes out.
+    // Where v lies almost in the span of A, much of r is rounding, which one or two more rounds take out.
     const Vector after = squared_norms(view(r));
-    for (Index i = 0; i < u.cols(); ++i) {
-      if (after(i) >= resolved_share * before(i)) continue;
-      regress(covariance, r, y);
-      break;
+    for (const double share : {resolved_share, epsilon<double>}) {
+      bool canceled = false;
+      for (Index i = 0; i < u.cols(); ++i) canceled = canceled || after(i) < share * before(i);
+      if (canceled) regress(covariance, r, y);
     }
     Matrix z = allocate(r.rows() + y.rows(), u.cols());
     for (Index i = 0; i < u.cols(); ++i) {
