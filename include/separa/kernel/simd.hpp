@@ -18,13 +18,23 @@
 #ifdef SEPARA_VECTOR_EXTENSIONS
 #define SEPARA_INLINE inline __attribute__((always_inline))
 #define SEPARA_NOINLINE __attribute__((noinline))
-#define SEPARA_UNROLL _Pragma("GCC unroll 16")
 #define SEPARA_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SEPARA_INLINE inline
 #define SEPARA_NOINLINE
-#define SEPARA_UNROLL
 #define SEPARA_PREFETCH(address) static_cast<void>(address)
+#endif
+
+// Under a sanitizer, unrolling gains nothing and takes long to compile.
+#if defined(__SANITIZE_ADDRESS__) || !defined(SEPARA_VECTOR_EXTENSIONS)
+#define SEPARA_UNROLL
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SEPARA_UNROLL
+#endif
+#endif
+#ifndef SEPARA_UNROLL
+#define SEPARA_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 namespace separa::kernel {
