@@ -51,11 +51,13 @@ struct Pack {
 
   /// Contiguous columns. Returns the number of rows done.
   template <int W>
-  SEPARA_INLINE Index copy(Lookahead& ahead) const {
+  SEPARA_INLINE Index copy(Lookahead& shared) const {
+    Lookahead ahead = shared;  // Here there are registers to spare.
     const Index whole = from.rows / panel_height<T> * panel_height<T>;
     Index j = 0;
     for (; whole > 0 && j + 4 <= from.cols; j += 4) copy_columns<W, 4>(j, whole, ahead);
     for (; whole > 0 && j < from.cols; ++j) copy_columns<W, 1>(j, whole, ahead);
+    shared = ahead;
     return whole;
   }
 

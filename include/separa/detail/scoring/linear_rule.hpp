@@ -59,6 +59,7 @@ class LinearRule {
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
   void score(RowBlock<T, Source>& block, T* scores) const {
+    block.expect_product(classes());
     block.pack(map_.center());
     map_.apply(block, block.padded_count(), scores, block.capacity());
     block.require_finite_results(scores, classes(), block.capacity());

@@ -47,6 +47,15 @@ class RowBlock {
     copied_ = false;
   }
 
+  /// Spreads the prefetching over packing, which asks for half of the lines, and a product with `outputs`
+  /// columns.
+  void expect_product(Index outputs) {
+    const bool widest = kernel::active_path() == kernel::Path::avx512;
+    const Index sweeps =
+        widest ? (outputs + 7) / 8 : (outputs + 3) / 4 * 2;  // Each asks for a third of them.
+    if (sweeps > 2) next_.slow_down((0.4 + static_cast<double>(sweeps) / 3) * sizeof(T) / sizeof(Source));
+  }
+
   void pack(const VectorOf<T>& center) {
     const View<Source> from = X_.middle_rows(list_ != nullptr ? 0 : first_, count_);
     kernel::run(kernel::Pack<Source, T>{from, packed_.panels().from_col(1), center.data(), &next_, 1, list_});
