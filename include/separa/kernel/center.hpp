@@ -34,6 +34,7 @@ struct Center {
   const std::uint32_t* rows;
   Index count;
   const T* roots;  ///< One a row, listed or not. Null: every weight is 1.
+  double weight;   ///< Of the listed rows together.
   RunningMean<T> mean;
   Blend blend;       ///< Gives Welford's point, on which the rows are centered, and moves the mean's offset.
   double* deferred;  ///< If given, the rows are centered on the mean instead, and this gains their sum.
@@ -86,6 +87,10 @@ struct Center {
       }
       convert(strand.point, point);
       multiply<W, Weighted>(j, strand, ahead);
+      if (deferred == nullptr) continue;
+      // The rows were summed about the origin: in T, and under -ffast-math, so small a point can be lost.
+      point *= -weight;
+      add_as<W>(deferred + j, point);
     }
   }
 
@@ -141,13 +146,13 @@ struct Center {
     Vec<T, W> x;
     read<W>(x, strand, i);
 
-    x -= strand.point;
     if constexpr (Weighted) {
       const T root = roots[rows[i]];
-      x *= root;
-      sums.values += x * root;
+      sums.values += x * (root * root);
+      x = (x - strand.point) * root;
     } else {
       sums.values += x;
+      x -= strand.point;
     }
     store(strand.target + i * panel_height<T>, x);
     (add_band<W, Band>(sums.bands[Band], x, std::make_integer_sequence<int, W>{}), ...);

@@ -25,8 +25,10 @@ bool masking_pays(const Groups<T>& groups, bool by_rows) {
 template <class T, class Source>
 void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample) {
   const Groups<T> groups(statistics, count, sample);
-  // Masking sums the weights in T, and float would cost the counts their digits.
-  const bool exact = std::is_same_v<T, double> || sample.weights == nullptr;
+  // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the
+  // means.
+  const bool exact = std::is_same_v<T, double> ||
+                     (sample.weights == nullptr && kernel::active_path() != kernel::Path::portable);
   if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
     masked_pass(groups, sample);
   } else {

@@ -124,9 +124,9 @@ class SortedPass {
     const kernel::RunningMean<T> mean = groups_.mean(g);
     double* deferred = backlog_.defer(g, weight);
     const kernel::Blend blend = deferred != nullptr ? kernel::Blend() : kernel::Blend(*mean.count, weight);
-    triangles_.center(
-        matrix, kernel::Center<Source, T>{block.lines, rows, count, weighted ? roots_.data() : nullptr, mean,
-                                          blend, deferred, to, block.next});
+    triangles_.center(matrix,
+                      kernel::Center<Source, T>{block.lines, rows, count, weighted ? roots_.data() : nullptr,
+                                                weight, mean, blend, deferred, to, block.next});
   }
 
   const Groups<T>& groups_;
