@@ -190,6 +190,18 @@ TEST_CASE("the weights' own scale does not matter to the maximum likelihood fit"
   });
 }
 
+#ifndef __FAST_MATH__  // There a subnormal variance is 0.
+TEST_CASE("a variance too small to invert does not make a class singular", "[edges]") {
+  const Sample train = gaussian_classes(300, 4, 3, 13);
+  Sample tiny = train;
+  tiny.X.col(1) *= 0x1p-513;
+  for (const Route& route : {Route{}, Route{false, true, true}}) {
+    CHECK(absolute_error(classify(Model::qda, route, tiny, tiny.X).posteriors,
+                         classify(Model::qda, route, train, train.X).posteriors) <= 1e-11);
+  }
+}
+#endif
+
 TEST_CASE("values whose squares leave the range of a double are refused by column", "[edges]") {
   for (const Index features : {3, 100}) {
     for (const double unit : {1e-200, 1e-160, 1e160}) {

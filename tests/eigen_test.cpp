@@ -1,5 +1,6 @@
 #include "separa/detail/algebra/eigen.hpp"
 
+#include <Eigen/Cholesky>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -173,20 +174,36 @@ TEST_CASE("the eigensolver repeats bit for bit", "[eigen]") {
   CHECK(first.vectors == second.vectors);
 }
 
-TEST_CASE("the Cholesky factor reproduces the matrix, and its inverse undoes it", "[eigen]") {
+TEST_CASE("the inverse Cholesky factor whitens the matrix, whatever its scales", "[eigen]") {
   for (const Index n : {0, 1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 33, 48, 64, 65, 81, 150}) {
     INFO("size " << n);
     const MatrixXd a = with_spectrum(tabulate(n, [](double i) { return 1 / (1 + i); }));
+    const MatrixXd l = a.llt().matrixL();
+    const VectorXd scales = tabulate(n, [](double i) { return std::exp2(std::round(300 * std::sin(i))); });
+    support::on_each_path([&] {
+      separa::detail::Matrix factor = scales.asDiagonal() * a * scales.asDiagonal();
+      factor.triangularView<Eigen::StrictlyUpper>().setConstant(std::numeric_limits<double>::quiet_NaN());
+      REQUIRE(separa::detail::inverse_cholesky(factor));
+      const MatrixXd u = scales.asDiagonal() * factor;
+      CHECK(u.isUpperTriangular(0));
+      CHECK(largest_entry(u.transpose() * a * u - MatrixXd::Identity(n, n)) <= tolerance(n));
+      CHECK(largest_entry(u.transpose() * l - MatrixXd::Identity(n, n)) <= tolerance(n));
+    });
+  }
+}
+
+TEST_CASE("the inverse Cholesky factor loses no more digits than the condition number takes", "[eigen]") {
+  const Index n = GENERATE(12, 40, 100);
+  const double last = static_cast<double>(n - 1);
+  const Profile graded = [last](double i) { return std::pow(1e-8, i / last); };
+  const Profile clustered = [last](double i) { return 2 * i < last ? 1 : 1e-8; };
+  for (const Profile& profile : {graded, clustered}) {
+    const MatrixXd a = with_spectrum(tabulate(n, profile));
     support::on_each_path([&] {
       separa::detail::Matrix factor = a;
-      REQUIRE(separa::detail::cholesky(factor));
-      const MatrixXd l = factor;
-      CHECK(l.isLowerTriangular(0));
-      CHECK(largest_entry(l * l.transpose() - a) <= tolerance(n));
-      separa::detail::invert_lower(factor);
-      const MatrixXd inverse = factor;
-      CHECK(inverse.isLowerTriangular(0));
-      CHECK(largest_entry(inverse * l - MatrixXd::Identity(n, n)) <= tolerance(n));
+      REQUIRE(separa::detail::inverse_cholesky(factor));
+      const MatrixXd u = factor;
+      CHECK(largest_entry(u.transpose() * a * u - MatrixXd::Identity(n, n)) <= 1e8 * tolerance(n));
     });
   }
 }
@@ -196,7 +213,7 @@ TEST_CASE("the Cholesky factorization refuses a pivot that is not positive", "[e
     for (const double pivot : {0.0, -1.0, std::numeric_limits<double>::quiet_NaN()}) {
       separa::detail::Matrix a = MatrixXd::Identity(40, 40);
       a(place, place) = pivot;
-      CHECK_FALSE(separa::detail::cholesky(a));
+      CHECK_FALSE(separa::detail::inverse_cholesky(a));
     }
   }
 }

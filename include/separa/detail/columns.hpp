@@ -66,11 +66,6 @@ SEPARA_NOINLINE inline void set_scaled(Span<double> y, double factor, Span<const
   y.vector() = factor * x.vector();
 }
 
-/// Fetches an array that will be read next. The processor is slow to notice a short one by itself.
-inline void prefetch(Span<const double> x) {
-  for (Index i = 0; i < x.size; i += kernel::panel_height<double>) SEPARA_PREFETCH(x.data + i);
-}
-
 inline void scale_by(Span<double> x, double factor) { set_scaled(x, factor, {x.data, x.size}); }
 
 SEPARA_NOINLINE inline void divide_by(Span<double> x, double divisor) { x.vector() /= divisor; }

@@ -68,20 +68,14 @@ decltype(auto) at(Container& container, Index i) {
   return container[static_cast<std::size_t>(i)];
 }
 
-/// Calls `visit(m(i, j), m(j, i))` for every i > j, in an order that keeps both in cache.
-template <class Visit>
-void for_each_mirrored(Matrix& m, const Visit& visit) {
+/// Copies the lower triangle over the upper one, in an order that keeps both in cache.
+inline void mirror_lower(Matrix& m) {
   constexpr Index tile = 16;
   for (Index left = 0; left < m.cols(); left += tile) {
     for (Index i = left + 1; i < m.rows(); ++i) {
-      for (Index j = left; j < kernel::smaller(left + tile, i); ++j) visit(m(i, j), m(j, i));
+      for (Index j = left; j < kernel::smaller(left + tile, i); ++j) m(j, i) = m(i, j);
     }
   }
-}
-
-/// Copies the lower triangle over the upper one.
-inline void mirror_lower(Matrix& m) {
-  for_each_mirrored(m, [](double lower, double& upper) { upper = lower; });
 }
 
 }  // namespace detail

@@ -70,4 +70,36 @@ struct Dot {
   }
 };
 
+/// out_i = sum_j (scales_i U_ij)^2, for a square U with zeros below its diagonal.
+struct UpperRowSquares {
+  const double* upper;
+  Index size;
+  const double* scales;
+  double* out;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    from<lanes<double, Bytes>>(0);
+  }
+
+ private:
+  /// With ever narrower vectors.
+  template <int W>
+  SEPARA_INLINE void from(Index i) const {
+    for (; i + W <= size; i += W) {
+      Vec<double, W> scale;
+      Vec<double, W> sum{};
+      load(scale, scales + i);
+      for (Index j = i; j < size; ++j) {
+        Vec<double, W> entry;
+        load(entry, upper + i + j * size);
+        entry *= scale;
+        sum += entry * entry;
+      }
+      store(out + i, sum);
+    }
+    if constexpr (W > 1) from<W / 2>(i);
+  }
+};
+
 }  // namespace separa::kernel

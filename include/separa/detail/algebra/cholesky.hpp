@@ -1,113 +1,65 @@
-// The Cholesky factor and its inverse.
+// The inverse of the Cholesky factor, in one sweep.
 //
-// Both go through the matrix in blocks of columns. A finished block is packed once, and one product brings
-// all the finished blocks to bear on the next.
+// The column operations that turn A into L turn the identity into L^-T, and the two fit into one square:
+// L^-T above the diagonal and L below. The sweep takes a block of columns at a time. A finished block is
+// packed once, and products bring all the finished blocks to bear on the next.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
 #include "separa/detail/algebra/product.hpp"
 #include "separa/kernel/eliminate.hpp"
 
 namespace separa::detail {
 
-inline constexpr Index triangular_block = 16;
-
-/// Factors columns [left, right), from which the earlier columns have been eliminated.
-inline bool factor_block(Matrix& a, Index left, Index right) {
-  for (Index j = left; j < right; ++j) {
-    double row[triangular_block];
-    double pivot = a(j, j);
-    for (Index k = left; k < j; ++k) {
-      row[k - left] = a(j, k);
-      pivot -= a(j, k) * a(j, k);
-    }
-    if (!is_finite(pivot) || pivot <= 0) return false;
-    const double root = std::sqrt(pivot);
-    kernel::run(kernel::Eliminate{&a(0, j), &a(0, left), a.rows(), row, j - left, 1 / root, j + 1, a.rows()});
-    std::fill_n(&a(0, j), j, 0.0);
-    a(j, j) = root;
-  }
-  return true;
+/// Finishes columns [left, right), from which the earlier ones have been eliminated.
+inline bool finish_columns(Matrix& a, Index left, Index right) {
+  bool positive = kernel::run(kernel::Eliminate{a.data() + left * a.rows(), a.rows(), right - left, left});
+  for (Index j = left; j < right; ++j) positive = positive && is_finite(a(j, j)) && a(j, j) > 0;
+  return positive;
 }
 
-/// Replaces A by the lower triangular L with A = L L'. Only A's lower triangle matters. Returns false, and
-/// leaves A spoiled, if a pivot is not positive.
-inline bool cholesky(Matrix& a) {
+/// Eliminates the columns before `left`, which are packed, from columns [left, right).
+inline void eliminate_earlier(Matrix& a, Index left, Index right, kernel::Panels<double> packed) {
+  // Rows of L^-T are taken in bands, so that the products skip most of its zeros.
+  constexpr Index band = 3 * kernel::Eliminate::most_cols;
+  const auto subtract = [&](Index top, Index bottom, Index first, Store mode, Shape shape) {
+    const kernel::Panels<const double> rows{packed.address(top, first), packed.stride};
+    const kernel::Panels<const double> pivot_rows{packed.address(left, first), packed.stride};
+    run_product<double, double>({rows, pivot_rows, bottom - top, right - left, left - first, &a(top, left),
+                                 a.rows(), mode, shape, -1});
+  };
+  subtract(left, a.rows(), 0, Store::add, Shape::lower_result);
+  for (Index top = 0; top < left; top += band) {
+    subtract(top, std::min(top + band, left), top, Store::assign, Shape::full);
+  }
+  // From now on these rows belong to L^-T.
+  for (Index i = left; i < right; i += kernel::panel_height<double>) {
+    std::fill(packed.address(i, left / band * band), packed.address(i, left), 0.0);
+  }
+}
+
+/// Replaces A = L L' by the upper triangular U = L^-T, so that U' A U = I and U U' = A^-1. Only A's lower
+/// triangle matters. Returns false, and leaves A spoiled, if a pivot is not positive.
+inline bool inverse_cholesky(Matrix& a) {
+  constexpr Index block = kernel::Eliminate::most_cols;
   const Index n = a.rows();
-  if (n <= triangular_block) return factor_block(a, 0, n);
-  const PanelScratch<double> scratch(n, n);
-  const kernel::Panels<double> finished = scratch.panels();
-  for (Index left = 0; left < n; left += triangular_block) {
-    const Index right = std::min(left + triangular_block, n);
-    if (left > 0) {
-      const kernel::Panels<const double> rows{finished.address(left, 0), finished.stride};
-      run_product<double, double>(
-          {rows, rows, n - left, right - left, left, &a(left, left), n, Store::add, Shape::lower_result, -1});
-    }
-    if (!factor_block(a, left, right)) return false;
+  if (n <= block) return finish_columns(a, 0, n);
+  const PanelScratch<double> packed(n, n);
+  for (Index left = 0; left < n; left += block) {
+    const Index right = std::min(left + block, n);
+    if (left > 0) eliminate_earlier(a, left, right, packed.panels());
+    if (!finish_columns(a, left, right)) return false;
     if (right == n) break;
-    pack(view(a).block(right, left, n - right, right - left),
-         kernel::Panels<double>{finished.address(right, left), finished.stride});
+    pack(view(a).middle_cols(left, block), packed.panels().from_col(left));
+    for (Index j = left; j < right; ++j) std::fill_n(&a(right, j), n - right, 0.0);
   }
   return true;
 }
 
-/// log det L, which is half of log det A.
-inline double log_diagonal(const Matrix& l) {
-  return log_product(l.rows(), [&l](Index j) { return l(j, j); });
-}
-
-/// Solves X L = I for columns [left, right), in place. Below the block, later columns are eliminated.
-inline void invert_block(Matrix& l, Index left, Index right) {
-  for (Index j = right - 1; j >= left; --j) {
-    double column[triangular_block];
-    for (Index i = j + 1; i < right; ++i) column[i - j - 1] = std::exchange(l(i, j), 0.0);
-    const double inverse = 1 / l(j, j);
-    double* x = &l(0, j);
-    kernel::run(
-        kernel::Eliminate{x, x + l.rows(), l.rows(), column, right - j - 1, inverse, j + 1, l.rows()});
-    l(j, j) = inverse;
-  }
-}
-
-/// Replaces a lower triangular matrix, with zeros above its diagonal and none on it, by its inverse.
-inline void invert_lower(Matrix& l) {
-  const Index n = l.rows();
-  if (n <= triangular_block) return invert_block(l, 0, n);
-  constexpr Index band = 3 * triangular_block;  // Rows per product, which stops at their last column.
-  const PanelScratch<double> scratch(n, n);
-  const PanelScratch<double> block(triangular_block, n);
-  const kernel::Panels<double> finished = scratch.panels();
-  for (Index left = (n - 1) / triangular_block * triangular_block; left >= 0; left -= triangular_block) {
-    const Index right = std::min(left + triangular_block, n);
-    if (right < n) pack(view(l).block(right, left, n - right, right - left).transposed(), block.panels());
-    for (Index top = right; top < n; top += band) {
-      const Index rows = std::min(band, n - top);
-      run_product<double, double>({{finished.address(top, right), finished.stride},
-                                   block.panels(),
-                                   rows,
-                                   right - left,
-                                   top + rows - right,
-                                   &l(top, left),
-                                   n,
-                                   Store::assign,
-                                   Shape::full,
-                                   -1});
-    }
-    invert_block(l, left, right);
-    if (left == 0) break;
-    const Index top = std::max<Index>(left - band + triangular_block, 0);
-    pack(view(l).block(top, left, n - top, right - left),
-         kernel::Panels<double>{finished.address(top, left), finished.stride});
-  }
-}
-
-/// Replaces a lower triangular matrix by its transpose.
-inline void transpose_lower(Matrix& l) {
-  for_each_mirrored(l, [](double& lower, double& upper) { upper = std::exchange(lower, 0.0); });
+/// log det A, from the U of `inverse_cholesky`.
+inline double log_determinant_from(const Matrix& upper) {
+  return -2 * log_product(upper.rows(), [&upper](Index j) { return upper(j, j); });
 }
 
 }  // namespace separa::detail

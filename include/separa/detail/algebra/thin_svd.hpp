@@ -48,11 +48,8 @@ MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
   // Rounding tilts the vectors of small values towards the large ones. A Cholesky QR straightens them.
   if (right.values(count - 1) < resolved_share * right.values(0)) {
     const Strips vectors = a.times(scaled);
-    if (Matrix straighten = vectors.gram(); cholesky(straighten)) {
-      invert_lower(straighten);
-      transpose_lower(straighten);
+    if (Matrix straighten = vectors.gram(); inverse_cholesky(straighten))
       return vectors.product<T>(straighten);
-    }
   }
   return a.product<T>(scaled);
 }

@@ -115,7 +115,7 @@ std::vector<Index> unlike_classes(const Survey& survey, const Vector& weights) {
   const auto log_determinant = [size](Matrix covariance) {
     // A singular class is merely very unlike the others.
     for (Index j = 0; j < size; ++j) covariance(j, j) += 1e-9;
-    return cholesky(covariance) ? 2 * log_diagonal(covariance) : -20 * static_cast<double>(size);
+    return inverse_cholesky(covariance) ? log_determinant_from(covariance) : -20 * static_cast<double>(size);
   };
   Vector counts(size_of(tested));
   Vector shortfalls(counts.size());

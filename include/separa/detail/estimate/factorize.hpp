@@ -67,6 +67,14 @@ class Factorizer {
     return result;
   }
 
+  /// The same with no shrinkage, if factoring shows that it has full rank. Otherwise the whitener is empty.
+  Whitener of_regular_class(const Mix& mix) const {
+    const Scaling scaling = scaling_of(mix, false);
+    Whitener whitener;
+    if (scaling.size() == spread_.features()) by_factoring(mix, 0, scaling, whitener);
+    return whitener;
+  }
+
  private:
   enum class Outcome { done, singular, undecided };
 
@@ -101,15 +109,17 @@ class Factorizer {
       by_woodbury(mix, shrinkage, scaling, whitener);
       return Outcome::done;
     }
-    Matrix lower = scaling.lower(spread_.entries(mix), shrinkage);
+    Matrix matrix = scaling.narrow(shrunk(spread_.lower(mix), shrinkage));
     const double share = Rounding{{}, spread_.statistic().noise()}.trusted_share();
     if (spread_.features() == 2) {
-      return by_closed_form(std::move(lower), scaling, share, whitener) ? Outcome::done : Outcome::undecided;
+      return by_closed_form(std::move(matrix), scaling, share, whitener) ? Outcome::done : Outcome::undecided;
     }
-    // Only the rows can show variance in a direction where the matrix has none.
-    if (!cholesky(lower)) return spread_.rows() == nullptr ? Outcome::singular : Outcome::undecided;
-    const bool trusted = by_inverse(std::move(lower), scaling, share, whitener);
-    return trusted ? Outcome::done : Outcome::undecided;
+    if (!inverse_cholesky(matrix)) {
+      // Only the rows can show variance in a direction where the matrix has none, unless a pivot underflowed.
+      const bool certain = spread_.rows() == nullptr && largest_magnitude(scaling.factors) < 1e100;
+      return certain ? Outcome::singular : Outcome::undecided;
+    }
+    return by_inverse(std::move(matrix), scaling, share, whitener) ? Outcome::done : Outcome::undecided;
   }
 
   void by_woodbury(const Mix& mix, double shrinkage, const Scaling& scaling, Whitener& whitener) const {

@@ -114,7 +114,8 @@ class ClassWhiteners {
     if (spread_.is_wide() || whitener.dense.size() > 0) return whitener;
     if (spent == nullptr) whitener.dense = allocate(spread_.features(), spread_.features());
     Matrix& place = spent != nullptr ? spent->scatter_of(k) : whitener.dense;
-    spread_.write_covariance(mix(k), place);
+    spread_.write_lower(mix(k), place);
+    mirror_lower(place);
     whitener.dense = shrunk(std::move(place), report_.shrinkage);
     return whitener;
   }

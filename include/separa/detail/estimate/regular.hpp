@@ -30,38 +30,36 @@ inline double estimate_squared_norm(const Matrix& upper) {
   return length;
 }
 
-/// T = S L^-T, where `lower` is L and R = L L'. That L exists is no test of rank: its inverse must be small.
-inline bool by_inverse(Matrix lower, const Scaling& scaling, double least, Whitener& whitener) {
-  const double log_determinant = 2 * log_diagonal(lower);
-  invert_lower(lower);
-  double trace = 0;  // Of (L L')^-1, which bounds its largest eigenvalue.
+/// T = U, the `inverse_cholesky` of the used features' covariance, which needs no scaling to keep its digits.
+/// That U exists is no test of rank: it must also be small.
+inline bool by_inverse(Matrix upper, const Scaling& scaling, double least, Whitener& whitener) {
+  const Index n = scaling.size();
+  const Scratch<double> deviations(n);
+  const Scratch<double> inflations(n);  // The diagonal of R^-1.
+  for (Index a = 0; a < n; ++a) deviations[a] = 1 / scaling.factors(at(scaling.used, a));
+  kernel::run(kernel::UpperRowSquares{upper.data(), n, deviations.data(), inflations.data()});
+  double trace = 0;  // Bounds the largest eigenvalue of R^-1.
   double rounding = 0;
-  for (Index j = 0; j < lower.cols(); ++j) {
-    const double squares = squared_norm({&lower(j, j), lower.rows() - j});
-    trace += squares;
-    rounding += scaling.floors(at(scaling.used, j)) * squares;
+  for (Index a = 0; a < n; ++a) {
+    trace += inflations[a];
+    rounding += scaling.floors(at(scaling.used, a)) * inflations[a];
   }
   if (!is_finite(trace) || rounding >= 1) return false;
-  Matrix upper = std::move(lower);
-  transpose_lower(upper);
   if (trace * least >= 1) {
-    const double norm = estimate_squared_norm(upper);
+    const double norm = estimate_squared_norm(scale_rows(upper, vector_of({deviations.data(), n})));
     if (!is_finite(norm) || norm * least >= 1) return false;
   }
+  whitener.log_determinant = log_determinant_from(upper);
   whitener.factor = scaling.widen(std::move(upper));
-  for (Index j = 0; j < scaling.size(); ++j) {
-    const Index height = at(scaling.used, j) + 1;
-    scale_each({&whitener.factor(0, j), height}, {scaling.factors.data(), height});
-  }
   whitener.triangular = true;
-  whitener.rank = scaling.size();
-  whitener.log_determinant = log_determinant + scaling.log_determinant();
+  whitener.rank = n;
   return true;
 }
 
-/// T = S V diag(lambda)^-1/2, for two features. `lower` is R's lower triangle.
+/// T = S V diag(lambda)^-1/2, for two features. `lower` is C's lower triangle.
 inline bool by_closed_form(Matrix lower, const Scaling& scaling, double least, Whitener& whitener) {
   if (scaling.size() != 2) return false;
+  lower = scaling.apply(std::move(lower));
   const Axes2x2 axes = diagonalize(Entries2x2{lower(0, 0), lower(1, 0), lower(1, 1)});
   if (axes.second <= 2 * least + scaling.floors(0) + scaling.floors(1)) return false;
   const double first = 1 / std::sqrt(axes.first);

@@ -22,13 +22,10 @@ struct Woodbury {
   static Woodbury of(const Matrix& gram, const Vector& scale, double a) {
     // A' A is singular, so a ridge below its rounding has to be raised.
     for (double least = epsilon<double>; least < 1; least *= 8) {
-      Matrix lower = gram;
-      scale_by(lower, 1 - a);
-      for (Index i = 0; i < lower.rows(); ++i) lower(i, i) += std::max(a, least * lower(i, i));
-      if (!cholesky(lower)) continue;
-      invert_lower(lower);
-      transpose_lower(lower);
-      return {scale, std::move(lower)};
+      Matrix ridge = gram;
+      scale_by(ridge, 1 - a);
+      for (Index i = 0; i < ridge.rows(); ++i) ridge(i, i) += std::max(a, least * ridge(i, i));
+      if (inverse_cholesky(ridge)) return {scale, std::move(ridge)};
     }
     fail(ErrorCode::out_of_range,
          "the standardized rows overflow a double; rescale the columns or the weights");
@@ -36,7 +33,7 @@ struct Woodbury {
 
   /// log det(A A' + a I), over `rank` features.
   double log_determinant(double a, Index rank) const {
-    return static_cast<double>(rank - factor.rows()) * std::log(a) - 2 * log_diagonal(factor);
+    return static_cast<double>(rank - factor.rows()) * std::log(a) + log_determinant_from(factor);
   }
 
   /// The p + n coordinates [r / sqrt(a); y] of each column u.

@@ -147,15 +147,16 @@ Cloud cloud_of(const Sample<T>& sample, Index classes) {
     // Where the blur swamps directions of next to no variance, the factor keeps them positive.
     cloud.axes(j, j) = (cloud.axes(j, j) + search.axes.values(j)) * (1 + 1e-9);
   }
-  if (!cholesky(cloud.axes)) return {};
+  Matrix upper = cloud.axes;
+  if (!inverse_cholesky(upper)) return {};
+  cloud.axes = multiply(cloud.axes, upper);  // The Cholesky factor.
   Matrix loadings(size_of(continuous), vectors.cols());
   for (Index j = 0; j < loadings.cols(); ++j) {
     for (Index i = 0; i < loadings.rows(); ++i) loadings(i, j) = vectors(at(continuous, i), j);
   }
   cloud.features = multiply(loadings, cloud.axes);
-  Matrix inverse = cloud.axes;
-  invert_lower(inverse);
-  const Matrix map = multiply(view(inverse), view(scale_rows(vectors, search.factors)).transposed());
+  const Matrix map =
+      multiply(view(upper).transposed(), view(scale_rows(vectors, search.factors)).transposed());
 
   Matrix z = allocate(map.rows(), n);
   Index done = 0;

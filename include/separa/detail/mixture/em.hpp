@@ -128,11 +128,10 @@ class Precision {
     const Matrix slopes = multiply(inverse_, u);
     Matrix core = identity(u.cols());
     add_scaled(core, -sign, inner(u, slopes));
-    if (!cholesky(core)) return {-1e6 * count_};  // Only rounding can do this. The partition loses.
-    const double fit = -count_ * log_diagonal(core);
-    invert_lower(core);
+    if (!inverse_cholesky(core)) return {-1e6 * count_};  // Only rounding can do this. The partition loses.
+    const double fit = -count_ / 2 * log_determinant_from(core);
     return {fit - sign * (partition.cost + price_ * static_cast<double>(partition.size() - 1)),
-            multiply(view(slopes), view(core).transposed())};
+            multiply(slopes, core)};
   }
 
   void apply(const Partition& partition, double sign) {

@@ -1,25 +1,12 @@
 // How a covariance is standardized before it is factored.
 #pragma once
 
-#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/columns.hpp"
 
 namespace separa::detail {
-
-/// A weighted sum of two symmetric matrices, of which only the lower triangles count.
-struct MatrixSum {
-  const double* first;
-  double first_weight;
-  const double* second;
-  double second_weight;
-
-  /// Writes consecutive entries, in column-major order from `offset` on. They may overwrite a source.
-  void write(Index offset, Span<double> out) const {
-    combine(out, first_weight, first + offset, second_weight, second + offset);
-  }
-};
 
 struct Scaling {
   std::vector<Index> used;  ///< The features that vary by more than rounding.
@@ -52,32 +39,24 @@ struct Scaling {
     return -2 * log_product(size(), [this](Index a) { return factors(at(used, a)); });
   }
 
-  /// The lower triangle of the used features' scaled matrix, under zeros. Shrinking spares the diagonal.
-  Matrix lower(const MatrixSum& covariance, double shrinkage = 0) const {
-    const Index p = factors.size();
-    const Index n = size();
-    Matrix scaled = allocate(n, n);
-    const Scratch<double> gapped(n < p ? p : 0);
-    for (Index b = 0; b < n; ++b) {
-      const Index j = at(used, b);
-      if (j + 1 < p) prefetch({covariance.second + (j + 1) * (p + 1), p - j - 1});
-      double* column = &scaled(0, b);
-      const Span<double> tail(n < p ? gapped.data() : column + b, p - j);
-      covariance.write(j * (p + 1), tail);
-      const double diagonal = tail.data[0] * factors(j) * factors(j);
-      tail.vector() = tail.vector().cwiseProduct(Span<const double>(&factors(j), tail.size).vector()) *
-                      ((1 - shrinkage) * factors(j));
-      for (Index a = b + 1; n < p && a < n; ++a) column[a] = tail.data[at(used, a) - j];
-      std::fill_n(column, b, 0.0);
-      column[b] = diagonal;
+  /// Keeps the rows and columns of the used features.
+  Matrix narrow(Matrix covariance) const {
+    if (size() == factors.size()) return covariance;
+    Matrix kept = allocate(size(), size());
+    for (Index b = 0; b < size(); ++b) {
+      for (Index a = 0; a < size(); ++a) kept(a, b) = covariance(at(used, a), at(used, b));
     }
-    return scaled;
+    return kept;
   }
 
   /// The scaled matrix of the used features.
-  Matrix apply(const Matrix& covariance) const {
-    Matrix scaled = lower({covariance.data(), 1, covariance.data(), 0});
-    mirror_lower(scaled);
+  Matrix apply(Matrix covariance) const {
+    for (const Index j : used) {
+      scale_each(covariance.col(j), factors);
+      scale_by(covariance.col(j), factors(j));
+    }
+    Matrix scaled = narrow(std::move(covariance));
+    mirror_lower(scaled);  // Rounding differs between the triangles.
     return scaled;
   }
 

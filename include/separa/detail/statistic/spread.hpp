@@ -38,7 +38,11 @@ class Spread {
       for (Index k = 0; k < squares_.cols(); ++k) {
         for (Index j = 0; j < features(); ++j) squares_(j, k) = at(statistic.scatters, k)(j, j);
       }
-      if (squares_.cols() > 1) sum_ = statistic.mixed_scatter(filled(squares_.cols(), 1));
+      if (squares_.cols() > 1) sum_ = allocate(features(), features());
+      for (Index k = 1; k < squares_.cols(); ++k) {
+        combine(sum_, 1, k == 1 ? statistic.scatters[0].data() : sum_.data(), 1,
+                at(statistic.scatters, k).data());
+      }
     }
     total_squares_ = vector_of(squares_.col(0));
     for (Index k = 1; k < squares_.cols(); ++k) add_scaled(total_squares_, 1, squares_.col(k));
@@ -94,22 +98,24 @@ class Spread {
     return result;
   }
 
-  /// The covariance, of tall data only. A matrix with no share is not read.
-  MatrixSum entries(const Mix& mix) const {
+  /// Writes the lower triangle of the covariance of tall data to a p x p matrix, which may be the scatter of
+  /// the mix's own group. A scatter with no share is not read.
+  void write_lower(const Mix& mix, Matrix& result) const {
     const Matrix& all = sum_.size() > 0 ? sum_ : statistic_.scatters.front();
     const Matrix& own = mix.own != 0 ? at(statistic_.scatters, mix.group) : all;
-    return {mix.all != 0 ? all.data() : own.data(), mix.all, own.data(), mix.own};
+    combine(result, mix.all, mix.all != 0 ? all.data() : own.data(), mix.own, own.data());
   }
 
-  /// Writes the covariance to a p x p matrix, which may be the scatter of the mix's own group.
-  void write_covariance(const Mix& mix, Matrix& result) const {
-    entries(mix).write(0, result);
-    mirror_lower(result);
+  /// The upper triangle is not specified.
+  Matrix lower(const Mix& mix) const {
+    Matrix result = allocate(features(), features());
+    write_lower(mix, result);
+    return result;
   }
 
   Matrix covariance(const Mix& mix) const {
-    Matrix result = allocate(features(), features());
-    write_covariance(mix, result);
+    Matrix result = lower(mix);
+    mirror_lower(result);
     return result;
   }
 

@@ -26,7 +26,7 @@ inline bool is_covariance(Matrix c, double slack) {
     c(j, j) = 1 + slack;
   }
   mirror_lower(c);
-  return cholesky(c);
+  return inverse_cholesky(c);
 }
 
 /// Sets a statistic's counts, and its means from one a row.
