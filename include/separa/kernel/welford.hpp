@@ -95,19 +95,29 @@ struct AddOuter {
   double factor;
   double* scatter;
   double share = 0;
-  double* offset = nullptr;  ///< If given, += share d.
+  double* offset = nullptr;      ///< If given, += share d.
+  const double* more = nullptr;  ///< If given, a scatter that is added too.
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = row_lanes<Bytes>;
     const AddOuter job = *this;
-    Index i = 0;
-    for (; i + width <= size; i += width) job.add_rows<width>(i);
-    for (; i < size; ++i) job.add_rows<1>(i);
+    if (more != nullptr) {
+      job.from<width, true>(0);
+    } else {
+      job.from<width, false>(0);
+    }
   }
 
  private:
-  template <int W>
+  /// With ever narrower vectors.
+  template <int W, bool More>
+  SEPARA_INLINE void from(Index i) const {
+    for (; i + W <= size; i += W) add_rows<W, More>(i);
+    if constexpr (W > 1) from<W / 2, More>(i);
+  }
+
+  template <int W, bool More>
   SEPARA_INLINE void add_rows(Index i) const {
     Vec<double, W> scaled;
     load(scaled, d + i);
@@ -123,6 +133,11 @@ struct AddOuter {
       for (Index j = left; j < left + W; ++j) {
         Vec<double, W> sum;
         load(sum, scatter + i + j * size);
+        if constexpr (More) {
+          Vec<double, W> other;
+          load(other, more + i + j * size);
+          sum += other;
+        }
         sum += scaled * d[j];
         store(scatter + i + j * size, sum);
       }

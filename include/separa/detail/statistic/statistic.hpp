@@ -119,44 +119,38 @@ struct Statistic {
   }
 
   /// Joins a point of some weight to a group: Welford's update. `step` is the point minus the group's mean.
-  void absorb(Index group, const double* step, double weight) {
+  /// The point may bring a scatter of its own.
+  void absorb(Index group, const double* step, double weight, const double* scatter = nullptr) {
     const double share = weight / (counts(group) + weight);
     kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data(), share,
-                                 &offsets(0, group)});
+                                 &offsets(0, group), scatter});
     counts(group) += weight;
   }
 
-  /// Adds `other`, whose group k becomes group `target[k]` here.
-  void merge(const Statistic& other, const std::vector<Index>& target) {
+  /// Adds `other`, whose group k becomes group `target[k]` here. With no targets, it has the same groups.
+  void merge(const Statistic& other, const std::vector<Index>& target = {}) {
+    const auto place = [&target](Index k) { return target.empty() ? k : at(target, k); };
     const bool per_class = other.kind == Scatter::per_class;
-    for (Index k = 0; k < size_of(other.scatters); ++k) {
-      add_scaled(scatter_of(per_class ? at(target, k) : 0), 1, at(other.scatters, k));
-    }
+    if (!per_class && !other.scatters.empty()) add_scaled(scatter_of(0), 1, other.scatters.front());
     const Scratch<double> step(features());
     for (Index k = 0; k < other.groups(); ++k) {
-      const Index to = at(target, k);
+      const Index to = place(k);
       if (other.counts(k) == 0) continue;
       if (counts(to) == 0) {
         copy_to(origins.col(to), other.origins.col(k));
         copy_to(offsets.col(to), other.offsets.col(k));
         counts(to) = other.counts(k);
+        if (per_class) add_scaled(scatter_of(to), 1, at(other.scatters, k));
       } else {
         for (Index j = 0; j < features(); ++j) {
           step[j] = (other.origins(j, k) - origins(j, to)) + (other.offsets(j, k) - offsets(j, to));
         }
-        absorb(to, step.data(), other.counts(k));
+        absorb(to, step.data(), other.counts(k), per_class ? at(other.scatters, k).data() : nullptr);
       }
     }
     rows += other.rows;
     input_epsilon = std::max(input_epsilon, other.input_epsilon);
     sum_epsilon = std::max(sum_epsilon, other.sum_epsilon);
-  }
-
-  /// Adds `other`, which has the same groups.
-  void merge(const Statistic& other) {
-    std::vector<Index> target(static_cast<std::size_t>(groups()));
-    for (Index k = 0; k < groups(); ++k) at(target, k) = k;
-    merge(other, target);
   }
 
   /// A copy with `count` groups, in which group k has become `target[k]`. Groups that meet are merged.
