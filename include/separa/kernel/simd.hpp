@@ -81,12 +81,15 @@ SEPARA_INLINE void store(T* to, const V& from) {
   std::memcpy(to, &value, sizeof(V));
 }
 
+/// Asks for the line at an address, where there need not be any memory.
+SEPARA_INLINE void prefetch(std::uintptr_t address) {
+  SEPARA_PREFETCH(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 /// Asks for base[offset], which may lie beyond the array.
 template <class T>
 SEPARA_INLINE void prefetch(const T* base, Index offset) {
-  const auto address =
-      reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset) * sizeof(T);
-  SEPARA_PREFETCH(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+  prefetch(reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset) * sizeof(T));
 }
 
 /// Converts each lane to the element type of `to`.

@@ -109,8 +109,7 @@ class Lookahead {
     const auto address = run_ + static_cast<std::uintptr_t>(at_) + cache_line - 1;
     SEPARA_UNROLL
     for (std::uintptr_t line = 0; line < Lines; ++line) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): the last lines may lie beyond the array.
-      SEPARA_PREFETCH(reinterpret_cast<const char*>(address + line * static_cast<std::uintptr_t>(step_)));
+      prefetch(address + line * static_cast<std::uintptr_t>(step_));
     }
     at_ += Lines * pace_;
     if (at_ >= length_) {
