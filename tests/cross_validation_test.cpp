@@ -59,8 +59,14 @@ TEST_CASE("stratified folds differ in size by at most a row, in each class and i
 TEST_CASE("stratified folds follow the seed alone, on every platform") {
   const std::vector<int> y{0, 1, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1};
   // The same deal, written in Python with its unbounded integers.
-  CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{1, 1, 0, 0, 1, 2, 0, 2, 2, 2, 0, 1});
+  CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{2, 1, 1, 2, 0, 0, 1, 2, 0, 2, 0, 1});
   CHECK(Folds::stratified(3, 43).assign(y) != Folds::stratified(3, 42).assign(y));
+  std::vector<int> large(9000);
+  for (std::size_t i = 0; i < large.size(); ++i) large[i] = static_cast<int>(i * i % 7 / 2);
+  Index row = 0;
+  Index checksum = 0;
+  for (const Index fold : Folds::stratified(10, 42).assign(large)) checksum += row++ * fold;
+  CHECK(checksum == 181985739);
 }
 
 TEST_CASE("over many seeds, a row is equally likely to be in each fold") {
@@ -70,6 +76,18 @@ TEST_CASE("over many seeds, a row is equally likely to be in each fold") {
     for (const Index fold : Folds::stratified(3, seed).assign(std::vector<int>(6))) ++visits(row++, fold);
   }
   CHECK((visits.array() - 1000).abs().maxCoeff() < 4 * std::sqrt(3000 * 2.0 / 9));
+}
+
+TEST_CASE("nearby rows, and the matching rows of two classes, share a fold as often as chance has it") {
+  constexpr std::size_t half = 16000;
+  std::vector<int> y(half);
+  y.resize(2 * half, 1);
+  const std::vector<Index> folds = Folds::stratified(10, GENERATE(0U, 1U, 2U)).assign(y);
+  for (const std::size_t lag : {1U, 2U, 4U, 8U, 16U, 100U, 16000U}) {
+    double shared = 0;
+    for (std::size_t i = 0; i < half; ++i) shared += folds[i] == folds[i + lag] ? 1 : 0;
+    CHECK(std::abs(shared / half - 0.1) < 4 * std::sqrt(0.09 / 1000));  // The deck has 1,000 cards.
+  }
 }
 
 TEST_CASE("given folds are numbered in the order of their labels") {
@@ -114,6 +132,21 @@ TEST_CASE("cross-validation equals refits over many chunks, in either order and 
   CHECK(absolute_error(separa::cross_validate_lda(X, data.y, folds).posteriors, expected) <= 1e-5);
   CHECK(absolute_error(separa::cross_validate_qda(X, data.y, folds).posteriors,
                        brute_force(data, folds, QdaOptions{})) <= 1e-5);
+}
+
+TEST_CASE("cross-validation equals refits where the folds' shares change from chunk to chunk") {
+  const Index features = GENERATE(1, 3, 20);
+  const Sample data = support::gaussian_classes(12003, features, 3, 6);
+  std::vector<Index> sites(data.y.size());
+  for (std::size_t i = 0; i < sites.size(); ++i) sites[i] = static_cast<Index>(i < 9000 ? i / 2500 : i % 5);
+  const Folds folds = Folds::given(sites);
+  const support::RowMajor<double> by_rows = data.X;
+  const Eigen::MatrixXd quadratic = brute_force(data, folds, QdaOptions{});
+  CHECK(absolute_error(separa::cross_validate_qda(data.X, data.y, folds).posteriors, quadratic) <= 1e-11);
+  CHECK(absolute_error(separa::cross_validate_qda(by_rows, data.y, folds).posteriors, quadratic) <= 1e-11);
+  const LdaOptions rereading{{}, Shrinkage::ledoit_wolf()};
+  CHECK(absolute_error(separa::cross_validate_lda(by_rows, data.y, folds, rereading).posteriors,
+                       brute_force(data, folds, rereading)) <= 1e-11);
 }
 
 TEST_CASE("a fold that holds a whole class is judged among the other classes") {
@@ -179,6 +212,10 @@ TEST_CASE("cross-validation names what is wrong with its input") {
   Eigen::MatrixXd remote = 1e-100 * data.X;
   remote(9, 0) = 1e100;
   CHECK_THROWS_WITH(separa::cross_validate_qda(remote, data.y, two), ContainsSubstring("row 9 is so far"));
+  Eigen::MatrixXd huge = data.X;  // Each fold's squares are finite, and their sums are not.
+  const Folds thirds = Folds::given(std::vector<int>{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2});
+  for (Index i = 0; i < 12; ++i) huge(i, 2) = i < 4 ? 1e154 : i < 8 ? -1e154 : 0;
+  CHECK_THROWS_WITH(separa::cross_validate_lda(huge, data.y, thirds), ContainsSubstring("column 2"));
   data.X(10, 1) = std::numeric_limits<double>::infinity();
   CHECK_THROWS_WITH(separa::cross_validate_lda(data.X, data.y, two), ContainsSubstring("row 10, column 1"));
   data.X.conservativeResizeLike(Eigen::MatrixXd::Zero(12, 70));

@@ -7,18 +7,24 @@
 
 namespace separa::detail {
 
-/// SplitMix64 (Steele, Lea and Flood, 2014): a counter, scrambled. It costs about a nanosecond a draw.
+/// SplitMix64 (Steele, Lea and Flood, 2014): a counter, scrambled. It costs about a nanosecond a word.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
-  /// From 0 to `bound` - 1, where `bound` is at most 2^32.
-  Index below(Index bound) {
+  std::uint64_t word() {
     std::uint64_t bits = state_ += 0x9E3779B97F4A7C15;
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return static_cast<Index>(((bits ^ bits >> 31) >> 32) * static_cast<std::uint64_t>(bound) >> 32);
+    return bits ^ bits >> 31;
   }
+
+  /// Maps a word's upper half to a number from 0 to `bound` - 1, where `bound` is at most 2^32.
+  static Index scaled(std::uint64_t word, Index bound) {
+    return static_cast<Index>((word >> 32) * static_cast<std::uint64_t>(bound) >> 32);
+  }
+
+  Index below(Index bound) { return scaled(word(), bound); }
 
  private:
   std::uint64_t state_;
