@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("--goals", type=re.compile, default="", metavar="REGEX", help="such as 'dsyrk|fit_lda/200'")
     parser.add_argument("--run", metavar="PROGRAM", help="first run the benchmarks that these goals need")
     parser.add_argument("--path", help="the kernel path to force in that run")
+    parser.add_argument("--rounds", type=int, default=1, help="how often to run them, on a machine whose speed drifts")
     arguments = parser.parse_args()
 
     measured = Measurements()
@@ -109,7 +110,8 @@ def main() -> None:
         measured.read(file)
     if arguments.run:
         command = [arguments.run, *([f"--path={arguments.path}"] if arguments.path else [])]
-        measured.run(command, selected_goals(arguments.goals, ""))
+        for _ in range(arguments.rounds):
+            measured.run(command, selected_goals(arguments.goals, ""))
 
     print(*(f"{key}: {measured.context[key]}" for key in ("kernel path", "BLAS") if key in measured.context), sep="\n")
     print(f"\n| {'goal':72} | {'our us':>11} | {'its us':>11} | ratio | goal | met |")
