@@ -45,7 +45,7 @@ class Classifier {
     for_each_scored(X, 1, [&](const auto& block, Scalar* scores, Scalar* /*spare*/) {
       const detail::Scratch<std::int32_t> best(block.capacity());
       kernel::run(
-          kernel::ArgMax<Scalar>{scores, block.count(), class_count(), block.capacity(), best.data()});
+          kernel::ArgMax<Scalar>{scores, block.padded_count(), class_count(), block.capacity(), best.data()});
       detail::write_labels(classes_, best.data(), block.count(), std::begin(labels) + block.first());
     });
   }

@@ -88,7 +88,7 @@ class LeaveOneOut {
     };
     Statistic unmarked(plan_.scatter(), sample_.X.cols, classes_);
     add(unmarked, marked, size_of(rows));
-    for_each_complement(std::move(unmarked), 0, marked, add,
+    for_each_complement(unmarked, 0, marked, add,
                         [&](Index i, const Statistic& others) { refit(at(rows, i), &others); });
   }
 

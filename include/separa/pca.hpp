@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "separa/class_moments.hpp"
+#include "separa/detail/lazy.hpp"
 #include "separa/detail/pca/principal.hpp"
 #include "separa/detail/scoring/affine_map.hpp"
-#include "separa/detail/scoring/lazy.hpp"
 
 namespace separa {
 

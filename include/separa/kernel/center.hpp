@@ -36,11 +36,11 @@ struct Center {
   const T* roots;  ///< One a row, listed or not. Null: every weight is 1.
   double weight;   ///< Of the listed rows together.
   RunningMean<T> mean;
-  Blend blend;       ///< Gives Welford's point, on which the rows are centered, and moves the mean's offset.
-  double* deferred;  ///< If given, the rows are centered on the mean instead, and this gains their sum.
   Panels<T> to;
   Lookahead* next;
-  Index first = 0;  ///< The range of features.
+  Blend blend{};  ///< Gives Welford's point, on which the rows are centered, and moves the mean's offset.
+  double* deferred = nullptr;  ///< If given, rows are centered on the mean instead, and this gains their sum.
+  Index first = 0;             ///< The range of features.
   Index end = 0;
   double* bands = nullptr;  ///< Gains the bands of each register of that range, one after the other.
 

@@ -1,4 +1,4 @@
-// Lists rows by group, for a few groups. There a counting sort stalls, since each row waits for the counter
+// Lists rows by group, for a few groups. There a plain loop stalls, since each row waits for the counter
 // that one just before it stored. Here each lane counts for itself, in a register.
 #pragma once
 

@@ -54,7 +54,7 @@ struct AllFinite {
   }
 };
 
-/// The first column that holds each row's largest score.
+/// The first column that holds each row's largest score. It needs no padding, but is quicker with it.
 template <class T>
 struct ArgMax {
   const T* scores;
@@ -66,24 +66,29 @@ struct ArgMax {
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<T, Bytes>;
-    using V = Vec<T, width>;
     const ArgMax job = *this;
-    for (Index i = 0; i < job.rows; i += width) {
-      V top;
-      V where{};
-      V column{};
-      load(top, job.scores + i);
-      for (Index j = 1; j < job.cols; ++j) {
-        V score;
-        load(score, job.scores + i + j * job.stride);
-        column += T(1);
-        where = score > top ? column : where;
-        top = score > top ? score : top;
-      }
-      Vec<std::int32_t, width> index;
-      convert(index, where);
-      store(job.best + i, index);
+    Index i = 0;
+    for (; i + width <= job.rows; i += width) job.pick<width>(i);
+    for (; i < job.rows; ++i) job.pick<1>(i);
+  }
+
+ private:
+  template <int W>
+  SEPARA_INLINE void pick(Index i) const {
+    Vec<T, W> top;
+    Vec<T, W> where{};
+    Vec<T, W> column{};
+    load(top, scores + i);
+    for (Index j = 1; j < cols; ++j) {
+      Vec<T, W> score;
+      load(score, scores + i + j * stride);
+      column += T(1);
+      where = score > top ? column : where;
+      top = score > top ? score : top;
     }
+    Vec<std::int32_t, W> index;
+    convert(index, where);
+    store(best + i, index);
   }
 };
 

@@ -28,6 +28,14 @@ void pack(View<Source> from, kernel::Panels<T> to, const T* shift = nullptr,
   kernel::run(kernel::Pack<Source, T>{from, to, shift, next, spacing});
 }
 
+/// Copies a matrix to columns that are `stride` apart: whole cache lines, which it may fill.
+template <class Source, class T>
+View<T> copy_columns(View<Source> from, T* to, Index stride) {
+  // With this stride and this spacing, panels are a plain column-major matrix.
+  pack<Source, T>(from, {to, kernel::panel_height<T>}, nullptr, nullptr, stride / kernel::panel_height<T>);
+  return {to, from.rows, from.cols, 1, stride, to + from.cols * stride};
+}
+
 /// Runs a packed product: on the tile kernel or, for a compiler without vector extensions, on Eigen.
 template <class T, class Out>
 void run_product(const kernel::Product<T, Out>& job,

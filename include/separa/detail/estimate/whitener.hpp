@@ -31,6 +31,9 @@ struct Whitener {
   /// The dimension of the whitened space. With `woodbury`, its points have more coordinates than that.
   Index size() const { return (woodbury ? features() : factor.cols()) + size_of(separators); }
 
+  /// How much of `factor`'s column j can be nonzero.
+  Index height(Index j) const { return triangular ? j + 1 + features() - factor.cols() : features(); }
+
   /// T' u, for each column u of differences between points.
   Matrix whiten(const Matrix& u) const {
     Matrix core = woodbury ? woodbury->whiten(*wide, u) : inner(factor, u);
@@ -71,8 +74,7 @@ struct Whitener {
     }
     double sum = 0;
     for (Index j = 0; j < factor.cols(); ++j) {
-      const Index used = triangular ? j + 1 + features() - factor.cols() : features();
-      const double z = factor.col(j).head(used).dot(u.head(used));
+      const double z = factor.col(j).head(height(j)).dot(u.head(height(j)));
       sum += z * z;
     }
     return sum + squared_separation(u);

@@ -29,20 +29,30 @@ Result narrow_all(const Source& source) {
 }
 
 /// y_k = biases_k + sum_j coefficients(j, k) (x_j - center_j). Centering first keeps the digits of offset
-/// data.
+/// data. Several maps of one shape, the layers, can share a center.
 template <class T>
 class AffineMap {
  public:
   AffineMap() = default;
 
-  /// Null biases are zeros. `triangular` promises that coefficients(j, k) is 0 for j > k + inputs - outputs.
+  /// Every layer must then be `set`. `triangular` promises that coefficients(j, k) is 0 for
+  /// j > k + inputs - outputs.
+  AffineMap(const Vector& center, Index outputs, bool triangular, Index layers)
+      : center_(narrow_all<VectorOf<T>>(center)), outputs_(outputs), triangular_(triangular) {
+    for_each_band(0, [&](const Band& band) { layer_size_ += band.size(); });
+    packed_ = PagedArray<T>(layers * layer_size_);
+  }
+
+  /// One layer.
   AffineMap(const Vector& center, View<double> coefficients, const double* biases = nullptr,
             bool triangular = false)
-      : center_(narrow_all<VectorOf<T>>(center)), outputs_(coefficients.cols), triangular_(triangular) {
-    Index size = 0;
-    for_each_band([&](const Band& band) { size += band.size(); });
-    packed_ = PagedArray<T>(size);
-    for_each_band([&](const Band& band) {
+      : AffineMap(center, coefficients.cols, triangular, 1) {
+    set(0, center, coefficients, biases);
+  }
+
+  /// Null biases are zeros. Threads may set different layers at once.
+  void set(Index layer, const Vector& center, View<double> coefficients, const double* biases) {
+    for_each_band(layer, [&](const Band& band) {
       pack_band(band, coefficients.block(0, band.first, band.depth - 1, band.outputs));
       set_biases(band, biases, center);
     });
@@ -54,8 +64,9 @@ class AffineMap {
   /// Maps the first `rows` rows of a block that is packed about this map's center. With
   /// `Store::add_squares` the stride must be 0.
   template <class Block>
-  void apply(Block& block, Index rows, T* out, Index stride, Store mode = Store::assign, T alpha = 1) const {
-    for_each_band([&](const Band& band) {
+  void apply(Block& block, Index rows, T* out, Index stride, Store mode = Store::assign, T alpha = 1,
+             Index layer = 0) const {
+    for_each_band(layer, [&](const Band& band) {
       run_product<T, T>({block.panels(), band.panels(packed_.data()), rows, band.outputs, band.depth,
                          out + band.first * stride, stride, mode, triangular_ ? Shape::lower_b : Shape::full,
                          alpha, block.next(), true});
@@ -97,9 +108,9 @@ class AffineMap {
   Index reach(Index k) const { return center_.size() - (triangular_ ? outputs_ - 1 - k : 0); }
 
   template <class Visit>
-  void for_each_band(const Visit& visit) const {
+  void for_each_band(Index layer, const Visit& visit) const {
     const Index step = triangular_ ? 64 : outputs_;
-    for (Index first = 0, offset = 0; first < outputs_; first += step) {
+    for (Index first = 0, offset = layer * layer_size_; first < outputs_; first += step) {
       const Index end = std::min(first + step, outputs_);
       const Band band{first, end - first, reach(end - 1) + 1, offset};
       visit(band);
@@ -136,6 +147,7 @@ class AffineMap {
 
   VectorOf<T> center_;
   PagedArray<T> packed_;  // Each band's panels of [bias, coefficients'].
+  Index layer_size_ = 0;
   Index outputs_ = 0;
   bool triangular_ = false;
 };

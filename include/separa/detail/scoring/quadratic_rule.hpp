@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "separa/detail/estimate/estimate.hpp"
-#include "separa/detail/scoring/affine_map.hpp"
+#include "separa/detail/scoring/class_maps.hpp"
 #include "separa/detail/scoring/conic.hpp"
 #include "separa/detail/scoring/woodbury_distances.hpp"
 
@@ -21,10 +21,7 @@ class QuadraticRule {
   QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
       : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)) {
     for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
-    maps_.resize(static_cast<std::size_t>(classes()));
-    for_each_job(classes(), 64 * static_cast<double>(work_per_row()),
-                 [&](Index k) { at(maps_, k) = map_of(k); });
-    if (std::any_of(maps_.begin(), maps_.end(), [](const auto& map) { return map.empty(); })) maps_.clear();
+    find_maps();
     if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
     const std::vector<Whitener>& all = estimate_->classes;
     if (std::all_of(all.begin(), all.end(), [](const Whitener& own) { return own.woodbury.has_value(); })) {
@@ -44,30 +41,19 @@ class QuadraticRule {
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
   void score(RowBlock<T, Source>& block, T* scores) const {
-    if (maps_.empty()) {
-      // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
-      Matrix delta = (-0.5 * squared_distances(block)).rowwise() + constants_.transpose();
-      delta.colwise() -= delta.rowwise().maxCoeff().eval();
-      std::fill_n(scores, classes() * block.capacity(), T(0));
-      return add(block, delta, scores);
-    }
-    for (Index k = 0; k < classes(); ++k) {
-      Eigen::Map<VectorOf<T>, Eigen::Aligned16>(scores + k * block.capacity(), block.padded_count())
-          .setConstant(static_cast<T>(constants_(k)));
-    }
-    add_squared_distances(block, scores, T(-0.5));
+    if (!maps_.empty()) return maps_.score(block, constants_, scores);
+    // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
+    Matrix delta = (-0.5 * squared_distances(block)).rowwise() + constants_.transpose();
+    delta.colwise() -= delta.rowwise().maxCoeff().eval();
+    std::fill_n(scores, classes() * block.capacity(), T(0));
+    add(block, delta, scores);
   }
 
   /// Adds alpha |T_k' (x - m_k)|^2 to column k.
   template <class Source>
   void add_squared_distances(RowBlock<T, Source>& block, T* out, T alpha) const {
-    if (maps_.empty()) return add(block, static_cast<double>(alpha) * squared_distances(block), out);
-    block.pack(maps_[0].center());
-    for (Index k = 0; k < classes(); ++k) {
-      at(maps_, k).apply(block, block.padded_count(), out + k * block.capacity(), 0, Store::add_squares,
-                         alpha);
-    }
-    block.require_finite_results(out, classes(), block.capacity());
+    if (!maps_.empty()) return maps_.add_squared_distances(block, out, alpha);
+    add(block, static_cast<double>(alpha) * squared_distances(block), out);
   }
 
   /// The best class for a column x, or -1 if a score is not finite.
@@ -92,14 +78,14 @@ class QuadraticRule {
  private:
   const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
 
-  /// The quick route centers all classes on one point. The map is empty for a class too far from it.
-  AffineMap<T> map_of(Index k) const {
-    constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
-    const Whitener& own = whitener(k);
-    if (own.wide || !own.separators.empty()) return {};
-    const Matrix offset = own.whiten(-estimate_->deviations.col(k));
-    if (offset.norm() > most_reach) return {};
-    return {estimate_->center, view(own.factor), offset.data(), own.triangular};
+  void find_maps() {
+    bool triangular = true;
+    for (const Whitener& own : estimate_->classes) {
+      if (own.wide || !own.separators.empty()) return;
+      triangular = triangular && own.triangular;
+    }
+    maps_ = {estimate_->center, estimate_->deviations, whitener(0).factor.cols(), triangular,
+             [this](Index k) -> const Whitener& { return whitener(k); }};
   }
 
   /// Expanding the squares costs digits, so it is done only for classes near the center.
@@ -149,8 +135,7 @@ class QuadraticRule {
   std::shared_ptr<const Estimate> estimate_;
   Vector constants_;
   Conic conic_;
-  // x -> T_k' (x - m_k), or none where each class must be centered on its own.
-  std::vector<AffineMap<T>> maps_;
+  ClassMaps<T> maps_;  // Empty where each class must be centered on its own.
   std::optional<WoodburyDistances> woodbury_;
 };
 

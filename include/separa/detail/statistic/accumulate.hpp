@@ -23,34 +23,38 @@ bool masking_pays(const Groups<T>& groups, bool by_rows) {
 }
 
 template <class T, class Source>
-void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample) {
+void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample, Presorted given) {
   const Groups<T> groups(statistics, count, sample);
   // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the
   // means.
   const bool exact = std::is_same_v<T, double> ||
                      (sample.weights == nullptr && kernel::active_path() != kernel::Path::portable);
-  if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
+  if (exact && given.order == nullptr &&
+      masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
     masked_pass(groups, sample);
   } else {
-    sorted_pass(groups, sample);
+    sorted_pass(groups, sample, given);
   }
   groups.finish();
 }
 
 /// Each further thread fills statistics of its own, so it must have enough rows to pay for the merge.
 template <class T, class Source>
-void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample, Index most_parts) {
+void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample,
+                         const RowOrder* order, Index most_parts) {
   const View<Source> X = sample.X;
   const Index parts = std::min(most_parts, 1 + X.rows / (64 * (1 + count * size_of(statistics->scatters))));
   std::vector<std::vector<Statistic>> others(static_cast<std::size_t>(parts));
-  for_each_part(parts, X.rows, [&](Index part, Index begin, Index end) {
+  const Index grain = order != nullptr ? order->length() : 64;
+  const auto add_part = [&](Index part, Index begin, Index end) {
     if (begin == end) return;
     std::vector<Statistic>& own = at(others, part);
     for (Index s = 0; part > 0 && s < count; ++s)
       own.emplace_back(statistics->kind, X.cols, statistics->groups());
-    accumulate_serially<T>(part == 0 ? statistics : own.data(), count,
-                           sample.middle_rows(begin, end - begin));
-  });
+    accumulate_serially<T>(part == 0 ? statistics : own.data(), count, sample.middle_rows(begin, end - begin),
+                           {order, begin / grain});
+  };
+  for_each_part(parts, X.rows, add_part, grain);
   for (const std::vector<Statistic>& own : others) {
     for (Index s = 0; s < size_of(own); ++s) statistics[s].merge(at(own, s));
   }
@@ -58,16 +62,18 @@ void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source
 
 /// Adds rows to `count` like statistics, whose groups their codes number as `Groups` does, and leaves the
 /// tally of rows to the caller. Sums within a block are in T, and totals in double; float sums need empty
-/// statistics. Nothing is checked: NaN and overflow show in `broken_feature()`.
+/// statistics. Nothing is checked: NaN and overflow show in `broken_feature()`. `order` may list all the rows
+/// by group.
 template <class T, class Source>
-void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& sample) {
+void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& sample,
+                     const RowOrder* order = nullptr) {
   const View<Source> X = sample.X;
   if (X.rows > 0 && statistics->groups() > 0) {
     const double work = static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + 32);
     if (const Index parts = part_count(work); parts > 1) {
-      accumulate_in_parts<T>(statistics, count, sample, parts);
+      accumulate_in_parts<T>(statistics, count, sample, order, parts);
     } else {
-      accumulate_serially<T>(statistics, count, sample);
+      accumulate_serially<T>(statistics, count, sample, {order});
     }
   }
   for (Statistic* statistic = statistics; statistic != statistics + count; ++statistic) {

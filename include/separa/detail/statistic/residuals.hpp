@@ -141,10 +141,8 @@ class Residuals {
     if constexpr (std::is_same_v<T, double>) {
       if (source.row_stride == 1) return source;
     }
-    // With this stride and this spacing, panels are a plain column-major matrix.
     const Aligned copy(buffer, tile.features, tile.rows);
-    pack<T, double>(source, {copy.data, Aligned::line}, nullptr, nullptr, copy.stride / Aligned::line);
-    return copy.view();
+    return copy_columns(source, copy.data, copy.stride);
   }
 
   Sample<double> labels_;  // The shape, codes and weights, without the values.

@@ -10,17 +10,24 @@
 
 namespace separa::detail {
 
+/// Rows that the caller has already listed by group, from a block of `order` on.
+struct Presorted {
+  const RowOrder* order = nullptr;
+  Index block = 0;
+};
+
 template <class Source, class T>
 class SortedPass {
  public:
-  SortedPass(const Groups<T>& groups, const Sample<Source>& sample)
+  SortedPass(const Groups<T>& groups, const Sample<Source>& sample, Presorted given)
       : groups_(groups),
         sample_(sample),
+        given_(given),
         depth_(product_depth()),
-        length_(std::min(sample.X.rows, block_length())),
+        length_(std::min(sample.X.rows, given.order != nullptr ? given.order->length() : block_length())),
         triangles_(groups.features(), groups.size() / groups.sharing()),
         backlog_(groups, sample.X.rows),
-        order_(length_, groups.size()),
+        order_(given.order != nullptr ? 0 : length_, groups.size()),
         panels_(groups.features(), std::min(depth_, length_), lies_in_lines(sample.X) ? 0 : length_),
         roots_(sample.weights != nullptr ? length_ : 0) {}
 
@@ -31,9 +38,10 @@ class SortedPass {
                             static_cast<double>(groups_.features());
     groups_.for_each_block(sample_, length_, [&](const Sample<Source>& rows, kernel::Lookahead& next) {
       next.slow_down(requests);
-      order_.sort(rows.codes, rows.X.rows);
+      const Lists lists = given_.order != nullptr ? given_.order->lists(given_.block++)
+                                                  : order_.sort(rows.codes, rows.X.rows);
       if (rows.weights != nullptr) write_roots(rows, roots_.data());
-      const Block block{lines_of(rows.X), rows.weights, &next};
+      const Block block{lists, lines_of(rows.X), rows.weights, &next};
       for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing) add_to_scatter(block, matrix++, g);
       backlog_.count(rows.X.rows);
       // Taken out of order, rows that are not in cache would come one by one.
@@ -47,6 +55,7 @@ class SortedPass {
 
  private:
   struct Block {
+    Lists lists;
     kernel::RowLines<Source> lines;
     const double* weights;
     kernel::Lookahead* next;
@@ -85,15 +94,15 @@ class SortedPass {
 
   /// Adds the rows of the groups, from `first` on, that share a scatter matrix, in products of even depth.
   void add_to_scatter(const Block& block, Index matrix, Index first) {
-    const std::uint32_t* rows = order_.begin(first);
-    const std::uint32_t* end = order_.begin(first + groups_.sharing());
+    const std::uint32_t* rows = block.lists.begin(first);
+    const std::uint32_t* end = block.lists.begin(first + groups_.sharing());
     const Index pieces = (end - rows + depth_ - 1) / depth_;
     const Index most = pieces > 1 ? kernel::round_up((end - rows + pieces - 1) / pieces, 4) : depth_;
     for (Index g = first; rows != end;) {
       const Index depth = std::min<Index>(most, end - rows);
       for (Index used = 0; used < depth;) {
-        while (rows == order_.begin(g + 1)) ++g;
-        const Index count = std::min<Index>(depth - used, order_.begin(g + 1) - rows);
+        while (rows == block.lists.begin(g + 1)) ++g;
+        const Index count = std::min<Index>(depth - used, block.lists.begin(g + 1) - rows);
         center(block, matrix, g, rows, count, panels_.first().from_col(used));
         rows += count;
         used += count;
@@ -121,16 +130,17 @@ class SortedPass {
       }
       return;
     }
-    const kernel::RunningMean<T> mean = groups_.mean(g);
-    double* deferred = backlog_.defer(g, weight);
-    const kernel::Blend blend = deferred != nullptr ? kernel::Blend() : kernel::Blend(*mean.count, weight);
-    triangles_.center(matrix,
-                      kernel::Center<Source, T>{block.lines, rows, count, weighted ? roots_.data() : nullptr,
-                                                weight, mean, blend, deferred, to, block.next});
+    const T* roots = weighted ? roots_.data() : nullptr;
+    // Filled in place: copying what was just stored would stall the processor.
+    kernel::Center<Source, T> job{block.lines, rows, count, roots, weight, groups_.mean(g), to, block.next};
+    job.deferred = backlog_.defer(g, weight);
+    if (job.deferred == nullptr) job.blend = kernel::Blend(*job.mean.count, weight);
+    triangles_.center(matrix, job);
   }
 
   const Groups<T>& groups_;
   Sample<Source> sample_;
+  Presorted given_;
   Index depth_;   // The most rows in one product.
   Index length_;  // The rows in a block.
   Triangles<T> triangles_;
@@ -142,8 +152,8 @@ class SortedPass {
 
 /// Not inlined, so that its scratch space is on the stack only while it runs.
 template <class T, class Source>
-SEPARA_NOINLINE void sorted_pass(const Groups<T>& groups, const Sample<Source>& sample) {
-  SortedPass<Source, T>(groups, sample).run();
+SEPARA_NOINLINE void sorted_pass(const Groups<T>& groups, const Sample<Source>& sample, Presorted given) {
+  SortedPass<Source, T>(groups, sample, given).run();
 }
 
 }  // namespace separa::detail

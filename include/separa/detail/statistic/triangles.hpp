@@ -41,7 +41,7 @@ class Triangles {
 
   /// Runs `job` on all features, and keeps its bands.
   template <class Source>
-  void center(Index matrix, kernel::Center<Source, T> job) {
+  void center(Index matrix, kernel::Center<Source, T>& job) {
     job.bands = bands(matrix);
     job.end = edge_path_ == path_ ? features_ : whole_;
     if (job.end > 0) kernel::run(job, path_);
@@ -79,14 +79,17 @@ class Triangles {
     const double* sums = &sums_[matrix * size_];
     for (Index first = 0; first < features_; first += width_) {
       const int width = first < whole_ ? width_ : kernel::lanes_on<T>(edge_path_);
-      for (int band = 0; band < kernel::band_count(width); ++band, sums += width) {
-        // Half way round, each pair is met twice.
-        for (int lane = 0; lane < (2 * band == width ? band : width); ++lane) {
-          const Index a = first + ((lane + kernel::left_turn(band)) & (width - 1));
-          const Index b = first + ((lane + kernel::right_turn(band)) & (width - 1));
-          if (std::max(a, b) < features_) scatter[std::max(a, b) + std::min(a, b) * features_] += sums[lane];
-        }
+      const Index used = std::min<Index>(width, features_ - first);
+      double* corner = scatter + first * (features_ + 1);
+      // Each pair of features lies in the band of its distance, the shorter way round.
+      for (Index d = 0; d < used; ++d) {
+        const bool wraps = 2 * d > width;
+        const int band = static_cast<int>(wraps ? width - d : d);
+        const Index turn = (wraps ? d : 0) - kernel::left_turn(band);
+        for (Index j = 0; j + d < used; ++j)
+          corner[d + j * (features_ + 1)] += sums[band * width + ((j + turn) & (width - 1))];
       }
+      sums += kernel::band_count(width) * width;
     }
     sums = &sums_[matrix * size_ + edge_start_];
     for (Index i = whole_; i < features_; ++i) {

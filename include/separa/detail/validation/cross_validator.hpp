@@ -21,11 +21,9 @@ class CrossValidator {
       : sample_(sample),
         classes_(classes),
         count_(count),
-        folds_(std::move(folds)),
-        matrices_(scatter == Scatter::per_class ? classes : 1) {
-    const bool fits = static_cast<double>(count) * statistic_bytes() <= SEPARA_MEMORY_LIMIT / 4;
-    if (fits && suits_moments(sample.X.rows - sample.X.rows / count, classes, sample.X.cols))
-      sum_folds(scatter);
+        matrices_(scatter == Scatter::per_class ? classes : 1),
+        order_(group_rows(folds), sample.X.rows, count, may_sum() ? classes : 1, chunk_length()) {
+    if (may_sum()) sum_folds(scatter, folds.data());
     if (moments_.empty()) require_finite(sample.X);
   }
 
@@ -35,9 +33,8 @@ class CrossValidator {
     const double batch = moments_.empty() ? 1 : 0x1p27 / statistic_bytes();
     std::vector<Refit<Rule, T>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
-      models.emplace_back(
-          sample_, classes_, plan,
-          HeldOut{[&](Index i) { return static_cast<Index>(folds_(i)) == fold; }, "fold", fold}, others);
+      models.emplace_back(sample_, classes_, plan,
+                          HeldOut{[&](Index i) { return order_.fold_of(i) == fold; }, "fold", fold}, others);
       if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
       if (fold + 1 < count_ && static_cast<double>(models.size()) < batch) return;
       judge(models, fold + 1 - size_of(models), verdicts);
@@ -46,11 +43,11 @@ class CrossValidator {
     if (moments_.empty()) {
       for (Index fold = 0; fold < count_; ++fold) fit(fold, nullptr);
     } else {
+      Statistic none(plan.scatter(), sample_.X.cols, classes_);
       for_each_complement(
-          Statistic(plan.scatter(), sample_.X.cols, classes_), 0, count_,
+          none, 0, count_,
           [&](Statistic& sum, Index first, Index end) {
             for (; first < end; ++first) sum.merge(at(moments_, first));
-            sum.require_in_range();
           },
           [&](Index fold, const Statistic& others) { fit(fold, &others); });
     }
@@ -62,16 +59,42 @@ class CrossValidator {
     return 8 * features * (features * static_cast<double>(matrices_) + 2 * static_cast<double>(classes_));
   }
 
-  /// One pass serves all folds, with a group for each class of each. Keeps no moments if a fold leaves too
-  /// few rows.
-  void sum_folds(Scatter scatter) {
+  bool may_sum() const {
+    return static_cast<double>(count_) * statistic_bytes() <= SEPARA_MEMORY_LIMIT / 4 &&
+           suits_moments(sample_.X.rows - sample_.X.rows / count_, classes_, sample_.X.cols);
+  }
+
+  /// Splits each fold into a group for each class, if there will be moments.
+  const std::uint32_t* group_rows(VectorOf<std::uint32_t>& folds) const {
+    if (may_sum()) {
+      kernel::run(kernel::PairedCodes{folds.data(), sample_.codes, folds.size(),
+                                      static_cast<std::uint32_t>(classes_), folds.data()});
+    }
+    return folds.data();
+  }
+
+  /// A chunk should stay in the second-level cache. But the larger a matrix, the more rows it should see once
+  /// it is in cache, up to a chunk of 64 MB.
+  Index chunk_length() const {
+    const Index features = std::max<Index>(sample_.X.cols, 8);
+    const Index each_fold =
+        matrices_ > 1 ? classes_ * std::clamp<Index>(features / 2, 24, 256) : 8 * classes_;
+    const Index wanted = std::min(std::max(24'000 / features, count_ * std::max<Index>(each_fold, 96)),
+                                  (Index{1} << 23) / features + 1);
+    // Threads take whole chunks, which must not share a word of a vector<bool>.
+    if (parts() > 1) return kernel::round_up(wanted, 64);
+    // Even chunks leave over the last rows, which cannot be read in place: a load would pass the data's end.
+    const Index rows = std::max<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
+    return rows / ((rows + wanted - 1) / wanted);
+  }
+
+  Index parts() const { return part_count(static_cast<double>(sample_.X.rows) * statistic_bytes() / 8); }
+
+  /// One pass serves all folds. Keeps no moments if a fold leaves too few rows.
+  void sum_folds(Scatter scatter, const std::uint32_t* groups) {
     const Index rows = sample_.X.rows;
-    const Scratch<std::uint32_t> groups(rows + 32);
-    kernel::run(kernel::PairedCodes{folds_.data(), sample_.codes, rows, static_cast<std::uint32_t>(classes_),
-                                    groups.data()});
-    std::fill_n(&groups[rows], 32, 0U);
     moments_.assign(static_cast<std::size_t>(count_), Statistic(scatter, sample_.X.cols, classes_));
-    accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, groups.data()});
+    accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, groups}, &order_.by_group());
     bool enough = true;
     for (Statistic& statistic : moments_) {
       require_sound(statistic, sample_);
@@ -96,27 +119,26 @@ class CrossValidator {
   /// The models are those of the folds from `begin` on.
   void judge(const std::vector<Refit<Rule, T>>& models, Index begin, Verdicts<T>& verdicts) {
     const Index end = begin + size_of(models);
-    const double work = static_cast<double>(sample_.X.rows) * statistic_bytes() / 8;
-    // The larger a model, the more rows it should see once it is in cache.
-    const auto piece = static_cast<Index>(std::clamp(statistic_bytes() / 1024, 128.0, 512.0));
-    for_each_part(part_count(work), sample_.X.rows, [&](Index, Index top, Index bottom) {
-      FoldReader<T> reader(sample_.X, folds_.data(), count_, classes_ + 1, piece);
-      for (Index first = top; first < bottom; first += reader.chunk_length()) {
-        const Index rows = std::min(reader.chunk_length(), bottom - first);
+    const Index length = order_.chunk_length();
+    const auto judge_part = [&](Index, Index top, Index bottom) {
+      FoldReader<T> reader(sample_.X, order_, classes_ + 1);
+      for (Index first = top; first < bottom; first += length) {
+        const Index rows = std::min(length, bottom - first);
         verdicts.prefetch(first, rows);
         reader.for_each_block(first, rows, begin, end, [&](Index fold, RowBlock<T, T>& block, T* scratch) {
           at(models, fold - begin).judge(block, scratch, verdicts);
         });
         if (end == count_) verdicts.decide(first, rows);
       }
-    });
+    };
+    for_each_part(parts(), sample_.X.rows, judge_part, length);
   }
 
   Sample<T> sample_;
   Index classes_;
   Index count_;
-  VectorOf<std::uint32_t> folds_;
   Index matrices_;  // In one statistic.
+  FoldOrder order_;
 
   std::vector<Statistic> moments_;  // Of each fold, or none if the models are fitted to copies of the rows.
 };

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "separa/detail/estimate/discriminants.hpp"
-
 #include "separa/detail/input/gather.hpp"
 #include "separa/detail/scoring/linear_rule.hpp"
 #include "separa/detail/scoring/quadratic_rule.hpp"
+#include "separa/detail/validation/plain_qda.hpp"
 #include "separa/detail/validation/verdicts.hpp"
 
 namespace separa::detail {
@@ -40,7 +40,8 @@ Plan checked_plan(const Options& options, const std::vector<Label>& classes, Vie
   plan.recipe.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
   require_data(X);
   require_classes(size_of(classes), plan.recipe);
-  require_fit_room(size_of(classes), is_wide(X.rows, X.cols) ? X.rows : X.cols, plan.recipe);
+  const bool wide = is_wide(X.rows, X.cols, size_of(classes), plan.recipe);
+  require_fit_room(size_of(classes), wide ? X.rows : X.cols, plan.recipe);
   checked_priors(plan.priors, Vector::Ones(size_of(classes)));
   require_discriminants(plan.components, size_of(classes), X.cols);
   return plan;
@@ -50,15 +51,16 @@ Plan checked_plan(const Options& options, const std::vector<Label>& classes, Vie
 inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
 
 /// Calls `visit(i, statistic)` for each part i in [first, end), with the statistic of `outside` and all the
-/// other parts. `add(statistic, a, b)` adds parts [a, b). Halving takes O(m log m) additions for m parts, and
-/// subtracts nothing, which would lose the digits that an outlier had swamped.
+/// other parts, and spoils `outside`. `add(statistic, a, b)` adds parts [a, b). Halving takes O(m log m)
+/// additions for m parts, and subtracts nothing, which would lose the digits that an outlier had swamped.
 template <class Add, class Visit>
-void for_each_complement(Statistic outside, Index first, Index end, const Add& add, const Visit& visit) {
+void for_each_complement(Statistic& outside, Index first, Index end, const Add& add, const Visit& visit) {
+  std::optional<Statistic> beside;  // Keeps its memory from one round to the next.
   while (end - first > 1) {
     const Index middle = first + (end - first) / 2;
-    Statistic beside = outside;
-    add(beside, middle, end);
-    for_each_complement(std::move(beside), first, middle, add, visit);
+    beside = outside;
+    add(*beside, middle, end);
+    for_each_complement(*beside, first, middle, add, visit);
     add(outside, first, middle);
     first = middle;
   }
@@ -103,6 +105,7 @@ class Refit {
       ++counts(sample.code(i));
     }
     std::vector<Index> groups(static_cast<std::size_t>(classes));  // Each class's place among those left.
+    known_.reserve(groups.size());
     for (Index k = 0; k < classes; ++k) {
       if (counts(k) == 0) continue;
       at(groups, k) = size_of(known_);
@@ -111,6 +114,10 @@ class Refit {
     const std::vector<double> priors = of_known(plan.priors);
     require_fittable(counts.sum(), priors, plan.recipe.divisor, held);
     if (known_.size() == 1) return;
+    if constexpr (quadratic) {
+      if (others != nullptr && is_plain_qda(plan.recipe)) plain_ = {*others, plan.recipe.divisor, priors};
+      if (!plain_.empty()) return;
+    }
 
     Recipe recipe = plan.recipe;
     recipe.pooling_amounts = of_known(recipe.pooling_amounts);
@@ -122,7 +129,7 @@ class Refit {
                             : from_rows(sample, rows, groups, recipe);
     looked_again_ = result->report.second_look;
     const Vector checked = checked_priors(priors, result->counts);
-    if constexpr (std::is_same_v<Rule, QuadraticRule<T>>) {
+    if constexpr (quadratic) {
       rule_.emplace(result, checked);
     } else {
       std::optional<Index> components = plan.components;
@@ -137,18 +144,25 @@ class Refit {
   void judge(RowBlock<T, T>& block, T* scratch, Verdicts<T>& verdicts) const {
     const Index classes = size_of(known_);
     const Index stride = block.capacity();
-    if (rule_) {
-      rule_->score(block, scratch);
+    if (classes == 1) {
+      std::fill_n(scratch, block.count(), T(1));
+    } else {
+      score(block, scratch);
       kernel::run(
           kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, scratch + classes * stride});
-    } else {
-      std::fill_n(scratch, block.count(), T(1));
     }
     verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, block.list(),
                     block.first());
   }
 
  private:
+  static constexpr bool quadratic = std::is_same_v<Rule, QuadraticRule<T>>;
+
+  void score(RowBlock<T, T>& block, T* scores) const {
+    if (rule_) return rule_->score(block, scores);
+    if constexpr (quadratic) plain_.score(block, scores);
+  }
+
   /// The entries of the classes that are left, if there are any entries.
   std::vector<double> of_known(const std::vector<double>& values) const {
     std::vector<double> kept;
@@ -195,8 +209,9 @@ class Refit {
     return estimate(training, size_of(known_), recipe);
   }
 
-  std::vector<int> known_;    // The classes that still have rows.
-  std::optional<Rule> rule_;  // None if only one has.
+  std::vector<int> known_;  // The classes that still have rows.
+  PlainQda<T> plain_;
+  std::optional<Rule> rule_;  // None if only one class is left, or if `plain_` serves.
   bool looked_again_ = false;
 };
 

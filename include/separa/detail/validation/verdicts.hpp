@@ -60,28 +60,19 @@ class Verdicts {
 
   /// Picks the classes of recorded rows, each of them once.
   void decide(Index first, Index rows) {
-    constexpr Index height = kernel::panel_height<T>;
-    const Index whole = rows / height * height;
-    for (Index done = 0; done < whole; done += length) {
-      pick(view(posteriors_).middle_rows(first + done, std::min(length, whole - done)), first + done);
+    constexpr Index length = 1024;
+    std::int32_t best[length];
+    for (const Index end = first + rows; first < end; first += length) {
+      const Index count = std::min(length, end - first);
+      kernel::run(
+          kernel::ArgMax<T>{&posteriors_(first, 0), count, posteriors_.cols(), posteriors_.rows(), best});
+      errors_ += kernel::run(
+          kernel::CountDifferences{codes_ + first, reinterpret_cast<const std::uint32_t*>(best), count});
+      if (listener_) listener_(first, count, best);
     }
-    if (whole == rows) return;
-    MatrixOf<T> padded = MatrixOf<T>::Zero(height, posteriors_.cols());
-    padded.topRows(rows - whole) = posteriors_.middleRows(first + whole, rows - whole);
-    pick(view(padded).middle_rows(0, rows - whole), first + whole);
   }
 
  private:
-  static constexpr Index length = 1024;
-
-  void pick(View<T> block, Index first) {
-    std::int32_t best[length];
-    kernel::run(kernel::ArgMax<T>{block.data, block.rows, block.cols, block.col_stride, best});
-    errors_ += kernel::run(
-        kernel::CountDifferences{codes_ + first, reinterpret_cast<const std::uint32_t*>(best), block.rows});
-    if (listener_) listener_(first, block.rows, best);
-  }
-
   MatrixOf<T> posteriors_;
   const std::uint32_t* codes_;
   Listener listener_;

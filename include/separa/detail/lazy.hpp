@@ -1,4 +1,4 @@
-// A value that a const model derives from its state when it is first needed.
+// A value that a const object derives from its state when it is first needed.
 #pragma once
 
 #include <atomic>

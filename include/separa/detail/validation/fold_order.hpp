@@ -1,0 +1,62 @@
+// The rows listed by fold, and within a fold by class, a chunk at a time. One sort serves every pass.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "separa/detail/lazy.hpp"
+#include "separa/detail/row_order.hpp"
+
+namespace separa::detail {
+
+class FoldOrder {
+ public:
+  /// Row i is in group `groups[i]`, and each fold is `each` consecutive groups. Chunks have `length` rows.
+  FoldOrder(const std::uint32_t* groups, Index rows, Index folds, Index each, Index length)
+      : rows_(rows),
+        folds_(folds),
+        each_(each),
+        order_(std::min(length, rows), folds * each, (rows + length - 1) / length) {
+    for (Index first = 0; first < rows; first += length) {
+      order_.sort(groups + first, std::min(length, rows - first), first / length);
+    }
+  }
+
+  Index chunk_length() const { return order_.length(); }
+  const RowOrder& by_group() const { return order_; }
+
+  /// The folds of the chunk that starts at row `first`.
+  Lists folds_of_chunk(Index first) const {
+    Lists lists = order_.lists(first / chunk_length());
+    lists.step = each_;
+    return lists;
+  }
+
+  /// Only fits that read the rows ask, so the answers take no memory until then.
+  Index fold_of(Index row) const {
+    return static_cast<Index>(at(fold_of_.get([this] { return invert(); }), row));
+  }
+
+ private:
+  std::vector<std::uint32_t> invert() const {
+    std::vector<std::uint32_t> result(static_cast<std::size_t>(rows_));
+    for (Index first = 0; first < rows_; first += chunk_length()) {
+      const Lists lists = folds_of_chunk(first);
+      for (Index fold = 0; fold < folds_; ++fold) {
+        for (const std::uint32_t* row = lists.begin(fold); row != lists.begin(fold + 1); ++row) {
+          at(result, first + static_cast<Index>(*row)) = static_cast<std::uint32_t>(fold);
+        }
+      }
+    }
+    return result;
+  }
+
+  Index rows_;
+  Index folds_;
+  Index each_;
+  RowOrder order_;
+  Lazy<std::vector<std::uint32_t>> fold_of_;
+};
+
+}  // namespace separa::detail
