@@ -109,6 +109,19 @@ TEST_CASE("wide directions have variance 1 even if the means lie almost on a lin
   CHECK(absolute_error(directions.transpose().lazyProduct(images), MatrixXd::Identity(2, 2)) <= 1e-11);
 }
 
+TEST_CASE("wide means that lie exactly on a line have one direction, however slight the shrinkage",
+          "[wide]") {
+  const MatrixXd step = on_grid(normal_matrix(1, 100, 11));
+  const MatrixXd noise = on_grid(normal_matrix(20, 100, 12));
+  MatrixXd X(40, 100);
+  X << noise, -noise;
+  std::vector<int> y;
+  for (int i = 0; i < 40; ++i) X.row(i) += y.emplace_back(i % 4) * step;
+  separa::LdaOptions options;
+  options.shrinkage = Shrinkage::fixed(GENERATE(0.1, 1e-6, 1e-9, 1e-12));
+  CHECK(separa::fit_lda(X, y, options).directions().cols() == 1);
+}
+
 TEST_CASE("a shrinkage below the rounding of the Gram matrix still separates the training rows", "[wide]") {
   const Sample train = gaussian_classes(21, 90, 3, 7);
   const double amount = GENERATE(1e-14, 1e-17, 1e-25);

@@ -52,7 +52,8 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   const Matrix scores = inner(means, axes.vectors);
   std::vector<Index> kept;
   for (Index j = 0; j < axes.count(); ++j) {
-    if (exceeds_rounding(estimate, all, j, axes.values(j))) kept.push_back(j);
+    const bool resolved = axes.values(j) > within.rounding_share() * axes.values(0);
+    if (resolved && exceeds_rounding(estimate, all, j, axes.values(j))) kept.push_back(j);
     scale_by(all.col(j), discriminant_sign(scores.col(j), priors));
   }
   axes.vectors = columns_of(all, 0, axes.count());

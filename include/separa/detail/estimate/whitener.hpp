@@ -1,6 +1,7 @@
 // A covariance C, known through a map T with T T' = C^-1. Fisher, LDA and QDA see nothing else of it.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,11 @@ struct Whitener {
 
   /// How much of `factor`'s column j can be nonzero.
   Index height(Index j) const { return triangular ? j + 1 + features() - factor.cols() : features(); }
+
+  /// The share of a whitened point's squared length that can be mere rounding. Slight shrinkage magnifies it.
+  double rounding_share() const {
+    return square(epsilon<double>) / (woodbury ? std::max(wide->shrinkage, epsilon<double>) : 1);
+  }
 
   /// T' u, for each column u of differences between points.
   Matrix whiten(const Matrix& u) const {
