@@ -149,6 +149,22 @@ TEST_CASE("cross-validation equals refits where the folds' shares change from ch
                        brute_force(data, folds, rereading)) <= 1e-11);
 }
 
+TEST_CASE("cross-validation equals refits where a direction lies at the rounding of the moments") {
+  Sample data = support::gaussian_classes(2000, 10, 4, 7);
+  Eigen::VectorXd faint = data.X.col(9);
+  for (Index i = 0; i < faint.size(); ++i) faint(i) *= data.y[static_cast<std::size_t>(i)] == 0 ? 0.1 : 1;
+  const Folds folds = Folds::stratified(3);
+  for (int bits = 18; bits < 26; ++bits) {
+    const double share = std::ldexp(1.0, -bits);
+    CAPTURE(share);
+    data.X.col(9) = data.X.col(0) + share * faint;
+    for (const QdaOptions& options : {QdaOptions{}, QdaOptions{{}, Pooling::none()}}) {
+      CHECK(absolute_error(separa::cross_validate_qda(data.X, data.y, folds, options).posteriors,
+                           brute_force(data, folds, options)) <= 1e-12 / share);
+    }
+  }
+}
+
 TEST_CASE("a fold that holds a whole class is judged among the other classes") {
   const Sample data = support::gaussian_classes(60, 3, 3, 2);
   const Folds folds = Folds::given(data.y);

@@ -29,15 +29,18 @@ class ClassWhiteners {
   std::vector<Whitener> find(Statistic* spent) && {
     report_.pooling = recipe_.pooling_amounts;
     report_.pooling.resize(static_cast<std::size_t>(classes()), recipe_.pooling->amount());
-    if (recipe_.pooling->method() != Pooling::Method::automatic) {
+    if (recipe_.pooling->method() != Pooling::Method::automatic && !recipe_.tentative) {
       require_regular(recipe_.known ? "; give it some variance in every direction" : "; ",
                       recipe_.known ? "" : recipe_.singular_remedy);
     } else if (any_plainly_singular() || try_classes(false) < classes()) {
+      if (recipe_.tentative) return {};
       const auto rank = static_cast<double>(report_.rank);
       for (Index k = 0; k < classes(); ++k) {
         at(report_.pooling, k) = count(k) > 1 ? rank / (count(k) - 1 + rank) : 1;
       }
-      require_regular(" even when pooled; ", "use LDA");
+      require_regular(" even when pooled; ", spread_.rows() == nullptr
+                                                 ? "fit from the rows, which hold more digits, or use LDA"
+                                                 : "use LDA");
     }
     std::vector<Whitener> whiteners(found_.size());
     for_each_job(classes(), work(32), [&](Index k) { at(whiteners, k) = finish(k, spent); });

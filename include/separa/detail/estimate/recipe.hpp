@@ -19,6 +19,7 @@ struct Recipe {
   bool known = false;                        ///< The covariances are given, so rows are never too few.
   std::function<std::string(Index)> name{};  ///< A class's label, for messages.
   const char* singular_remedy = "use Pooling::automatic(), more pooling, or LDA";
+  bool tentative = false;  ///< If a QDA class is singular, do not pool or fail, but give no class a whitener.
 };
 
 }  // namespace separa::detail

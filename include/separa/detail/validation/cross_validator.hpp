@@ -105,12 +105,11 @@ class CrossValidator {
   }
 
   /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first,
-  /// so options that can fail without the rows are left out.
+  /// which are no use to Ledoit-Wolf.
   void confirm(Plan& plan, Statistic others, Index fold) const {
-    const Recipe& recipe = plan.recipe;
-    if (plan.confirmed || recipe.shrinkage.method() == Shrinkage::Method::ledoit_wolf ||
-        (recipe.pooling && recipe.pooling->method() != Pooling::Method::automatic))
-      return;
+    if (plan.confirmed || plan.recipe.shrinkage.method() == Shrinkage::Method::ledoit_wolf) return;
+    Recipe recipe = plan.recipe;
+    recipe.tentative = true;
     others.merge(at(moments_, fold));
     const Residuals rows(sample_, others);
     plan.confirmed = estimate(Spread(others, &rows), recipe)->report;

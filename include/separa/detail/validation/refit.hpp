@@ -79,7 +79,8 @@ inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) 
   };
   const FitReport& report = estimate.report;
   return report.rank == confirmed.rank && report.separating_directions == confirmed.separating_directions &&
-         report.pooling == confirmed.pooling && has_digits(estimate.pooled) &&
+         report.pooling == confirmed.pooling && estimate.classes.size() == report.pooling.size() &&
+         has_digits(estimate.pooled) &&
          std::all_of(estimate.classes.begin(), estimate.classes.end(), has_digits);
 }
 
@@ -191,7 +192,9 @@ class Refit {
     if (size_of(known_) < others.groups()) fewer = others.regrouped(others.kind, size_of(known_), groups);
     const Statistic& statistic = fewer ? *fewer : others;
     if (confirmed) {
-      auto quick = estimate(statistic, recipe);
+      Recipe trial = recipe;
+      trial.tentative = true;
+      auto quick = estimate(statistic, trial);
       if (needs_no_rows(*quick, *confirmed)) return quick;
     }
     Residuals rows(sample, statistic);
