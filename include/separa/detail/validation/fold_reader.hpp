@@ -33,6 +33,7 @@ class FoldReader {
       const std::uint32_t* last = folds.begin(fold + 1);
       for (const std::uint32_t* list = folds.begin(fold); list != last; list += block_.count()) {
         block_.move_to(chunk, first, list, std::min<Index>(last - list, block_.capacity()));
+        fetch_listed(chunk, list, block_.count());
         const Index share = std::min(block_.count(), X_.rows - ahead);
         *block_.next() = kernel::Lookahead(X_.middle_rows(0, share), std::exchange(ahead, ahead + share));
         visit(fold, block_, scratch_.data());
@@ -45,6 +46,15 @@ class FoldReader {
   static constexpr Index line = kernel::panel_height<T>;
 
   static bool lies_in_lines(View<T> X) { return X.cols > 1 && X.row_stride > 1 && X.reads_rows_of(4); }
+
+  /// Long rows make a chunk outgrow the cache, and the processor cannot guess their order.
+  static SEPARA_INLINE void fetch_listed(View<T> chunk, const std::uint32_t* list, Index count) {
+    if (chunk.cols <= 4 * line) return;
+    for (Index i = 0; i < count; ++i) {
+      const T* row = chunk.address(static_cast<Index>(list[i]), 0);
+      for (Index j = 0; j < std::min(chunk.cols, 16 * line); j += line) kernel::prefetch(row, j);
+    }
+  }
 
   /// The chunk itself, or a row-major copy of it.
   View<T> in_lines(View<T> chunk) const {
