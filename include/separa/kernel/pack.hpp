@@ -185,14 +185,15 @@ struct Pack {
     SEPARA_UNROLL
     for (int k = 0; k < W; ++k) offsets[k] = k * from.row_stride;
     for (; i < rows; i += W) {
+      const Index top = list != nullptr ? 0 : i;
       if (i + W > rows) {  // The last row is repeated to fill the register.
         SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = (row_of(smaller(i + k, rows - 1)) - i) * from.row_stride;
+        for (int k = 0; k < W; ++k) offsets[k] = (row_of(smaller(i + k, rows - 1)) - top) * from.row_stride;
       } else if (list != nullptr) {
         SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = (static_cast<Index>(list[i + k]) - i) * from.row_stride;
+        for (int k = 0; k < W; ++k) offsets[k] = static_cast<Index>(list[i + k]) * from.row_stride;
       }
-      const Source* source = from.address(i, 0);
+      const Source* source = from.address(top, 0);
       T* target = to.address(i, 0);
       Index j = 0;
       for (; j + step <= from.cols; j += step) {
