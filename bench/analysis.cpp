@@ -10,7 +10,7 @@ namespace bench::analysis {
 using Rows = ByRows<double>;
 
 void add_validation() {
-  for (const Shape shape : {tiny, small, tall, broad}) {
+  for (const Shape shape : {tiny, thin, small, tall, broad}) {
     in_both_orders(shape, "separa", [](const auto& subject) {
       subject.time("lda_leave_one_out", 0,
                    [](const auto& X, const Labels& y) { return separa::leave_one_out_lda(X, y); });
