@@ -30,7 +30,11 @@ struct Eliminate {
       if (!(pivot > 0)) return false;
       // The next pivot waits for this division, but not for the root or for the vectors.
       const double share = 1 / pivot;
-      if (j + 1 < job.cols) pivot = stack[j + 1][j + 1] - stack[j][j + 1] * share * stack[j][j + 1];
+      if (j + 1 < job.cols) {
+        // volatile keeps -ffast-math from squaring the entry first, which could leave the range of a double.
+        const volatile double factor = stack[j][j + 1] * share;
+        pivot = stack[j + 1][j + 1] - factor * stack[j][j + 1];
+      }
       scales[j] = std::sqrt(share);
       job.sweep<width>(stack, j, share, scales[j]);
     }
