@@ -40,4 +40,21 @@ TEST_CASE("slices and expressions give the model of the values that they stand f
   CHECK(separa::confusion_matrix(second, predicted.tail(30)).errors() == 0);
 }
 
+TEST_CASE("slices with a step serve as data, labels and weights", "[input]") {
+  const Sample sample = gaussian_classes(60, 3, 3, 2);
+  const Eigen::VectorXi labels = Eigen::Map<const Eigen::VectorXi>(sample.y.data(), 60);
+  const Eigen::VectorXd ones = Eigen::VectorXd::Ones(60);
+  const MatrixXd sideways = sample.X.transpose();
+  const auto rows = GENERATE(0, 1) == 0 ? Eigen::seqN(0, 30, 2) : Eigen::seqN(59, 30, -2);
+  const auto columns = Eigen::seqN(0, 3);
+  const MatrixXd X = sample.X(rows, columns);
+  const Eigen::VectorXi kept = labels(rows);
+  const std::vector<int> y(kept.begin(), kept.end());
+  const MatrixXd expected = textbook::lda_posteriors(X, textbook::summarize(X, y)).cast<double>();
+
+  const auto lda = separa::fit_lda(sample.X(rows, columns), labels(rows), ones(rows));
+  CHECK(absolute_error(lda.predict_proba(sideways(columns, rows).transpose().array()), expected) <= 1e-12);
+  CHECK(absolute_error(lda.predict_proba(sample.X(rows, columns).array().matrix()), expected) <= 1e-12);
+}
+
 }  // namespace expressions_test

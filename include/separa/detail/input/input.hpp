@@ -32,6 +32,25 @@ using Deduced = int&;
 template <class T>
 using IfWeights = std::enable_if_t<is_eigen<T> || is_range<T> || std::is_same_v<T, Unweighted>, int>;
 
+template <class Sequence, class Item, class = void>
+inline constexpr bool has_data = false;
+template <class Sequence, class Item>
+inline constexpr bool has_data<
+    Sequence, Item, std::void_t<decltype(static_cast<const Item*>(std::declval<const Sequence&>().data()))>> =
+    true;
+
+/// In Eigen 3.4 a slice with a step claims direct access, as do its transpose and its array, but has no
+/// `data()`.
+template <class Derived>
+inline constexpr bool has_storage =
+    (Derived::Flags & Eigen::DirectAccessBit) != 0 && has_data<Derived, typename Derived::Scalar>;
+template <class Inner>
+inline constexpr bool has_storage<Eigen::Transpose<Inner>> = has_storage<std::remove_const_t<Inner>>;
+template <class Inner>
+inline constexpr bool has_storage<Eigen::ArrayWrapper<Inner>> = has_storage<std::remove_const_t<Inner>>;
+template <class Inner>
+inline constexpr bool has_storage<Eigen::MatrixWrapper<Inner>> = has_storage<std::remove_const_t<Inner>>;
+
 /// An Eigen object's coefficients. Only an expression that has no storage is evaluated.
 template <class Derived>
 class Coefficients {
@@ -51,9 +70,7 @@ class Coefficients {
   }
 
  private:
-  std::conditional_t<(Derived::Flags & Eigen::DirectAccessBit) != 0, const Derived&,
-                     typename Derived::PlainObject>
-      stored_;
+  std::conditional_t<has_storage<Derived>, const Derived&, typename Derived::PlainObject> stored_;
 };
 
 /// The scalar that a model of these rows computes in. The stand-in for a wrong one keeps the message short.
@@ -89,18 +106,11 @@ auto visit_sequence(const Sequence& sequence, const char* what, const Visit& vis
   }
 }
 
-template <class Sequence, class Item, class = void>
-inline constexpr bool has_data = false;
-template <class Sequence, class Item>
-inline constexpr bool has_data<
-    Sequence, Item, std::void_t<decltype(static_cast<const Item*>(std::declval<const Sequence&>().data()))>> =
-    true;
-
 /// A sequence's storage if it is a plain array of Item, and otherwise null.
 template <class Item, class Sequence>
 const Item* contiguous([[maybe_unused]] const Sequence& sequence) {
   if constexpr (is_eigen<Sequence>) {
-    if constexpr ((Sequence::Flags & Eigen::DirectAccessBit) != 0 &&
+    if constexpr (has_storage<Sequence> &&
                   std::is_same_v<std::remove_const_t<typename Sequence::Scalar>, Item>) {
       if (Coefficients(sequence).column("").row_stride == 1) return sequence.data();
     }
