@@ -11,8 +11,15 @@ seconds() {
     awk '{ print $1 + $2 }'
 }
 
-ours=$(seconds with_separa.cpp)
-theirs=$(seconds with_eigen.cpp)
+# The best of three turns each, since a busy machine slows a whole compilation.
+our_times=() their_times=()
+for _ in 1 2 3; do
+  our_times+=("$(seconds with_separa.cpp)")
+  their_times+=("$(seconds with_eigen.cpp)")
+done
+least() { printf '%s\n' "$@" | sort -g | sed -n 1p; }
+ours=$(least "${our_times[@]}")
+theirs=$(least "${their_times[@]}")
 awk -v ours="$ours" -v theirs="$theirs" 'BEGIN {
   printf "Compiling fit_lda and predict: %.1f s, against %.1f s on Eigen alone. ", ours, theirs
   printf "That is %.2fx; the goal is at most 1.5x.\n", ours / theirs

@@ -35,17 +35,15 @@ class Estimator {
   Estimate run(Statistic* spent) && {
     result_.resolution = factorize_.resolution();
     estimate_pooled();
-    if (recipe_.pooling) {
-      result_.classes =
-          ClassWhiteners(factorize_, recipe_, result_.pooled, result_.freedom, rescued_, result_.report)
-              .find(spent);
-    }
+    if (recipe_.pooling) (this->*recipe_.pooling->run)(spent);
     separators_.complete(result_.pooled);
     for (Whitener& whitener : result_.classes) separators_.complete(whitener);
     return std::move(result_);
   }
 
  private:
+  friend PoolingStep;
+
   static Estimate describe(const Spread& spread, Divisor divisor) {
     const Statistic& statistic = spread.statistic();
     Estimate estimate;
@@ -83,12 +81,20 @@ class Estimator {
     result_.pooled = std::move(pooled.whitener);
   }
 
+  void estimate_classes(Statistic* spent) {
+    result_.classes =
+        ClassWhiteners(factorize_, recipe_, result_.pooled, result_.freedom, rescued_, result_.report)
+            .find(spent);
+  }
+
   const Recipe& recipe_;
   Estimate result_;
   Factorizer factorize_;
   Separators separators_;
   bool rescued_ = false;  // Automatic shrinkage was needed.
 };
+
+inline PoolingStep::PoolingStep(Pooling option) : Pooling(option), run(&Estimator::estimate_classes) {}
 
 inline void require_classes(Index classes, const Recipe& recipe) {
   if (classes == 0) fail(ErrorCode::too_few_rows, "there are no rows to fit, or all their weights are 0");

@@ -61,7 +61,7 @@ Fitted<Label> fit_known(const std::vector<Label>& classes, const Eigen::DenseBas
     at(ascending, position_of<Label>(moments.classes(), at(classes, k))) = given(k);
   }
   Recipe recipe{Shrinkage::none(), Divisor::maximum_likelihood};
-  if (Kind == Scatter::per_class) recipe.pooling = Pooling::none();
+  if constexpr (Kind == Scatter::per_class) recipe.pooling = Pooling::none();
   recipe.known = true;
   return fit_from(std::move(recipe), ascending, moments);
 }

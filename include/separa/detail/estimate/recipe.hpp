@@ -11,10 +11,20 @@
 
 namespace separa::detail {
 
+class Estimator;
+struct Statistic;
+
+/// QDA's option, with the step that acts on it. A file that makes none does not compile that step.
+struct PoolingStep : Pooling {
+  inline PoolingStep(Pooling option);  // NOLINT(google-explicit-constructor)
+
+  void (Estimator::*run)(Statistic*);
+};
+
 struct Recipe {
   Shrinkage shrinkage = Shrinkage::automatic();
   Divisor divisor = Divisor::unbiased;
-  std::optional<Pooling> pooling{};          ///< Given for QDA only.
+  std::optional<PoolingStep> pooling{};      ///< Given for QDA only.
   std::vector<double> pooling_amounts{};     ///< One a class, tried in place of `pooling`'s amount.
   bool known = false;                        ///< The covariances are given, so rows are never too few.
   std::function<std::string(Index)> name{};  ///< A class's label, for messages.
