@@ -4,6 +4,7 @@
 #include "support/compare.hpp"
 #include "support/datasets.hpp"
 #include "support/refits.hpp"
+#include "support/spectra.hpp"
 
 namespace cross_validation_test {
 
@@ -61,12 +62,19 @@ TEST_CASE("stratified folds follow the seed alone, on every platform") {
   // The same deal, written in Python with its unbounded integers.
   CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{2, 1, 1, 2, 0, 0, 1, 2, 0, 2, 0, 1});
   CHECK(Folds::stratified(3, 43).assign(y) != Folds::stratified(3, 42).assign(y));
-  std::vector<int> large(9000);
-  for (std::size_t i = 0; i < large.size(); ++i) large[i] = static_cast<int>(i * i % 7 / 2);
-  Index row = 0;
-  Index checksum = 0;
-  for (const Index fold : Folds::stratified(10, 42).assign(large)) checksum += row++ * fold;
-  CHECK(checksum == 181985739);
+  const auto checksum = [](int rows, int modulus, int width) {
+    std::vector<int> large;
+    large.reserve(static_cast<std::size_t>(rows));
+    for (int i = 0; i < rows; ++i) large.push_back(i * i % modulus / width);
+    Index row = 0;
+    Index sum = 0;
+    for (const Index fold : Folds::stratified(10, 42).assign(large)) sum += row++ * fold;
+    return sum;
+  };
+  support::on_each_path([&] {
+    CHECK(checksum(9000, 7, 2) == 181554158);     // Three classes.
+    CHECK(checksum(30000, 23, 1) == 2023872527);  // Twelve.
+  });
 }
 
 TEST_CASE("over many seeds, a row is equally likely to be in each fold") {
@@ -86,7 +94,7 @@ TEST_CASE("nearby rows, and the matching rows of two classes, share a fold as of
   for (const std::size_t lag : {1U, 2U, 4U, 8U, 16U, 100U, 16000U}) {
     double shared = 0;
     for (std::size_t i = 0; i < half; ++i) shared += folds[i] == folds[i + lag] ? 1 : 0;
-    CHECK(std::abs(shared / half - 0.1) < 4 * std::sqrt(0.09 / 1000));  // The deck has 1,000 cards.
+    CHECK(std::abs(shared / half - 0.1) < 4 * std::sqrt(0.09 / 1000));  // The deck has about 1,000 cards.
   }
 }
 
@@ -147,6 +155,31 @@ TEST_CASE("cross-validation equals refits where the folds' shares change from ch
   const LdaOptions rereading{{}, Shrinkage::ledoit_wolf()};
   CHECK(absolute_error(separa::cross_validate_lda(by_rows, data.y, folds, rereading).posteriors,
                        brute_force(data, folds, rereading)) <= 1e-11);
+}
+
+TEST_CASE("cross-validation of a few features equals refits, with any strides and on every path") {
+  const Index features = GENERATE(1, 2, 3, 4, 5);
+  Sample data = support::gaussian_classes(7003, features, 3, 8);
+  data.X = support::on_grid(data.X);
+  std::vector<int> sites = data.y;  // Site 0 has all of class 0, so its model lacks that class.
+  for (std::size_t i = 0; i < sites.size(); ++i) sites[i] = sites[i] == 0 ? 0 : static_cast<int>(i * i % 7);
+  const Folds folds = GENERATE(true, false) ? Folds::stratified(2) : Folds::given(sites);
+  const Eigen::MatrixXd expected = brute_force(data, folds, QdaOptions{});
+  const Eigen::MatrixXd shifted = data.X.array() + 1024;
+  const support::RowMajor<float> by_rows = data.X.cast<float>();
+  Eigen::VectorXd spaced = Eigen::VectorXd::Constant(2 * data.X.size(), 1e300);
+  using Steps = Eigen::Stride<Eigen::Dynamic, 2>;
+  Eigen::Map<separa::MatrixOf<double>, 0, Steps> every_other(spaced.data(), 7003, features,
+                                                             Steps(2 * data.X.rows(), 2));
+  every_other = data.X;
+  const auto error = [&](const auto& X) {
+    return absolute_error(separa::cross_validate_qda(X, data.y, folds).posteriors, expected);
+  };
+  support::on_each_path([&] {
+    CHECK(error(shifted) <= 1e-11);
+    CHECK(error(every_other) <= 1e-11);
+    CHECK(error(by_rows) <= 1e-5);
+  });
 }
 
 TEST_CASE("cross-validation equals refits where a direction lies at the rounding of the moments") {

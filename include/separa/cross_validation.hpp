@@ -132,7 +132,7 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
     for (const Label& label : model.classes()) {
       known.push_back(static_cast<int>(detail::index_of(classes, label)));
     }
-    verdicts.record(detail::view(posteriors), known, held.data());
+    verdicts.record(detail::view(posteriors), known, 0, held.data());
   };
   return detail::validate(sample, classes, [&](auto& verdicts) {
     for (Index fold = 0; fold < folds.count(); ++fold) judge(fold, verdicts);

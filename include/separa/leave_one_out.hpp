@@ -97,7 +97,7 @@ class LeaveOneOut {
     const Refit<Rule, T> model(sample_, classes_, plan_, held, others);
     RowBlock<T, T> block(sample_.X, classes_ + 1, 1);
     block.move_to(row, row + 1);
-    model.judge(block, Scratch<T>(block.capacity() * (classes_ + 1)).data(), verdicts_);
+    model.judge(block, Scratch<T>(block.capacity() * (classes_ + 1)).data(), verdicts_, row, row + 1);
   }
 
   Sample<T> sample_;

@@ -66,6 +66,8 @@ struct PairedCodes {
   SEPARA_INLINE void pair(Index i) const {
     Vec<std::uint32_t, W> code;
     Vec<std::uint32_t, W> rest;
+    prefetch(outer, i + 2048);
+    prefetch(inner, i + 2048);
     load(code, outer + i);
     load(rest, inner + i);
     code = code * inners + rest;
@@ -94,6 +96,7 @@ struct CountDifferences {
     for (Index i = begin; i < end; i += W) {
       V a;
       V b;
+      prefetch(one, i + 2048);
       load(a, one + i);
       load(b, other + i);
       tally += a != b ? V{} + 1 : V{};

@@ -1,5 +1,5 @@
-// Lists rows by group, for a few groups. There a plain loop stalls, since each row waits for the counter
-// that one just before it stored. Here each lane counts for itself, in a register.
+// Numbers and lists rows by group, for a few groups. There a plain loop stalls, since each row waits for the
+// counter that one just before it stored. Here each lane counts for itself, in a register.
 #pragma once
 
 #include <utility>
@@ -8,44 +8,48 @@
 
 namespace separa::kernel {
 
-/// Lists the rows of group g from rows[starts[g]] on.
-struct ListByGroup {
+/// Numbers the rows of each group. Every register width gives the same numbers.
+struct PlaceByGroup {
   const std::uint32_t* codes;
   Index count;
   Index groups;
-  std::uint32_t* places;  ///< Scratch, one a row.
-  std::uint32_t* starts;  ///< One more than there are groups.
-  std::uint32_t* rows;
+  std::uint32_t* nexts;   ///< Each group's next free place, which advances.
+  std::uint32_t* places;  ///< One a row.
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
+    const PlaceByGroup job = *this;
+    job.fetch_next();
+    for (Index g = 0; g < job.groups; ++g) job.nexts[g] = job.place<Bytes>(g, job.nexts[g]);
+  }
+
+  SEPARA_INLINE void fetch_next() const {
+    for (Index i = 0; i < count; i += line) prefetch(codes, count + i);
+  }
+
+  /// Gives a group's rows the places from `next` on, and returns the one after them.
+  template <int Bytes>
+  SEPARA_INLINE std::uint32_t place(Index g, std::uint32_t next) const {
     constexpr int width = lanes<std::uint32_t, Bytes>;
-    const ListByGroup job = *this;
-    const Index whole = job.count / width * width;
-    std::uint32_t next = 0;
-    Lookahead ahead(make_view(codes, count, 1, 1, 1), count);
-    for (Index i = 0; i < job.count; i += panel_height<std::uint32_t>) ahead.fetch<1>();
-    for (Index g = 0; g < job.groups; ++g) {
-      const auto group = static_cast<std::uint32_t>(g);
-      job.starts[g] = next;
-      job.place<width>(whole, group, next);
-      for (Index i = whole; i < job.count; ++i) {
-        if (job.codes[i] == group) job.places[i] = next++;
-      }
+    const auto group = static_cast<std::uint32_t>(g);
+    const Index whole = count / line * line;
+    for (Index first = 0; first < line; first += width) place_lanes<width>(first, whole, group, next);
+    for (Index i = whole; i < count; ++i) {
+      if (codes[i] == group) places[i] = next++;
     }
-    job.starts[job.groups] = next;
-    SEPARA_UNROLL
-    for (Index i = 0; i < job.count; ++i) job.rows[job.places[i]] = static_cast<std::uint32_t>(i);
+    return next;
   }
 
  private:
-  /// Gives the group's rows the places from `next` on, lane after lane.
+  static constexpr Index line = panel_height<std::uint32_t>;
+
+  /// Lane after lane, where a lane has one row of each line.
   template <int W>
-  SEPARA_INLINE void place(Index end, std::uint32_t group, std::uint32_t& next) const {
+  SEPARA_INLINE void place_lanes(Index first, Index end, std::uint32_t group, std::uint32_t& next) const {
     using V = Vec<std::uint32_t, W>;
     V code;
     V tally{};
-    for (Index i = 0; i < end; i += W) {
+    for (Index i = first; i < end; i += line) {
       load(code, codes + i);
       tally -= code == group ? V{} - 1 : V{};
     }
@@ -54,7 +58,7 @@ struct ListByGroup {
     SEPARA_UNROLL
     for (int lane = 0; lane < W; ++lane) next += std::exchange(firsts[lane], next);
     load(tally, firsts);
-    for (Index i = 0; i < end; i += W) {
+    for (Index i = first; i < end; i += line) {
       V place;
       load(code, codes + i);
       load(place, places + i);
@@ -62,6 +66,26 @@ struct ListByGroup {
       tally -= code == group ? V{} - 1 : V{};
       store(places + i, place);
     }
+  }
+};
+
+/// Lists the rows of group g from rows[starts[g]] on.
+struct ListByGroup {
+  const std::uint32_t* codes;
+  Index count;
+  Index groups;
+  std::uint32_t* places;  ///< Scratch, one a row.
+  std::uint32_t* starts;  ///< One more than there are groups. The first must be 0.
+  std::uint32_t* rows;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    const ListByGroup job = *this;
+    const PlaceByGroup placer{codes, count, groups, nullptr, places};
+    placer.fetch_next();
+    for (Index g = 0; g < job.groups; ++g) job.starts[g + 1] = placer.place<Bytes>(g, job.starts[g]);
+    SEPARA_UNROLL
+    for (Index i = 0; i < job.count; ++i) job.rows[job.places[i]] = static_cast<std::uint32_t>(i);
   }
 };
 

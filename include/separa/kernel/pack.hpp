@@ -1,4 +1,4 @@
-// Copies a block of the caller's matrix into panels. This is the only kernel that knows about strides.
+// Copies a block of the caller's matrix into panels. Products and scores never see its strides.
 #pragma once
 
 #include <utility>
@@ -9,14 +9,14 @@
 namespace separa::kernel {
 
 /// to(i, j spacing) = from(i, j) - shift[j], converted to T.
-template <class Source, class T>
+template <class Source, class T, bool Listed = false>
 struct Pack {
   View<Source> from;
   Panels<T> to;
   const T* shift = nullptr;   ///< Null: no shift.
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
   Index spacing = 1;          ///< With a shift, it must be 1.
-  /// If given, row i is row `list[i]` of `from`, whose rows must be contiguous, and allow loads of 4 values.
+  /// If `Listed`, row i is row `list[i]` of `from`, whose rows must be contiguous, with 4 values or more.
   const std::uint32_t* list = nullptr;
 
   template <int Bytes>
@@ -32,7 +32,7 @@ struct Pack {
     Lookahead none;
     Lookahead& ahead = next != nullptr ? *next : none;  // In memory, which leaves the registers to the rows.
     Index done = 0;
-    if (from.row_stride == 1) done = self.copy<width>(ahead);
+    if (!Listed && from.row_stride == 1) done = self.copy<width>(ahead);
 #ifdef SEPARA_VECTOR_EXTENSIONS
     // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
     constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
@@ -40,13 +40,13 @@ struct Pack {
     if (from.row_stride != 1 && from.col_stride == 1) done = self.transpose<width, span, piece>(ahead);
 #endif
     // More lanes than four would need more addresses than there are registers.
-    if (from.row_stride != 1 && from.col_stride != 1) done = self.pick<smaller(width, 4)>(ahead);
+    if (!Listed && from.row_stride != 1 && from.col_stride != 1) done = self.pick<smaller(width, 4)>(ahead);
     self.finish<width>(done);
   }
 
  private:
   SEPARA_INLINE T shift_of(Index j) const { return shift != nullptr ? shift[j] : T(0); }
-  SEPARA_INLINE Index row_of(Index i) const { return list != nullptr ? static_cast<Index>(list[i]) : i; }
+  SEPARA_INLINE Index row_of(Index i) const { return Listed ? static_cast<Index>(list[i]) : i; }
   SEPARA_INLINE Index slot_of(Index j) const { return j * spacing; }
 
   /// Contiguous columns. Returns the number of rows done.
@@ -160,8 +160,7 @@ struct Pack {
     }
     // A piece runs over the end of a shorter row, so the very last rows may have to be left.
     Index safe = from.row_stride > 0 ? from.rows : 0;
-    while (list == nullptr && safe > 0 && from.end - from.address(safe - 1, 0) < Piece)
-      safe = (safe - 1) / W * W;
+    while (!Listed && safe > 0 && from.end - from.address(safe - 1, 0) < Piece) safe = (safe - 1) / W * W;
     return shift != nullptr ? transpose_rows<W, Span, Piece, true>(safe, ahead)
                             : transpose_rows<W, Span, Piece, false>(safe, ahead);
   }
@@ -172,7 +171,7 @@ struct Pack {
     constexpr int lines = (step * W / panel_height<T> + 1) / 2;
     Index i = 0;
     // With no gaps, whole registers can be loaded.
-    if ((Piece == 2 || Span == W) && from.row_stride == Piece && from.cols == Piece && list == nullptr) {
+    if ((Piece == 2 || Span == W) && from.row_stride == Piece && from.cols == Piece && !Listed) {
       for (; i + W <= rows; i += W) {
         Vec<T, W> v[Piece];
         SEPARA_UNROLL
@@ -185,11 +184,11 @@ struct Pack {
     SEPARA_UNROLL
     for (int k = 0; k < W; ++k) offsets[k] = k * from.row_stride;
     for (; i < rows; i += W) {
-      const Index top = list != nullptr ? 0 : i;
+      const Index top = Listed ? 0 : i;
       if (i + W > rows) {  // The last row is repeated to fill the register.
         SEPARA_UNROLL
         for (int k = 0; k < W; ++k) offsets[k] = (row_of(smaller(i + k, rows - 1)) - top) * from.row_stride;
-      } else if (list != nullptr) {
+      } else if (Listed) {
         SEPARA_UNROLL
         for (int k = 0; k < W; ++k) offsets[k] = static_cast<Index>(list[i + k]) * from.row_stride;
       }

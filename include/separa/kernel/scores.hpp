@@ -102,6 +102,8 @@ struct Softmax {
   Index stride;
   T* probabilities;
   T* totals;
+  T* out = probabilities;  ///< If given, the softmax goes here instead, and `probabilities` is scratch.
+  Index out_stride = stride;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
@@ -128,10 +130,12 @@ struct Softmax {
       }
       store(job.totals + i, total);
       const V inverse = T(1) / total;
-      for (Index at = i; at < end; at += job.stride) {
+      T* target = job.out + i;
+      for (Index at = i; at < end; at += job.stride, target += job.out_stride) {
         load(x, job.probabilities + at);
         x *= inverse;
-        store(job.probabilities + at, x);
+        store(target, x);
+        prefetch(target, 16 * panel_height<T>);
       }
     }
   }

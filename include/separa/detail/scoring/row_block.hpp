@@ -7,6 +7,7 @@
 
 #include "separa/detail/algebra/product.hpp"
 #include "separa/detail/sample.hpp"
+#include "separa/kernel/pick.hpp"
 #include "separa/kernel/scores.hpp"
 
 namespace separa::detail {
@@ -37,14 +38,16 @@ class RowBlock {
                            : kernel::Lookahead();
   }
 
-  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. See
-  /// `kernel::Pack` for its layout. A block that has moved so cannot return to `move_to`.
+  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. It must be
+  /// row-major if it has more than `kernel::most_picked` columns. A block that has moved so cannot move
+  /// otherwise.
   void move_to(View<Source> chunk, Index first, const std::uint32_t* list, Index count) {
     X_ = chunk;
     first_ = first;
     list_ = list;
     count_ = count;
     copied_ = false;
+    pack_list_ = pack_list;
   }
 
   /// Spreads the prefetching over packing, which asks for half of the lines, and a product with `outputs`
@@ -57,8 +60,8 @@ class RowBlock {
   }
 
   void pack(const VectorOf<T>& center) {
-    const View<Source> from = X_.middle_rows(list_ != nullptr ? 0 : first_, count_);
-    kernel::run(kernel::Pack<Source, T>{from, packed_.panels().from_col(1), center.data(), &next_, 1, list_});
+    if (list_ != nullptr) return pack_list_(*this, center.data());
+    detail::pack(X_.middle_rows(first_, count_), packed_.panels().from_col(1), center.data(), &next_);
   }
 
   View<Source> rows() const { return list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_); }
@@ -93,11 +96,22 @@ class RowBlock {
                     kernel::round_up(std::max<Index>(X.rows, 1), kernel::panel_height<T>));
   }
 
+  static void pack_list(RowBlock& block, const T* center) {
+    const kernel::Panels<T> to = block.packed_.panels().from_col(1);
+    if (block.X_.cols <= kernel::most_picked) {
+      kernel::run(
+          kernel::Pick<Source, T>{block.X_, block.list_, block.count_, block.padded_count(), to, center});
+    } else {
+      kernel::run(kernel::Pack<Source, T, true>{block.X_.middle_rows(0, block.count_), to, center,
+                                                &block.next_, 1, block.list_});
+    }
+  }
+
   View<Source> copy_of_list() const {
     if (!std::exchange(copied_, true)) {
       copy_.resize(static_cast<std::size_t>(count_ * X_.cols));
       for (Index i = 0; i < count_; ++i) {
-        std::copy_n(X_.address(static_cast<Index>(list_[i]), 0), X_.cols, &at(copy_, i * X_.cols));
+        for (Index j = 0; j < X_.cols; ++j) at(copy_, i * X_.cols + j) = X_(static_cast<Index>(list_[i]), j);
       }
     }
     return kernel::make_view(copy_.data(), count_, X_.cols, X_.cols, 1);
@@ -111,6 +125,7 @@ class RowBlock {
   Index fetched_ = 0;  // Where the rows that `next_` covers begin.
   kernel::Lookahead next_;
   const std::uint32_t* list_ = nullptr;
+  void (*pack_list_)(RowBlock&, const T*) = nullptr;  // So that only users of lists compile their kernels.
   mutable std::vector<Source> copy_;  // The listed rows, for the few callers that need them side by side.
   mutable bool copied_ = false;
 };

@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <type_traits>
 #include <vector>
 
 #include "separa/detail/statistic/masked_pass.hpp"
+#include "separa/detail/statistic/picked_pass.hpp"
 #include "separa/detail/statistic/sorted_pass.hpp"
 
 namespace separa::detail {
@@ -22,37 +25,45 @@ bool masking_pays(const Groups<T>& groups, bool by_rows) {
          std::ceil(registers) * (registers + 2.8) + (groups.size() > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
 }
 
-template <class T, class Source>
-void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample, Presorted given) {
+/// The sample begins at block `block` of the `order`, if there is one.
+template <class T, class Source, class Order>
+void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
+                         Index block) {
   const Groups<T> groups(statistics, count, sample);
-  // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the
-  // means.
-  const bool exact = std::is_same_v<T, double> ||
-                     (sample.weights == nullptr && kernel::active_path() != kernel::Path::portable);
-  if (exact && given.order == nullptr &&
-      masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
-    masked_pass(groups, sample);
+  if constexpr (std::is_null_pointer_v<Order>) {
+    // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the
+    // means.
+    const bool exact = std::is_same_v<T, double> ||
+                       (sample.weights == nullptr && kernel::active_path() != kernel::Path::portable);
+    if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
+      masked_pass(groups, sample);
+    } else {
+      sorted_pass(groups, sample, {});
+    }
+  } else if (groups.features() <= picked_pass_features) {
+    picked_pass(groups, sample, *order, block);
   } else {
-    sorted_pass(groups, sample, given);
+    sorted_pass(groups, sample, {order, block});
   }
   groups.finish();
 }
 
 /// Each further thread fills statistics of its own, so it must have enough rows to pay for the merge.
-template <class T, class Source>
-void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample,
-                         const RowOrder* order, Index most_parts) {
+template <class T, class Source, class Order>
+void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
+                         Index most_parts) {
   const View<Source> X = sample.X;
   const Index parts = std::min(most_parts, 1 + X.rows / (64 * (1 + count * size_of(statistics->scatters))));
   std::vector<std::vector<Statistic>> others(static_cast<std::size_t>(parts));
-  const Index grain = order != nullptr ? order->length() : 64;
+  Index grain = 64;
+  if constexpr (!std::is_null_pointer_v<Order>) grain = order->length();
   const auto add_part = [&](Index part, Index begin, Index end) {
     if (begin == end) return;
     std::vector<Statistic>& own = at(others, part);
     for (Index s = 0; part > 0 && s < count; ++s)
       own.emplace_back(statistics->kind, X.cols, statistics->groups());
     accumulate_serially<T>(part == 0 ? statistics : own.data(), count, sample.middle_rows(begin, end - begin),
-                           {order, begin / grain});
+                           order, begin / grain);
   };
   for_each_part(parts, X.rows, add_part, grain);
   for (const std::vector<Statistic>& own : others) {
@@ -62,18 +73,18 @@ void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source
 
 /// Adds rows to `count` like statistics, whose groups their codes number as `Groups` does, and leaves the
 /// tally of rows to the caller. Sums within a block are in T, and totals in double; float sums need empty
-/// statistics. Nothing is checked: NaN and overflow show in `broken_feature()`. `order` may list all the rows
-/// by group.
-template <class T, class Source>
+/// statistics. Nothing is checked: NaN and overflow show in `broken_feature()`. `order` may point to a
+/// `RowOrder` of all the rows, if they have no weights.
+template <class T, class Source, class Order = std::nullptr_t>
 void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& sample,
-                     const RowOrder* order = nullptr) {
+                     Order order = nullptr) {
   const View<Source> X = sample.X;
   if (X.rows > 0 && statistics->groups() > 0) {
     const double work = static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + 32);
     if (const Index parts = part_count(work); parts > 1) {
       accumulate_in_parts<T>(statistics, count, sample, order, parts);
     } else {
-      accumulate_serially<T>(statistics, count, sample, {order});
+      accumulate_serially<T>(statistics, count, sample, order, 0);
     }
   }
   for (Statistic* statistic = statistics; statistic != statistics + count; ++statistic) {

@@ -20,16 +20,22 @@ void add_narrow(Index first, Index features, Arguments... arguments) {
 
 inline constexpr Index most_masked = 512;
 
-/// The roots of a block's weights, and then zeros up to whole steps of the narrow kernel.
-template <class T, class Source>
-const T* roots_of(const Sample<Source>& block, T* scratch) {
+/// `rows` ones, and then zeros up to whole steps of the narrow kernel.
+template <class T>
+const T* unit_roots(Index rows) {
   static constexpr auto ones = [] {
     std::array<T, most_masked + kernel::narrow_rows> values{};
     for (std::size_t i = 0; i < most_masked; ++i) values[i] = 1;
     return values;
   }();
+  return ones.data() + most_masked - rows;
+}
+
+/// The roots of a block's weights, padded likewise.
+template <class T, class Source>
+const T* roots_of(const Sample<Source>& block, T* scratch) {
   const Index rows = block.X.rows;
-  if (block.weights == nullptr) return ones.data() + most_masked - rows;
+  if (block.weights == nullptr) return unit_roots<T>(rows);
   write_roots(block, scratch);
   std::fill(scratch + rows, scratch + kernel::round_up(rows, kernel::narrow_rows), T(0));
   return scratch;

@@ -8,7 +8,6 @@
 
 #include "separa/detail/validation/fold_reader.hpp"
 #include "separa/detail/validation/refit.hpp"
-#include "separa/kernel/codes.hpp"
 
 namespace separa::detail {
 
@@ -22,7 +21,7 @@ class CrossValidator {
         classes_(classes),
         count_(count),
         matrices_(scatter == Scatter::per_class ? classes : 1),
-        order_(group_rows(folds), sample.X.rows, count, may_sum() ? classes : 1, chunk_length()) {
+        order_(folds.data(), sample.codes, sample.X.rows, count, may_sum() ? classes : 1, chunk_length()) {
     if (may_sum()) sum_folds(scatter, folds.data());
     if (moments_.empty()) require_finite(sample.X);
   }
@@ -62,15 +61,6 @@ class CrossValidator {
   bool may_sum() const {
     return static_cast<double>(count_) * statistic_bytes() <= SEPARA_MEMORY_LIMIT / 4 &&
            suits_moments(sample_.X.rows - sample_.X.rows / count_, classes_, sample_.X.cols);
-  }
-
-  /// Splits each fold into a group for each class, if there will be moments.
-  const std::uint32_t* group_rows(VectorOf<std::uint32_t>& folds) const {
-    if (may_sum()) {
-      kernel::run(kernel::PairedCodes{folds.data(), sample_.codes, folds.size(),
-                                      static_cast<std::uint32_t>(classes_), folds.data()});
-    }
-    return folds.data();
   }
 
   /// A chunk should stay in the second-level cache. But the larger a matrix, the more rows it should see once
@@ -115,19 +105,25 @@ class CrossValidator {
     plan.confirmed = estimate(Spread(others, &rows), recipe)->report;
   }
 
-  /// The models are those of the folds from `begin` on.
+  /// The models are those of the folds from `begin` on. Scattered writes would each wait for memory, so a
+  /// chunk's posteriors are written in the order of its lists, and go to their rows once they are all in
+  /// cache.
   void judge(const std::vector<Refit<Rule, T>>& models, Index begin, Verdicts<T>& verdicts) {
     const Index end = begin + size_of(models);
     const Index length = order_.chunk_length();
     const auto judge_part = [&](Index, Index top, Index bottom) {
       FoldReader<T> reader(sample_.X, order_, classes_ + 1);
+      const Scratch<T> spare(length);
       for (Index first = top; first < bottom; first += length) {
         const Index rows = std::min(length, bottom - first);
-        verdicts.prefetch(first, rows);
+        const std::uint32_t* order = order_.folds_of_chunk(first).rows;
         reader.for_each_block(first, rows, begin, end, [&](Index fold, RowBlock<T, T>& block, T* scratch) {
-          at(models, fold - begin).judge(block, scratch, verdicts);
+          const Index place = first + (block.list() - order);
+          at(models, fold - begin).judge(block, scratch, verdicts, place, first + rows);
         });
-        if (end == count_) verdicts.decide(first, rows);
+        if (end < count_) continue;
+        verdicts.permute(first, order, rows, spare.data());
+        verdicts.decide(first, rows);
       }
     };
     for_each_part(parts(), sample_.X.rows, judge_part, length);

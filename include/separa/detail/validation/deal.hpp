@@ -7,53 +7,43 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/memory.hpp"
 #include "separa/detail/random.hpp"
+#include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/list_by_group.hpp"
 
 namespace separa::detail {
 
-/// Where some rows take their cards: up to `end`, and then from `cut` on, again and again.
-struct Hand {
-  Index next = 0;
-  Index end = 0;
-  Index cut = 0;
-  Index rows = 0;
-};
-
-/// All decks, end to end.
+/// The cards of all classes, end to end.
 class Cards {
  public:
   Cards(Index rows, Index classes, Index folds, std::uint64_t seed)
-      : folds_(folds), common_length_(kernel::round_up(1000, folds)), random_(seed) {
-    cards_.reserve(static_cast<std::size_t>(std::min(rows, classes * common_length_) + 2 * common_length_));
+      : folds_(folds), round_(kernel::round_up(1024, folds)), random_(seed) {
+    cards_.reserve(static_cast<std::size_t>(std::min(2 * rows, 3 * classes * round_)));
   }
 
   const std::uint32_t* data() const { return cards_.data(); }
-  Index common_length() const { return common_length_; }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(cards_.size()); }
+  /// The length of the common deck.
+  Index round() const { return round_; }
 
-  /// Hands out the cards of one class, whose `count` hands follow each other.
-  void add_class(Hand* hands, Index count) {
-    Index rows = 0;
-    for (Index h = 0; h < count; ++h) rows += hands[h].rows;
-    const Index own = rows % common_length_;
-    const Index first = add_deck(own);
-    const Index cut = rows > own ? cut_common_deck() : 0;
-    for (Index h = 0, taken = 0; h < count; taken += hands[h++].rows) {
-      Hand& hand = hands[h];
-      hand.next = taken < own ? first + taken : cut + (taken - own) % common_length_;
-      hand.end = taken < own ? first + own : cut + common_length_;
-      hand.cut = cut;
-    }
+  /// Adds a class's own deck and, if it needs more, two rounds of the common one. Returns where the first of
+  /// those would end.
+  Index add_class(Index rows) {
+    add_deck(cards_, rows % round_);
+    const Index end = size_of(cards_) + round_;
+    if (rows >= round_) add_common_rounds();
+    return end;
   }
 
  private:
-  /// Shuffles by Fisher and Yates's method, with two cards to a random word. Returns where the deck begins.
-  Index add_deck(Index length) {
-    const Index first = size_of(cards_);
-    cards_.resize(static_cast<std::size_t>(first + length));
-    std::uint32_t* deck = cards_.data() + first;
+  /// Shuffles by Fisher and Yates's method, with two cards to a random word.
+  void add_deck(std::vector<std::uint32_t>& cards, Index length) {
+    cards.resize(cards.size() + static_cast<std::size_t>(length));
+    std::uint32_t* deck = cards.data() + size_of(cards) - length;
     Random random = random_;  // Local copies stay in registers.
     Index fold = next_fold_;
     const auto insert = [&](Index i, std::uint64_t word) {
@@ -69,54 +59,62 @@ class Cards {
     }
     random_ = random;
     next_fold_ = fold;
-    return first;
   }
 
-  /// The deck is laid out twice, so that a whole round follows any cut.
-  Index cut_common_deck() {
-    if (common_ < 0) {
-      common_ = add_deck(common_length_);
-      cards_.resize(cards_.size() + static_cast<std::size_t>(common_length_));
-      std::copy_n(&at(cards_, common_), common_length_, &at(cards_, common_ + common_length_));
-    }
-    return common_ + random_.below(common_length_);
+  void add_common_rounds() {
+    if (common_.empty()) add_deck(common_, round_);
+    const auto cut = common_.begin() + random_.below(round_);
+    cards_.insert(cards_.end(), cut, common_.end());
+    cards_.insert(cards_.end(), common_.begin(), common_.end());
+    cards_.insert(cards_.end(), common_.begin(), cut);
   }
 
   Index folds_;
-  Index common_length_;
+  Index round_;
   Random random_;
   Index next_fold_ = 0;
-  Index common_ = -1;  // Where the common deck begins, once a class needs it.
+  std::vector<std::uint32_t> common_;
   std::vector<std::uint32_t> cards_;
 };
 
+/// Gives each row its class's next place. A few classes take their rows in the kernel's order, not in turn.
+inline void take_places(const std::uint32_t* codes, Index rows, Index classes, std::uint32_t* nexts,
+                        std::uint32_t* places) {
+  if (classes <= 8) return kernel::run(kernel::PlaceByGroup{codes, rows, classes, nexts, places});
+  SEPARA_UNROLL
+  for (Index i = 0; i < rows; ++i) places[i] = nexts[codes[i]]++;
+}
+
 inline VectorOf<std::uint32_t> deal_folds(const std::uint32_t* codes, Index rows, Index classes, Index count,
                                           std::uint64_t seed) {
-  // With few classes, a row would wait for the one before it. So several stretches of rows are dealt in turn,
-  // each with its own hand for every class.
-  constexpr Index turns = 8;
-  const Index stretch = rows / turns;
-  std::vector<Hand> hands(static_cast<std::size_t>(turns * classes));
-  const auto for_each_row = [=, all = hands.data()](const auto& visit) {
-    for (Index i = 0; i < stretch; ++i) {
-      SEPARA_UNROLL
-      for (Index turn = 0; turn < turns; ++turn)
-        visit(i + turn * stretch, all[codes[i + turn * stretch] * turns + turn]);
-    }
-    for (Index i = turns * stretch; i < rows; ++i) visit(i, all[codes[i] * turns + turns - 1]);
-  };
-  for_each_row([](Index, Hand& hand) { ++hand.rows; });
+  constexpr Index block = 1024;  // No longer than a round.
+  std::uint32_t places[block] = {};
+  std::vector<std::uint32_t> nexts(static_cast<std::size_t>(classes));
+  std::vector<Index> sizes(nexts.size());
+  for (Index first = 0; first < rows; first += block) {
+    take_places(codes + first, std::min(block, rows - first), classes, nexts.data(), places);
+    for (Index k = 0; k < classes; ++k) at(sizes, k) += std::exchange(at(nexts, k), 0);
+  }
 
   Cards cards(rows, classes, count, seed);
-  for (Index k = 0; k < classes; ++k) cards.add_class(&at(hands, k * turns), turns);
+  std::vector<Index> ends(nexts.size());
+  for (Index k = 0; k < classes; ++k) {
+    at(nexts, k) = cards.size();
+    at(ends, k) = cards.add_class(at(sizes, k));
+  }
 
   auto folds = allocate<VectorOf<std::uint32_t>>(rows, 1);
-  for_each_row([out = folds.data(), deck = cards.data(), round = cards.common_length()](Index i, Hand& hand) {
-    out[i] = deck[hand.next];
-    if (++hand.next < hand.end) return;
-    hand.next = hand.cut;
-    hand.end = hand.cut + round;
-  });
+  for (Index first = 0; first < rows; first += block) {
+    const Index length = std::min(block, rows - first);
+    take_places(codes + first, length, classes, nexts.data(), places);
+    std::uint32_t* out = &folds(first);
+    const std::uint32_t* deck = cards.data();
+    SEPARA_UNROLL
+    for (Index i = 0; i < length; ++i) out[i] = deck[places[i]];
+    for (Index k = 0; k < classes; ++k) {
+      if (at(nexts, k) >= at(ends, k)) at(nexts, k) -= static_cast<std::uint32_t>(cards.round());
+    }
+  }
   return folds;
 }
 

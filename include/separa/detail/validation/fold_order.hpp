@@ -7,19 +7,27 @@
 
 #include "separa/detail/lazy.hpp"
 #include "separa/detail/row_order.hpp"
+#include "separa/kernel/codes.hpp"
 
 namespace separa::detail {
 
 class FoldOrder {
  public:
-  /// Row i is in group `groups[i]`, and each fold is `each` consecutive groups. Chunks have `length` rows.
-  FoldOrder(const std::uint32_t* groups, Index rows, Index folds, Index each, Index length)
+  /// Row i is in fold `folds[i]`, of `count`. If `classes` is over 1, each fold is split into a group for
+  /// each code, and `folds` becomes the rows' groups. Chunks have `length` rows.
+  FoldOrder(std::uint32_t* folds, const std::uint32_t* codes, Index rows, Index count, Index classes,
+            Index length)
       : rows_(rows),
-        folds_(folds),
-        each_(each),
-        order_(std::min(length, rows), folds * each, (rows + length - 1) / length) {
+        folds_(count),
+        each_(classes),
+        order_(std::min(length, rows), count * classes, (rows + length - 1) / length) {
     for (Index first = 0; first < rows; first += length) {
-      order_.sort(groups + first, std::min(length, rows - first), first / length);
+      const Index size = std::min(length, rows - first);
+      if (classes > 1) {
+        kernel::run(kernel::PairedCodes{folds + first, codes + first, size,
+                                        static_cast<std::uint32_t>(classes), folds + first});
+      }
+      order_.sort(folds + first, size, first / length);
     }
   }
 

@@ -20,13 +20,13 @@ class FoldReader {
         block_(X, columns, X.rows),
         scratch_(block_.capacity() * columns),
         stride_((kernel::round_up(X.cols, line) / line | (X.cols > 4 * line ? 1 : 0)) * line),
-        staged_(lies_in_lines(X) ? 0 : order.chunk_length() * stride_) {}
+        staged_(reads_in_place(X) ? 0 : order.chunk_length() * stride_) {}
 
   /// Calls `visit(fold, block, scratch)` on the rows of the folds in [begin, end), within one chunk.
   template <class Visit>
   void for_each_block(Index first, Index rows, Index begin, Index end, const Visit& visit) {
     const Lists folds = order_.folds_of_chunk(first);
-    const View<T> chunk = in_lines(X_.middle_rows(first, rows));
+    const View<T> chunk = readable(X_.middle_rows(first, rows));
     // Each block fetches as many rows of the next chunk as it holds. Small data are still in cache.
     Index ahead = X_.rows * X_.cols * Index{sizeof(T)} > 1 << 20 ? first + rows : X_.rows;
     for (Index fold = begin; fold < end; ++fold) {
@@ -45,7 +45,9 @@ class FoldReader {
  private:
   static constexpr Index line = kernel::panel_height<T>;
 
-  static bool lies_in_lines(View<T> X) { return X.cols > 1 && X.row_stride > 1 && X.reads_rows_of(4); }
+  static bool reads_in_place(View<T> X) {
+    return X.cols <= kernel::most_picked || (X.row_stride > 1 && X.col_stride == 1);
+  }
 
   /// Long rows make a chunk outgrow the cache, and the processor cannot guess their order.
   static SEPARA_INLINE void fetch_listed(View<T> chunk, const std::uint32_t* list, Index count) {
@@ -57,9 +59,9 @@ class FoldReader {
   }
 
   /// The chunk itself, or a row-major copy of it.
-  View<T> in_lines(View<T> chunk) const {
-    return lies_in_lines(chunk) ? chunk
-                                : copy_columns(chunk.transposed(), staged_.data(), stride_).transposed();
+  View<T> readable(View<T> chunk) const {
+    return reads_in_place(chunk) ? chunk
+                                 : copy_columns(chunk.transposed(), staged_.data(), stride_).transposed();
   }
 
   View<T> X_;

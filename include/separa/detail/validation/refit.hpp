@@ -141,19 +141,24 @@ class Refit {
 
   bool looked_again() const { return looked_again_; }
 
-  /// Records the posteriors of a block's rows. `scratch` has a column for each class, and one more.
-  void judge(RowBlock<T, T>& block, T* scratch, Verdicts<T>& verdicts) const {
+  /// Records the posteriors of a block as those of the rows from `first` on, and may spoil the rest of the
+  /// rows before `end`. `scratch` has a column for each class, and one more.
+  void judge(RowBlock<T, T>& block, T* scratch, Verdicts<T>& verdicts, Index first, Index end) const {
     const Index classes = size_of(known_);
     const Index stride = block.capacity();
+    MatrixOf<T>& all = verdicts.posteriors();
     if (classes == 1) {
       std::fill_n(scratch, block.count(), T(1));
     } else {
       score(block, scratch);
-      kernel::run(
-          kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, scratch + classes * stride});
+      T* totals = scratch + classes * stride;
+      if (classes == all.cols() && first + block.padded_count() <= end) {
+        return kernel::run(kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, totals,
+                                              &all(first, 0), all.rows()});
+      }
+      kernel::run(kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, totals});
     }
-    verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, block.list(),
-                    block.first());
+    verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, first);
   }
 
  private:

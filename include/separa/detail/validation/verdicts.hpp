@@ -33,28 +33,24 @@ class Verdicts {
   /// Among the rows decided so far.
   Index errors() const { return errors_; }
 
-  /// Rows that are recorded out of order are quicker if they are in cache.
-  void prefetch(Index first, Index rows) const {
-    kernel::Lookahead(view(posteriors_).middle_rows(first, rows)).fetch_rest();
-  }
-
   /// Notes the posteriors of rows `first + rows[i]`, from a model that knows the ascending classes `known`.
   /// Null rows are consecutive.
-  template <class Row>
-  void record(View<T> given, const std::vector<int>& known, const Row* rows, Index first = 0) {
+  void record(View<T> given, const std::vector<int>& known, Index first, const Index* rows = nullptr) {
     for (Index k = 0, source = 0; k < posteriors_.cols(); ++k) {
+      const bool seen = source < given.cols && at(known, source) == k;
+      const T* from = seen ? given.address(0, source++) : nullptr;
       T* column = &posteriors_(first, k);
-      if (source == given.cols || at(known, source) != k) {
-        for (Index i = 0; i < given.rows; ++i) column[rows != nullptr ? static_cast<Index>(rows[i]) : i] = 0;
-        continue;
-      }
-      const T* from = given.address(0, source++);
-      if (rows == nullptr) {
-        std::copy_n(from, given.rows, column);
-        continue;
-      }
+      for (Index i = 0; i < given.rows; ++i) column[rows != nullptr ? rows[i] : i] = seen ? from[i] : 0;
+    }
+  }
+
+  /// Moves the posteriors of row `first + i` to row `first + rows[i]`. `spare` has room for `count` values.
+  void permute(Index first, const std::uint32_t* rows, Index count, T* spare) {
+    for (Index k = 0; k < posteriors_.cols(); ++k) {
+      T* column = &posteriors_(first, k);
+      std::copy_n(column, count, spare);
       SEPARA_UNROLL
-      for (Index i = 0; i < given.rows; ++i) column[rows[i]] = from[i];
+      for (Index i = 0; i < count; ++i) column[rows[i]] = spare[i];
     }
   }
 
