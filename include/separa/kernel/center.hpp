@@ -121,13 +121,16 @@ struct Center {
     constexpr int size = band_count(W);
     constexpr auto each_band = std::make_integer_sequence<int, size>{};
     constexpr int sets = sizeof(T) == 4 && W >= 8 ? 1 : 2;  // Two hide the latency, where registers allow.
+    // A block of long rows outgrows the cache, and the processor cannot guess their order. A copy is still
+    // near.
+    const bool in_place = from.line_stride == panel_height<Source>;
+    const Index lead = end > 128 ? 3 : in_place && end > 4 * panel_height<Source> ? 2 : 0;
     Sums<W> sums[sets];
     Index i = 0;
     for (; i + 4 <= count; i += 4) {
       ahead.fetch<4>();
-      // A block of long rows outgrows the cache, and the processor cannot guess their order.
-      for (int r = 0; r < 4 && end > 128; ++r) {
-        prefetch(strand.source, static_cast<Index>(rows[i + r]) * from.row_stride + 3 * from.line_stride);
+      for (int r = 0; r < 4 && lead > 0; ++r) {
+        prefetch(strand.source, static_cast<Index>(rows[i + r]) * from.row_stride + lead * from.line_stride);
       }
       SEPARA_UNROLL
       for (int r = 0; r < 4; ++r) step<W, Weighted>(sums[r % sets], strand, i + r, each_band);
