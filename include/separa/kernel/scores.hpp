@@ -102,8 +102,13 @@ struct Softmax {
   Index stride;
   T* probabilities;
   T* totals;
-  T* out = probabilities;  ///< If given, the softmax goes here instead, and `probabilities` is scratch.
+  T* out = probabilities;
   Index out_stride = stride;
+
+  /// Writes the softmax elsewhere, in whole registers. `probabilities` is then scratch.
+  Softmax into(T* target, Index target_stride) const {
+    return {scores, rows, cols, stride, probabilities, totals, target, target_stride};
+  }
 
   template <int Bytes>
   SEPARA_INLINE void run() const {

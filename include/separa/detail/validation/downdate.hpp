@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "separa/detail/estimate/estimate.hpp"
@@ -103,8 +104,13 @@ void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<T
       sample.X, columns, sample.X.cols * (sample.X.cols + classes), [&](auto& block, double* scores) {
         const Index stride = block.capacity();
         downdate.score(block, sample.codes + block.first(), scores, &at(refit, block.first()));
-        kernel::run(kernel::Softmax<double>{scores, block.count(), classes, stride, scores,
-                                            scores + classes * stride});
+        const kernel::Softmax<double> softmax{scores, block.count(), classes,
+                                              stride, scores,        scores + classes * stride};
+        if constexpr (std::is_same_v<T, double>) {
+          if (block.count() == block.padded_count())
+            return kernel::run(softmax.into(&posteriors(block.first(), 0), posteriors.rows()));
+        }
+        kernel::run(softmax);
         for (Index k = 0; k < classes; ++k) {
           posteriors.col(k).segment(block.first(), block.count()) =
               Eigen::Map<const Vector>(scores + k * stride, block.count()).template cast<T>();

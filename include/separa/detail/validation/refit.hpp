@@ -151,12 +151,12 @@ class Refit {
       std::fill_n(scratch, block.count(), T(1));
     } else {
       score(block, scratch);
-      T* totals = scratch + classes * stride;
+      const kernel::Softmax<T> softmax{scratch, block.count(), classes,
+                                       stride,  scratch,       scratch + classes * stride};
       if (classes == all.cols() && first + block.padded_count() <= end) {
-        return kernel::run(kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, totals,
-                                              &all(first, 0), all.rows()});
+        return kernel::run(softmax.into(&all(first, 0), all.rows()));
       }
-      kernel::run(kernel::Softmax<T>{scratch, block.count(), classes, stride, scratch, totals});
+      kernel::run(softmax);
     }
     verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, first);
   }
