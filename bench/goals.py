@@ -56,7 +56,7 @@ def goals(order: str, kernel_path: str) -> Iterator[Goal]:
         for scatter in ("scatter", "pooled_scatter", "class_scatter"):
             yield Goal("batches against one pass", name(scatter, shape, "batches"), [name(scatter, shape)], 0.8)
 
-    for shape in (SMALL, TALL, BROAD):  # With two features, sorting the folds alone costs more than a fit.
+    for shape in (THIN, SMALL, TALL, BROAD):
         for model in ("lda", "qda"):
             fits, scores = 3 * [name(f"fit_{model}", shape)], [name(f"{model}_predict_proba", shape)]
             yield Goal("against 3 fits + 2 scorings", name(f"{model}_leave_one_out", shape), fits + 2 * scores, 1)
