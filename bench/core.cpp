@@ -6,7 +6,7 @@
 
 #include "harness.hpp"
 #include "separa/class_moments.hpp"
-#include "separa/detail/algebra/eigen.hpp"
+#include "separa/detail/linalg/eigen.hpp"
 
 namespace bench::core {
 

@@ -1,4 +1,4 @@
-#include "separa/detail/algebra/eigen.hpp"
+#include "separa/detail/linalg/eigen.hpp"
 
 #include <Eigen/Cholesky>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "separa/detail/algebra/cholesky.hpp"
+#include "separa/detail/linalg/cholesky.hpp"
 #include "support/catch.hpp"
 #include "support/spectra.hpp"
 

@@ -1,4 +1,4 @@
-#include "separa/detail/algebra/lanczos.hpp"
+#include "separa/detail/linalg/lanczos.hpp"
 
 #include <cmath>
 #include <functional>

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "separa/detail/checks/classes.hpp"
-#include "separa/detail/checks/shapes.hpp"
-#include "separa/detail/estimate/within.hpp"
-#include "separa/detail/statistic/wide_statistic.hpp"
+#include "separa/detail/covariance/within.hpp"
+#include "separa/detail/evaluation/checks/classes.hpp"
+#include "separa/detail/evaluation/checks/shapes.hpp"
+#include "separa/detail/moments/wide_statistic.hpp"
 #include "separa/finding.hpp"
 
 namespace separa {

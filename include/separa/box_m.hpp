@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "separa/detail/estimate/fitted.hpp"
-#include "separa/detail/tails.hpp"
+#include "separa/detail/evaluation/tails.hpp"
+#include "separa/detail/models/fitted.hpp"
 
 namespace separa {
 

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/estimate/fitted.hpp"
 #include "separa/detail/input/input.hpp"
-#include "separa/detail/scoring/affine_map.hpp"
-#include "separa/detail/scoring/conic.hpp"
-#include "separa/detail/scoring/predictions.hpp"
+#include "separa/detail/models/fitted.hpp"
+#include "separa/detail/models/scoring/affine_map.hpp"
+#include "separa/detail/models/scoring/conic.hpp"
+#include "separa/detail/models/scoring/predictions.hpp"
 #include "separa/report.hpp"
 
 namespace separa {

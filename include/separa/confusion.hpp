@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "separa/detail/input/labels.hpp"
-#include "separa/detail/text/prose.hpp"
+#include "separa/detail/io/text/prose.hpp"
 
 namespace separa {
 

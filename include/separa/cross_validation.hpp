@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/evaluation/validation/cross_validator.hpp"
 #include "separa/detail/input/posteriors.hpp"
-#include "separa/detail/validation/cross_validator.hpp"
 #include "separa/folds.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "separa/detail/estimate/within.hpp"
+#include "separa/detail/covariance/within.hpp"
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"
 

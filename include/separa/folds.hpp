@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/evaluation/validation/deal.hpp"
 #include "separa/detail/input/labels.hpp"
-#include "separa/detail/validation/deal.hpp"
 
 namespace separa {
 

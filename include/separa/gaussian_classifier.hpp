@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "separa/classifier.hpp"
-#include "separa/detail/estimate/fitted.hpp"
+#include "separa/detail/models/fitted.hpp"
 
 namespace separa {
 

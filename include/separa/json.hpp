@@ -6,7 +6,7 @@
 #include <ostream>
 #include <string>
 
-#include "separa/detail/json/formats.hpp"
+#include "separa/detail/io/json/formats.hpp"
 
 namespace separa {
 

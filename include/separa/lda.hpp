@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/estimate/discriminants.hpp"
-#include "separa/detail/scoring/distances.hpp"
-#include "separa/detail/scoring/linear_rule.hpp"
+#include "separa/detail/models/discriminants.hpp"
+#include "separa/detail/models/scoring/distances.hpp"
+#include "separa/detail/models/scoring/linear_rule.hpp"
 #include "separa/gaussian_classifier.hpp"
 
 namespace separa {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/validation/quadratic_downdate.hpp"
-#include "separa/detail/validation/refit.hpp"
+#include "separa/detail/evaluation/validation/quadratic_downdate.hpp"
+#include "separa/detail/evaluation/validation/refit.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"
 #include "separa/validation.hpp"

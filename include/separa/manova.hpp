@@ -5,10 +5,10 @@
 #include <cmath>
 #include <vector>
 
-#include "separa/detail/estimate/discriminants.hpp"
-#include "separa/detail/estimate/fitted.hpp"
-#include "separa/detail/estimate/within.hpp"
-#include "separa/detail/tails.hpp"
+#include "separa/detail/covariance/within.hpp"
+#include "separa/detail/evaluation/tails.hpp"
+#include "separa/detail/models/discriminants.hpp"
+#include "separa/detail/models/fitted.hpp"
 
 namespace separa {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "separa/confusion.hpp"
-#include "separa/detail/algebra/product.hpp"
 #include "separa/detail/input/posteriors.hpp"
+#include "separa/detail/linalg/product.hpp"
 
 namespace separa {
 namespace detail {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "separa/detail/input/input.hpp"
-#include "separa/detail/statistic/add_rows.hpp"
-#include "separa/detail/statistic/summary_input.hpp"
+#include "separa/detail/moments/add_rows.hpp"
+#include "separa/detail/moments/summary_input.hpp"
 
 namespace separa {
 

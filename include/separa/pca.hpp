@@ -5,8 +5,8 @@
 
 #include "separa/class_moments.hpp"
 #include "separa/detail/lazy.hpp"
-#include "separa/detail/pca/principal.hpp"
-#include "separa/detail/scoring/affine_map.hpp"
+#include "separa/detail/models/components/principal.hpp"
+#include "separa/detail/models/scoring/affine_map.hpp"
 
 namespace separa {
 

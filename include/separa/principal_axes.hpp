@@ -5,8 +5,8 @@
 #pragma once
 
 #include "separa/detail/input/input.hpp"
-#include "separa/detail/pca/large_cloud.hpp"
-#include "separa/detail/pca/small_cloud.hpp"
+#include "separa/detail/models/components/large_cloud.hpp"
+#include "separa/detail/models/components/small_cloud.hpp"
 
 namespace separa {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "separa/detail/scoring/quadratic_rule.hpp"
+#include "separa/detail/models/scoring/quadratic_rule.hpp"
 #include "separa/gaussian_classifier.hpp"
 
 namespace separa {

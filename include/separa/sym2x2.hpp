@@ -8,7 +8,7 @@
 
 #include <type_traits>
 
-#include "separa/detail/algebra/closed_form.hpp"
+#include "separa/detail/linalg/closed_form.hpp"
 #include "separa/detail/matrix.hpp"
 #include "separa/error.hpp"
 

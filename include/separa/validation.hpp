@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/scoring/predictions.hpp"
-#include "separa/detail/validation/verdicts.hpp"
+#include "separa/detail/evaluation/validation/verdicts.hpp"
+#include "separa/detail/models/scoring/predictions.hpp"
 
 namespace separa {
 

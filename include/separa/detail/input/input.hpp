@@ -4,7 +4,7 @@
 #include <iterator>
 #include <type_traits>
 
-#include "separa/detail/sample.hpp"
+#include "separa/detail/input/sample.hpp"
 #include "separa/kernel/scores.hpp"
 
 namespace separa::detail {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "separa/detail/sample.hpp"
+#include "separa/detail/input/sample.hpp"
 
 namespace separa::detail {
 

@@ -1,0 +1,67 @@
+// What the pooled covariance C says about single features.
+#pragma once
+
+#include "separa/detail/covariance/estimate.hpp"
+
+namespace separa::detail {
+
+/// Each feature's standard deviation within classes: 0 if it is constant, and its floor if it separates them.
+inline Vector within_deviations(const Estimate& estimate) {
+  const Whitener& within = estimate.pooled;
+  Vector deviations = within.variances();
+  for (Index j = 0; j < deviations.size(); ++j) deviations(j) = std::sqrt(deviations(j));
+  for (const Index j : estimate.report.ignored_features) deviations(j) = 0;
+  for (Index s = 0; s < size_of(within.separators); ++s) {
+    deviations(at(within.separators, s)) = 1 / within.separator_gains(s);
+  }
+  return deviations;
+}
+
+/// n - K, whatever the divisor.
+inline double error_freedom(const Estimate& estimate) {
+  return estimate.counts.sum() - static_cast<double>(estimate.counts.size());
+}
+
+/// How many features vary within classes.
+inline Index varying_features(const Estimate& estimate) {
+  const FitReport& report = estimate.report;
+  return estimate.pooled.features() - size_of(report.ignored_features) - size_of(report.separating_features);
+}
+
+/// Refuses a statistic of W^-1 where the rows are too few for it, or W was shrunk.
+inline void require_textbook_covariance(const Estimate& estimate, const char* what) {
+  if (error_freedom(estimate) < static_cast<double>(std::max<Index>(varying_features(estimate), 1))) {
+    fail(ErrorCode::too_few_rows, what, " needs as many degrees of freedom as features, but ",
+         estimate.counts.sum(), " rows in ", estimate.counts.size(), " classes leave ",
+         error_freedom(estimate), " for ", varying_features(estimate),
+         "; select features, or reduce them by PCA");
+  }
+  if (estimate.report.shrinkage > 0) {
+    fail(ErrorCode::invalid_option, what,
+         " is undefined for a shrunk covariance; fit with Shrinkage::none()");
+  }
+}
+
+/// 1 - R^2 of each feature on the others, within classes: 1 / (C_jj (C^-1)_jj). It is 0 for a feature that
+/// has no variance there, or that others determine. C must not be shrunk.
+inline Vector tolerances_of(const Estimate& estimate) {
+  Vector result = filled(estimate.pooled.features(), 0);
+  if (estimate.report.rank == 0) return result;
+  const Matrix factor = columns_of(estimate.pooled.factor, 0, estimate.report.rank);
+  const auto dot_rows = [](Matrix a, const Matrix& b) {
+    scale_each(a, b);
+    return weighted_sum(a, filled(a.cols(), 1));
+  };
+  const Matrix standardized = scale_rows(factor, within_deviations(estimate));
+  const Vector inflation = dot_rows(standardized, standardized);
+  // Falls short of 1 where a feature has a part in the null space.
+  const Vector leverage = factor.cols() < varying_features(estimate)
+                              ? dot_rows(estimate.pooled.covariance_times(factor), factor)
+                              : filled(factor.rows(), 1);
+  for (Index j = 0; j < result.size(); ++j) {
+    if (inflation(j) > 0 && leverage(j) > 1 - 1e-6) result(j) = std::min(1 / inflation(j), 1.0);
+  }
+  return result;
+}
+
+}  // namespace separa::detail

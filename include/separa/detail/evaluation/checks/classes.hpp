@@ -1,0 +1,143 @@
+// The shape of each class, in all features at once.
+//
+// Whitened Gaussian rows have one distribution, whatever their covariance, and keep it along any axes that
+// the covariance picks. So where rows are few, the tests hold on the leading components.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "separa/box_m.hpp"
+#include "separa/detail/evaluation/checks/survey.hpp"
+#include "separa/detail/models/mixture/search.hpp"
+
+namespace separa::detail {
+
+/// One class in some features, whitened by its own covariance. A weight of 0 leaves a row out.
+template <class = OnDemand>
+Cloud class_cloud(const Survey& survey, const Survey::Group& group, const std::vector<Index>& features,
+                  const double* weights = nullptr) {
+  if (features.empty()) return {};
+  Matrix rows(group.count, size_of(features));
+  for (Index f = 0; f < rows.cols(); ++f) copy_to(rows.col(f), survey.column(group, at(features, f)));
+  return cloud_of(Sample<double>{view(rows), nullptr, weights}, 1);
+}
+
+/// Whether the rows thin out between two subclasses, by a third and by `margin` standard errors. BIC alone
+/// would also split a skewed or heavy-tailed class.
+inline bool has_gap(const ClassPoints& points, const Partition& partition, const Matrix& rule, Index a,
+                    Index b, double margin) {
+  const double gap = partition.squared_gap(rule, a, b);
+  if (gap < 2.5 * 2.5 || partition.counts(b) < 0.05 * partition.counts.sum()) return false;
+  Vector normal(points.dimension());
+  for (Index j = 0; j < normal.size(); ++j) normal(j) = rule(1 + j, a) - rule(1 + j, b);
+  const Matrix scores = multiply(points.coordinates().transposed(), view(normal));
+  const double origin = dot(normal, partition.means.col(b));
+  // Places run from 0 at one mean to 1 at the other.
+  const auto near = [&](double place) {
+    double count = 0;
+    for (Index i = 0; i < scores.size(); ++i) {
+      count += std::abs((scores(i) - origin) / gap - place) < 1.0 / 6 ? 1 : 0;
+    }
+    return count;
+  };
+  const double peak = std::min(near(0), near(1));
+  const double valley = near(0.5);
+  return peak - valley > std::max(peak / 3, margin * std::sqrt(peak + valley));
+}
+
+/// Whether one of `classes` classes falls into distinct groups.
+template <class = OnDemand>
+bool has_groups(const Cloud& cloud, Index classes) {
+  if (cloud.dimension() == 0) return false;
+  MdaOptions options;
+  options.starts = 4;
+  options.max_iterations = 30;
+  options.max_subclasses = 4;
+  const Mixture mixture = MixtureSearch(cloud, options).by_bic();
+  const Partition& partition = mixture.partitions[0];
+  const Matrix rule = Precision(cloud, mixture.partitions).rule(partition);
+  const double margin = std::sqrt(2 * std::log(5 * static_cast<double>(classes)));
+  for (Index b = 1; b < partition.size(); ++b) {
+    for (Index a = 0; a < b; ++a) {
+      if (has_gap(cloud.classes[0], partition, rule, a, b, margin)) return true;
+    }
+  }
+  return false;
+}
+
+/// The rows of a class that no Gaussian sample of `total` rows would hold. For n rows in r dimensions, a
+/// squared distance over n - 1 is Beta(r / 2, (n - r - 1) / 2).
+template <class = OnDemand>
+std::vector<Index> outliers_of(const Cloud& cloud, Index total) {
+  std::vector<Index> rows;
+  if (cloud.dimension() == 0) return rows;
+  const auto r = static_cast<double>(cloud.dimension());
+  const Vector squares = squared_norms(cloud.classes[0].coordinates());
+  for (Index i = squares.size() - 1; i >= 0; --i) {  // The farthest is last.
+    const double tail = beta_head(1 - squares(i) / (cloud.count - 1), (cloud.count - r - 1) / 2, r / 2);
+    if (tail * static_cast<double>(total) > false_alarm) break;
+    rows.push_back(at(cloud.classes[0].rows, i));
+  }
+  return rows;
+}
+
+/// Mardia's kurtosis (1970), against its Gaussian mean and variance.
+inline bool has_heavy_tails(const Cloud& cloud, Index classes) {
+  if (cloud.dimension() == 0) return false;
+  const auto r = static_cast<double>(cloud.dimension());
+  const double n = cloud.count;
+  const double expected = r * (r + 2) * (n - 1) / (n + 1);
+  const double excess = squared_norm(squared_norms(cloud.classes[0].coordinates())) / n - expected;
+  const double margin = 2.5 + std::sqrt(std::log(static_cast<double>(classes)));
+  return excess > 0.15 * expected && excess > margin * std::sqrt(8 * r * (r + 2) / n);
+}
+
+/// If Box's M finds a difference that matters, the class that departs most from the pooled covariance, or
+/// both of two. A weight of 0 leaves a row out.
+template <class = OnDemand>
+std::vector<Index> unlike_classes(const Survey& survey, const Vector& weights) {
+  std::vector<Index> tested;
+  Index fewest = survey.X.rows();
+  for (Index g = 0; g < size_of(survey.groups); ++g) {
+    if (at(survey.groups, g).count < 9) continue;
+    tested.push_back(g);
+    fewest = std::min(fewest, at(survey.groups, g).count);
+  }
+  if (tested.size() < 2) return {};
+  const Cloud cloud =
+      cloud_of(Sample<double>{view(survey.X), survey.codes.data(), weights.data()}, size_of(survey.groups));
+  // Where Box's correction holds.
+  const Index size = std::min<Index>({cloud.dimension(), (fewest - 1) / 4, 64});
+  if (size == 0) return {};
+
+  const auto log_determinant = [size](Matrix covariance) {
+    // A singular class is merely very unlike the others.
+    for (Index j = 0; j < size; ++j) covariance(j, j) += 1e-9;
+    return inverse_cholesky(covariance) ? log_determinant_from(covariance) : -20 * static_cast<double>(size);
+  };
+  Vector counts(size_of(tested));
+  Vector shortfalls(counts.size());
+  Vector departures(counts.size());
+  Matrix pooled = zeros(size, size);
+  for (Index t = 0; t < counts.size(); ++t) {
+    const ClassPoints& points = at(cloud.classes, at(tested, t));
+    Matrix own = gram(points.coordinates().middle_rows(0, size));
+    add_scaled(pooled, 1, own);
+    counts(t) = static_cast<double>(points.size());
+    divide_by(own, counts(t) - 1);
+    shortfalls(t) = -log_determinant(own);
+    departures(t) = std::sqrt(squared_distance(own, identity(size)));
+  }
+  divide_by(pooled, counts.sum() - static_cast<double>(counts.size()));
+  add_scaled(shortfalls, log_determinant(pooled), filled(counts.size(), 1));
+  const BoxM test = box_test(counts, shortfalls, size);
+  // 0.05 a row is what one feature with twice the variance in one of two classes gives.
+  if (test.p_value > false_alarm || test.chi_square - test.df < 0.05 * counts.sum()) return {};
+  std::vector<Index> classes = largest(departures, tested.size() == 2 ? 2 : 1);
+  for (Index& k : classes) k = at(survey.groups, at(tested, k)).code;
+  return classes;
+}
+
+}  // namespace separa::detail

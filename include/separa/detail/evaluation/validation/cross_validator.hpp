@@ -1,0 +1,141 @@
+// Cross-validation in two passes over the rows: one for the folds' moments, and one to judge the rows.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/evaluation/validation/fold_reader.hpp"
+#include "separa/detail/evaluation/validation/refit.hpp"
+
+namespace separa::detail {
+
+/// Validates any number of plans on the same folds. `Rule` is how their models score.
+template <class Rule, class T>
+class CrossValidator {
+ public:
+  CrossValidator(const Sample<T>& sample, Index classes, Scatter scatter, VectorOf<std::uint32_t> folds,
+                 Index count)
+      : sample_(sample),
+        classes_(classes),
+        count_(count),
+        matrices_(scatter == Scatter::per_class ? classes : 1),
+        order_(folds.data(), sample.codes, sample.X.rows, count, may_sum() ? classes : 1, chunk_length()) {
+    if (may_sum()) sum_folds(scatter, folds.data());
+    if (moments_.empty()) require_finite(sample.X);
+  }
+
+  /// Records and decides every row.
+  void run(Plan plan, Verdicts<T>& verdicts) {
+    // Models wait until a pass over the rows can serve several, as far as memory allows.
+    const double batch = moments_.empty() ? 1 : 0x1p27 / statistic_bytes();
+    std::vector<Refit<Rule, T>> models;
+    const auto fit = [&](Index fold, const Statistic* others) {
+      models.emplace_back(sample_, classes_, plan,
+                          HeldOut{[&](Index i) { return order_.fold_of(i) == fold; }, "fold", fold}, others);
+      if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
+      if (fold + 1 < count_ && static_cast<double>(models.size()) < batch) return;
+      judge(models, fold + 1 - size_of(models), verdicts);
+      models.clear();
+    };
+    if (moments_.empty()) {
+      for (Index fold = 0; fold < count_; ++fold) fit(fold, nullptr);
+    } else {
+      Statistic none(plan.scatter(), sample_.X.cols, classes_);
+      for_each_complement(
+          none, 0, count_,
+          [&](Statistic& sum, Index first, Index end) {
+            for (; first < end; ++first) sum.merge(at(moments_, first));
+          },
+          [&](Index fold, const Statistic& others) { fit(fold, &others); });
+    }
+  }
+
+ private:
+  double statistic_bytes() const {
+    const auto features = static_cast<double>(sample_.X.cols);
+    return 8 * features * (features * static_cast<double>(matrices_) + 2 * static_cast<double>(classes_));
+  }
+
+  bool may_sum() const {
+    return static_cast<double>(count_) * statistic_bytes() <= SEPARA_MEMORY_LIMIT / 4 &&
+           suits_moments(sample_.X.rows - sample_.X.rows / count_, classes_, sample_.X.cols);
+  }
+
+  /// A chunk should stay in the second-level cache. But the larger a matrix, the more rows it should see once
+  /// it is in cache, up to a chunk of 64 MB.
+  Index chunk_length() const {
+    const Index features = std::max<Index>(sample_.X.cols, 8);
+    const Index each_fold =
+        matrices_ > 1 ? classes_ * std::clamp<Index>(features / 2, 24, 256) : 8 * classes_;
+    const Index wanted = std::min(std::max(24'000 / features, count_ * std::max<Index>(each_fold, 96)),
+                                  (Index{1} << 23) / features + 1);
+    // Threads take whole chunks, which must not share a word of a vector<bool>.
+    if (parts() > 1) return kernel::round_up(wanted, 64);
+    // Even chunks leave over the last rows, which cannot be read in place: a load would pass the data's end.
+    const Index rows = std::max<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
+    return rows / ((rows + wanted - 1) / wanted);
+  }
+
+  Index parts() const { return part_count(static_cast<double>(sample_.X.rows) * statistic_bytes() / 8); }
+
+  /// One pass serves all folds. Keeps no moments if a fold leaves too few rows.
+  void sum_folds(Scatter scatter, const std::uint32_t* groups) {
+    const Index rows = sample_.X.rows;
+    moments_.assign(static_cast<std::size_t>(count_), Statistic(scatter, sample_.X.cols, classes_));
+    accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, groups}, &order_.by_group());
+    bool enough = true;
+    for (Statistic& statistic : moments_) {
+      require_sound(statistic, sample_);
+      statistic.rows = static_cast<std::int64_t>(statistic.count());
+      enough = enough && suits_moments(rows - static_cast<Index>(statistic.rows), classes_, sample_.X.cols);
+    }
+    if (!enough) moments_.clear();
+  }
+
+  /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first,
+  /// which are no use to Ledoit-Wolf.
+  void confirm(Plan& plan, Statistic others, Index fold) const {
+    if (plan.confirmed || plan.recipe.shrinkage.method() == Shrinkage::Method::ledoit_wolf) return;
+    Recipe recipe = plan.recipe;
+    recipe.tentative = true;
+    others.merge(at(moments_, fold));
+    const Residuals rows(sample_, others);
+    plan.confirmed = estimate(Spread(others, &rows), recipe)->report;
+  }
+
+  /// The models are those of the folds from `begin` on. Scattered writes would each wait for memory, so a
+  /// chunk's posteriors are written in the order of its lists, and go to their rows once they are all in
+  /// cache.
+  void judge(const std::vector<Refit<Rule, T>>& models, Index begin, Verdicts<T>& verdicts) {
+    const Index end = begin + size_of(models);
+    const Index length = order_.chunk_length();
+    const auto judge_part = [&](Index, Index top, Index bottom) {
+      FoldReader<T> reader(sample_.X, order_, classes_ + 1);
+      const Scratch<T> spare(length);
+      for (Index first = top; first < bottom; first += length) {
+        const Index rows = std::min(length, bottom - first);
+        const std::uint32_t* order = order_.folds_of_chunk(first).rows;
+        reader.for_each_block(first, rows, begin, end, [&](Index fold, RowBlock<T, T>& block, T* scratch) {
+          const Index place = first + (block.list() - order);
+          at(models, fold - begin).judge(block, scratch, verdicts, place, first + rows);
+        });
+        if (end < count_) continue;
+        verdicts.permute(first, order, rows, spare.data());
+        verdicts.decide(first, rows);
+      }
+    };
+    for_each_part(parts(), sample_.X.rows, judge_part, length);
+  }
+
+  Sample<T> sample_;
+  Index classes_;
+  Index count_;
+  Index matrices_;  // In one statistic.
+  FoldOrder order_;
+
+  std::vector<Statistic> moments_;  // Of each fold, or none if the models are fitted to copies of the rows.
+};
+
+}  // namespace separa::detail

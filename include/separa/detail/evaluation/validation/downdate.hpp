@@ -1,0 +1,121 @@
+// Leave-one-out in closed form.
+//
+// Let u = x - m_c for a row x of class c, and g = n_c / (n_c - 1). Without the row, the scatter loses g u u',
+// and x lies g u from its class's mean. So each covariance becomes s (A - b u u') for some A, s and b that do
+// not depend on x, and the Sherman-Morrison formula gives its inverse and determinant.
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+#include <vector>
+
+#include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/models/scoring/affine_map.hpp"
+
+namespace separa::detail {
+
+/// A row that leaves less than this share of a covariance's determinant may lower its rank, and dividing by
+/// the share would cost digits. Leverages sum to the rank, so few rows do; they are refitted.
+inline constexpr double least_remainder = 0.01;
+
+/// Each class's g, and 0 for a class that has fewer than `fewest` rows and needs a refit.
+inline Vector stretches(Vector counts, double fewest) {
+  for (Index k = 0; k < counts.size(); ++k) counts(k) = counts(k) < fewest ? 0 : counts(k) / (counts(k) - 1);
+  return counts;
+}
+
+/// LDA: A = C, s = f / (f - 1) and b = g / f, where W = f C.
+template <class = OnDemand>
+class LinearDowndate {
+ public:
+  LinearDowndate(const Estimate& estimate, const Vector& priors)
+      : freedom_(estimate.freedom),
+        stretches_(stretches(estimate.counts, 2)),
+        log_priors_(log_priors<double>(priors)) {
+    const Whitener& within = estimate.pooled;
+    const Matrix means = within.whiten(estimate.deviations);
+    const Vector norms = squared_norms(view(means));
+    accurate_ = largest_magnitude(norms) < 1e6;  // Distances are expanded about the center.
+    gaps_ = inner(means, means);
+    for (Index k = 0; k < norms.size(); ++k) {
+      for (Index j = 0; j < norms.size(); ++j) gaps_(j, k) = -2 * gaps_(j, k) + norms(j) + norms(k);
+    }
+    whiten_ = {estimate.center, view(within.factor), nullptr, within.triangular};
+    cross_ = {estimate.center, view(Matrix(-2 * within.to_features(means))), norms.data()};
+  }
+
+  bool is_accurate() const { return accurate_; }
+  Index spare_columns() const { return 1; }
+
+  /// Writes one column of scores a class, and marks the rows that need a refit.
+  template <class Block>
+  void score(Block& block, const std::uint32_t* codes, double* scores, char* refit) const {
+    const Index classes = log_priors_.size();
+    const Index stride = block.capacity();
+    double* norms = scores + classes * stride;  // The squared distance from mean k is this plus column k.
+    std::fill_n(norms, block.padded_count(), 0.0);
+    block.pack(whiten_.center());
+    whiten_.apply(block, block.padded_count(), norms, 0, Store::add_squares);
+    cross_.apply(block, block.padded_count(), scores, stride);
+    const double inverse_freedom = 1 / freedom_;
+    const double half = (1 - inverse_freedom) / 2;
+    const double* log_priors = log_priors_.data();
+    for (Index i = 0, count = block.count(); i < count; ++i) {
+      const auto c = static_cast<Index>(codes[i]);
+      const double g = stretches_(c);
+      const double norm = norms[i];
+      const double own = norm + scores[i + c * stride];
+      const double remainder = 1 - g * inverse_freedom * own;
+      if (g == 0 || remainder < least_remainder) {
+        refit[i] = 1;
+        continue;
+      }
+      const double growth = g / remainder;
+      const double quarter = growth * inverse_freedom / 4;
+      const double* gaps = &gaps_(0, c);
+      for (Index k = 0; k < classes; ++k) {
+        const double distance = norm + scores[i + k * stride];
+        const double twice_cross = own + distance - gaps[k];  // 2 u' C^-1 (x - m_k)
+        scores[i + k * stride] = log_priors[k] - half * (distance + quarter * twice_cross * twice_cross);
+      }
+      scores[i + c * stride] = log_priors[c] - half * g * growth * own;
+    }
+  }
+
+ private:
+  double freedom_;
+  Vector stretches_;
+  Vector log_priors_;
+  Matrix gaps_;  // The squared distances between the means.
+  AffineMap<double> whiten_;
+  AffineMap<double> cross_;
+  bool accurate_;
+};
+
+/// Fills in the posteriors of the rows that the closed form covers, and marks the others.
+template <class Downdate, class T>
+void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<T>& posteriors,
+                   std::vector<char>& refit) {
+  if (!downdate.is_accurate()) return;
+  std::fill(refit.begin(), refit.end(), char{0});
+  const Index classes = posteriors.cols();
+  const Index columns = classes + downdate.spare_columns();
+  for_each_block<double>(
+      sample.X, columns, sample.X.cols * (sample.X.cols + classes), [&](auto& block, double* scores) {
+        const Index stride = block.capacity();
+        downdate.score(block, sample.codes + block.first(), scores, &at(refit, block.first()));
+        const kernel::Softmax<double> softmax{scores, block.count(), classes,
+                                              stride, scores,        scores + classes * stride};
+        if constexpr (std::is_same_v<T, double>) {
+          if (block.count() == block.padded_count())
+            return kernel::run(softmax.into(&posteriors(block.first(), 0), posteriors.rows()));
+        }
+        kernel::run(softmax);
+        for (Index k = 0; k < classes; ++k) {
+          posteriors.col(k).segment(block.first(), block.count()) =
+              Eigen::Map<const Vector>(scores + k * stride, block.count()).template cast<T>();
+        }
+      });
+}
+
+}  // namespace separa::detail

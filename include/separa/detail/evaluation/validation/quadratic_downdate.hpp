@@ -1,0 +1,161 @@
+// Leave-one-out in closed form for QDA, pooled or not. The notation is that of downdate.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/evaluation/validation/downdate.hpp"
+#include "separa/detail/models/scoring/quadratic_rule.hpp"
+
+namespace separa::detail {
+
+/// Among many rows a remainder is nearly 1, where four terms of the series reach 2e-16 for far less work.
+inline double log_of_remainder(double remainder) {
+  const double h = 1 - remainder;
+  return h < 1e-3 ? -h * (1 + h * (1.0 / 2 + h * (1.0 / 3 + h / 4))) : std::log(remainder);
+}
+
+/// Every class's A, s and b / g when it loses the row (`lost` = 1), or when another class does (0).
+/// Pooling by a gives the covariance (1 - a) W_k / (f_k - lost) + a W / (f - 1), which but for the row's own
+/// term is s times the covariance that all rows give under another amount.
+template <class = OnDemand>
+class QuadraticParts {
+ public:
+  QuadraticParts(const Spread& spread, Recipe recipe, std::shared_ptr<const Estimate> full,
+                 const Vector& priors, double lost)
+      : halves_(priors.size()), losses_(priors.size()), constants_(log_priors<double>(priors)) {
+    std::vector<double>& amounts = recipe.pooling_amounts;
+    amounts = full->report.pooling;
+    for (Index k = 0; k < priors.size(); ++k) {
+      const double freedom = full->counts(k) - (recipe.divisor == Divisor::unbiased ? 1 : 0);
+      const double amount = freedom > 0 ? at(amounts, k) : 1;
+      const double own = (1 - amount) / std::max(freedom - lost, 1.0);
+      const double all = amount / (full->freedom - 1);
+      const double scale = own * freedom + all * full->freedom;
+      halves_(k) = 0.5 / scale;
+      losses_(k) = (lost * own + all) / scale;
+      constants_(k) -= static_cast<double>(full->report.rank) * std::log(scale) / 2;
+      at(amounts, k) = all * full->freedom / scale;
+    }
+    estimate_ = amounts == full->report.pooling ? std::move(full) : detail::estimate(spread, recipe);
+    exact_ = amounts == estimate_->report.pooling;
+    for (Index k = 0; k < priors.size(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
+  }
+
+  bool is_exact() const { return exact_; }
+  const std::shared_ptr<const Estimate>& estimate() const { return estimate_; }
+  const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
+  double loss(Index k) const { return losses_(k); }
+
+  /// log(prior x density) of class k, given v' (A - b u u')^-1 v, but for the term -log(1 - b u' A^-1 u) / 2.
+  template <class Distance>
+  auto score(Index k, const Distance& distance) const {
+    return constants_(k) - halves_(k) * distance;
+  }
+
+ private:
+  Vector halves_;  // 1 / (2 s)
+  Vector losses_;
+  Vector constants_;  // log pi_k - log det(s A) / 2
+  std::shared_ptr<const Estimate> estimate_;
+  bool exact_;
+};
+
+/// QDA. Without pooling, only the row's own class changes.
+template <class = OnDemand>
+class QuadraticDowndate {
+ public:
+  QuadraticDowndate(const Spread& spread, const Recipe& recipe, const std::shared_ptr<const Estimate>& full,
+                    const Vector& priors)
+      : own_(spread, recipe, full, priors, 1),
+        others_(spread, recipe, full, priors, 0),
+        others_rule_(others_.estimate(), priors),
+        stretches_(stretches(full->counts, 3)) {
+    if (others_.loss(0) == 0) return;
+    require_room(full->means.rows() + 1, classes(), "use cross-validation, which needs none of them");
+    own_rule_.emplace(own_.estimate(), priors);
+    gaps_.resize(classes(), classes());
+    for (Index k = 0; k < classes(); ++k) {
+      Matrix steps = full->deviations;
+      scale_by(steps, -1);
+      for (Index c = 0; c < classes(); ++c) add_scaled(steps.col(c), 1, full->deviations.col(k));
+      steps = others_.whitener(k).whiten(steps);
+      copy_to(gaps_.col(k), squared_norms(view(steps)));
+      slopes_.push_back(others_.whitener(k).to_features(steps));
+    }
+  }
+
+  bool is_accurate() const { return own_.is_exact() && others_.is_exact(); }
+  Index spare_columns() const { return own_rule_ ? classes() : 1; }
+
+  /// Writes one column of scores a class, and marks the rows that need a refit.
+  template <class Block>
+  void score(Block& block, const std::uint32_t* codes, double* scores, char* refit) const {
+    const Index stride = block.capacity();
+    const Index count = block.count();
+    double* spare = scores + classes() * stride;  // Its first column gets each row's u' A^-1 u.
+    std::fill_n(scores, (classes() + spare_columns()) * stride, 0.0);
+    others_rule_.add_squared_distances(block, scores, 1.0);
+    if (own_rule_) own_rule_->add_squared_distances(block, spare, 1.0);
+    const double* distances = own_rule_ ? spare : scores;
+    for (Index i = 0; i < count; ++i) spare[i] = distances[i + static_cast<Index>(codes[i]) * stride];
+
+    const Matrix points = own_rule_ ? differences(block.rows(), own_.estimate()->center) : Matrix();
+    for (Index k = 0; k < classes(); ++k) {
+      Eigen::Map<Vector> column(scores + k * stride, count);
+      if (own_rule_) {
+        score_pooled(k, points, codes, column.data(), refit);
+      } else {
+        column = others_.score(k, column.array());
+      }
+    }
+    for (Index i = 0; i < count; ++i) {
+      const auto c = static_cast<Index>(codes[i]);
+      const double g = stretches_(c);
+      const double remainder = 1 - g * own_.loss(c) * spare[i];
+      if (g == 0 || remainder < least_remainder) {
+        refit[i] = 1;
+      } else {
+        scores[i + c * stride] =
+            own_.score(c, g * g * spare[i] / remainder) - log_of_remainder(remainder) / 2;
+      }
+    }
+  }
+
+ private:
+  Index classes() const { return stretches_.size(); }
+
+  /// Turns class k's squared distances v' A^-1 v into scores, for rows of other classes: u = v + m_k - m_c.
+  void score_pooled(Index k, const Matrix& points, const std::uint32_t* codes, double* column,
+                    char* refit) const {
+    const Matrix& slopes = at(slopes_, k);
+    const auto mean = own_.estimate()->deviations.col(k);
+    for (Index i = 0; i < points.cols(); ++i) {
+      const auto c = static_cast<Index>(codes[i]);
+      const double along = (points.col(i) - mean).dot(slopes.col(c));
+      const double cross = column[i] + along;  // u' A^-1 v
+      const double loss = stretches_(c) * others_.loss(k);
+      const double remainder = 1 - loss * (cross + along + gaps_(c, k));
+      if (remainder < least_remainder) {
+        refit[i] = 1;
+      } else {
+        column[i] =
+            others_.score(k, column[i] + loss * cross * cross / remainder) - log_of_remainder(remainder) / 2;
+      }
+    }
+  }
+
+  QuadraticParts<> own_;
+  QuadraticParts<> others_;
+  QuadraticRule<double> others_rule_;
+  std::optional<QuadraticRule<double>> own_rule_;  // With pooling only, as are the slopes and gaps.
+  Vector stretches_;
+  std::vector<Matrix> slopes_;  // For each k, the columns A^-1 (m_k - m_c).
+  Matrix gaps_;                 // (m_k - m_c)' A^-1 (m_k - m_c), in column k.
+};
+
+}  // namespace separa::detail

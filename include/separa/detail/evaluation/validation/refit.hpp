@@ -1,0 +1,226 @@
+// Fits a model without some of the rows, and lets it judge them.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/evaluation/validation/plain_qda.hpp"
+#include "separa/detail/evaluation/validation/verdicts.hpp"
+#include "separa/detail/input/gather.hpp"
+#include "separa/detail/models/discriminants.hpp"
+#include "separa/detail/models/scoring/linear_rule.hpp"
+#include "separa/detail/models/scoring/quadratic_rule.hpp"
+
+namespace separa::detail {
+
+/// The options of a fit, for LDA or QDA alike.
+struct Plan {
+  Recipe recipe;
+  std::vector<double> priors;
+  std::optional<Index> components{};
+  /// What a second look at all the rows has found, if refits may rely on it.
+  std::optional<FitReport> confirmed{};
+
+  explicit Plan(const LdaOptions& options)
+      : recipe{options.shrinkage, options.divisor}, priors(options.priors), components(options.components) {}
+  explicit Plan(const QdaOptions& options)
+      : recipe{options.shrinkage, options.divisor, options.pooling}, priors(options.priors) {}
+
+  Scatter scatter() const { return recipe.pooling ? Scatter::per_class : Scatter::pooled; }
+};
+
+/// Checks the options against all the data, since a refit sees only a part. The result refers to `classes`.
+template <class Options, class Label, class T>
+Plan checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
+  Plan plan(options);
+  plan.recipe.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
+  require_data(X);
+  require_classes(size_of(classes), plan.recipe);
+  const bool wide = is_wide(X.rows, X.cols, size_of(classes), plan.recipe);
+  require_fit_room(size_of(classes), wide ? X.rows : X.cols, plan.recipe);
+  checked_priors(plan.priors, Vector::Ones(size_of(classes)));
+  require_discriminants(plan.components, size_of(classes), X.cols);
+  return plan;
+}
+
+/// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
+inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
+
+/// Calls `visit(i, statistic)` for each part i in [first, end), with the statistic of `outside` and all the
+/// other parts, and spoils `outside`. `add(statistic, a, b)` adds parts [a, b). Halving takes O(m log m)
+/// additions for m parts, and subtracts nothing, which would lose the digits that an outlier had swamped.
+template <class Add, class Visit>
+void for_each_complement(Statistic& outside, Index first, Index end, const Add& add, const Visit& visit) {
+  std::optional<Statistic> beside;  // Keeps its memory from one round to the next.
+  while (end - first > 1) {
+    const Index middle = first + (end - first) / 2;
+    beside = outside;
+    add(*beside, middle, end);
+    for_each_complement(*beside, first, middle, add, visit);
+    add(outside, first, middle);
+    first = middle;
+  }
+  visit(first, outside);
+}
+
+/// Whether a second look would leave an estimate from moments as it is: the directions that it took for null
+/// are known to be, and the others have their digits. Dependent columns then cost no pass over the rows.
+inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) {
+  const auto has_digits = [](const Whitener& whitener) {
+    const Vector variances = diagonal_of(whitener.covariance());
+    for (Index j = 0; j < whitener.rank; ++j) {
+      if (!(weighted_squares(whitener.factor.col(j), variances) < 1 / resolved_share)) return false;
+    }
+    return true;
+  };
+  const FitReport& report = estimate.report;
+  return report.rank == confirmed.rank && report.separating_directions == confirmed.separating_directions &&
+         report.pooling == confirmed.pooling && estimate.classes.size() == report.pooling.size() &&
+         has_digits(estimate.pooled) &&
+         std::all_of(estimate.classes.begin(), estimate.classes.end(), has_digits);
+}
+
+/// Which rows a fit goes without.
+struct HeldOut {
+  std::function<bool(Index)> contains;
+  const char* unit;  ///< "row" or "fold", for messages.
+  Index number;
+};
+
+/// The model of the rows that are not held out. `Rule` is how it scores.
+template <class Rule, class T>
+class Refit {
+ public:
+  /// `others` is the statistic of the remaining rows. Without it, they are copied.
+  Refit(const Sample<T>& sample, Index classes, const Plan& plan, const HeldOut& held,
+        const Statistic* others) {
+    std::vector<Index> rows;
+    Vector counts = others != nullptr ? others->counts : Vector::Zero(classes);
+    for (Index i = 0; others == nullptr && i < sample.X.rows; ++i) {
+      if (held.contains(i)) continue;
+      rows.push_back(i);
+      ++counts(sample.code(i));
+    }
+    std::vector<Index> groups(static_cast<std::size_t>(classes));  // Each class's place among those left.
+    known_.reserve(groups.size());
+    for (Index k = 0; k < classes; ++k) {
+      if (counts(k) == 0) continue;
+      at(groups, k) = size_of(known_);
+      known_.push_back(static_cast<int>(k));
+    }
+    const std::vector<double> priors = of_known(plan.priors);
+    require_fittable(counts.sum(), priors, plan.recipe.divisor, held);
+    if (known_.size() == 1) return;
+    if constexpr (quadratic) {
+      if (others != nullptr && is_plain_qda(plan.recipe)) plain_ = {*others, plan.recipe.divisor, priors};
+      if (!plain_.empty()) return;
+    }
+
+    Recipe recipe = plan.recipe;
+    recipe.pooling_amounts = of_known(recipe.pooling_amounts);
+    recipe.name = [&](Index k) {
+      return plan.recipe.name(at(known_, k)) + ", without " + held.unit + " " + to_text(held.number) + ",";
+    };
+    const auto result = others != nullptr
+                            ? from_moments(sample, *others, held, groups, recipe, plan.confirmed)
+                            : from_rows(sample, rows, groups, recipe);
+    looked_again_ = result->report.second_look;
+    const Vector checked = checked_priors(priors, result->counts);
+    if constexpr (quadratic) {
+      rule_.emplace(result, checked);
+    } else {
+      std::optional<Index> components = plan.components;
+      if (components) components = std::min(*components, size_of(known_) - 1);
+      rule_.emplace(result->center, result->deviations, solve_slopes(*result, checked, components), checked);
+    }
+  }
+
+  bool looked_again() const { return looked_again_; }
+
+  /// Records the posteriors of a block as those of the rows from `first` on, and may spoil the rest of the
+  /// rows before `end`. `scratch` has a column for each class, and one more.
+  void judge(RowBlock<T, T>& block, T* scratch, Verdicts<T>& verdicts, Index first, Index end) const {
+    const Index classes = size_of(known_);
+    const Index stride = block.capacity();
+    MatrixOf<T>& all = verdicts.posteriors();
+    if (classes == 1) {
+      std::fill_n(scratch, block.count(), T(1));
+    } else {
+      score(block, scratch);
+      const kernel::Softmax<T> softmax{scratch, block.count(), classes,
+                                       stride,  scratch,       scratch + classes * stride};
+      if (classes == all.cols() && first + block.padded_count() <= end) {
+        return kernel::run(softmax.into(&all(first, 0), all.rows()));
+      }
+      kernel::run(softmax);
+    }
+    verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, first);
+  }
+
+ private:
+  static constexpr bool quadratic = std::is_same_v<Rule, QuadraticRule<T>>;
+
+  void score(RowBlock<T, T>& block, T* scores) const {
+    if (rule_) return rule_->score(block, scores);
+    if constexpr (quadratic) plain_.score(block, scores);
+  }
+
+  /// The entries of the classes that are left, if there are any entries.
+  std::vector<double> of_known(const std::vector<double>& values) const {
+    std::vector<double> kept;
+    for (Index k = 0; !values.empty() && k < size_of(known_); ++k) kept.push_back(at(values, at(known_, k)));
+    return kept;
+  }
+
+  void require_fittable(double rows, const std::vector<double>& priors, Divisor divisor,
+                        const HeldOut& held) const {
+    if (!priors.empty() && *std::max_element(priors.begin(), priors.end()) == 0) {
+      fail(ErrorCode::invalid_priors, "without ", held.unit, " ", held.number,
+           ", every class that is left has a prior of 0; give another class a positive prior");
+    }
+    if (known_.size() > 1 && divisor == Divisor::unbiased && rows <= static_cast<double>(known_.size())) {
+      fail(ErrorCode::too_few_rows, "without ", held.unit, " ", held.number,
+           ", no class has two rows to estimate a covariance from; add rows");
+    }
+  }
+
+  /// The rows stay at hand, so Ledoit-Wolf and the second look work as they do in any fit to rows.
+  std::shared_ptr<const Estimate> from_moments(const Sample<T>& sample, const Statistic& others,
+                                               const HeldOut& held, const std::vector<Index>& groups,
+                                               const Recipe& recipe,
+                                               const std::optional<FitReport>& confirmed) const {
+    std::optional<Statistic> fewer;
+    if (size_of(known_) < others.groups()) fewer = others.regrouped(others.kind, size_of(known_), groups);
+    const Statistic& statistic = fewer ? *fewer : others;
+    if (confirmed) {
+      Recipe trial = recipe;
+      trial.tentative = true;
+      auto quick = estimate(statistic, trial);
+      if (needs_no_rows(*quick, *confirmed)) return quick;
+    }
+    Residuals rows(sample, statistic);
+    rows.select([&](Index i) { return held.contains(i) ? -1 : at(groups, sample.code(i)); });
+    return estimate(Spread(statistic, &rows), recipe);
+  }
+
+  std::shared_ptr<const Estimate> from_rows(const Sample<T>& sample, const std::vector<Index>& rows,
+                                            const std::vector<Index>& groups, const Recipe& recipe) const {
+    Gathered<T> gather(size_of(rows), sample.X.cols);
+    const Sample<T> training = gather(sample, rows.data(), size_of(rows));
+    for (Index i = 0; i < size_of(rows); ++i) {
+      gather.codes()[i] = static_cast<std::uint32_t>(at(groups, training.code(i)));
+    }
+    return estimate(training, size_of(known_), recipe);
+  }
+
+  std::vector<int> known_;  // The classes that still have rows.
+  PlainQda<T> plain_;
+  std::optional<Rule> rule_;  // None if only one class is left, or if `plain_` serves.
+  bool looked_again_ = false;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,85 @@
+// Writes the fields of a JSON object. It has the Reader's calls, so one description of a format serves both.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "separa/detail/io/json/text.hpp"
+#include "separa/detail/matrix.hpp"
+
+namespace separa::detail::json {
+
+class Writer {
+ public:
+  static constexpr bool loads = false;
+
+  explicit Writer(Value& object) : object_(object) {}
+
+  /// Whether an optional field is there. Only a Writer looks at `present`.
+  bool has(const char* /*key*/, bool present) const { return present; }
+  void require(bool /*holds*/, const char* /*key*/, const char* /*complaint*/) const {}
+
+  template <class T>
+  void value(const char* key, const T& item) {
+    object_[key] = encoded(item);
+  }
+
+  /// A `std::vector` or an Eigen vector.
+  template <class Sequence>
+  void list(const char* key, const Sequence& items, Index /*length*/) {
+    object_[key] = array(size_of(items),
+                         [&](Index i) { return encoded<typename Sequence::value_type>(items.begin()[i]); });
+  }
+
+  /// One array a column.
+  template <class T>
+  void columns(const char* key, const MatrixOf<T>& m, Index /*rows*/, Index /*cols*/) {
+    object_[key] =
+        array(m.cols(), [&](Index j) { return array(m.rows(), [&](Index i) { return encoded(m(i, j)); }); });
+  }
+
+  /// The rows of a symmetric matrix, each up to the diagonal.
+  void triangle(const char* key, const Matrix& m, Index /*size*/) {
+    object_[key] =
+        array(m.rows(), [&](Index i) { return array(i + 1, [&](Index j) { return encoded(m(i, j)); }); });
+  }
+
+  Writer object(const char* key) { return Writer(object_[key]); }
+
+  /// An array of objects, each described by `describe(fields, item)`.
+  template <class Item, class Describe>
+  void objects(const char* key, const std::vector<Item>& items, Index /*length*/, const Describe& describe) {
+    object_[key] = array(size_of(items), [&](Index i) {
+      Value entry;
+      describe(Writer(entry), at(items, i));
+      return entry;
+    });
+  }
+
+ private:
+  template <class Make>
+  static Value array(Index length, const Make& make) {
+    Value::array_t items;
+    items.reserve(static_cast<std::size_t>(length));
+    for (Index i = 0; i < length; ++i) items.push_back(make(i));
+    return items;
+  }
+
+  template <class T>
+  static Value encoded(const T& item) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (!is_finite(item)) {
+        fail(ErrorCode::out_of_range, "cannot save a model that holds ", item, "; rescale the data");
+      }
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      if (!is_utf8(item)) {
+        fail(ErrorCode::bad_file, "cannot save a label that is not UTF-8, which JSON requires");
+      }
+    }
+    return static_cast<typename Stored<T>::Type>(item);
+  }
+
+  Value& object_;
+};
+
+}  // namespace separa::detail::json

@@ -1,0 +1,172 @@
+// The training rows as EM sees them: less their class means, and whitened by the pooled covariance. Units,
+// offsets, constant columns and dependent columns are gone before the search for subclasses begins.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/input/levels.hpp"
+
+namespace separa::detail {
+
+/// The rows of one class.
+struct ClassPoints {
+  Matrix columns;  ///< One [1, z] a row. The 1 lets a product add a bias, or count.
+  Vector weights;
+  std::vector<Index> rows{};  ///< Where each stands in the input.
+
+  Index size() const { return columns.cols(); }
+  Index dimension() const { return columns.rows() - 1; }
+  View<double> coordinates() const { return view(columns).middle_rows(1, dimension()); }
+
+  void set(Index i, Span<const double> z) {
+    columns(0, i) = 1;
+    std::copy_n(z.data, z.size, &columns(0, i) + 1);
+  }
+};
+
+struct Cloud {
+  std::vector<ClassPoints> classes;
+  double count = 0;  ///< The total weight.
+  Matrix axes;       ///< Maps z to the principal components of the standardized features.
+  Matrix features;   ///< Maps z to each continuous feature. It has no rows if components were left out.
+
+  Index dimension() const { return axes.rows(); }
+};
+
+/// Zeroes the unit of each feature that is a combination of earlier ones. `basis` spans the data.
+inline void drop_dependent(const Matrix& basis, Vector& units) {
+  Matrix found = zeros(basis.cols(), basis.cols());
+  for (Index j = 0, count = 0; j < basis.rows(); ++j) {
+    Matrix rest = matrix_of(view(basis).middle_rows(j, 1));
+    for (Index i = 0; i < count; ++i) add_scaled(rest, -dot(found.col(i), rest), found.col(i));
+    const double length = std::sqrt(squared_norm(rest));
+    if (count < found.cols() && length > 1e-4) {
+      divide_by(rest, length);
+      copy_to(found.col(count++), rest);
+    } else {
+      units(j) = 0;
+    }
+  }
+}
+
+/// The principal axes of the standardized residuals, as far as the rows can support a search.
+template <class = OnDemand>
+struct SearchAxes {
+  Axes axes;
+  Vector factors;  ///< What standardizes each feature: 0 for one that is left out.
+  bool complete;
+
+  explicit SearchAxes(const Spread& spread) {
+    const Statistic& statistic = spread.statistic();
+    const Mix mix{1 / statistic.count()};
+    const Vector deviations = spread.deviations(mix);
+    const Vector resolution = spread.resolution(mix);
+    const double freedom = statistic.count() - static_cast<double>(statistic.groups());
+    const auto few = static_cast<Index>(std::clamp(freedom / 10, 2.0, 100.0));
+    Scaling scaling(deviations, resolution, deviations);
+    if (spread.is_wide()) {
+      const Strips factor = wide_factor(spread, mix, scaling);
+      axes = wide_axes(factor, wide_gram(spread, mix, scaling), scaling, std::min(few, spread.rank_bound()));
+      axes.vectors = left_vectors<double>(factor, axes);
+    } else {
+      const Matrix covariance = spread.covariance(mix);
+      axes = tall_axes(spread, mix, covariance, 0, scaling, scaling.size());
+      if (axes.count() < scaling.size() && static_cast<double>(axes.count()) < freedom) {
+        Vector units = deviations;
+        drop_dependent(axes.vectors, units);
+        scaling = Scaling(deviations, resolution, units);
+        axes = tall_axes(spread, mix, covariance, 0, scaling, axes.count());
+      }
+    }
+    // With few rows for the features, some direction splits any set of rows. Real groups stand out in the
+    // leading components. Past 256 dimensions, the search would also be slow.
+    complete = !spread.is_wide() &&
+               (axes.count() <= few || static_cast<double>(axes.count()) <= std::min(freedom / 3, 256.0));
+    if (!complete && axes.count() > few) {
+      axes = {{vector_of({axes.values.data(), few}), columns_of(axes.vectors, 0, few)}};
+    }
+    factors = std::move(scaling.factors);
+  }
+};
+
+/// Sorts each class by distance from its mean, so that the starts do not depend on the order of the rows, nor
+/// on whether a row is repeated or weighted.
+template <class T>
+std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
+  std::vector<std::vector<std::pair<double, Index>>> orders(static_cast<std::size_t>(classes));
+  for (Index i = 0; i < z.cols(); ++i) {
+    if (sample.weight(i) > 0) at(orders, sample.code(i)).emplace_back(squared_norm(z.col(i)), i);
+  }
+  std::vector<ClassPoints> result;
+  for (auto& order : orders) {
+    std::sort(order.begin(), order.end());
+    ClassPoints& points =
+        result.emplace_back(ClassPoints{allocate(1 + z.rows(), size_of(order)), Vector(size_of(order))});
+    for (const auto& [distance, row] : order) {
+      points.set(size_of(points.rows), z.col(row));
+      points.weights(size_of(points.rows)) = sample.weight(row);
+      points.rows.push_back(row);
+    }
+  }
+  return result;
+}
+
+template <class T>
+Cloud cloud_of(const Sample<T>& sample, Index classes) {
+  const Index n = sample.X.rows;
+  const Index p = sample.X.cols;
+  // EM subtracts from this scatter, so sums in float would be too coarse.
+  Statistic statistic = is_wide(n, p) ? wide_statistic(sample, classes, Extras::standardized_gram)
+                                      : Statistic(Scatter::pooled, p, classes);
+  if (!is_wide(n, p)) accumulate<double>(statistic, sample);
+  const Residuals weighted(sample, statistic);
+  const SearchAxes search(Spread(statistic, &weighted));
+  const Matrix& vectors = search.axes.vectors;
+  if (search.axes.count() == 0) return {};
+
+  // A subclass for each value of a flag would have no variance, and so an infinite likelihood. Blurring each
+  // level over its cell, by a little more than the 1/12 of a uniform, leaves nothing to gain there.
+  Vector blur = filled(p, 0);
+  std::vector<Index> continuous;
+  for (Index j = 0; j < p; ++j) {
+    if (search.factors(j) == 0) continue;
+    const std::vector<T> levels = levels_of(sample, j);
+    if (levels.size() < 2) {
+      if (search.complete) continuous.push_back(j);
+      continue;
+    }
+    const double range = static_cast<double>(levels.back()) - static_cast<double>(levels.front());
+    blur(j) = range * search.factors(j) / static_cast<double>(levels.size() - 1) / std::sqrt(8.0);
+  }
+
+  Cloud cloud{{}, statistic.count(), gram(view(scale_rows(vectors, blur)).transposed()), {}};
+  for (Index j = 0; j < cloud.dimension(); ++j) {
+    // Where the blur swamps directions of next to no variance, the factor keeps them positive.
+    cloud.axes(j, j) = (cloud.axes(j, j) + search.axes.values(j)) * (1 + 1e-9);
+  }
+  Matrix upper = cloud.axes;
+  if (!inverse_cholesky(upper)) return {};
+  cloud.axes = multiply(cloud.axes, upper);  // The Cholesky factor.
+  Matrix loadings(size_of(continuous), vectors.cols());
+  for (Index j = 0; j < loadings.cols(); ++j) {
+    for (Index i = 0; i < loadings.rows(); ++i) loadings(i, j) = vectors(at(continuous, i), j);
+  }
+  cloud.features = multiply(loadings, cloud.axes);
+  const Matrix map =
+      multiply(view(upper).transposed(), view(scale_rows(vectors, search.factors)).transposed());
+
+  Matrix z = allocate(map.rows(), n);
+  Index done = 0;
+  Residuals(Sample<T>{sample.X, sample.codes}, statistic)
+      .for_each_block({1}, nullptr, [&](View<double> block) {
+        multiply_into(z.data() + done * z.rows(), z.rows(), view(map), block);
+        done += block.cols;
+      });
+  cloud.classes = by_class(z, sample, classes);
+  return cloud;
+}
+
+}  // namespace separa::detail

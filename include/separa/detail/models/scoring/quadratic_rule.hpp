@@ -1,0 +1,142 @@
+// Mahalanobis distances, and the scores of Gaussian classes that each have their own covariance.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/models/scoring/class_maps.hpp"
+#include "separa/detail/models/scoring/conic.hpp"
+#include "separa/detail/models/scoring/woodbury_distances.hpp"
+
+namespace separa::detail {
+
+/// score_k(x) = -|T_k' (x - m_k)|^2 / 2 - log det(C_k) / 2 + log pi_k.
+template <class T>
+class QuadraticRule {
+ public:
+  QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
+      : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)) {
+    for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
+    find_maps();
+    if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
+    const std::vector<Whitener>& all = estimate_->classes;
+    if (std::all_of(all.begin(), all.end(), [](const Whitener& own) { return own.woodbury.has_value(); })) {
+      woodbury_.emplace(estimate_);
+    }
+  }
+
+  Index classes() const { return constants_.size(); }
+  Index work_per_row() const { return estimate_->means.size() * estimate_->means.rows() / 2; }
+
+  /// See `Conic`.
+  template <class Source>
+  bool decide(const View<Source>& x, std::size_t& winner) const {
+    return conic_.template decide<true>(x, winner);
+  }
+
+  /// Writes one column a class, with the block's capacity as stride.
+  template <class Source>
+  void score(RowBlock<T, Source>& block, T* scores) const {
+    if (!maps_.empty()) return maps_.score(block, constants_, scores);
+    // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
+    Matrix delta = (-0.5 * squared_distances(block)).rowwise() + constants_.transpose();
+    delta.colwise() -= delta.rowwise().maxCoeff().eval();
+    std::fill_n(scores, classes() * block.capacity(), T(0));
+    add(block, delta, scores);
+  }
+
+  /// Adds alpha |T_k' (x - m_k)|^2 to column k.
+  template <class Source>
+  void add_squared_distances(RowBlock<T, Source>& block, T* out, T alpha) const {
+    if (!maps_.empty()) return maps_.add_squared_distances(block, out, alpha);
+    add(block, static_cast<double>(alpha) * squared_distances(block), out);
+  }
+
+  /// The best class for a column x, or -1 if a score is not finite.
+  template <int Dim, class Source>
+  Index best(View<Source> x) const {
+    VectorOf<double, Dim> u;
+    u.resize(x.rows);
+    Index winner = 0;
+    double top = 0;
+    for (Index k = 0; k < classes(); ++k) {
+      for (Index j = 0; j < u.size(); ++j) u(j) = static_cast<double>(x(j, 0)) - estimate_->means(j, k);
+      const double score = constants_(k) - whitener(k).squared_distance(u) / 2;
+      if (!is_finite(score) || !is_finite(u.sum())) return -1;
+      if (k == 0 || score > top) {
+        winner = k;
+        top = score;
+      }
+    }
+    return winner;
+  }
+
+ private:
+  const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
+
+  void find_maps() {
+    bool triangular = true;
+    for (const Whitener& own : estimate_->classes) {
+      if (own.wide || !own.separators.empty()) return;
+      triangular = triangular && own.triangular;
+    }
+    maps_ = {estimate_->center, estimate_->deviations, whitener(0).factor.cols(), triangular,
+             [this](Index k) -> const Whitener& { return whitener(k); }};
+  }
+
+  /// Expanding the squares costs digits, so it is done only for classes near the center.
+  void find_conic() {
+    const double widest = estimate_->pooled.dense.diagonal().maxCoeff();
+    if (widest * std::numeric_limits<double>::min() > 1e-8) {
+      return;  // The coefficients would underflow.
+    }
+    std::array<double, 6> terms = {constants_(1) - constants_(0)};
+    for (Index k = 0; k < 2; ++k) {
+      const Matrix& factor = whitener(k).factor;
+      const double half = k == 0 ? 0.5 : -0.5;
+      for (Index j = 0; j < factor.cols(); ++j) {  // Adds half (a u + b v + c)^2.
+        const double a = factor(0, j);
+        const double b = factor(1, j);
+        const double c = -a * estimate_->deviations(0, k) - b * estimate_->deviations(1, k);
+        const double skew = std::abs(a) * std::sqrt(whitener(k).dense(0, 0));
+        if (std::max(c * c, skew * skew) > 1e4) return;
+        const double square[6] = {c * c, 2 * a * c, 2 * b * c, a * a, 2 * a * b, b * b};
+        for (std::size_t t = 0; t < 6; ++t) terms[t] += half * square[t];
+      }
+    }
+    conic_ = {estimate_->center(0), estimate_->center(1), terms};
+  }
+
+  /// In double, with each class centered on its own.
+  template <class Source>
+  Matrix squared_distances(const RowBlock<T, Source>& block) const {
+    if (woodbury_) return (*woodbury_)(block.rows());
+    require_finite(block.rows(), block.first());
+    Matrix squares(block.count(), classes());
+    for (Index k = 0; k < classes(); ++k) {
+      squares.col(k) =
+          whitener(k).whiten(differences(block.rows(), estimate_->means.col(k))).colwise().squaredNorm();
+    }
+    return squares;
+  }
+
+  template <class Source>
+  void add(const RowBlock<T, Source>& block, const Matrix& terms, T* out) const {
+    for (Index k = 0; k < classes(); ++k) {
+      for (Index i = 0; i < block.count(); ++i) out[i + k * block.capacity()] += static_cast<T>(terms(i, k));
+    }
+    block.require_finite_results(out, classes(), block.capacity());
+  }
+
+  std::shared_ptr<const Estimate> estimate_;
+  Vector constants_;
+  Conic conic_;
+  ClassMaps<T> maps_;  // Empty where each class must be centered on its own.
+  std::optional<WoodburyDistances> woodbury_;
+};
+
+}  // namespace separa::detail

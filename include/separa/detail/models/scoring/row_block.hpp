@@ -1,0 +1,157 @@
+// Walks over the rows that a model is applied to, a cached block at a time, with no n x p temporary.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/input/sample.hpp"
+#include "separa/detail/linalg/product.hpp"
+#include "separa/kernel/pick.hpp"
+#include "separa/kernel/scores.hpp"
+
+namespace separa::detail {
+
+[[noreturn]] SEPARA_NOINLINE inline void too_far(Index row) {
+  fail(ErrorCode::out_of_range, "row ", row, " is so far from the training data that its result overflows");
+}
+
+/// A block of the caller's rows, and scratch space to pack it as [1, x - center].
+template <class T, class Source>
+class RowBlock {
+ public:
+  /// No block will have more than `most` rows.
+  RowBlock(View<Source> X, Index outputs, Index most)
+      : X_(X), capacity_(capacity_for(X.middle_rows(0, most), outputs)), packed_(capacity_, X.cols + 1) {
+    for (Index i = 0; i < capacity_; ++i) *packed_.panels().address(i, 0) = 1;
+  }
+
+  /// Moves to the rows from `first` on, stopping before `end`.
+  void move_to(Index first, Index end) {
+    first_ = first;
+    count_ = std::min(capacity_, end - first);
+    if (first < fetched_) return;
+    // Small blocks are fetched in pairs, a pair ahead: memory is quicker in longer runs.
+    const Index span = capacity_ * (X_.cols > most_small ? 1 : 2);
+    fetched_ = std::min(first + span, end);
+    next_ = fetched_ < end ? kernel::Lookahead(X_.middle_rows(fetched_, std::min(span, end - fetched_)))
+                           : kernel::Lookahead();
+  }
+
+  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. It must be
+  /// row-major if it has more than `kernel::most_picked` columns. A block that has moved so cannot move
+  /// otherwise.
+  void move_to(View<Source> chunk, Index first, const std::uint32_t* list, Index count) {
+    X_ = chunk;
+    first_ = first;
+    list_ = list;
+    count_ = count;
+    copied_ = false;
+    pack_list_ = pack_list;
+  }
+
+  /// Spreads the prefetching over packing, which asks for half of the lines, and a product with `outputs`
+  /// columns.
+  void expect_product(Index outputs) {
+    const bool widest = kernel::active_path() == kernel::Path::avx512;
+    const Index sweeps =
+        widest ? (outputs + 7) / 8 : (outputs + 3) / 4 * 2;  // Each asks for a third of them.
+    if (sweeps > 2) next_.slow_down((0.4 + static_cast<double>(sweeps) / 3) * sizeof(T) / sizeof(Source));
+  }
+
+  void pack(const VectorOf<T>& center) {
+    if (list_ != nullptr) return pack_list_(*this, center.data());
+    detail::pack(X_.middle_rows(first_, count_), packed_.panels().from_col(1), center.data(), &next_);
+  }
+
+  View<Source> rows() const { return list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_); }
+  Index first() const { return first_; }
+  /// Row i of the block is row `first() + list()[i]` of the input. Null: it is `first() + i`.
+  const std::uint32_t* list() const { return list_; }
+  Index count() const { return count_; }
+  /// `count()` in whole panels: what the kernels read and write.
+  Index padded_count() const { return kernel::round_up(count_, kernel::panel_height<T>); }
+  Index capacity() const { return capacity_; }
+  kernel::Panels<const T> panels() const { return packed_.panels(); }
+  kernel::Lookahead* next() { return &next_; }
+
+  /// Names the cause if this block's column-major results are not finite.
+  void require_finite_results(const T* results, Index columns, Index stride) const {
+    if (columns > 0 && kernel::run(kernel::AllFinite<T>{results, count_, columns, stride})) return;
+    require_finite(rows(), first_);
+    for (Index i = 0; i < count_ * columns; ++i) {
+      const Index row = i / columns;
+      if (is_finite(results[row + i % columns * stride])) continue;
+      too_far(first_ + (list_ != nullptr ? static_cast<Index>(list_[row]) : row));
+    }
+  }
+
+ private:
+  static constexpr Index most_small = 128;  // With more features, a block outgrows the first-level cache.
+
+  static Index capacity_for(View<Source> X, Index outputs) {
+    constexpr Index tile = 6 * kernel::panel_height<T>;
+    const Index tiles = std::clamp<Index>(16'000 / Index{sizeof(T)} / (X.cols + outputs + 1) / tile, 1, 8);
+    return std::min(tile * (X.cols > most_small ? 2 : tiles),
+                    kernel::round_up(std::max<Index>(X.rows, 1), kernel::panel_height<T>));
+  }
+
+  static void pack_list(RowBlock& block, const T* center) {
+    const kernel::Panels<T> to = block.packed_.panels().from_col(1);
+    if (block.X_.cols <= kernel::most_picked) {
+      kernel::run(
+          kernel::Pick<Source, T>{block.X_, block.list_, block.count_, block.padded_count(), to, center});
+    } else {
+      kernel::run(kernel::Pack<Source, T, true>{block.X_.middle_rows(0, block.count_), to, center,
+                                                &block.next_, 1, block.list_});
+    }
+  }
+
+  View<Source> copy_of_list() const {
+    if (!std::exchange(copied_, true)) {
+      copy_.resize(static_cast<std::size_t>(count_ * X_.cols));
+      for (Index i = 0; i < count_; ++i) {
+        for (Index j = 0; j < X_.cols; ++j) at(copy_, i * X_.cols + j) = X_(static_cast<Index>(list_[i]), j);
+      }
+    }
+    return kernel::make_view(copy_.data(), count_, X_.cols, X_.cols, 1);
+  }
+
+  View<Source> X_;
+  Index capacity_;
+  PanelScratch<T> packed_;
+  Index first_ = 0;
+  Index count_ = 0;
+  Index fetched_ = 0;  // Where the rows that `next_` covers begin.
+  kernel::Lookahead next_;
+  const std::uint32_t* list_ = nullptr;
+  void (*pack_list_)(RowBlock&, const T*) = nullptr;  // So that only users of lists compile their kernels.
+  mutable std::vector<Source> copy_;  // The listed rows, for the few callers that need them side by side.
+  mutable bool copied_ = false;
+};
+
+/// Calls `visit(block, scratch)` on blocks that cover X. The scratch has `columns` x capacity entries.
+template <class T, class Source, class Visit>
+void for_each_block(View<Source> X, Index columns, Index work_per_row, const Visit& visit) {
+  const double work = static_cast<double>(X.rows) * static_cast<double>(work_per_row + 32 * X.cols);
+  for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
+    RowBlock<T, Source> block(X, columns, end - begin);
+    const Scratch<T> scratch(block.capacity() * columns);
+    for (Index first = begin; first < end; first += block.capacity()) {
+      block.move_to(first, end);
+      visit(block, scratch.data());
+    }
+  });
+}
+
+/// The rows of a view as columns of doubles, less a point.
+template <class Source, class Point>
+Matrix differences(View<Source> X, const Point& point) {
+  Matrix result(X.cols, X.rows);
+  for (Index i = 0; i < X.rows; ++i) {
+    for (Index j = 0; j < X.cols; ++j) result(j, i) = static_cast<double>(X(i, j)) - point(j);
+  }
+  return result;
+}
+
+}  // namespace separa::detail

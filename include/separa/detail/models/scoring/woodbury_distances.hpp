@@ -1,0 +1,163 @@
+// Squared distances from the shrunk classes of wide data, with one product with the residuals a class.
+//
+// In the terms of estimate/woodbury.hpp, u' C^-1 u = (|v|^2 - |F' A' v|^2) / a. Where that difference
+// cancels, the row is whitened instead, which takes a second product.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/models/scoring/row_block.hpp"
+#include "separa/kernel/standardize.hpp"
+
+namespace separa::detail {
+
+class WoodburyDistances {
+ public:
+  /// Every class must have a `woodbury`.
+  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate)
+      : estimate_(std::move(estimate)), folded_(residuals().rows() <= 2 * residuals().cols()) {
+    const Index p = residuals().rows();
+    const Index n = residuals().cols();
+    const Room z(folded_ ? p : 0, n);
+    if (folded_) pack(view(residuals()), z.panels());
+    for (const Whitener& own : estimate_->classes) {
+      Map map(scale_rows(own.woodbury->factor, own.wide->shrunk_roots()));
+      if (folded_) {
+        Matrix whole = allocate(p, n);
+        run_product<double, double>(
+            {z.panels(), map.panels(), p, n, n, whole.data(), p, Store::assign, Shape::lower_b});
+        map = Map(whole);
+      }
+      maps_.push_back(std::move(map));
+    }
+  }
+
+  /// One column a class.
+  template <class Source>
+  Matrix operator()(View<Source> X) const {
+    Matrix lengths = zeros(kernel::round_up(X.rows, kernel::panel_height<double>), size_of(maps_));
+    Matrix explained = lengths;
+    if (folded_) {
+      project_directly(X, lengths, explained);
+    } else {
+      project_through_residuals(X, lengths, explained);
+    }
+    Matrix result(X.rows, lengths.cols());
+    for (Index k = 0; k < result.cols(); ++k) {
+      const Whitener& own = at(estimate_->classes, k);
+      std::vector<Index> canceled;
+      for (Index i = 0; i < X.rows; ++i) {
+        const double rest = lengths(i, k) - explained(i, k);
+        if (rest < least_share * lengths(i, k)) canceled.push_back(i);
+        result(i, k) = rest / own.wide->shrinkage +
+                       own.squared_separation([&](Index j) { return difference(X, i, j, k); });
+      }
+      if (!canceled.empty()) whiten(X, canceled, k, result);
+    }
+    return result;
+  }
+
+ private:
+  using Panels = kernel::Panels<double>;
+  using Room = PanelScratch<double, kernel::cache_line>;  // Wide rows would not fit the stack.
+
+  /// A matrix, packed as the right factor of a product.
+  struct Map {
+    Index depth;
+    PagedArray<double> packed;
+
+    explicit Map(const Matrix& m) : depth(m.rows()), packed(Panels::size_for(m.cols(), depth)) {
+      pack(view(m).transposed(), Panels{packed.data(), Panels::stride_for(depth)});
+    }
+    kernel::Panels<const double> panels() const { return {packed.data(), Panels::stride_for(depth)}; }
+  };
+
+  /// A difference that keeps this share of its terms has about eleven digits.
+  static constexpr double least_share = 1e-4;
+
+  const Matrix& residuals() const { return *estimate_->pooled.wide->residuals; }
+
+  template <class Source>
+  double difference(View<Source> X, Index i, Index j, Index k) const {
+    return static_cast<double>(X(i, j)) - estimate_->means(j, k);
+  }
+
+  /// Turns packed features from `first` on into S v for class k, and adds |v|^2 to its column of `lengths`.
+  void standardize(Panels from, Panels to, Index first, Index count, Index k, Matrix& lengths) const {
+    kernel::run(kernel::Standardize{from, to, lengths.rows(), count, &estimate_->means(first, k),
+                                    &at(estimate_->classes, k).woodbury->scale(first), &lengths(0, k)});
+  }
+
+  /// Maps packed rows by class k's map, and adds their squared lengths to its column of `explained`.
+  void explain(Panels rows, Index k, Matrix& explained) const {
+    const Map& map = at(maps_, k);
+    run_product<double, double>({rows, map.panels(), explained.rows(), residuals().cols(), map.depth,
+                                 &explained(0, k), 0, Store::add_squares,
+                                 folded_ ? Shape::full : Shape::lower_b});
+  }
+
+  template <class Source>
+  void project_directly(View<Source> X, Matrix& lengths, Matrix& explained) const {
+    const Room rows(X.rows, X.cols);
+    const Room scaled(X.rows, X.cols);
+    pack(X, rows.panels());
+    for (Index k = 0; k < lengths.cols(); ++k) {
+      standardize(rows.panels(), scaled.panels(), 0, X.cols, k, lengths);
+      explain(scaled.panels(), k, explained);
+    }
+  }
+
+  /// Each strip of Z is packed once for all classes.
+  template <class Source>
+  void project_through_residuals(View<Source> X, Matrix& lengths, Matrix& explained) const {
+    const View<double> z = view(residuals()).transposed();
+    const Index padded = lengths.rows();
+    const Scratch<double> scores(padded * z.rows * lengths.cols());
+    const auto scores_of = [&](Index k) { return &scores[k * padded * z.rows]; };
+    const Index depth = std::min(block_depth, X.cols);
+    const Room rows(X.rows, depth);
+    const Room scaled(X.rows, depth);
+    const Room strip(z.rows, depth);
+    for (Index first = 0; first < X.cols; first += depth) {
+      const Index count = std::min(depth, X.cols - first);
+      const Index following = std::min(depth, X.cols - first - count);
+      kernel::Lookahead next;
+      if (following > 0) next = kernel::Lookahead(z.middle_cols(first + count, following));
+      pack(X.middle_cols(first, count), rows.panels());
+      pack(z.middle_cols(first, count), strip.panels());
+      for (Index k = 0; k < lengths.cols(); ++k) {
+        standardize(rows.panels(), scaled.panels(), first, count, k, lengths);
+        run_product<double, double>({scaled.panels(), strip.panels(), padded, z.rows, count, scores_of(k),
+                                     padded, first == 0 ? Store::assign : Store::add, Shape::full, 1, &next});
+      }
+    }
+    const Room packed(padded, z.rows);
+    for (Index k = 0; k < lengths.cols(); ++k) {
+      pack(kernel::make_view<double>(scores_of(k), padded, z.rows, 1, padded), packed.panels());
+      explain(packed.panels(), k, explained);
+    }
+  }
+
+  /// Measures the chosen rows from class k again.
+  template <class Source>
+  void whiten(View<Source> X, const std::vector<Index>& chosen, Index k, Matrix& result) const {
+    Matrix u = allocate(X.cols, size_of(chosen));
+    for (Index c = 0; c < u.cols(); ++c) {
+      for (Index j = 0; j < X.cols; ++j) u(j, c) = difference(X, at(chosen, c), j, k);
+    }
+    const Vector squares = squared_norms(view(at(estimate_->classes, k).whiten(u)));
+    for (Index c = 0; c < u.cols(); ++c) result(at(chosen, c), k) = squares(c);
+  }
+
+  std::shared_ptr<const Estimate> estimate_;
+  // Each class's map leads to F' A' v: from Z' S v or, if `folded_`, from S v. Folding Z into the maps saves
+  // n^2 of 2 n p + n^2 operations a row, which is worth their size only where p is near n.
+  bool folded_;
+  std::vector<Map> maps_;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,102 @@
+// The one pass over the rows: blocks are packed, centered and multiplied while they are in cache.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+#include "separa/detail/moments/masked_pass.hpp"
+#include "separa/detail/moments/picked_pass.hpp"
+#include "separa/detail/moments/sorted_pass.hpp"
+
+namespace separa::detail {
+
+/// Masking costs a pass a group, and must transpose rows. Sorting costs a little a row, pads the features to
+/// whole registers, and must transpose columns. The constants are fitted to timings.
+template <class T>
+bool masking_pays(const Groups<T>& groups, bool by_rows) {
+  const auto features = static_cast<double>(groups.features());
+  const double registers = features / kernel::lanes_on<T>(kernel::active_path());
+  const double masked = registers * (0.36 * static_cast<double>(groups.size()) * (features + 8) +
+                                     (by_rows && features > 2 ? 2.3 : 0));
+  return masked <
+         std::ceil(registers) * (registers + 2.8) + (groups.size() > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
+}
+
+/// The sample begins at block `block` of the `order`, if there is one.
+template <class T, class Source, class Order>
+void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
+                         Index block) {
+  const Groups<T> groups(statistics, count, sample);
+  if constexpr (std::is_null_pointer_v<Order>) {
+    // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the
+    // means.
+    const bool exact = std::is_same_v<T, double> ||
+                       (sample.weights == nullptr && kernel::active_path() != kernel::Path::portable);
+    if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
+      masked_pass(groups, sample);
+    } else {
+      sorted_pass(groups, sample, {});
+    }
+  } else if (groups.features() <= picked_pass_features) {
+    picked_pass(groups, sample, *order, block);
+  } else {
+    sorted_pass(groups, sample, {order, block});
+  }
+  groups.finish();
+}
+
+/// Each further thread fills statistics of its own, so it must have enough rows to pay for the merge.
+template <class T, class Source, class Order>
+void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
+                         Index most_parts) {
+  const View<Source> X = sample.X;
+  const Index parts = std::min(most_parts, 1 + X.rows / (64 * (1 + count * size_of(statistics->scatters))));
+  std::vector<std::vector<Statistic>> others(static_cast<std::size_t>(parts));
+  Index grain = 64;
+  if constexpr (!std::is_null_pointer_v<Order>) grain = order->length();
+  const auto add_part = [&](Index part, Index begin, Index end) {
+    if (begin == end) return;
+    std::vector<Statistic>& own = at(others, part);
+    for (Index s = 0; part > 0 && s < count; ++s)
+      own.emplace_back(statistics->kind, X.cols, statistics->groups());
+    accumulate_serially<T>(part == 0 ? statistics : own.data(), count, sample.middle_rows(begin, end - begin),
+                           order, begin / grain);
+  };
+  for_each_part(parts, X.rows, add_part, grain);
+  for (const std::vector<Statistic>& own : others) {
+    for (Index s = 0; s < size_of(own); ++s) statistics[s].merge(at(own, s));
+  }
+}
+
+/// Adds rows to `count` like statistics, whose groups their codes number as `Groups` does, and leaves the
+/// tally of rows to the caller. Sums within a block are in T, and totals in double; float sums need empty
+/// statistics. Nothing is checked: NaN and overflow show in `broken_feature()`. `order` may point to a
+/// `RowOrder` of all the rows, if they have no weights.
+template <class T, class Source, class Order = std::nullptr_t>
+void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& sample,
+                     Order order = nullptr) {
+  const View<Source> X = sample.X;
+  if (X.rows > 0 && statistics->groups() > 0) {
+    const double work = static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + 32);
+    if (const Index parts = part_count(work); parts > 1) {
+      accumulate_in_parts<T>(statistics, count, sample, order, parts);
+    } else {
+      accumulate_serially<T>(statistics, count, sample, order, 0);
+    }
+  }
+  for (Statistic* statistic = statistics; statistic != statistics + count; ++statistic) {
+    statistic->input_epsilon = std::max(statistic->input_epsilon, epsilon<Source>);
+    statistic->sum_epsilon = std::max(statistic->sum_epsilon, epsilon<T>);
+  }
+}
+
+template <class T, class Source>
+void accumulate(Statistic& statistic, const Sample<Source>& sample) {
+  accumulate_into<T>(&statistic, 1, sample);
+  statistic.rows += sample.X.rows;
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,126 @@
+// The groups that a pass over the rows adds to, with their means laid out for the kernels.
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "separa/detail/input/sample.hpp"
+#include "separa/detail/moments/statistic.hpp"
+
+namespace separa::detail {
+
+/// The K groups of each of several like statistics: group g is group g % K of statistic g / K.
+template <class T>
+class Groups {
+ public:
+  template <class Source>
+  Groups(Statistic* statistics, Index count, const Sample<Source>& sample)
+      : size_(count * statistics->groups()),
+        sharing_(statistics->kind == Scatter::per_class ? 1 : statistics->groups()),
+        features_(statistics->features()),
+        padded_(kernel::round_up(features_, kernel::panel_height<T>)),
+        homes_(size_),
+        origins_(padded_ * size_),
+        offsets_(padded_ * size_) {
+    std::fill_n(origins_.data(), padded_ * size_, T(0));
+    std::fill_n(offsets_.data(), padded_ * size_, 0.0);
+    for (Index g = 0; g < size_; ++statistics) {
+      for (Index k = 0; k < statistics->groups(); ++k, ++g) {
+        homes_[g] = {&statistics->counts(k), &statistics->origins(0, k), &statistics->offsets(0, k),
+                     statistics->scatter_of(k).data()};
+        if (statistics->counts(k) == 0) continue;
+        for (Index j = 0; j < features_; ++j) origins_[g * padded_ + j] = static_cast<T>(homes_[g].origin[j]);
+        std::copy_n(homes_[g].offset, features_, mean(g).offset);
+      }
+    }
+    place_origins(sample);
+  }
+
+  Index size() const { return size_; }
+  Index features() const { return features_; }
+  /// The features in whole panels, which is the length of each mean.
+  Index padded() const { return padded_; }
+  /// How many consecutive groups share a scatter matrix.
+  Index sharing() const { return sharing_; }
+
+  kernel::RunningMean<T> mean(Index g) const {
+    return {homes_[g].count, &origins_[g * padded_], &offsets_[g * padded_]};
+  }
+  double* scatter(Index g) const { return homes_[g].scatter; }
+
+  /// Calls `add(block, next)` for each block. Origins follow the means, in case a first row is an outlier.
+  template <class Source, class Add>
+  void for_each_block(const Sample<Source>& sample, Index length, const Add& add) const {
+    const Index rows = sample.X.rows;
+    for (Index first = 0, done = 1; first < rows; first += length, ++done) {
+      const Index end = std::min(first + length, rows);
+      // The last block looks ahead too: a batch is usually a slice, and the next one begins where it ends.
+      kernel::Lookahead next(sample.X.middle_rows(0, std::min(length, rows)), end);
+      add(sample.middle_rows(first, end - first), next);
+      if (end == rows || (done & (done - 1)) != 0) continue;
+      for (Index start = 0; start < padded_ * size_; start += padded_) {
+        for (Index j = start; j < start + features_; ++j) settle(origins_[j], offsets_[j]);
+      }
+    }
+  }
+
+  /// Gives the statistics their new means.
+  void finish() const {
+    for (Index g = 0; g < size_; ++g) {
+      std::copy_n(mean(g).origin, features_, homes_[g].origin);
+      std::copy_n(mean(g).offset, features_, homes_[g].offset);
+    }
+  }
+
+ private:
+  /// Where a group's statistic keeps it.
+  struct Home {
+    double* count;
+    double* origin;
+    double* offset;
+    double* scatter;
+  };
+
+  /// A group that is still empty takes its first row as origin or, in float, the mean of several. Float sums
+  /// about an outlier would miss the mean by enough to give dependent columns a variance.
+  template <class Source>
+  void place_origins(const Sample<Source>& sample) {
+    struct Tally {
+      Index wanted;
+      double weight;
+    };
+    const Scratch<Tally, 1024> tallies(size_);
+    Index missing = 0;
+    for (Index g = 0; g < size_; ++g) {
+      tallies[g] = {*homes_[g].count > 0 ? 0 : std::is_same_v<T, float> ? 32 : 1, 0};
+      missing += tallies[g].wanted;
+    }
+    for (Index i = 0; i < sample.X.rows && missing > 0; ++i) {
+      Tally& tally = tallies[sample.code(i)];
+      if (tally.wanted == 0 || sample.weight(i) == 0) continue;
+      --tally.wanted;
+      --missing;
+      tally.weight += sample.weight(i);
+      const auto share = static_cast<T>(sample.weight(i) / tally.weight);
+      T* origin = &origins_[sample.code(i) * padded_];
+      for (Index j = 0; j < features_; ++j) origin[j] += share * (static_cast<T>(sample.X(i, j)) - origin[j]);
+    }
+  }
+
+  Index size_;
+  Index sharing_;
+  Index features_;
+  Index padded_;
+  Scratch<Home, 1024> homes_;
+  Scratch<T, 2048> origins_;
+  Scratch<double, 2048> offsets_;
+};
+
+/// The kernels scale each row by the root of its weight.
+template <class Source, class T>
+void write_roots(const Sample<Source>& block, T* roots) {
+  const Eigen::Map<const Vector> weights(block.weights, block.X.rows);
+  Eigen::Map<VectorOf<T>>(roots, block.X.rows) = weights.cwiseSqrt().cast<T>();
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,154 @@
+// The training rows minus their class means, made a block at a time, for steps that need more than moments.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/linalg/strips.hpp"
+#include "separa/detail/moments/add_rows.hpp"
+#include "separa/kernel/residual.hpp"
+
+namespace separa::detail {
+
+/// A covariance as a combination of class scatters: `all` times their sum, plus `own` times that of `group`.
+struct Mix {
+  double all = 0;
+  Index group = 0;
+  double own = 0;
+
+  double of(Index code) const { return all + (code == group ? own : 0); }
+};
+
+/// sqrt(w) (x - m_k). Refers to the caller's rows, and to the statistic that holds their means.
+class Residuals {
+ public:
+  /// A range of rows and of features.
+  struct Tile {
+    Index row;
+    Index rows;
+    Index feature;
+    Index features;
+  };
+
+  using Members = std::vector<kernel::Member>;
+
+  /// Where a tile's residuals go. Matrices have one column a row, or one a class.
+  struct Target {
+    double* out = nullptr;  ///< The tile's first element.
+    Index stride = 0;
+    kernel::Pass pass = kernel::Pass::scaled;
+    Matrix* totals = nullptr;
+  };
+
+  template <class T>
+  Residuals(const Sample<T>& sample, const Statistic& means)
+      : labels_{{nullptr, sample.X.rows, sample.X.cols, 0, 0, nullptr}, sample.codes, sample.weights},
+        means_(means),
+        read_([X = sample.X](const Tile& tile, Matrix& buffer, kernel::Lookahead* next) {
+          return read_from(X, tile, buffer, next);
+        }) {}
+
+  Index rows() const { return labels_.X.rows; }
+  Index features() const { return labels_.X.cols; }
+  Index code(Index i) const { return group_of_ ? std::max<Index>(group_of_(i), 0) : labels_.code(i); }
+  double weight(Index i) const { return group_of_ && group_of_(i) < 0 ? 0 : labels_.weight(i); }
+
+  /// For a statistic of only some of the rows: `group_of(i)` is row i's group in it, or -1 if it is left out.
+  void select(std::function<Index(Index)> group_of) { group_of_ = std::move(group_of); }
+
+  /// A tile's values, one contiguous column a row: in place if they are stored so. `next` is set to the
+  /// features that follow.
+  View<double> read(const Tile& tile, Matrix& buffer, kernel::Lookahead* next = nullptr) const {
+    return read_(tile, buffer, next);
+  }
+
+  /// Lists the rows of a tile, each with the root of its share of `mix`.
+  void list(const Tile& tile, const Mix& mix, Members& members) const {
+    members.resize(static_cast<std::size_t>(tile.rows));
+    for (Index i = 0; i < tile.rows; ++i) {
+      const Index k = code(tile.row + i);
+      at(members, i) = {i, k, std::sqrt(weight(tile.row + i) * mix.of(k))};
+    }
+  }
+
+  /// The same for all rows, in the order that is quickest to make.
+  Members by_class(const Mix& mix) const {
+    Members members;
+    list({0, rows(), 0, 0}, mix, members);
+    std::sort(members.begin(), members.end(), [](const kernel::Member& a, const kernel::Member& b) {
+      return a.code != b.code ? a.code < b.code : a.column < b.column;
+    });
+    return members;
+  }
+
+  /// Makes a tile from its values, with each row times its root, and each feature times its factor.
+  void make(const Tile& tile, View<double> values, const Members& members, const Target& target,
+            const Vector* factors = nullptr) const {
+    const auto from = [&](auto* matrix) {
+      return matrix != nullptr ? matrix->data() + tile.feature : nullptr;
+    };
+    kernel::run(kernel::Residual{target.pass, values, members.data(), from(factors), from(&means_.origins),
+                                 from(&means_.offsets), from(target.totals), features(), target.out,
+                                 target.stride});
+  }
+
+  /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.
+  void for_each_block(const Mix& mix, const Vector* factors,
+                      const std::function<void(View<double>)>& visit) const {
+    Matrix block(features(), std::min(rows(), block_depth));
+    Matrix buffer;
+    Members members;
+    for (Index row = 0; row < rows();) {
+      Index used = 0;
+      while (row < rows() && used < block.cols()) {
+        Index run = 0;
+        while (row + run < rows() && used + run < block.cols() && mix.of(code(row + run)) != 0) ++run;
+        const Tile tile{row, run, 0, features()};
+        if (run > 0) {
+          list(tile, mix, members);
+          make(tile, read(tile, buffer), members, {&block(0, used), features()}, factors);
+        }
+        used += run;
+        row += std::max<Index>(run, 1);
+      }
+      visit(view(block).middle_cols(0, used));
+    }
+  }
+
+  /// U' C U for the covariance C of `mix`, from the rows' own scores along U.
+  Matrix covariance_along(const Matrix& directions, const Mix& mix) const {
+    Matrix sum = zeros(directions.cols(), directions.cols());
+    for_each_block(mix, nullptr, [&](View<double> block) {
+      rank_update(sum.data(), sum.rows(), view(multiply(block.transposed(), view(directions))).transposed());
+    });
+    mirror_lower(sum);
+    return sum;
+  }
+
+ private:
+  template <class T>
+  static View<double> read_from(View<T> X, const Tile& tile, Matrix& buffer, kernel::Lookahead* next) {
+    if (next != nullptr) {
+      const Index end = tile.feature + tile.features;
+      *next =
+          end < X.cols
+              ? kernel::Lookahead(X.block(tile.row, end, tile.rows, std::min(tile.features, X.cols - end)))
+              : kernel::Lookahead();
+    }
+    const View<T> source = X.block(tile.row, tile.feature, tile.rows, tile.features).transposed();
+    if constexpr (std::is_same_v<T, double>) {
+      if (source.row_stride == 1) return source;
+    }
+    const Aligned copy(buffer, tile.features, tile.rows);
+    return copy_columns(source, copy.data, copy.stride);
+  }
+
+  Sample<double> labels_;  // The shape, codes and weights, without the values.
+  const Statistic& means_;
+  std::function<View<double>(const Tile&, Matrix&, kernel::Lookahead*)> read_;
+  std::function<Index(Index)> group_of_;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,139 @@
+// The pass over data too wide for a scatter matrix: a strip of features at a time, so that X is read once.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/linalg/strips.hpp"
+#include "separa/detail/moments/residuals.hpp"
+
+namespace separa::detail {
+
+/// What the pass finds beside the means and the sums of squares.
+enum class Extras {
+  none,
+  gram,               ///< The Gram matrix of the residuals.
+  standardized_gram,  ///< The same, with every feature scaled to a sum of squares of 1.
+  residuals           ///< That, and the residuals themselves.
+};
+
+template <class T>
+class WidePass {
+ public:
+  WidePass(const Sample<T>& sample, Index groups, Extras extras)
+      : X_(sample.X),
+        extras_(extras),
+        result_(Scatter::none, X_.cols, groups),
+        rows_(sample, result_),
+        first_rows_(static_cast<std::size_t>(groups), -1) {
+    for (Index i = 0; i < X_.rows; ++i) {
+      const Index k = sample.code(i);
+      if (result_.counts(k) == 0 && sample.weight(i) > 0) at(first_rows_, k) = i;
+      result_.counts(k) += sample.weight(i);
+    }
+    result_.squares = zeros(X_.cols, groups);
+    result_.rows = X_.rows;
+    result_.input_epsilon = epsilon<T>;
+    if (extras == Extras::residuals) result_.residuals = std::make_shared<Matrix>(allocate(X_.cols, X_.rows));
+  }
+
+  Statistic run() && {
+    if (extras_ != Extras::none) {
+      result_.gram_factors.resize(X_.cols);
+      const Residuals::Members members = rows_.by_class({1});
+      const auto make = [&](Index first, Index count, Strips::Buffers& buffers) {
+        return strip({0, X_.rows, first, count}, members, buffers);
+      };
+      result_.gram = Strips{X_.cols, X_.rows, make}.gram();
+    } else {
+      for_each_part(part_count(64 * static_cast<double>(X_.rows * X_.cols)), X_.cols,
+                    [this](Index, Index begin, Index end) { summarize(begin, end); });
+    }
+    return std::move(result_);
+  }
+
+ private:
+  using Pass = kernel::Pass;
+  using Tile = Residuals::Tile;
+
+  /// Summarizes features [begin, end) in tiles, since the rows may be very many.
+  void summarize(Index begin, Index end) {
+    Matrix buffer;
+    Residuals::Members members;
+    for (Index first = begin; first < end; first += block_depth) {
+      const Index count = std::min(block_depth, end - first);
+      const auto sweep = [&](const Residuals::Target& target) {
+        for (Index row = 0; row < X_.rows; row += block_depth) {
+          const Tile tile{row, std::min(block_depth, X_.rows - row), first, count};
+          rows_.list(tile, {1}, members);
+          rows_.make(tile, rows_.read(tile, buffer), members, target);
+        }
+      };
+      find_means(first, count, sweep);
+      sweep({nullptr, 0, Pass::squares, &result_.squares});
+    }
+  }
+
+  /// Summarizes the features of a tile of all rows, and returns their residuals times the Gram factors.
+  View<double> strip(const Tile& tile, const Residuals::Members& members, Strips::Buffers& buffers) {
+    const View<double> values = rows_.read(tile, buffers.input, buffers.next.data());
+    const auto sweep = [&](const Residuals::Target& target) { rows_.make(tile, values, members, target); };
+    find_means(tile.feature, tile.features, sweep);
+    const Aligned out(buffers.strip, tile.features, tile.rows);
+    const bool standardize = extras_ != Extras::gram;
+    if (result_.residuals) {
+      Matrix& kept = *result_.residuals;
+      sweep({&kept(tile.feature, 0), kept.rows(), Pass::squares, &result_.squares});
+      const Index end = tile.feature + tile.features;
+      buffers.next.resize(1);
+      if (end < kept.rows()) {
+        buffers.next.emplace_back(view(kept).middle_rows(end, std::min(tile.features, kept.rows() - end)));
+      }
+    } else {
+      sweep({standardize ? nullptr : out.data, out.stride, Pass::squares, &result_.squares});
+    }
+    for (Index j = tile.feature; j < tile.feature + tile.features; ++j) {
+      double total = 0;
+      for (Index k = 0; k < result_.groups(); ++k) total += result_.squares(j, k);
+      result_.gram_factors(j) = total == 0 ? 0 : standardize ? 1 / std::sqrt(total) : 1;
+    }
+    if (standardize) {
+      rows_.make(tile, values, members, {out.data, out.stride}, &result_.gram_factors);
+    }
+    return out.view();
+  }
+
+  /// Each class's first row is its origin. `sweep(target)` makes the residuals of all rows.
+  template <class Sweep>
+  void find_means(Index first, Index count, const Sweep& sweep) {
+    for (Index k = 0; k < result_.groups(); ++k) {
+      if (result_.counts(k) == 0) continue;
+      const View<T> row = X_.block(at(first_rows_, k), first, 1, count);
+      double* origin = &result_.origins(first, k);
+      for (Index j = 0; j < count; ++j) origin[j] = static_cast<double>(row(0, j));
+    }
+    sweep({nullptr, 0, Pass::sums, &result_.offsets});
+    for (Index k = 0; k < result_.groups(); ++k) {
+      if (result_.counts(k) > 0) divide_by({&result_.offsets(first, k), count}, result_.counts(k));
+    }
+  }
+
+  View<T> X_;
+  Extras extras_;
+  Statistic result_;
+  Residuals rows_;
+  std::vector<Index> first_rows_;  // Of each class, among those with weight.
+};
+
+/// The statistic of data too wide for a scatter matrix.
+template <class T>
+Statistic wide_statistic(const Sample<T>& sample, Index groups, Extras extras = Extras::none) {
+  Statistic result = WidePass<T>(sample, groups, extras).run();
+  require_sound(result, sample);
+  return result;
+}
+
+}  // namespace separa::detail
