@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "separa/detail/matrix.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 #include "separa/error.hpp"
 
 namespace separa::detail {
@@ -117,8 +117,8 @@ SEPARA_INLINE Axes2x2 diagonalize(const Entries2x2& m) {
   const double h = (m.a - m.d) / 2;
   const double radius = std::sqrt(h * h + m.b * m.b);
   const double dominant = (m.a + m.d) / 2 + std::copysign(radius, m.a + m.d);
-  const bool ordinary = is_finite(dominant) && std::abs(dominant) < 1e140 && std::abs(m.b) > 1e-140 &&
-                        std::abs(product) > 1e-280;
+  const bool ordinary = is_finite(dominant) && std::abs(dominant) < 1 / least_safe_length &&
+                        std::abs(m.b) > least_safe_length && std::abs(product) > square(least_safe_length);
   if (!ordinary) return diagonalize_scaled(m);
   Axes2x2 axes = in_order(dominant, product / dominant, 0, 0);
   first_axis(h, m.b, radius, axes.cosine, axes.sine);

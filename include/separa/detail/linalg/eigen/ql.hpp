@@ -28,7 +28,7 @@ inline void ql_sweep(double* d, double* e, Index first, Index last, double* z, I
     const double bulge = sine * e[i - 1];
     const double coupling = cosine * e[i - 1];
     const double length = std::sqrt(bulge * bulge + pivot * pivot);
-    if (length < 1e-140) {  // The matrix has split here.
+    if (length < least_safe_length) {  // The matrix has split here.
       e[i - 1] = coupling;
       break;
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/memory.hpp"
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/secular.hpp"
@@ -33,8 +34,7 @@ struct RootSearch {
     const double root = std::sqrt((middle - near) * (middle - near) + 4 * near * far);
     const double sum = middle + near;
     const double next = sum > 0 ? 2 * near * gap / (sum + root) : (sum - root) / (2 * constant);
-    // Convergence is quadratic, so a step this small leaves no error.
-    const bool converged = std::abs(next - length) <= 1e-9 * length;
+    const bool converged = std::abs(next - length) <= converged_secular_step * length;
     length = converged || (least < next && next < most) ? next : (least + most) / 2;
     return converged || !(most - least > 4 * epsilon<double> * most);
   }

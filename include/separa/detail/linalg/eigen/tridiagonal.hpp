@@ -1,13 +1,9 @@
 // What the stages of the eigensolver share.
 #pragma once
 
-#include "separa/detail/matrix.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 
 namespace separa::detail {
-
-/// The matrix is scaled so that its largest entry is near 1. Dropping entries below this keeps every square
-/// and quotient in range.
-inline constexpr double negligible_entry = 1e-60;
 
 /// A symmetric tridiagonal matrix, and the place for its eigenvectors. The solvers leave the eigenvalues on
 /// the diagonal, in no particular order.
