@@ -66,9 +66,10 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
       std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
   VectorOf<Scalar> result = VectorOf<Scalar>::Zero(lda.features());
   for (Index j = 0; j < result.size() && all.values.size() > 0; ++j) {
-    detail::Vector row(within.factor.cols());
-    for (Index i = 0; i < row.size(); ++i) row(i) = deviations(j) * within.factor(j, i);
-    const bool alone = std::binary_search(within.separators.begin(), within.separators.end(), j);
+    detail::Vector row(within.factor()->size());
+    for (Index i = 0; i < row.size(); ++i) row(i) = deviations(j) * within.factor()->matrix(j, i);
+    const bool alone =
+        std::binary_search(within.separating.features.begin(), within.separating.features.end(), j);
     const Index directions = estimate.report.separating_directions;
     const bool separates =
         alone || detail::squared_norm({row.data() + row.size() - directions, directions}) > 1;

@@ -1,20 +1,12 @@
 // The principal axes of a scaled covariance, tall or wide. PCA reports them; whitening divides by them.
 #pragma once
 
+#include "separa/detail/covariance/covariance_forms.hpp"
 #include "separa/detail/covariance/spread.hpp"
 #include "separa/detail/linalg/thin_svd.hpp"
 #include "separa/detail/moments/wide_statistic.hpp"
 
 namespace separa::detail {
-
-/// (1 - a) C + a diag(C)
-inline Matrix shrunk(Matrix covariance, double amount) {
-  if (amount == 0) return covariance;
-  const Vector variances = diagonal_of(covariance);
-  scale_by(covariance, 1 - amount);
-  for (Index j = 0; j < variances.size(); ++j) covariance(j, j) = variances(j);
-  return covariance;
-}
 
 /// `covariance` is that of `mix`, already shrunk by `shrinkage`. If so, `scaling` must standardize it.
 inline Axes tall_axes(const Spread& spread, const Mix& mix, const Matrix& covariance, double shrinkage,

@@ -47,7 +47,7 @@ class Factorizer {
     if (by_factoring(pooled_, shrinkage, scaling_, result.whitener) != Outcome::done) {
       by_axes(pooled_, shrinkage, scaling_, scaling_.size(), result);
     } else if (!spread_.is_wide()) {
-      result.whitener.dense = shrunk(spread_.covariance(pooled_), shrinkage);
+      result.whitener.covariance_form = DenseCovariance{shrunk(spread_.covariance(pooled_), shrinkage)};
     }
     return result;
   }
@@ -95,7 +95,8 @@ class Factorizer {
   }
 
   WideCovariance wide_covariance(const Mix& mix, double shrinkage) const {
-    return {spread_.residuals(), row_roots(*spread_.rows(), mix), shrinkage};
+    return {std::make_shared<const DenseResiduals>(spread_.residuals()), row_roots(*spread_.rows(), mix),
+            shrinkage};
   }
 
   Matrix gram_of(const Mix& mix, const Strips& factor) const {
@@ -123,13 +124,13 @@ class Factorizer {
   }
 
   void by_woodbury(const Mix& mix, double shrinkage, const Scaling& scaling, Whitener& whitener) const {
-    whitener.wide = wide_covariance(mix, shrinkage);
-    whitener.woodbury =
-        Woodbury::of(gram_of(mix, wide_factor(spread_, mix, scaling)), scaling.factors, shrinkage);
-    whitener.factor.resize(spread_.features(), 0);
+    const WideCovariance covariance = wide_covariance(mix, shrinkage);
+    Woodbury form =
+        Woodbury::of(covariance, gram_of(mix, wide_factor(spread_, mix, scaling)), scaling.factors);
     whitener.rank = scaling.size();
-    whitener.log_determinant =
-        scaling.log_determinant() + whitener.woodbury->log_determinant(shrinkage, scaling.size());
+    whitener.log_determinant = scaling.log_determinant() + form.log_determinant(scaling.size());
+    whitener.covariance_form = covariance;
+    whitener.form = std::move(form);
   }
 
   /// T = S V diag(lambda)^-1/2, over the eigenvalues that stand above rounding.
@@ -139,19 +140,20 @@ class Factorizer {
     if (shrinkage == 0) most = std::min(most, spread_.rank_bound());
     Axes axes;
     if (spread_.is_wide()) {
-      whitener.wide = wide_covariance(mix, shrinkage);
-      const Strips factor = wide_factor(spread_, mix, scaling);
-      axes = wide_axes(factor, gram_of(mix, factor), scaling, most);
-      axes.vectors = left_vectors<double>(factor, axes);
+      whitener.covariance_form = wide_covariance(mix, shrinkage);
+      const Strips strips = wide_factor(spread_, mix, scaling);
+      axes = wide_axes(strips, gram_of(mix, strips), scaling, most);
+      axes.vectors = left_vectors<double>(strips, axes);
     } else {
-      whitener.dense = shrunk(spread_.covariance(mix), shrinkage);
-      axes = tall_axes(spread_, mix, whitener.dense, shrinkage, scaling, most);
+      whitener.covariance_form = DenseCovariance{shrunk(spread_.covariance(mix), shrinkage)};
+      axes = tall_axes(spread_, mix, whitener.dense()->matrix, shrinkage, scaling, most);
     }
-    whitener.factor = scale_rows(std::move(axes.vectors), scaling.factors);
+    Matrix factor = scale_rows(std::move(axes.vectors), scaling.factors);
     whitener.rank = axes.count();
     whitener.log_determinant =
         scaling.log_determinant() + log_product(axes.count(), [&axes](Index j) { return axes.values(j); });
-    for (Index j = 0; j < axes.count(); ++j) divide_by(whitener.factor.col(j), std::sqrt(axes.values(j)));
+    for (Index j = 0; j < axes.count(); ++j) divide_by(factor.col(j), std::sqrt(axes.values(j)));
+    whitener.form = Factor{std::move(factor)};
     result.values = std::move(axes.values);
     result.second_look = axes.second_look;
   }

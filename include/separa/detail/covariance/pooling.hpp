@@ -114,12 +114,13 @@ class ClassWhiteners {
   /// Class k's whitener, with its covariance.
   Whitener finish(Index k, Statistic* spent) {
     Whitener whitener = std::move(at(found_, k).whitener);
-    if (spread_.is_wide() || whitener.dense.size() > 0) return whitener;
-    if (spent == nullptr) whitener.dense = allocate(spread_.features(), spread_.features());
-    Matrix& place = spent != nullptr ? spent->scatter_of(k) : whitener.dense;
+    if (spread_.is_wide() || whitener.dense()->matrix.size() > 0) return whitener;
+    Matrix fresh;
+    if (spent == nullptr) fresh = allocate(spread_.features(), spread_.features());
+    Matrix& place = spent != nullptr ? spent->scatter_of(k) : fresh;
     spread_.write_lower(mix(k), place);
     mirror_lower(place);
-    whitener.dense = shrunk(std::move(place), report_.shrinkage);
+    whitener.covariance_form = DenseCovariance{shrunk(std::move(place), report_.shrinkage)};
     return whitener;
   }
 

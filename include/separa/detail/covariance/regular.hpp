@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "separa/detail/covariance/covariance_axes.hpp"
 #include "separa/detail/covariance/whitener.hpp"
 
 namespace separa::detail {
@@ -50,8 +51,7 @@ inline bool by_inverse(Matrix upper, const Scaling& scaling, double least, White
     if (!is_finite(norm) || norm * least >= 1) return false;
   }
   whitener.log_determinant = log_determinant_from(upper);
-  whitener.factor = scaling.widen(std::move(upper));
-  whitener.triangular = true;
+  whitener.form = Factor{scaling.widen(std::move(upper)), true};
   whitener.rank = n;
   return true;
 }
@@ -67,7 +67,7 @@ inline bool by_closed_form(Matrix lower, const Scaling& scaling, double least, W
   const double columns[] = {first * axes.cosine, first * axes.sine, -second * axes.sine,
                             second * axes.cosine};
   copy_to(lower, {columns, 4});
-  whitener.factor = scale_rows(std::move(lower), scaling.factors);
+  whitener.form = Factor{scale_rows(std::move(lower), scaling.factors)};
   whitener.rank = 2;
   whitener.log_determinant = std::log(axes.first * axes.second) + scaling.log_determinant();
   return true;

@@ -52,7 +52,7 @@ class Separators {
   void find_directions(const Factorizer& pooled, const Factorization& singular, const Matrix& deviations) {
     const Scaling& scaling = pooled.scaling();
     const Statistic& statistic = pooled.spread().statistic();
-    Matrix basis = singular.whitener.factor;  // Becomes the orthonormal eigenvectors again.
+    Matrix basis = singular.whitener.factor()->matrix;  // Becomes the orthonormal eigenvectors again.
     for (Index i = 0; i < basis.cols(); ++i) {
       for (const Index j : scaling.used) basis(j, i) *= std::sqrt(singular.values(i)) / scaling.factors(j);
     }
@@ -83,11 +83,9 @@ class Separators {
 
   /// Gives a whitener a coordinate for each separator.
   void complete(Whitener& whitener) const {
-    whitener.separators = features_;
-    whitener.separator_gains = gains_;
+    whitener.separating = {features_, gains_};
     if (directions() == 0) return;
-    whitener.factor = side_by_side(whitener.factor, directions_);
-    whitener.triangular = false;
+    whitener.form = Factor{side_by_side(whitener.factor()->matrix, directions_)};
   }
 
  private:

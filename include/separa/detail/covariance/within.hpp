@@ -11,8 +11,8 @@ inline Vector within_deviations(const Estimate& estimate) {
   Vector deviations = within.variances();
   for (Index j = 0; j < deviations.size(); ++j) deviations(j) = std::sqrt(deviations(j));
   for (const Index j : estimate.report.ignored_features) deviations(j) = 0;
-  for (Index s = 0; s < size_of(within.separators); ++s) {
-    deviations(at(within.separators, s)) = 1 / within.separator_gains(s);
+  for (Index s = 0; s < within.separating.size(); ++s) {
+    deviations(at(within.separating.features, s)) = 1 / within.separating.gains(s);
   }
   return deviations;
 }
@@ -47,7 +47,8 @@ inline void require_textbook_covariance(const Estimate& estimate, const char* wh
 inline Vector tolerances_of(const Estimate& estimate) {
   Vector result = filled(estimate.pooled.features(), 0);
   if (estimate.report.rank == 0) return result;
-  const Matrix factor = columns_of(estimate.pooled.factor, 0, estimate.report.rank);
+  estimate.pooled.require_covariance();
+  const Matrix factor = columns_of(estimate.pooled.factor()->matrix, 0, estimate.report.rank);
   const auto dot_rows = [](Matrix a, const Matrix& b) {
     scale_each(a, b);
     return weighted_sum(a, filled(a.cols(), 1));

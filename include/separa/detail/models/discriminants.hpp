@@ -41,7 +41,7 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   const Index classes = priors.size();
   const Index most = require_discriminants(components, classes, within.features());
   const Matrix center = matrix_of(view(estimate.center));
-  const Matrix points = within.whiten(side_by_side(estimate.deviations, center));
+  const Matrix points = within.whiten_means(side_by_side(estimate.deviations, center));
   const Matrix means = columns_of(points, 0, classes);
   Axes axes = column_axes(weighted_deviations(means, priors), most);
 
@@ -79,7 +79,7 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
 inline Matrix solve_slopes(const Estimate& estimate, const Vector& priors,
                            std::optional<Index> components = {}) {
   if (!components) {
-    const Matrix means = estimate.pooled.whiten(estimate.deviations);
+    const Matrix means = estimate.pooled.whiten_means(estimate.deviations);
     const Vector center = weighted_sum(means, priors);
     Matrix slopes = estimate.pooled.to_features(means);
     for (Index k = 0; k < priors.size(); ++k) {

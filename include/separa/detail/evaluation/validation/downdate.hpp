@@ -40,7 +40,7 @@ class LinearDowndate {
     for (Index k = 0; k < norms.size(); ++k) {
       for (Index j = 0; j < norms.size(); ++j) gaps_(j, k) = -2 * gaps_(j, k) + norms(j) + norms(k);
     }
-    whiten_ = {estimate.center, view(within.factor), nullptr, within.triangular};
+    whiten_ = {estimate.center, view(within.factor()->matrix), nullptr, within.factor()->triangular};
     cross_ = {estimate.center, view(Matrix(-2 * within.to_features(means))), norms.data()};
   }
 

@@ -73,7 +73,7 @@ inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) 
   const auto has_digits = [](const Whitener& whitener) {
     const Vector variances = diagonal_of(whitener.covariance());
     for (Index j = 0; j < whitener.rank; ++j) {
-      if (!(weighted_squares(whitener.factor.col(j), variances) < 1 / resolved_share)) return false;
+      if (!(weighted_squares(whitener.factor()->matrix.col(j), variances) < 1 / resolved_share)) return false;
     }
     return true;
   };

@@ -98,48 +98,62 @@ inline bool is_triangular(const Matrix& m) {
   return true;
 }
 
+/// The `Form` in a variant. A Reader puts it there.
+template <class Form, class Fields, class Variant>
+auto& form_in(Variant& variant) {
+  if constexpr (Fields::loads) variant = Form{};
+  return *std::get_if<Form>(&variant);
+}
+
 /// A covariance, and the map that whitens it. `residuals` is null unless the data are wide.
 template <class Fields, class AnyWhitener>
 void describe_whitener(Fields fields, AnyWhitener& whitener, Index features,
-                       const std::shared_ptr<const Matrix>& residuals) {
+                       const std::shared_ptr<const ResidualOperator>& residuals) {
   if (residuals) {
-    if constexpr (Fields::loads) whitener.wide = {residuals, {}};
-    fields.list("residual_scales", whitener.wide->row_roots, residuals->cols());
-    fields.value("shrinkage", whitener.wide->shrinkage);
-    fields.require(is_share(whitener.wide->shrinkage), "shrinkage", "must be from 0 to 1");
+    auto& wide = form_in<WideCovariance, Fields>(whitener.covariance_form);
+    if constexpr (Fields::loads) wide.residuals = residuals;
+    fields.list("residual_scales", wide.row_roots, residuals->count());
+    if (fields.has("extra_variances", wide.extra.size() > 0))
+      fields.list("extra_variances", wide.extra, features);
+    fields.value("shrinkage", wide.shrinkage);
+    fields.require(is_share(wide.shrinkage), "shrinkage", "must be from 0 to 1");
   } else {
-    describe_spread(fields, "covariance", whitener.dense, features);
+    describe_spread(fields, "covariance", form_in<DenseCovariance, Fields>(whitener.covariance_form).matrix,
+                    features);
   }
   fields.value("log_determinant", whitener.log_determinant);
-  fields.columns("whitening", whitener.factor, features, any_length);
-  fields.require(whitener.factor.cols() <= features, "whitening",
-                 "has more directions than there are features");
-  fields.value("triangular", whitener.triangular);
-  fields.require(!whitener.triangular || is_triangular(whitener.factor), "whitening", "is not triangular");
-  if (residuals && fields.has("low_rank", whitener.woodbury.has_value())) {
-    if constexpr (Fields::loads) whitener.woodbury.emplace();
-    fields.require(whitener.wide->shrinkage > 0, "shrinkage", "must be positive beside \"low_rank\"");
+  if (residuals && fields.has("low_rank", whitener.woodbury() != nullptr)) {
+    auto& woodbury = form_in<Woodbury, Fields>(whitener.form);
+    if constexpr (Fields::loads) woodbury.covariance = *whitener.wide();
+    fields.require(whitener.wide()->shrinkage > 0, "shrinkage", "must be positive beside \"low_rank\"");
     auto low_rank = fields.object("low_rank");
-    low_rank.list("scale", whitener.woodbury->scale, features);
-    low_rank.columns("inverse_factor", whitener.woodbury->factor, residuals->cols(), residuals->cols());
-    low_rank.require(is_triangular(whitener.woodbury->factor), "inverse_factor", "is not triangular");
+    low_rank.list("scale", woodbury.scale, features);
+    low_rank.columns("inverse_factor", woodbury.factor, residuals->count(), residuals->count());
+    low_rank.require(is_triangular(woodbury.factor), "inverse_factor", "is not triangular");
+  } else {
+    auto& factor = form_in<Factor, Fields>(whitener.form);
+    fields.columns("whitening", factor.matrix, features, any_length);
+    fields.require(factor.size() <= features, "whitening", "has more directions than there are features");
+    fields.value("triangular", factor.triangular);
+    fields.require(!factor.triangular || is_triangular(factor.matrix), "whitening", "is not triangular");
   }
-  describe_columns(fields, "separating_features", whitener.separators, features);
-  fields.list("separating_gains", whitener.separator_gains, size_of(whitener.separators));
+  describe_columns(fields, "separating_features", whitener.separating.features, features);
+  fields.list("separating_gains", whitener.separating.gains, whitener.separating.size());
 }
 
 /// Wide data's residuals stand once in a file, though every covariance refers to them.
 template <class Fields>
-std::shared_ptr<const Matrix> describe_residuals(Fields& fields, const Whitener& pooled, Index features) {
-  if (!fields.has("residuals", pooled.wide.has_value())) return nullptr;
+std::shared_ptr<const ResidualOperator> describe_residuals(Fields& fields, const Whitener& pooled,
+                                                           Index features) {
+  if (!fields.has("residuals", pooled.wide() != nullptr)) return nullptr;
   if constexpr (Fields::loads) {
     Matrix loaded;
     fields.columns("residuals", loaded, features, any_length);
     fields.require(loaded.cols() > 0, "residuals", "is empty");
-    return std::make_shared<const Matrix>(std::move(loaded));
+    return std::make_shared<const DenseResiduals>(std::make_shared<const Matrix>(std::move(loaded)));
   } else {
-    fields.columns("residuals", *pooled.wide->residuals, features, any_length);
-    return pooled.wide->residuals;
+    fields.columns("residuals", pooled.wide()->residuals->dense(), features, any_length);
+    return pooled.wide()->residuals;
   }
 }
 

@@ -24,9 +24,9 @@ class ClassMaps {
     std::atomic<bool> usable{true};
     const auto fill = [&](Index, Index begin, Index end) {
       for (Index k = begin; k < end; ++k) {
-        const Whitener& own = whitener_of(k);
-        if (own.factor.cols() == outputs && (own.triangular || !triangular) &&
-            set(k, own, center, deviations))
+        const Whitener& whitener = whitener_of(k);
+        const Factor& own = *whitener.factor();
+        if (own.size() == outputs && (own.triangular || !triangular) && set(k, own, center, deviations))
           continue;
         usable = false;
         return;
@@ -61,15 +61,15 @@ class ClassMaps {
 
  private:
   /// Returns false if the class is too far.
-  bool set(Index k, const Whitener& own, const Vector& center, const Matrix& deviations) {
+  bool set(Index k, const Factor& own, const Vector& center, const Matrix& deviations) {
     constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
-    const Index outputs = own.factor.cols();
+    const Index outputs = own.size();
     const Scratch<double> offset(outputs);
     for (Index j = 0; j < outputs; ++j) {
-      offset[j] = -dot({&own.factor(0, j), own.height(j)}, {&deviations(0, k), own.height(j)});
+      offset[j] = -dot({&own.matrix(0, j), own.height(j)}, {&deviations(0, k), own.height(j)});
     }
     if (squared_norm({offset.data(), outputs}) > square(most_reach)) return false;
-    maps_.set(k, center, view(own.factor), offset.data());
+    maps_.set(k, center, view(own.matrix), offset.data());
     return true;
   }
 

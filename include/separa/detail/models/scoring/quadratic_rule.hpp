@@ -24,7 +24,8 @@ class QuadraticRule {
     find_maps();
     if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
     const std::vector<Whitener>& all = estimate_->classes;
-    if (std::all_of(all.begin(), all.end(), [](const Whitener& own) { return own.woodbury.has_value(); })) {
+    if (std::all_of(all.begin(), all.end(),
+                    [](const Whitener& own) { return own.woodbury() && own.wide()->residuals->stored(); })) {
       woodbury_.emplace(estimate_);
     }
   }
@@ -81,28 +82,28 @@ class QuadraticRule {
   void find_maps() {
     bool triangular = true;
     for (const Whitener& own : estimate_->classes) {
-      if (own.wide || !own.separators.empty()) return;
-      triangular = triangular && own.triangular;
+      if (own.wide() || own.separating.size() > 0) return;
+      triangular = triangular && own.factor()->triangular;
     }
-    maps_ = {estimate_->center, estimate_->deviations, whitener(0).factor.cols(), triangular,
+    maps_ = {estimate_->center, estimate_->deviations, whitener(0).factor()->size(), triangular,
              [this](Index k) -> const Whitener& { return whitener(k); }};
   }
 
   /// Expanding the squares costs digits, so it is done only for classes near the center.
   void find_conic() {
-    const double widest = estimate_->pooled.dense.diagonal().maxCoeff();
+    const double widest = estimate_->pooled.dense()->matrix.diagonal().maxCoeff();
     if (widest * std::numeric_limits<double>::min() > 1e-8) {
       return;  // The coefficients would underflow.
     }
     std::array<double, 6> terms = {constants_(1) - constants_(0)};
     for (Index k = 0; k < 2; ++k) {
-      const Matrix& factor = whitener(k).factor;
+      const Matrix& factor = whitener(k).factor()->matrix;
       const double half = k == 0 ? 0.5 : -0.5;
       for (Index j = 0; j < factor.cols(); ++j) {  // Adds half (a u + b v + c)^2.
         const double a = factor(0, j);
         const double b = factor(1, j);
         const double c = -a * estimate_->deviations(0, k) - b * estimate_->deviations(1, k);
-        const double skew = std::abs(a) * std::sqrt(whitener(k).dense(0, 0));
+        const double skew = std::abs(a) * std::sqrt(whitener(k).dense()->matrix(0, 0));
         if (std::max(c * c, skew * skew) > 1e4) return;
         const double square[6] = {c * c, 2 * a * c, 2 * b * c, a * a, 2 * a * b, b * b};
         for (std::size_t t = 0; t < 6; ++t) terms[t] += half * square[t];

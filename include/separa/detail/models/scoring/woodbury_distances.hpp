@@ -25,7 +25,7 @@ class WoodburyDistances {
     const Room z(folded_ ? p : 0, n);
     if (folded_) pack(view(residuals()), z.panels());
     for (const Whitener& own : estimate_->classes) {
-      Map map(scale_rows(own.woodbury->factor, own.wide->shrunk_roots()));
+      Map map(scale_rows(own.woodbury()->factor, own.wide()->shrunk_roots()));
       if (folded_) {
         Matrix whole = allocate(p, n);
         run_product<double, double>(
@@ -53,8 +53,8 @@ class WoodburyDistances {
       for (Index i = 0; i < X.rows; ++i) {
         const double rest = lengths(i, k) - explained(i, k);
         if (rest < least_share * lengths(i, k)) canceled.push_back(i);
-        result(i, k) = rest / own.wide->shrinkage +
-                       own.squared_separation([&](Index j) { return difference(X, i, j, k); });
+        result(i, k) = rest / own.wide()->shrinkage +
+                       own.separating.squared_distance([&](Index j) { return difference(X, i, j, k); });
       }
       if (!canceled.empty()) whiten(X, canceled, k, result);
     }
@@ -79,7 +79,7 @@ class WoodburyDistances {
   /// A difference that keeps this share of its terms has about eleven digits.
   static constexpr double least_share = 1e-4;
 
-  const Matrix& residuals() const { return *estimate_->pooled.wide->residuals; }
+  const Matrix& residuals() const { return *estimate_->pooled.wide()->residuals->stored(); }
 
   template <class Source>
   double difference(View<Source> X, Index i, Index j, Index k) const {
@@ -89,7 +89,7 @@ class WoodburyDistances {
   /// Turns packed features from `first` on into S v for class k, and adds |v|^2 to its column of `lengths`.
   void standardize(Panels from, Panels to, Index first, Index count, Index k, Matrix& lengths) const {
     kernel::run(kernel::Standardize{from, to, lengths.rows(), count, &estimate_->means(first, k),
-                                    &at(estimate_->classes, k).woodbury->scale(first), &lengths(0, k)});
+                                    &at(estimate_->classes, k).woodbury()->scale(first), &lengths(0, k)});
   }
 
   /// Maps packed rows by class k's map, and adds their squared lengths to its column of `explained`.
