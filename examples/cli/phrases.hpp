@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 #include <string>
@@ -34,8 +35,25 @@ std::string listed(const std::vector<Item>& items, const Spell& spell) {
   return shown == items.size() ? list : concat(list, " and ", items.size() - shown, " more");
 }
 
-inline std::string percent(double share) {
-  return concat(std::fixed, std::setprecision(1), 100 * share, '%');
+inline std::string percent(double share, int decimals = 1) {
+  return concat(std::fixed, std::setprecision(decimals), 100 * share, '%');
+}
+
+/// A share of rows that are right, with the decimals that it takes not to round an error away.
+inline std::string percent_right(double share) {
+  int decimals = 1;
+  for (double last_digit = 1e-3; share < 1 && 1 - share < last_digit; last_digit /= 10) ++decimals;
+  return percent(share, decimals);
+}
+
+/// Four significant digits, or all of the whole part of a number of ordinary size.
+inline std::string rounded(double value) {
+  const bool is_whole = std::abs(value) >= 1000 && std::abs(value) < 1e12;
+  return is_whole ? concat(std::llround(value)) : concat(std::setprecision(4), value + 0.0);
+}
+
+inline std::string p_value_text(double p) {
+  return p < 1e-4 ? "<0.0001" : concat(std::fixed, std::setprecision(4), p);
 }
 
 }  // namespace cli
