@@ -19,5 +19,6 @@
 #include "separa/pca.hpp"
 #include "separa/principal_axes.hpp"
 #include "separa/qda.hpp"
+#include "separa/ranking.hpp"
 #include "separa/summary.hpp"
 #include "separa/sym2x2.hpp"

@@ -13,6 +13,13 @@
 
 namespace separa {
 
+/// What a fit to this many features did about awkward data: a sentence a line, or nothing.
+template <class = detail::OnDemand>
+std::string summary(const FitReport& report, Index features,
+                    const std::vector<std::string>& feature_names = {}) {
+  return detail::report_text(report, {feature_names, features}).erase(0, 1);
+}
+
 /// `feature_names` has one name a column, or is empty.
 template <class Scalar, int Dim>
 std::string summary(const Pca<Scalar, Dim>& pca, const std::vector<std::string>& feature_names = {}) {

@@ -38,4 +38,8 @@ inline constexpr double converged_secular_step = 1e-9;
 
 // ---- Validation and checks ----
 
+/// A class's covariance is compared with the pooled one along eigenvalues above this share of the largest.
+/// The ratio's error is eps over that share, so it keeps six digits.
+inline constexpr double least_ranked_eigenvalue = 1e-10;
+
 }  // namespace separa::detail
