@@ -60,7 +60,7 @@ TEST_CASE("stratified folds differ in size by at most a row, in each class and i
 TEST_CASE("stratified folds follow the seed alone, on every platform") {
   const std::vector<int> y{0, 1, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1};
   // The same deal, written in Python with its unbounded integers.
-  CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{2, 1, 1, 2, 0, 0, 1, 2, 0, 2, 0, 1});
+  CHECK(Folds::stratified(3, 42).assign(y) == std::vector<Index>{1, 1, 0, 0, 1, 2, 0, 2, 2, 2, 0, 1});
   CHECK(Folds::stratified(3, 43).assign(y) != Folds::stratified(3, 42).assign(y));
   const auto checksum = [](int rows, int modulus, int width) {
     std::vector<int> large;
@@ -71,10 +71,8 @@ TEST_CASE("stratified folds follow the seed alone, on every platform") {
     for (const Index fold : Folds::stratified(10, 42).assign(large)) sum += row++ * fold;
     return sum;
   };
-  support::on_each_path([&] {
-    CHECK(checksum(9000, 7, 2) == 181554158);     // Three classes.
-    CHECK(checksum(30000, 23, 1) == 2023872527);  // Twelve.
-  });
+  CHECK(checksum(9000, 7, 2) == 182745788);     // Three classes.
+  CHECK(checksum(30000, 23, 1) == 2026814715);  // Twelve.
 }
 
 TEST_CASE("over many seeds, a row is equally likely to be in each fold") {
@@ -86,16 +84,22 @@ TEST_CASE("over many seeds, a row is equally likely to be in each fold") {
   CHECK((visits.array() - 1000).abs().maxCoeff() < 4 * std::sqrt(3000 * 2.0 / 9));
 }
 
-TEST_CASE("nearby rows, and the matching rows of two classes, share a fold as often as chance has it") {
+TEST_CASE("rows at any distance, within a class or across two, share a fold as often as chance has it") {
   constexpr std::size_t half = 16000;
   std::vector<int> y(half);
   y.resize(2 * half, 1);
   const std::vector<Index> folds = Folds::stratified(10, GENERATE(0U, 1U, 2U)).assign(y);
-  for (const std::size_t lag : {1U, 2U, 4U, 8U, 16U, 100U, 16000U}) {
+  for (const std::size_t lag : {1U, 2U, 4U, 8U, 16U, 100U, 1024U, 1030U, 2060U, 16000U}) {
     double shared = 0;
     for (std::size_t i = 0; i < half; ++i) shared += folds[i] == folds[i + lag] ? 1 : 0;
-    CHECK(std::abs(shared / half - 0.1) < 4 * std::sqrt(0.09 / 1000));  // The deck has about 1,000 cards.
+    CHECK(std::abs(shared / half - 0.1) < 4 * std::sqrt(0.09 / half));
   }
+}
+
+TEST_CASE("a number of folds means that many stratified ones") {
+  const Sample data = support::gaussian_classes(60, 3, 3, 2);
+  CHECK(separa::cross_validate_lda(data.X, data.y, 5).posteriors ==
+        separa::cross_validate_lda(data.X, data.y, Folds::stratified(5)).posteriors);
 }
 
 TEST_CASE("given folds are numbered in the order of their labels") {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "separa/detail/evaluation/validation/any_classifier.hpp"
 #include "separa/detail/evaluation/validation/cross_validator.hpp"
-#include "separa/detail/input/posteriors.hpp"
 #include "separa/folds.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"
@@ -18,16 +19,40 @@ namespace separa {
 template <class Options>
 struct Choice {
   Options options;
-  Index index = 0;            ///< Its place among the candidates.
-  std::vector<Index> errors;  ///< Of every candidate.
+  Index index = 0;                    ///< Its place among the candidates.
+  std::vector<Index> errors;          ///< Of every candidate.
+  std::vector<double> error_rates{};  ///< Likewise. With weights, these decide.
 };
 
 namespace detail {
 
-template <class Rule, class T>
-CrossValidator<Rule, T> make_validator(const Sample<T>& sample, Index classes, const Plan& plan,
-                                       const Folds& folds) {
-  return {sample, classes, plan.scatter(), folds.assign(sample.codes, sample.X.rows, classes), folds.count()};
+struct FoldAccess {
+  /// Each row's fold. Weights can drop a class from `labels`, but do not change the folds.
+  template <class Labels, class Label>
+  static auto numbers(const Folds& folds, const Labels& y, const WeightedLabels<Label>& labels, Index rows) {
+    if (labels.weights() != nullptr) return folds.numbers(y);
+    return folds.numbers(labels.codes(), rows, size_of(labels.classes()));
+  }
+};
+
+/// `cross_validate` on any kind of X, which has `rows` rows. `take(indices)` copies some of them, as whatever
+/// `fit` and its classifier's `predict_proba` accept. The weights may be `Unweighted`.
+template <class Scalar, class Take, class Labels, class Weights, class Fit>
+Validation<Scalar, LabelOf<Labels>> validate_copies(Index rows, const Take& take, const Labels& y,
+                                                    const Weights& weights, const Folds& folds,
+                                                    const Fit& fit) {
+  constexpr bool weighted = !std::is_same_v<Weights, Unweighted>;
+  const WeightedLabels<LabelOf<Labels>> labels(y, weights, rows);
+  const auto fold_of = FoldAccess::numbers(folds, y, labels, rows);
+  return decide<Validation<Scalar, LabelOf<Labels>>>(
+      refit_each_fold<Scalar, weighted>(labels, fold_of, folds.count(), take, fit), labels);
+}
+
+template <class Rule, class Derived, class Labels>
+CrossValidator<Rule, ValueOf<Derived>> make_validator(const LabeledData<Derived, Labels>& data,
+                                                      const Labels& y, const Plan& plan, const Folds& folds) {
+  return {data.sample(), size_of(data.classes()), plan.scatter(),
+          FoldAccess::numbers(folds, y, data, data.sample().X.rows), folds.count()};
 }
 
 template <class Rule, class Derived, class Labels, class Options>
@@ -35,8 +60,8 @@ auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const F
                     const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
   const Plan plan = checked_plan(options, data.classes(), data.sample().X);
-  auto validator = make_validator<Rule>(data.sample(), size_of(data.classes()), plan, folds);
-  return validate(data.sample(), data.classes(), [&](auto& verdicts) { validator.run(plan, verdicts); });
+  return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(
+      make_validator<Rule>(data, y, plan, folds).run(plan), data);
 }
 
 template <class Rule, class Derived, class Labels, class Options>
@@ -49,16 +74,16 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
   for (const Options& options : candidates) {
     plans.push_back(checked_plan(options, data.classes(), data.sample().X));
   }
-  auto validator = make_validator<Rule>(data.sample(), size_of(data.classes()), plans.front(), folds);
+  auto validator = make_validator<Rule>(data, y, plans.front(), folds);
   std::vector<Index> errors;
-  errors.reserve(plans.size());
+  std::vector<double> rates;
   for (const Plan& plan : plans) {
-    Verdicts verdicts(data.sample(), size_of(data.classes()));
-    validator.run(plan, verdicts);
-    errors.push_back(verdicts.errors());
+    const auto result = decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(validator.run(plan), data);
+    errors.push_back(result.errors);
+    rates.push_back(result.error_rate());
   }
-  const Index best = std::min_element(errors.begin(), errors.end()) - errors.begin();
-  return {at(candidates, best), best, std::move(errors)};
+  const Index best = std::min_element(rates.begin(), rates.end()) - rates.begin();
+  return {at(candidates, best), best, std::move(errors), std::move(rates)};
 }
 
 }  // namespace detail
@@ -66,7 +91,7 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
 /// What `fit_lda` without each fold predicts for that fold's rows. Whatever the options leave to the data,
 /// such as the priors, each fit takes from its own rows.
 ///
-///     auto cv = separa::cross_validate_lda(X, y, separa::Folds::stratified(10));
+///     auto cv = separa::cross_validate_lda(X, y, 10);
 ///     double rate = cv.error_rate();
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
@@ -96,6 +121,20 @@ Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& 
   return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
 }
 
+/// Cross-validates any classifier on weighted rows, by `fit(rows, labels, weights)`.
+template <class Derived, class Labels, class Weights, class Fit>
+Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
+    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights, const Folds& folds,
+    const Fit& fit) {
+  const auto rows = detail::rows_of(X);
+  detail::require_data(rows.view());
+  detail::require_finite(rows.view());
+  const auto take = [&](const std::vector<Index>& indices) -> MatrixOf<detail::ValueOf<Derived>> {
+    return detail::as_matrix(rows.view())(indices, Eigen::seqN(0, X.cols()));
+  };
+  return detail::validate_copies<detail::ScalarOf<Derived>>(X.rows(), take, y, weights, folds, fit);
+}
+
 /// Cross-validates any classifier. `fit(rows, labels)` gets a matrix and a `std::vector`, copied for each
 /// fold, and returns something with ascending `classes()` and `predict_proba(rows)`.
 ///
@@ -105,39 +144,7 @@ Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& 
 template <class Derived, class Labels, class Fit>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds, const Fit& fit) {
-  using Scalar = detail::ScalarOf<Derived>;
-  using Label = detail::LabelOf<Labels>;
-  const detail::LabeledData<Derived, Labels> data(X, y, detail::Unweighted{});
-  const auto sample = data.sample();
-  const auto& classes = data.classes();
-  detail::require_data(sample.X);
-  detail::require_finite(sample.X);
-  const auto fold_of = folds.assign(sample.codes, X.rows(), detail::size_of(classes));
-  const auto copy = [&](const std::vector<Index>& rows) -> MatrixOf<Scalar> {
-    return detail::as_matrix(sample.X)(rows, Eigen::seqN(0, X.cols()));
-  };
-  const auto judge = [&](Index fold, detail::Verdicts<Scalar>& verdicts) {
-    std::vector<Index> training;
-    std::vector<Index> held;
-    std::vector<Label> labels;
-    for (Index i = 0; i < X.rows(); ++i) (fold_of(i) == fold ? held : training).push_back(i);
-    labels.reserve(training.size());
-    for (const Index i : training) labels.push_back(classes[sample.codes[i]]);
-    const MatrixOf<Scalar> rows = copy(training);
-    const auto model = fit(rows, labels);
-    const MatrixOf<Scalar> posteriors = model.predict_proba(copy(held)).template cast<Scalar>();
-    detail::require_posteriors(detail::view(posteriors), detail::size_of(held),
-                               detail::size_of(model.classes()));
-    std::vector<int> known;
-    for (const Label& label : model.classes()) {
-      known.push_back(static_cast<int>(detail::index_of(classes, label)));
-    }
-    verdicts.record(detail::view(posteriors), known, 0, held.data());
-  };
-  return detail::validate(sample, classes, [&](auto& verdicts) {
-    for (Index fold = 0; fold < folds.count(); ++fold) judge(fold, verdicts);
-    verdicts.decide(0, X.rows());
-  });
+  return cross_validate(X, y, detail::Unweighted{}, folds, fit);
 }
 
 }  // namespace separa

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -9,9 +10,16 @@
 #include "separa/detail/input/labels.hpp"
 
 namespace separa {
+namespace detail {
+struct FoldAccess;
+}
 
 class Folds {
  public:
+  /// A number of folds means `stratified(count)`.
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Folds(Integer count) : Folds(static_cast<Index>(count), 0, {}) {}  // NOLINT(google-explicit-constructor)
+
   /// Random folds with the same mix of classes. Their sizes differ by at most one row, in each class and in
   /// all. The same labels and seed give the same folds on every platform.
   static Folds stratified(Index count = 10, std::uint64_t seed = 0) { return {count, seed, {}}; }
@@ -30,14 +38,30 @@ class Folds {
   /// Each row's fold, from 0 to `count() - 1`.
   template <class Labels>
   std::vector<Index> assign(const Labels& y) const {
-    const Index rows = detail::length_of(y, "the labels");
-    const detail::Encoding<detail::LabelOf<Labels>> encoding(y, rows);
-    const Numbers folds = assign(encoding.codes(), rows, detail::size_of(encoding.classes()));
+    const Numbers folds = numbers(y);
     return {folds.begin(), folds.end()};
   }
 
-  /// For the library's own use.
-  VectorOf<std::uint32_t> assign(const std::uint32_t* codes, Index rows, Index classes) const {
+ private:
+  friend struct detail::FoldAccess;
+  using Numbers = VectorOf<std::uint32_t>;
+
+  Folds(Index count, std::uint64_t seed, Numbers given)
+      : count_(count), seed_(seed), given_(std::move(given)) {
+    if (count < 2 || count > detail::most_classes) {
+      detail::fail(ErrorCode::invalid_option, "there must be from 2 to ", detail::most_classes,
+                   " folds, not ", count);
+    }
+  }
+
+  template <class Labels>
+  Numbers numbers(const Labels& y) const {
+    const Index rows = detail::length_of(y, "the labels");
+    const detail::Encoding<detail::LabelOf<Labels>> encoding(y, rows);
+    return numbers(encoding.codes(), rows, detail::size_of(encoding.classes()));
+  }
+
+  Numbers numbers(const std::uint32_t* codes, Index rows, Index classes) const {
     if (given_.size() > 0) {
       detail::require_one_per_row(given_.size(), rows, "fold labels");
       return given_;
@@ -47,17 +71,6 @@ class Folds {
                    " rows; use fewer folds");
     }
     return detail::deal_folds(codes, rows, classes, count_, seed_);
-  }
-
- private:
-  using Numbers = VectorOf<std::uint32_t>;
-
-  Folds(Index count, std::uint64_t seed, Numbers given)
-      : count_(count), seed_(seed), given_(std::move(given)) {
-    if (count < 2 || count > detail::most_classes) {
-      detail::fail(ErrorCode::invalid_option, "there must be from 2 to ", detail::most_classes,
-                   " folds, not ", count);
-    }
   }
 
   Index count_;

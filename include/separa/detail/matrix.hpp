@@ -31,8 +31,12 @@ using kernel::View;
 /// `template <class = OnDemand>` marks code that few files need, so that only its callers compile it.
 struct OnDemand;
 
+/// The type in which a model of values of type T computes. A double holds integers of up to 32 bits exactly.
 template <class T>
-inline constexpr double epsilon = static_cast<double>(std::numeric_limits<T>::epsilon());
+using RealOf = std::conditional_t<std::is_same_v<T, float>, float, double>;
+
+template <class T>
+inline constexpr double epsilon = static_cast<double>(std::numeric_limits<RealOf<T>>::epsilon());
 
 /// A view of any directly addressable Eigen object.
 template <class Dense>

@@ -1,4 +1,4 @@
-// Loops over class indices: finding those of the commonest labels, consecutive integers; pairing; comparing.
+// The class indices of the commonest labels, consecutive integers.
 #pragma once
 
 #include "separa/kernel/view.hpp"
@@ -41,67 +41,6 @@ struct ConsecutiveCodes {
       done = end;
     }
     return done;
-  }
-};
-
-/// pairs[i] = outer[i] inners + inner[i].
-struct PairedCodes {
-  const std::uint32_t* outer;
-  const std::uint32_t* inner;
-  Index rows;
-  std::uint32_t inners;
-  std::uint32_t* pairs;
-
-  template <int Bytes>
-  SEPARA_INLINE void run() const {
-    constexpr int width = lanes<std::uint32_t, Bytes>;
-    const PairedCodes job = *this;
-    Index i = 0;
-    for (; i + width <= job.rows; i += width) job.pair<width>(i);
-    for (; i < job.rows; ++i) job.pair<1>(i);
-  }
-
- private:
-  template <int W>
-  SEPARA_INLINE void pair(Index i) const {
-    Vec<std::uint32_t, W> code;
-    Vec<std::uint32_t, W> rest;
-    prefetch(outer, i + 2048);
-    prefetch(inner, i + 2048);
-    load(code, outer + i);
-    load(rest, inner + i);
-    code = code * inners + rest;
-    store(pairs + i, code);
-  }
-};
-
-/// In how many of fewer than 2^32 places two arrays differ.
-struct CountDifferences {
-  const std::uint32_t* one;
-  const std::uint32_t* other;
-  Index rows;
-
-  template <int Bytes>
-  SEPARA_INLINE Index run() const {
-    constexpr int width = lanes<std::uint32_t, Bytes>;
-    const Index whole = rows / width * width;
-    return count<width>(0, whole) + count<1>(whole, rows);
-  }
-
- private:
-  template <int W>
-  SEPARA_INLINE Index count(Index begin, Index end) const {
-    using V = Vec<std::uint32_t, W>;
-    V tally{};
-    for (Index i = begin; i < end; i += W) {
-      V a;
-      V b;
-      prefetch(one, i + 2048);
-      load(a, one + i);
-      load(b, other + i);
-      tally += a != b ? V{} + 1 : V{};
-    }
-    return static_cast<Index>(sum_lanes<std::uint32_t, W>(tally));
   }
 };
 

@@ -1,4 +1,4 @@
-// Numbers and lists rows by group, for a few groups. There a plain loop stalls, since each row waits for the
+// Lists rows by group, for a few groups. There a plain loop stalls, since each row waits for the
 // counter that one just before it stored. Here each lane counts for itself, in a register.
 #pragma once
 
@@ -8,24 +8,26 @@
 
 namespace separa::kernel {
 
-/// Numbers the rows of each group. Every register width gives the same numbers.
-struct PlaceByGroup {
+/// Lists the rows of group g from rows[starts[g]] on. Every register width gives the same order.
+struct ListByGroup {
   const std::uint32_t* codes;
   Index count;
   Index groups;
-  std::uint32_t* nexts;   ///< Each group's next free place, which advances.
-  std::uint32_t* places;  ///< One a row.
+  std::uint32_t* places;  ///< Scratch, one a row.
+  std::uint32_t* starts;  ///< One more than there are groups. The first must be 0.
+  std::uint32_t* rows;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
-    const PlaceByGroup job = *this;
-    job.fetch_next();
-    for (Index g = 0; g < job.groups; ++g) job.nexts[g] = job.place<Bytes>(g, job.nexts[g]);
+    const ListByGroup job = *this;
+    for (Index i = 0; i < job.count; i += line) prefetch(job.codes, job.count + i);  // The next block's.
+    for (Index g = 0; g < job.groups; ++g) job.starts[g + 1] = job.place<Bytes>(g, job.starts[g]);
+    SEPARA_UNROLL
+    for (Index i = 0; i < job.count; ++i) job.rows[job.places[i]] = static_cast<std::uint32_t>(i);
   }
 
-  SEPARA_INLINE void fetch_next() const {
-    for (Index i = 0; i < count; i += line) prefetch(codes, count + i);
-  }
+ private:
+  static constexpr Index line = panel_height<std::uint32_t>;
 
   /// Gives a group's rows the places from `next` on, and returns the one after them.
   template <int Bytes>
@@ -39,9 +41,6 @@ struct PlaceByGroup {
     }
     return next;
   }
-
- private:
-  static constexpr Index line = panel_height<std::uint32_t>;
 
   /// Lane after lane, where a lane has one row of each line.
   template <int W>
@@ -66,26 +65,6 @@ struct PlaceByGroup {
       tally -= code == group ? V{} - 1 : V{};
       store(places + i, place);
     }
-  }
-};
-
-/// Lists the rows of group g from rows[starts[g]] on.
-struct ListByGroup {
-  const std::uint32_t* codes;
-  Index count;
-  Index groups;
-  std::uint32_t* places;  ///< Scratch, one a row.
-  std::uint32_t* starts;  ///< One more than there are groups. The first must be 0.
-  std::uint32_t* rows;
-
-  template <int Bytes>
-  SEPARA_INLINE void run() const {
-    const ListByGroup job = *this;
-    const PlaceByGroup placer{codes, count, groups, nullptr, places};
-    placer.fetch_next();
-    for (Index g = 0; g < job.groups; ++g) job.starts[g + 1] = placer.place<Bytes>(g, job.starts[g]);
-    SEPARA_UNROLL
-    for (Index i = 0; i < job.count; ++i) job.rows[job.places[i]] = static_cast<std::uint32_t>(i);
   }
 };
 

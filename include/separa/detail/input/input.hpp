@@ -75,8 +75,7 @@ class Coefficients {
 
 /// The scalar that a model of these rows computes in. The stand-in for a wrong one keeps the message short.
 template <class Derived>
-using ScalarOf =
-    std::conditional_t<std::is_same_v<std::remove_const_t<typename Derived::Scalar>, float>, float, double>;
+using ScalarOf = RealOf<std::remove_const_t<typename Derived::Scalar>>;
 
 /// Observations, one a row.
 template <class Derived>
@@ -89,6 +88,10 @@ auto rows_of(const Eigen::DenseBase<Derived>& X) {
     return Coefficients<Matrix>(Matrix());
   }
 }
+
+/// The type of the values in the view of `rows_of(X)`.
+template <class Derived>
+using ValueOf = typename decltype(rows_of(std::declval<const Derived&>()))::Scalar;
 
 /// Calls `visit(items, count)`, where `items[i]` reads an Eigen vector or a random-access range.
 template <class Sequence, class Visit>

@@ -160,27 +160,40 @@ class Encoding {
   VectorOf<std::uint32_t> codes_;
 };
 
-/// Checked training data for a classifier. It refers to the caller's X and weights.
-template <class Derived, class Labels, class Label = LabelOf<Labels>>
-class LabeledData {
+/// The checked labels and weights of some rows. It refers to the caller's weights.
+template <class Label>
+class WeightedLabels {
  public:
-  using Scalar = ScalarOf<Derived>;
-
-  template <class WeightSequence>
-  LabeledData(const Eigen::DenseBase<Derived>& X, const Labels& y, const WeightSequence& weights,
-              std::vector<Label> expected = {})
-      : rows_(rows_of(X)), encoding_(y, X.rows(), std::move(expected)), weights_(weights, X.rows()) {
+  template <class Labels, class WeightSequence>
+  WeightedLabels(const Labels& y, const WeightSequence& weights, Index rows, std::vector<Label> expected = {})
+      : encoding_(y, rows, std::move(expected)), weights_(weights, rows) {
     encoding_.drop_weightless(weights_.data());
   }
 
-  Sample<Scalar> sample() const { return {rows_.view(), encoding_.codes(), weights_.data()}; }
   const std::vector<Label>& classes() const { return encoding_.classes(); }
+  const std::uint32_t* codes() const { return encoding_.codes(); }
+  /// Null: all are 1.
+  const double* weights() const { return weights_.data(); }
   void renumber(const std::vector<Label>& classes) { encoding_.renumber(classes); }
 
  private:
-  decltype(rows_of(std::declval<const Derived&>())) rows_;
   Encoding<Label> encoding_;
   Weights weights_;
+};
+
+/// Checked training data for a classifier. It refers to the caller's X.
+template <class Derived, class Labels, class Label = LabelOf<Labels>>
+class LabeledData : public WeightedLabels<Label> {
+ public:
+  template <class WeightSequence>
+  LabeledData(const Eigen::DenseBase<Derived>& X, const Labels& y, const WeightSequence& weights,
+              std::vector<Label> expected = {})
+      : WeightedLabels<Label>(y, weights, X.rows(), std::move(expected)), rows_(rows_of(X)) {}
+
+  auto sample() const { return Sample{rows_.view(), this->codes(), this->weights()}; }
+
+ private:
+  decltype(rows_of(std::declval<const Derived&>())) rows_;
 };
 
 }  // namespace separa::detail

@@ -26,6 +26,9 @@ struct Sample {
   }
 };
 
+template <class T>
+Sample(View<T>, const std::uint32_t*, const double*) -> Sample<T>;
+
 struct WeightRange {
   double least = std::numeric_limits<double>::max();
   double greatest = 0;

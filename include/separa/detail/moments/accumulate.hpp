@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "separa/detail/moments/masked_pass.hpp"
-#include "separa/detail/moments/picked_pass.hpp"
 #include "separa/detail/moments/sorted_pass.hpp"
 
 namespace separa::detail {
@@ -40,8 +39,6 @@ void accumulate_serially(Statistic* statistics, Index count, const Sample<Source
     } else {
       sorted_pass(groups, sample, {});
     }
-  } else if (groups.features() <= picked_pass_features) {
-    picked_pass(groups, sample, *order, block);
   } else {
     sorted_pass(groups, sample, {order, block});
   }

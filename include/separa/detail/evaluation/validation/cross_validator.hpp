@@ -8,12 +8,15 @@
 
 #include "separa/detail/evaluation/validation/fold_reader.hpp"
 #include "separa/detail/evaluation/validation/refit.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
 /// Validates any number of plans on the same folds. `Rule` is how their models score.
 template <class Rule, class T>
 class CrossValidator {
+  using Real = RealOf<T>;
+
  public:
   CrossValidator(const Sample<T>& sample, Index classes, Scatter scatter, VectorOf<std::uint32_t> folds,
                  Index count)
@@ -21,22 +24,23 @@ class CrossValidator {
         classes_(classes),
         count_(count),
         matrices_(scatter == Scatter::per_class ? classes : 1),
-        order_(folds.data(), sample.codes, sample.X.rows, count, may_sum() ? classes : 1, chunk_length()) {
-    if (may_sum()) sum_folds(scatter, folds.data());
+        order_(std::move(folds), sample.codes, count, may_sum() ? classes : 1, chunk_length()) {
+    if (may_sum()) sum_folds(scatter);
     if (moments_.empty()) require_finite(sample.X);
   }
 
-  /// Records and decides every row.
-  void run(Plan plan, Verdicts<T>& verdicts) {
+  /// The held-out posteriors, n x K.
+  MatrixOf<Real> run(Plan plan) {
+    auto posteriors = allocate<MatrixOf<Real>>(sample_.X.rows, classes_);
     // Models wait until a pass over the rows can serve several, as far as memory allows.
-    const double batch = moments_.empty() ? 1 : 0x1p27 / statistic_bytes();
+    const double batch = moments_.empty() ? 1 : kernel::most_waiting_model_bytes / statistic_bytes();
     std::vector<Refit<Rule, T>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
       models.emplace_back(sample_, classes_, plan,
-                          HeldOut{[&](Index i) { return order_.fold_of(i) == fold; }, "fold", fold}, others);
+                          HeldOut{[&](Index i) { return order_.is_in_fold(i, fold); }, "fold", fold}, others);
       if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
       if (fold + 1 < count_ && static_cast<double>(models.size()) < batch) return;
-      judge(models, fold + 1 - size_of(models), verdicts);
+      judge(models, fold + 1 - size_of(models), posteriors);
       models.clear();
     };
     if (moments_.empty()) {
@@ -50,6 +54,7 @@ class CrossValidator {
           },
           [&](Index fold, const Statistic& others) { fit(fold, &others); });
     }
+    return posteriors;
   }
 
  private:
@@ -59,7 +64,7 @@ class CrossValidator {
   }
 
   bool may_sum() const {
-    return static_cast<double>(count_) * statistic_bytes() <= SEPARA_MEMORY_LIMIT / 4 &&
+    return static_cast<double>(count_) * statistic_bytes() <= kernel::most_fold_moment_bytes &&
            suits_moments(sample_.X.rows - sample_.X.rows / count_, classes_, sample_.X.cols);
   }
 
@@ -71,8 +76,6 @@ class CrossValidator {
         matrices_ > 1 ? classes_ * std::clamp<Index>(features / 2, 24, 256) : 8 * classes_;
     const Index wanted = std::min(std::max(24'000 / features, count_ * std::max<Index>(each_fold, 96)),
                                   (Index{1} << 23) / features + 1);
-    // Threads take whole chunks, which must not share a word of a vector<bool>.
-    if (parts() > 1) return kernel::round_up(wanted, 64);
     // Even chunks leave over the last rows, which cannot be read in place: a load would pass the data's end.
     const Index rows = std::max<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
     return rows / ((rows + wanted - 1) / wanted);
@@ -81,10 +84,11 @@ class CrossValidator {
   Index parts() const { return part_count(static_cast<double>(sample_.X.rows) * statistic_bytes() / 8); }
 
   /// One pass serves all folds. Keeps no moments if a fold leaves too few rows.
-  void sum_folds(Scatter scatter, const std::uint32_t* groups) {
+  void sum_folds(Scatter scatter) {
     const Index rows = sample_.X.rows;
     moments_.assign(static_cast<std::size_t>(count_), Statistic(scatter, sample_.X.cols, classes_));
-    accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, groups}, &order_.by_group());
+    accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, order_.groups()},
+                            &order_.by_group());
     bool enough = true;
     for (Statistic& statistic : moments_) {
       require_sound(statistic, sample_);
@@ -108,22 +112,25 @@ class CrossValidator {
   /// The models are those of the folds from `begin` on. Scattered writes would each wait for memory, so a
   /// chunk's posteriors are written in the order of its lists, and go to their rows once they are all in
   /// cache.
-  void judge(const std::vector<Refit<Rule, T>>& models, Index begin, Verdicts<T>& verdicts) {
+  void judge(const std::vector<Refit<Rule, T>>& models, Index begin, MatrixOf<Real>& posteriors) {
     const Index end = begin + size_of(models);
     const Index length = order_.chunk_length();
     const auto judge_part = [&](Index, Index top, Index bottom) {
       FoldReader<T> reader(sample_.X, order_, classes_ + 1);
-      const Scratch<T> spare(length);
+      const Scratch<Real> spare(length);
       for (Index first = top; first < bottom; first += length) {
         const Index rows = std::min(length, bottom - first);
         const std::uint32_t* order = order_.folds_of_chunk(first).rows;
-        reader.for_each_block(first, rows, begin, end, [&](Index fold, RowBlock<T, T>& block, T* scratch) {
+        reader.for_each_block(first, rows, begin, end, [&](Index fold, auto& block, Real* scratch) {
           const Index place = first + (block.list() - order);
-          at(models, fold - begin).judge(block, scratch, verdicts, place, first + rows);
+          at(models, fold - begin).judge(block, scratch, posteriors, place, first + rows);
         });
-        if (end < count_) continue;
-        verdicts.permute(first, order, rows, spare.data());
-        verdicts.decide(first, rows);
+        for (Index k = 0; end == count_ && k < classes_; ++k) {
+          Real* column = &posteriors(first, k);
+          std::copy_n(column, rows, spare.data());
+          SEPARA_UNROLL
+          for (Index i = 0; i < rows; ++i) column[order[i]] = spare[i];
+        }
       }
     };
     for_each_part(parts(), sample_.X.rows, judge_part, length);

@@ -19,7 +19,7 @@ namespace separa::detail {
 inline constexpr double least_remainder = 0.01;
 
 /// Each class's g, and 0 for a class that has fewer than `fewest` rows and needs a refit.
-inline Vector stretches(Vector counts, double fewest) {
+inline Vector deletion_factors(Vector counts, double fewest) {
   for (Index k = 0; k < counts.size(); ++k) counts(k) = counts(k) < fewest ? 0 : counts(k) / (counts(k) - 1);
   return counts;
 }
@@ -30,7 +30,7 @@ class LinearDowndate {
  public:
   LinearDowndate(const Estimate& estimate, const Vector& priors)
       : freedom_(estimate.freedom),
-        stretches_(stretches(estimate.counts, 2)),
+        deletion_factors_(deletion_factors(estimate.counts, 2)),
         log_priors_(log_priors<double>(priors)) {
     const Whitener& within = estimate.pooled;
     const Matrix means = within.whiten(estimate.deviations);
@@ -62,7 +62,7 @@ class LinearDowndate {
     const double* log_priors = log_priors_.data();
     for (Index i = 0, count = block.count(); i < count; ++i) {
       const auto c = static_cast<Index>(codes[i]);
-      const double g = stretches_(c);
+      const double g = deletion_factors_(c);
       const double norm = norms[i];
       const double own = norm + scores[i + c * stride];
       const double remainder = 1 - g * inverse_freedom * own;
@@ -84,7 +84,7 @@ class LinearDowndate {
 
  private:
   double freedom_;
-  Vector stretches_;
+  Vector deletion_factors_;
   Vector log_priors_;
   Matrix gaps_;  // The squared distances between the means.
   AffineMap<double> whiten_;
@@ -94,7 +94,7 @@ class LinearDowndate {
 
 /// Fills in the posteriors of the rows that the closed form covers, and marks the others.
 template <class Downdate, class T>
-void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<T>& posteriors,
+void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<RealOf<T>>& posteriors,
                    std::vector<char>& refit) {
   if (!downdate.is_accurate()) return;
   std::fill(refit.begin(), refit.end(), char{0});
@@ -106,14 +106,14 @@ void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<T
         downdate.score(block, sample.codes + block.first(), scores, &at(refit, block.first()));
         const kernel::Softmax<double> softmax{scores, block.count(), classes,
                                               stride, scores,        scores + classes * stride};
-        if constexpr (std::is_same_v<T, double>) {
+        if constexpr (std::is_same_v<RealOf<T>, double>) {
           if (block.count() == block.padded_count())
             return kernel::run(softmax.into(&posteriors(block.first(), 0), posteriors.rows()));
         }
         kernel::run(softmax);
         for (Index k = 0; k < classes; ++k) {
           posteriors.col(k).segment(block.first(), block.count()) =
-              Eigen::Map<const Vector>(scores + k * stride, block.count()).template cast<T>();
+              Eigen::Map<const Vector>(scores + k * stride, block.count()).template cast<RealOf<T>>();
         }
       });
 }

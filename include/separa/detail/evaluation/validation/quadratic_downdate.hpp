@@ -74,7 +74,7 @@ class QuadraticDowndate {
       : own_(spread, recipe, full, priors, 1),
         others_(spread, recipe, full, priors, 0),
         others_rule_(others_.estimate(), priors),
-        stretches_(stretches(full->counts, 3)) {
+        deletion_factors_(deletion_factors(full->counts, 3)) {
     if (others_.loss(0) == 0) return;
     require_room(full->means.rows() + 1, classes(), "use cross-validation, which needs none of them");
     own_rule_.emplace(own_.estimate(), priors);
@@ -115,7 +115,7 @@ class QuadraticDowndate {
     }
     for (Index i = 0; i < count; ++i) {
       const auto c = static_cast<Index>(codes[i]);
-      const double g = stretches_(c);
+      const double g = deletion_factors_(c);
       const double remainder = 1 - g * own_.loss(c) * spare[i];
       if (g == 0 || remainder < least_remainder) {
         refit[i] = 1;
@@ -127,7 +127,7 @@ class QuadraticDowndate {
   }
 
  private:
-  Index classes() const { return stretches_.size(); }
+  Index classes() const { return deletion_factors_.size(); }
 
   /// Turns class k's squared distances v' A^-1 v into scores, for rows of other classes: u = v + m_k - m_c.
   void score_pooled(Index k, const Matrix& points, const std::uint32_t* codes, double* column,
@@ -138,7 +138,7 @@ class QuadraticDowndate {
       const auto c = static_cast<Index>(codes[i]);
       const double along = (points.col(i) - mean).dot(slopes.col(c));
       const double cross = column[i] + along;  // u' A^-1 v
-      const double loss = stretches_(c) * others_.loss(k);
+      const double loss = deletion_factors_(c) * others_.loss(k);
       const double remainder = 1 - loss * (cross + along + gaps_(c, k));
       if (remainder < least_remainder) {
         refit[i] = 1;
@@ -153,7 +153,7 @@ class QuadraticDowndate {
   QuadraticParts<> others_;
   QuadraticRule<double> others_rule_;
   std::optional<QuadraticRule<double>> own_rule_;  // With pooling only, as are the slopes and gaps.
-  Vector stretches_;
+  Vector deletion_factors_;
   std::vector<Matrix> slopes_;  // For each k, the columns A^-1 (m_k - m_c).
   Matrix gaps_;                 // (m_k - m_c)' A^-1 (m_k - m_c), in column k.
 };

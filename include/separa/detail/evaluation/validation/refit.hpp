@@ -8,8 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/evaluation/validation/plain_qda.hpp"
-#include "separa/detail/evaluation/validation/verdicts.hpp"
+#include "separa/detail/evaluation/validation/decide.hpp"
 #include "separa/detail/input/gather.hpp"
 #include "separa/detail/models/discriminants.hpp"
 #include "separa/detail/models/scoring/linear_rule.hpp"
@@ -94,6 +93,8 @@ struct HeldOut {
 /// The model of the rows that are not held out. `Rule` is how it scores.
 template <class Rule, class T>
 class Refit {
+  using Real = RealOf<T>;
+
  public:
   /// `others` is the statistic of the remaining rows. Without it, they are copied.
   Refit(const Sample<T>& sample, Index classes, const Plan& plan, const HeldOut& held,
@@ -115,10 +116,6 @@ class Refit {
     const std::vector<double> priors = of_known(plan.priors);
     require_fittable(counts.sum(), priors, plan.recipe.divisor, held);
     if (known_.size() == 1) return;
-    if constexpr (quadratic) {
-      if (others != nullptr && is_plain_qda(plan.recipe)) plain_ = {*others, plan.recipe.divisor, priors};
-      if (!plain_.empty()) return;
-    }
 
     Recipe recipe = plan.recipe;
     recipe.pooling_amounts = of_known(recipe.pooling_amounts);
@@ -143,31 +140,27 @@ class Refit {
 
   /// Records the posteriors of a block as those of the rows from `first` on, and may spoil the rest of the
   /// rows before `end`. `scratch` has a column for each class, and one more.
-  void judge(RowBlock<T, T>& block, T* scratch, Verdicts<T>& verdicts, Index first, Index end) const {
+  template <class Block>
+  void judge(Block& block, Real* scratch, MatrixOf<Real>& all, Index first, Index end) const {
     const Index classes = size_of(known_);
     const Index stride = block.capacity();
-    MatrixOf<T>& all = verdicts.posteriors();
     if (classes == 1) {
-      std::fill_n(scratch, block.count(), T(1));
+      std::fill_n(scratch, block.count(), Real(1));
     } else {
-      score(block, scratch);
-      const kernel::Softmax<T> softmax{scratch, block.count(), classes,
-                                       stride,  scratch,       scratch + classes * stride};
+      rule_->score(block, scratch);
+      const kernel::Softmax<Real> softmax{scratch, block.count(), classes,
+                                          stride,  scratch,       scratch + classes * stride};
       if (classes == all.cols() && first + block.padded_count() <= end) {
         return kernel::run(softmax.into(&all(first, 0), all.rows()));
       }
       kernel::run(softmax);
     }
-    verdicts.record(kernel::make_view<T>(scratch, block.count(), classes, 1, stride), known_, first);
+    record_posteriors(all, kernel::make_view<Real>(scratch, block.count(), classes, 1, stride), known_,
+                      first);
   }
 
  private:
-  static constexpr bool quadratic = std::is_same_v<Rule, QuadraticRule<T>>;
-
-  void score(RowBlock<T, T>& block, T* scores) const {
-    if (rule_) return rule_->score(block, scores);
-    if constexpr (quadratic) plain_.score(block, scores);
-  }
+  static constexpr bool quadratic = std::is_same_v<Rule, QuadraticRule<Real>>;
 
   /// The entries of the classes that are left, if there are any entries.
   std::vector<double> of_known(const std::vector<double>& values) const {
@@ -217,9 +210,8 @@ class Refit {
     return estimate(training, size_of(known_), recipe);
   }
 
-  std::vector<int> known_;  // The classes that still have rows.
-  PlainQda<T> plain_;
-  std::optional<Rule> rule_;  // None if only one class is left, or if `plain_` serves.
+  std::vector<int> known_;    // The classes that still have rows.
+  std::optional<Rule> rule_;  // None if only one class is left.
   bool looked_again_ = false;
 };
 

@@ -1,0 +1,60 @@
+// The posteriors of held-out rows are collected from many models, and then decide the rows' classes.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/input/labels.hpp"
+#include "separa/detail/models/scoring/predictions.hpp"
+#include "separa/kernel/scores.hpp"
+
+namespace separa::detail {
+
+/// Copies the posteriors `given` to the rows `first + rows[i]` of `all`. They come from a model that knows
+/// the ascending classes `known`. Null rows are consecutive.
+template <class T>
+void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<int>& known, Index first,
+                       const Index* rows = nullptr) {
+  for (Index k = 0, source = 0; k < all.cols(); ++k) {
+    const bool seen = source < given.cols && at(known, source) == k;
+    const T* from = seen ? given.address(0, source++) : nullptr;
+    T* column = &all(first, k);
+    for (Index i = 0; i < given.rows; ++i) column[rows != nullptr ? rows[i] : i] = seen ? from[i] : 0;
+  }
+}
+
+/// Gives each row its most probable class, and counts the errors. `Result` is a `Validation`.
+template <class Result, class T, class Label>
+Result decide(MatrixOf<T> posteriors, const WeightedLabels<Label>& labels) {
+  constexpr Index block = 1024;
+  const Index rows = posteriors.rows();
+  const double* weights = labels.weights();
+  Result result{labels.classes(), room_for_labels<Label>(rows), std::move(posteriors)};
+  const MatrixOf<T>& all = result.posteriors;
+  std::int32_t best[block];
+  for (Index first = 0; first < rows; first += block) {
+    const Index count = std::min(block, rows - first);
+    kernel::run(kernel::ArgMax<T>{&all(first, 0), count, all.cols(), rows, best});
+    write_labels(labels.classes(), best, count, result.predictions.begin() + first);
+    const std::uint32_t* actual = labels.codes() + first;
+    Index errors = 0;
+    for (Index i = 0; i < count; ++i) {
+      const double weight = weights != nullptr ? weights[first + i] : 1;
+      const bool wrong = actual[i] != static_cast<std::uint32_t>(best[i]);
+      errors += static_cast<Index>(wrong) & static_cast<Index>(weight > 0);
+      if (weights == nullptr) continue;
+      result.total_weight += weight;
+      result.error_weight += wrong ? weight : 0;
+    }
+    result.errors += errors;
+  }
+  if (weights == nullptr) {
+    result.total_weight = static_cast<double>(rows);
+    result.error_weight = static_cast<double>(result.errors);
+  }
+  return result;
+}
+
+}  // namespace separa::detail

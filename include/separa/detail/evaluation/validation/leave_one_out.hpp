@@ -1,0 +1,110 @@
+// Leave-one-out: the closed form for the rows that have one, and refits for the others.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/evaluation/validation/quadratic_downdate.hpp"
+#include "separa/detail/evaluation/validation/refit.hpp"
+
+namespace separa::detail {
+
+template <class Rule, class T>
+class LeaveOneOut {
+  using Real = RealOf<T>;
+
+ public:
+  LeaveOneOut(const Sample<T>& sample, Index classes, Plan plan)
+      : sample_(sample),
+        classes_(classes),
+        plan_(std::move(plan)),
+        posteriors_(allocate<MatrixOf<Real>>(sample.X.rows, classes)) {}
+
+  /// The held-out posteriors, n x K.
+  MatrixOf<Real> run() && {
+    if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
+      refit_from_moments(downdate());
+    } else {
+      hold_choices(*estimate(sample_, classes_, plan_.recipe));
+      for (Index row = 0; row < sample_.X.rows; ++row) refit(row, nullptr);
+    }
+    return std::move(posteriors_);
+  }
+
+ private:
+  /// Fixes the priors, shrinkage and pooling. Pooling that leaves a refit singular gives way to automatic.
+  void hold_choices(const Estimate& full) {
+    const Vector priors = checked_priors(plan_.priors, full.counts);
+    plan_.priors.assign(priors.begin(), priors.end());
+    plan_.recipe.shrinkage = Shrinkage::fixed(full.report.shrinkage);
+    if (full.report.second_look) plan_.confirmed = full.report;
+    plan_.recipe.pooling_amounts = full.report.pooling;
+    if (plan_.recipe.pooling) plan_.recipe.pooling = Pooling::automatic();
+  }
+
+  /// Whether losing a row is an update of rank one. It also moves the diagonal that shrinkage aims at, the
+  /// variance that a separator is given, and the leading directions.
+  bool has_closed_form(const FitReport& report) const {
+    return report.shrinkage == 0 && report.rank > 0 && report.separating_features.empty() &&
+           report.separating_directions == 0 &&
+           (!plan_.components || *plan_.components >= std::min(report.rank, classes_ - 1));
+  }
+
+  /// Judges the rows that have a closed form, and marks the others.
+  std::vector<char> downdate() {
+    const Statistic statistic = statistic_of(sample_, plan_.scatter(), classes_);
+    const Residuals rows(sample_, statistic);
+    const Spread spread(statistic, &rows);
+    const auto full = estimate(spread, plan_.recipe);
+    hold_choices(*full);
+    std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
+    if (!has_closed_form(full->report)) return marks;
+    const Vector priors = to_vector(plan_.priors);
+    if constexpr (std::is_same_v<Rule, LinearRule<Real>>) {
+      downdate_rows(LinearDowndate(*full, priors), sample_, posteriors_, marks);
+    } else {
+      downdate_rows(QuadraticDowndate(spread, plan_.recipe, full, priors), sample_, posteriors_, marks);
+    }
+    return marks;
+  }
+
+  /// Each marked row gets the moments of all others, for O(p^2 log n) a row.
+  void refit_from_moments(const std::vector<char>& marks) {
+    if (std::memchr(marks.data(), 1, marks.size()) == nullptr) return;
+    const auto marked = static_cast<Index>(std::count(marks.begin(), marks.end(), char{1}));
+    std::vector<Index> rows(marks.size());  // The marked ones first.
+    for (Index row = 0, front = 0, back = marked; row < size_of(rows); ++row) {
+      at(rows, at(marks, row) != 0 ? front++ : back++) = row;
+    }
+
+    const Index length = std::min<Index>(size_of(rows), 1024);
+    Gathered<T> gather(length, sample_.X.cols);
+    const auto add = [&](Statistic& statistic, Index first, Index end) {
+      for (; first < end; first += length) {
+        accumulate<double>(statistic, gather(sample_, &at(rows, first), std::min(length, end - first)));
+      }
+    };
+    Statistic unmarked(plan_.scatter(), sample_.X.cols, classes_);
+    add(unmarked, marked, size_of(rows));
+    for_each_complement(unmarked, 0, marked, add,
+                        [&](Index i, const Statistic& others) { refit(at(rows, i), &others); });
+  }
+
+  void refit(Index row, const Statistic* others) {
+    const HeldOut held{[row](Index i) { return i == row; }, "row", row};
+    const Refit<Rule, T> model(sample_, classes_, plan_, held, others);
+    RowBlock<Real, T> block(sample_.X, classes_ + 1, 1);
+    block.move_to(row, row + 1);
+    model.judge(block, Scratch<Real>(block.capacity() * (classes_ + 1)).data(), posteriors_, row, row + 1);
+  }
+
+  Sample<T> sample_;
+  Index classes_;
+  Plan plan_;
+  MatrixOf<Real> posteriors_;
+};
+
+}  // namespace separa::detail
