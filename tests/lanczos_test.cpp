@@ -1,10 +1,9 @@
-#include "separa/detail/linalg/lanczos.hpp"
-
 #include <cmath>
 #include <functional>
 #include <limits>
 #include <optional>
 
+#include "separa/detail/models/components/centered_rows.hpp"
 #include "support/catch.hpp"
 #include "support/spectra.hpp"
 
@@ -13,6 +12,8 @@ namespace lanczos_test {
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+using separa::detail::CenteredRows;
+using separa::detail::lanczos_tolerance;
 using separa::detail::leading_components;
 using separa::detail::Spectrum;
 using separa::detail::view;
@@ -28,9 +29,10 @@ MatrixXd with_spectrum(Index rows, Index cols, const std::function<double(double
   return left * support::orthonormal_columns(cols, rank, 2).transpose();
 }
 
-std::optional<Spectrum> solve(const MatrixXd& a, Index count, double budget = ample_budget) {
-  return leading_components(view(a), VectorXd::Zero(a.cols()), VectorXd::Ones(a.cols()), nullptr, count,
-                            budget);
+std::optional<Spectrum> solve(const MatrixXd& a, Index count, double budget = ample_budget,
+                              Index width = 16) {
+  const CenteredRows<double> rows(view(a), nullptr, VectorXd::Zero(a.cols()), VectorXd::Ones(a.cols()));
+  return leading_components(rows, count, {width, lanczos_tolerance<double>, budget});
 }
 
 void check_pairs(const MatrixXd& a, const std::optional<Spectrum>& found, double tolerance = 1e-13) {
@@ -85,7 +87,9 @@ void check_centering(Index rows, Index cols, double offset, double tolerance) {
   const MatrixXd a = weights.cwiseSqrt().asDiagonal() * raw * inverse_scale.asDiagonal();
   const VectorXd expected = separa::detail::symmetric_eigen(a.transpose() * a, 4).values;
   support::on_each_path([&] {
-    const auto found = leading_components(view(X), mean, inverse_scale, weights.data(), 4, ample_budget);
+    using Scalar = typename Stored::Scalar;
+    const auto found = leading_components(CenteredRows<Scalar>(view(X), weights.data(), mean, inverse_scale),
+                                          4, {16, lanczos_tolerance<Scalar>, ample_budget});
     check_pairs(a, found, tolerance);
     CHECK(largest_entry(found->values - expected) <= 1e-13 * expected[0]);
     CHECK(largest_entry(found->vectors.row(5)) <= tolerance);
@@ -99,6 +103,30 @@ TEST_CASE("Lanczos centers, scales and weights either storage order at any offse
     check_centering<Eigen::Matrix<double, -1, -1, Eigen::ColMajor>>(rows, cols, 1e9, 1e-13);
     check_centering<Eigen::Matrix<double, -1, -1, Eigen::RowMajor>>(rows, cols, 1e9, 1e-13);
     check_centering<Eigen::Matrix<float, -1, -1, Eigen::RowMajor>>(rows, cols, 1e3, 1e-10);
+  }
+}
+
+TEST_CASE("Lanczos finds every copy of an eigenvalue that repeats more often than a block is wide",
+          "[lanczos]") {
+  const auto value = [](double i) { return i < 2 ? 9 - i : i < 13 ? 3.0 : 20 / i; };
+  const MatrixXd a = with_spectrum(150, 140, value);
+  const auto found = solve(a, 16, ample_budget, 4);
+  check_pairs(a, found, 2e-13);
+  for (Index j = 0; j < 16; ++j)
+    CHECK_THAT(found->values[j], WithinRel(value(static_cast<double>(j)), 1e-13));
+}
+
+TEST_CASE("Lanczos resolves values far below the first, and leaves out those that are 0", "[lanczos]") {
+  for (const bool wide : {false, true}) {
+    const Index rows = wide ? 150 : 200;
+    const MatrixXd graded = with_spectrum(rows, 350 - rows, [](double i) { return std::pow(0.05, i); });
+    const auto found = solve(graded, 10);
+    check_pairs(graded, found);
+    for (Index j = 0; j < 10; ++j) CHECK_THAT(found->values[j], WithinRel(std::pow(0.05, j), 1e-9));
+    const auto deficient =
+        solve(with_spectrum(rows, 350 - rows, [](double i) { return i < 9 ? 1.0 : 0.0; }), 10);
+    REQUIRE(deficient);
+    CHECK(deficient->values.size() == 9);
   }
 }
 
@@ -118,14 +146,14 @@ TEST_CASE("Lanczos leaves to the dense route what it cannot do well", "[lanczos]
   CHECK_FALSE(solve(noise * 1e200, 10));
   CHECK_FALSE(solve(noise * 1e-200, 10));
   CHECK_FALSE(solve(noise * 0, 10));
-  CHECK_FALSE(solve(with_spectrum(200, 150, [](double i) { return std::pow(0.1, i); }), 10));
-  CHECK_FALSE(solve(with_spectrum(150, 200, [](double i) { return i < 9 ? 1.0 : 0.0; }), 10));
   noise(3, 4) = std::numeric_limits<double>::quiet_NaN();
   CHECK_FALSE(solve(noise, 10));
 }
 
 TEST_CASE("Lanczos pays for a few components of a matrix that is large both ways", "[lanczos]") {
-  using separa::detail::lanczos_pays;
+  const auto lanczos_pays = [](Index rows, Index cols, Index count) {
+    return separa::detail::dense_lanczos_plan<double>(rows, cols, count).pays(std::min(rows, cols), count);
+  };
   CHECK(lanczos_pays(20000, 5000, 10));
   CHECK(lanczos_pays(5000, 20000, 10));
   CHECK_FALSE(lanczos_pays(20000, 5000, 1000));

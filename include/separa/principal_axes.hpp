@@ -5,8 +5,8 @@
 #pragma once
 
 #include "separa/detail/input/input.hpp"
-#include "separa/detail/models/components/large_cloud.hpp"
-#include "separa/detail/models/components/small_cloud.hpp"
+#include "separa/detail/models/components/few_points.hpp"
+#include "separa/detail/models/components/point_axes.hpp"
 
 namespace separa {
 
@@ -37,10 +37,10 @@ void set_axes(PrincipalAxes<Scalar, Dim>& result, Index size, const double* mean
 template <int Dim, class Derived, class Result>
 bool set_small_axes(const Eigen::DenseBase<Derived>& X, Result& result) {
   if constexpr (Derived::ColsAtCompileTime == Dim || Derived::ColsAtCompileTime == Eigen::Dynamic) {
-    if (X.cols() != Dim || X.rows() == 0 || X.rows() > SmallCloud<Dim>::capacity) return false;
-    SmallCloud<Dim> cloud(X);
-    if (!cloud.solve()) return false;
-    set_axes(result, Dim, cloud.mean.data(), cloud.variances.data(), cloud.rotation.data());
+    if (X.cols() != Dim || X.rows() == 0 || X.rows() > FewPoints<Dim>::capacity) return false;
+    FewPoints<Dim> points(X);
+    if (!points.solve()) return false;
+    set_axes(result, Dim, points.mean.data(), points.variances.data(), points.rotation.data());
     return true;
   } else {
     return false;
@@ -56,7 +56,7 @@ PrincipalAxes<detail::ScalarOf<Derived>, Derived::ColsAtCompileTime> principal_a
     const Eigen::DenseBase<Derived>& X) {
   PrincipalAxes<detail::ScalarOf<Derived>, Derived::ColsAtCompileTime> result;
   if (detail::set_small_axes<3>(X, result) || detail::set_small_axes<2>(X, result)) return result;
-  const detail::CloudAxes found = detail::large_cloud_axes(detail::rows_of(X).view());
+  const detail::PointAxes found = detail::point_axes(detail::rows_of(X).view());
   detail::set_axes(result, X.cols(), found.mean.data(), found.axes.values.data(), found.axes.vectors.data());
   return result;
 }

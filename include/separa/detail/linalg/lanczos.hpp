@@ -1,100 +1,155 @@
-// A few leading components of a matrix that is large both ways, without its scatter or Gram matrix.
+// A few leading eigenpairs of A' A by block Lanczos, for any A that can multiply a block of vectors.
+//
+// One run of the iteration has two blind spots. It resolves eigenvalues only down to `resolved_share` of the
+// largest, and a block of w vectors finds at most w copies of a repeated eigenvalue. So a run yields only the
+// pairs that are certain. Those are locked, and the next run works in their orthogonal complement.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
+#include <utility>
 
-#include "separa/detail/linalg/eigen/krylov.hpp"
-#include "separa/detail/linalg/thin_product.hpp"
+#include "separa/detail/linalg/krylov.hpp"
+#include "separa/detail/linalg/resolve.hpp"
 
 namespace separa::detail {
 
-/// A block of vectors comes in multiples of this.
-inline constexpr int lanczos_width = 16;
+struct LanczosPlan {
+  Index width;       ///< How many vectors a block has.
+  double tolerance;  ///< Of a pair's residual, relative to its eigenvalue.
+  double budget;     ///< How many steps cost as much as the direct route.
 
-/// How many Lanczos steps cost as much as the dense route. The costs are in operations at the product
-/// kernel's rate, with measured factors.
-inline double lanczos_budget(Index rows, Index cols, Index count) {
-  const auto small = static_cast<double>(std::min(rows, cols));
-  const auto large = static_cast<double>(std::max(rows, cols));
-  const auto width = static_cast<double>(kernel::round_up(count, lanczos_width));
-  const double dense = small * small * (large + 3 * small);
-  const double step = 5 * width * small * (large + 20 * width) + 1e4 * width * width * width;
-  return dense / step;
-}
+  /// Whether iterating is worth a try. A spectrum that decays takes about ten steps of a block that holds all
+  /// `count` vectors.
+  bool pays(Index size, Index count) const {
+    const Index blocks = (count + width - 1) / width;
+    return fits(size, count) && budget >= static_cast<double>(15 * blocks);
+  }
 
-/// Whether `leading_components` is worth a try. A spectrum that decays takes about ten steps.
-inline bool lanczos_pays(Index rows, Index cols, Index count) {
-  return count > 0 && lanczos_budget(rows, cols, count) >= 15;
-}
+  /// Whether the space has room for a basis, which takes up to half of it.
+  bool fits(Index size, Index count) const { return count > 0 && size >= 8 * kernel::round_up(count, width); }
+};
 
-/// The factor by which the worst of the leading residuals is still too large.
+/// The leading eigenpairs of a positive semidefinite operator.
 template <class = OnDemand>
-double residual_excess(const Krylov<>& krylov, Index count, double tolerance) {
-  const Vector& values = krylov.values();
-  const Matrix residuals = krylov.residuals(count);
-  double excess = 0;
-  for (Index j = 0; j < count; ++j) {
-    excess =
-        std::max(excess, residuals.col(j).norm() / (tolerance * values[j] + epsilon<double> * values[0]));
+class Lanczos {
+ public:
+  using Operator = std::function<Matrix(const Matrix&)>;
+
+  Lanczos(Operator apply, Index size, const LanczosPlan& plan)
+      : apply_(std::move(apply)), plan_(plan), locked_{Vector(0), Matrix(size, 0)} {}
+
+  /// `count` pairs, or fewer if the other eigenvalues are rounding. Empty if the budget does not suffice, or
+  /// the products are not finite or near the ends of double's range.
+  std::optional<Spectrum> solve(Index count) && {
+    while (locked_.values.size() < count) {
+      const std::optional<Spectrum> found = run(count - locked_.values.size());
+      if (!found) return std::nullopt;
+      if (found->values.size() == 0) break;
+      lock(*found);
+    }
+    return std::move(locked_);
   }
-  return excess;
-}
 
-/// Chebyshev's estimate of the steps to come. In the first dozen it errs low, because Ritz values
-/// lie farther apart than eigenvalues.
-inline double steps_left(const Vector& values, Index count, double excess) {
-  const double rest = values[std::min(values.size() - 1, kernel::round_up(count, lanczos_width) + count)];
-  if (rest <= 0 || values[count - 1] <= rest) return 0;
-  return std::log(excess) / std::acosh(2 * values[count - 1] / rest - 1);
-}
+ private:
+  /// Iterates until the certain ones among the next `count` pairs have converged.
+  std::optional<Spectrum> run(Index count) {
+    Krylov krylov(locked_.vectors.rows(), plan_.width, count, random_);
+    for (double step = 1, next_check = 0; steps_ < 2 * plan_.budget; ++step, ++steps_, krylov.advance()) {
+      Matrix image = deflated(apply_(deflated(krylov.block())));
+      const double length = std::sqrt(squared_norm(image));
+      if (!is_finite(length) || length > 1 / least_safe_length) return std::nullopt;
+      if (steps_ == 0 && length < least_safe_length) return std::nullopt;
+      krylov.absorb(std::move(image));
+      if (krylov.dimension() < count + plan_.width || (step < next_check && !krylov.is_full())) continue;
 
-/// The `count` leading eigenpairs of A'A, where A = diag(sqrt(weights)) (X - mean) diag(inverse_scale).
-///
-/// Empty when the dense route is the better one: it is cheaper (by `budget`, in steps), or the last value is
-/// below 1e-6 of the first, or the products are not finite or near the ends of double's range.
-template <class T>
-std::optional<Spectrum> leading_components(View<T> X, const Vector& mean, const Vector& inverse_scale,
-                                           const double* weights, Index count, double budget) {
-  const Index width = kernel::round_up(count, lanczos_width);
-  const Index size = std::min(X.rows, X.cols);
-  if (count == 0 || size < 8 * width) return std::nullopt;
-  Vector roots(X.rows);
-  for (Index i = 0; i < X.rows; ++i) roots[i] = weights != nullptr ? std::sqrt(weights[i]) : 1;
-  const auto to_rows = [&](const Matrix& block) {
-    return multiply_thin<Shift::columns, lanczos_width>(roots, X, mean, inverse_scale, block);
-  };
-  const auto to_features = [&](const Matrix& block) {
-    return multiply_thin<Shift::rows, lanczos_width>(inverse_scale, X.transposed(), mean, roots, block);
-  };
-  const bool wide = X.cols > X.rows;  // Then A A' has the same values, and shorter vectors.
-  constexpr double tolerance = sizeof(T) == 4 ? 1e-10 : 1e-13;
-
-  Krylov krylov(size, width);
-  for (int step = 1;; ++step, krylov.advance()) {
-    Matrix image = wide ? to_rows(to_features(krylov.block())) : to_features(to_rows(krylov.block()));
-    const double square = image.squaredNorm();
-    if (!is_finite(square) || square > 1e200 || (step == 1 && square < 1e-200)) return std::nullopt;
-    krylov.absorb(std::move(image));
-    const Vector& values = krylov.values();
-    const double excess = residual_excess(krylov, count, tolerance);
-    const bool graded = values[count - 1] < 1e-6 * values[0];
-    if (graded && (step >= 3 || excess <= 1)) return std::nullopt;
-    if (excess <= 1) break;
-    const bool hopeless = step >= 3 && step <= 12 && steps_left(values, count, excess) > budget;
-    if (hopeless || step > 2 * budget) return std::nullopt;
+      const Vector& values = krylov.rayleigh_ritz();
+      if (values[0] <= deflation_error_) return Spectrum{};
+      const Index certain = certain_count(values, count);
+      const double excess = residual_excess(krylov.residuals(certain), values);
+      if (excess <= 1) return Spectrum{values.head(certain), deflated(krylov.vectors(certain))};
+      const double remaining = steps_left(values, certain, excess);
+      if (step >= 3 && step <= 12 && remaining > plan_.budget) return std::nullopt;
+      next_check = step + std::min(remaining, step) / 2;  // Rayleigh-Ritz can cost as much as a step.
+    }
+    return std::nullopt;
   }
-  Spectrum result{krylov.values().head(count), krylov.vectors(count)};
-  if (wide) result.vectors = to_features(result.vectors);
-  for (Index j = 0; j < count; ++j) orthonormalize_column(result.vectors, j);
-  return result;
-}
 
-template <class T>
-std::optional<Spectrum> leading_components(View<T> X, const Vector& mean, const Vector& inverse_scale,
-                                           const double* weights, Index count) {
-  return leading_components(X, mean, inverse_scale, weights, count, lanczos_budget(X.rows, X.cols, count));
+  /// The leading values end before one that is not resolved, or after a block's worth of equal ones.
+  Index certain_count(const Vector& values, Index count) const {
+    const double least = std::max(resolved_share * values[0], deflation_error_);
+    for (Index j = 1; j < count; ++j) {
+      const auto tied = [&](Index i) {
+        return values[i] >= (1 - tied_eigenvalues) * values[j - plan_.width];
+      };
+      if (values[j] < least || (j >= plan_.width && tied(j - 1) && !tied(j))) return j;
+    }
+    return count;
+  }
+
+  double allowed_residual(const Vector& values, Index j) const {
+    return plan_.tolerance * values[j] + epsilon<double> * values[0];
+  }
+
+  /// The factor by which the worst residual is still too large.
+  double residual_excess(const Vector& residuals, const Vector& values) const {
+    double excess = 0;
+    for (Index j = 0; j < residuals.size(); ++j) {
+      excess = std::max(excess, residuals[j] / allowed_residual(values, j));
+    }
+    return excess;
+  }
+
+  /// Chebyshev's estimate of the steps to come, from the gap to the value that lies a block further on. In
+  /// the first dozen steps it errs low, because Ritz values lie farther apart than eigenvalues.
+  double steps_left(const Vector& values, Index count, double excess) const {
+    const double rest = values[std::min(values.size() - 1, count + plan_.width)];
+    if (rest <= 0 || values[count - 1] <= rest) return 0;
+    return std::log(excess) / std::acosh(2 * values[count - 1] / rest - 1);
+  }
+
+  Matrix deflated(Matrix block) const {
+    if (locked_.values.size() > 0) project_out(view(locked_.vectors), block);
+    return block;
+  }
+
+  /// A vector with residual r leaves up to r^2 / value of its eigenvalue in the complement.
+  void lock(const Spectrum& found) {
+    const Index before = locked_.values.size();
+    locked_.values.conservativeResize(before + found.values.size());
+    locked_.vectors = side_by_side(locked_.vectors, found.vectors);
+    for (Index j = 0; j < found.values.size(); ++j) {
+      locked_.values[before + j] =
+          std::min(found.values[j], before > 0 ? locked_.values[before - 1] : found.values[0]);
+      deflation_error_ += square(allowed_residual(found.values, j)) / found.values[j];
+    }
+  }
+
+  Operator apply_;
+  LanczosPlan plan_;
+  Spectrum locked_;
+  double deflation_error_ = 0;  // The largest eigenvalue that the errors of the locked vectors could fake.
+  double steps_ = 0;
+  Random random_{1};
+};
+
+/// The leading eigenpairs of A' A, as `Lanczos::solve` gives them. A has `rows()` and `cols()`, and
+/// multiplies a block by itself (`times`), by A' (`transposed_times`) and by A' A (`normal_times`).
+template <class Operator>
+std::optional<Spectrum> leading_components(const Operator& A, Index count, const LanczosPlan& plan) {
+  const Index size = std::min(A.rows(), A.cols());
+  if (!plan.fits(size, count)) return std::nullopt;
+  const bool by_rows = size < A.cols();  // A A' has the same values, and shorter vectors.
+  const auto apply = [&](const Matrix& block) {
+    return by_rows ? A.times(A.transposed_times(block)) : A.normal_times(block);
+  };
+  std::optional<Spectrum> found = Lanczos<>(apply, size, plan).solve(count);
+  if (!found) return found;
+  if (by_rows) found->vectors = A.transposed_times(found->vectors);
+  for (Index j = 0; j < found->vectors.cols(); ++j) orthonormalize_column(found->vectors, j);
+  return found;
 }
 
 }  // namespace separa::detail

@@ -69,25 +69,11 @@ struct Strips {
   template <class T>
   MatrixOf<T> product(const Matrix& right) const {
     auto result = allocate<MatrixOf<T>>(rows, right.cols());
-    const PanelScratch<double> packed(right.cols(), cols);
-    pack(view(right).transposed(), packed.panels());
-    for_each([&](Index, Index first, View<double> strip, Buffers& buffers) {
-      const PanelScratch<double> left(strip.rows, cols);
-      pack(strip, left.panels());
-      const auto multiply_to = [&](double* out, Index stride) {
-        for (Index k = 0; k < cols; k += block_depth) {
-          run_product<double, double>({left.panels().from_col(k), packed.panels().from_col(k), strip.rows,
-                                       right.cols(), std::min(block_depth, cols - k), out, stride,
-                                       k == 0 ? Store::assign : Store::add, Shape::full, 1,
-                                       buffers.next.data()});
-        }
-      };
+    for_each([&](Index, Index first, View<double> strip, Buffers&) {
       if constexpr (std::is_same_v<T, double>) {
-        multiply_to(&result(first, 0), rows);
+        multiply_serially(&result(first, 0), rows, strip, view(right), Store::assign, 1);
       } else {
-        Matrix exact(strip.rows, right.cols());
-        multiply_to(exact.data(), strip.rows);
-        result.middleRows(first, strip.rows) = exact.cast<T>();
+        result.middleRows(first, strip.rows) = multiply(strip, view(right)).cast<T>();
       }
     });
     return result;

@@ -30,6 +30,45 @@ inline constexpr double least_safe_length = 1e-140;
 /// leaves an error below eps.
 inline constexpr double converged_secular_step = 1e-9;
 
+// ---- Lanczos iteration ----
+
+/// A Ritz pair has converged when its residual is this share of its value. The vector's error is then that
+/// share over the relative gap to the next eigenvalue, so gaps down to 1e-4 leave nine digits, or six for
+/// float.
+template <class T>
+inline constexpr double lanczos_tolerance = sizeof(T) == 4 ? 1e-10 : 1e-13;
+
+/// Eigenvalues that differ by a smaller share may be copies of one. Those farther apart than the tolerance
+/// keep the residuals large until each has been found, and this leaves a margin of 100 above float's.
+inline constexpr double tied_eigenvalues = 1e-8;
+
+/// A unit vector that keeps less than this length outside the Krylov basis was rounding error: a true new
+/// direction is orthogonal to the basis already. Any value well between eps and 1 would serve.
+inline constexpr double lanczos_breakdown = 1e-3;
+
+// ---- The axes of points ----
+
+/// A variance below this share of the largest, sqrt(eps), has lost half its digits to the rounding of the
+/// scatter. The points are then measured again along the axes found, where the scatter is nearly diagonal.
+inline constexpr double poorly_resolved = 1e-8;
+
+/// The normal of flat points errs by eps over the share that their second variance has of the first. Above
+/// this share it keeps 14 digits, and only the thickness needs measuring again.
+inline constexpr double narrow_strip = 0.01;
+
+/// The 3 x 3 closed form takes fourth powers of the scatter, and the squares of differences of eps among
+/// them. They stay in range if the trace lies between this and its inverse.
+inline constexpr double least_closed_form_trace = 1e-50;
+
+/// A 3 x 3 matrix whose squared distance from a I is under this share of a^2, about (eps / 20)^2, is a I.
+inline constexpr double isotropic_share = 1e-34;
+
+/// Below this scatter, a direction eps times as thin as the widest has squares near underflow. Points are
+/// then multiplied by `underflow_magnification`, which brings all from the least double up to there into
+/// range.
+inline constexpr double least_safe_scatter = 1e-250;
+inline constexpr double underflow_magnification = 1e180;
+
 // ---- Rank, and the digits of a scatter matrix ----
 
 // ---- Covariances and classifiers ----

@@ -54,7 +54,7 @@ inline double cubic_root(double r) {
   return x - f * slope / (slope * slope - 3 * x * f);
 }
 
-/// Solves a positive semidefinite matrix whose trace is zero or within 1e-50 .. 1e50.
+/// Solves a positive semidefinite matrix whose trace is zero or in the range of `least_closed_form_trace`.
 SEPARA_INLINE Axes3x3 diagonalize(const Entries3x3& m) {
   const auto& [a, b, c] = m.diagonal;
   // 3 m - trace I, whose eigenvalues are `spread` times the cubic's roots.
@@ -62,7 +62,7 @@ SEPARA_INLINE Axes3x3 diagonalize(const Entries3x3& m) {
                      {3 * m.opposite[0], 3 * m.opposite[1], 3 * m.opposite[2]}};
   const double square =
       (dot(shifted.diagonal, shifted.diagonal) + 2 * dot(shifted.opposite, shifted.opposite)) * (1.0 / 6);
-  if (square <= 1e-34 * a * a) return {{a, a, a}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
+  if (square <= isotropic_share * a * a) return {{a, a, a}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
   const double spread = std::sqrt(square);
   const Entries3x3 minors = shifted.adjugate();
   const double determinant = dot({shifted.diagonal[0], shifted.opposite[2], shifted.opposite[1]},

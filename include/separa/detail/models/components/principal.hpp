@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "separa/detail/covariance/covariance_axes.hpp"
-#include "separa/detail/linalg/lanczos.hpp"
 #include "separa/detail/linalg/signs.hpp"
+#include "separa/detail/models/components/centered_rows.hpp"
 #include "separa/options.hpp"
 #include "separa/report.hpp"
 
@@ -98,11 +98,13 @@ class PrincipalSolver {
 
   /// Empty if iterating turns out to be slower, or less accurate, than `solve`.
   template <class T>
-  std::optional<Principal<T>> iterate(const Sample<T>& sample) const {
-    const Vector factors = std::sqrt(mix_.all) * scaling_.factors;
-    std::optional<Spectrum> found =
-        leading_components(sample.X, Vector(spread_.means()), factors, sample.weights, wanted_);
-    if (!found || found->values.minCoeff() <= scaling_.floors.sum()) return std::nullopt;
+  std::optional<Principal<T>> iterate(const Sample<T>& sample, const LanczosPlan& plan) const {
+    const CenteredRows<T> A(sample.X, sample.weights, spread_.means(),
+                            std::sqrt(mix_.all) * scaling_.factors);
+    std::optional<Spectrum> found = leading_components(A, wanted_, plan);
+    if (!found || found->values.size() < wanted_ || found->values.minCoeff() <= scaling_.floors.sum()) {
+      return std::nullopt;
+    }
     return finish<T>({{found->values, {}}}, std::move(found->vectors));
   }
 
@@ -184,9 +186,10 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   };
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
-  if (options.components && lanczos_pays(rows, features, *options.components)) {
+  const LanczosPlan plan = dense_lanczos_plan<T>(rows, features, options.components.value_or(0));
+  if (plan.pays(std::min(rows, features), options.components.value_or(0))) {
     auto found = with_solver(wide_statistic(sample, 1),
-                             [&](const PrincipalSolver<>& solver) { return solver.iterate(sample); });
+                             [&](const PrincipalSolver<>& solver) { return solver.iterate(sample, plan); });
     if (found) return std::move(*found);
   }
   require_pca_room(std::min(rows, features));

@@ -9,12 +9,8 @@
 
 namespace separa::detail {
 
-/// A variance below this share of the largest has lost half its digits to the rounding of the scatter. The
-/// points are then measured again along the axes found, where the scatter is nearly diagonal.
-inline constexpr double poorly_resolved = 1e-8;
-
 template <std::size_t Dim>
-class SmallCloud {
+class FewPoints {
  public:
   static constexpr Index capacity = 256;
   using Point = std::array<double, Dim>;
@@ -24,7 +20,7 @@ class SmallCloud {
   MatrixOf<double, Dim, Dim> rotation;
 
   template <class Derived>
-  explicit SmallCloud(const Eigen::DenseBase<Derived>& X) : count_(X.rows()) {
+  explicit FewPoints(const Eigen::DenseBase<Derived>& X) : count_(X.rows()) {
     using Points = MatrixOf<double, Eigen::Dynamic,
                             Derived::ColsAtCompileTime == Eigen::Dynamic ? Eigen::Dynamic : int{Dim}>;
     Eigen::Map<Points, Eigen::Aligned16, Eigen::OuterStride<stride>>(points_, count_, Dim) =
@@ -37,11 +33,11 @@ class SmallCloud {
     double trace = 0;
     SEPARA_UNROLL
     for (std::size_t j = 0; j < Dim; ++j) trace += scatter[j][j];
-    if (!is_finite(trace) || trace > 1e50 || (trace < 1e-50 && !is_one_point())) return false;
+    if (!is_finite(trace) || trace > 1 / least_closed_form_trace) return false;
+    if (trace < least_closed_form_trace && !is_one_point()) return false;
     decompose(scatter, axes_);
     if (variances[Dim - 1] < poorly_resolved * variances[0]) {
-      // A flat cloud has an accurate normal already, unless it is also narrow.
-      variances[Dim - 2] < 0.01 * variances[0] ? look_again() : measure_thickness();
+      variances[Dim - 2] < narrow_strip* variances[0] ? look_again() : measure_thickness();
     }
     const double share = 1 / static_cast<double>(std::max<Index>(count_ - 1, 1));
     SEPARA_UNROLL
