@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "separa/detail/matrix.hpp"
 
@@ -29,5 +30,17 @@ class Random {
  private:
   std::uint64_t state_;
 };
+
+/// `most` of the items, in their order, or all if there are no more. This is selection sampling (Knuth's
+/// Algorithm S): every m-th item would fall in step with data that repeat a pattern.
+template <class Item>
+std::vector<Item> sample_of(const std::vector<Item>& items, Index most, Random& random) {
+  if (size_of(items) <= most) return items;
+  std::vector<Item> drawn;
+  for (Index i = 0; size_of(drawn) < most; ++i) {
+    if (random.below(size_of(items) - i) < most - size_of(drawn)) drawn.push_back(at(items, i));
+  }
+  return drawn;
+}
 
 }  // namespace separa::detail
