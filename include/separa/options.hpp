@@ -114,6 +114,14 @@ struct QdaOptions {
   Divisor divisor = Divisor::unbiased;
 };
 
+/// For the fits to `with_missing(X, options)`.
+struct MissingOptions {
+  /// The most steps of EM. It needs more the more is missing.
+  Index max_iterations = 1000;
+  /// EM stops when a step moves no mean or covariance by more than this, in standard deviations.
+  double tolerance = 1e-8;
+};
+
 /// One number for every class, or one for each class in order. Empty leaves the choice to the data.
 struct SubclassCounts {
   SubclassCounts() = default;

@@ -23,6 +23,10 @@ struct FitReport {
   std::vector<double> pooling{};
   /// Whether the rows were read again, because the scatter matrix had lost digits.
   bool second_look = false;
+  /// The steps that EM took for missing values: 0 if there were none.
+  Index iterations = 0;
+  /// False if it stopped at `MissingOptions::max_iterations`. The model is usable either way.
+  bool converged = true;
 };
 
 }  // namespace separa
