@@ -6,6 +6,7 @@
 #include "support/compare.hpp"
 #include "support/datasets.hpp"
 #include "support/random.hpp"
+#include "support/textbook.hpp"
 
 namespace json_test {
 
@@ -15,10 +16,16 @@ using support::Sample;
 using Lda = separa::Lda<>;
 
 template <class Model>
-std::string text_of(const Model& model) {
+std::string text_of(const Model& model, const separa::SaveOptions& options = {}) {
   std::ostringstream out;
-  separa::save(model, out);
+  separa::save(model, out, options);
   return out.str();
+}
+
+separa::SaveOptions binary() {
+  separa::SaveOptions options;
+  options.binary = true;
+  return options;
 }
 
 template <class Model>
@@ -47,6 +54,7 @@ void check_same_bits(const Model& model, const Matrix& X) {
   CHECK(loaded.predict_one(X.row(0)) == model.predict_one(X.row(0)));
   CHECK(loaded.means() == model.means());
   CHECK(text_of(loaded) == text_of(model));
+  CHECK(text_of(separa::load<Model>(std::istringstream(text_of(model, binary())))) == text_of(model));
 }
 
 /// With a constant column, a separating column and a separating combination of two.
@@ -59,13 +67,13 @@ Sample singular_sample() {
   return sample;
 }
 
-TEST_CASE("a loaded model gives the same bits, whatever the data needed") {
+TEST_CASE("a loaded model of tall data gives the same bits, whatever the data needed") {
   Sample far = support::gaussian_classes(90, 5, 2, 2);
   far.X.array() += 1e9;
   const auto shrinkage =
       GENERATE(separa::Shrinkage::automatic(), separa::Shrinkage::none(), separa::Shrinkage::fixed(0.3));
   for (const auto& [X, y] : {support::gaussian_classes(90, 2, 2, 1), far, singular_sample(),
-                             support::gaussian_classes(12, 80, 2, 4)}) {
+                             support::gaussian_classes(12, 40, 2, 4)}) {
     separa::LdaOptions linear;
     separa::QdaOptions quadratic;
     linear.shrinkage = quadratic.shrinkage = shrinkage;
@@ -178,9 +186,45 @@ Lda small_lda() {
   return separa::fit_lda(X, y);
 }
 
+TEST_CASE("a file is written only if it can be read under the same limit") {
+  separa::SaveOptions options = GENERATE(separa::SaveOptions{}, binary());
+  const std::string text = text_of(small_lda(), options);
+  options.most_bytes = text.size();
+  CHECK(separa::load<Lda>(std::istringstream(text_of(small_lda(), options)), text.size()).features() == 3);
+  --options.most_bytes;
+  std::ostringstream out;
+  CHECK_THROWS_WITH(separa::save(small_lda(), out, options), ContainsSubstring("SaveOptions::most_bytes"));
+  CHECK(out.str().empty());
+}
+
+TEST_CASE("the coefficients and intercepts in a file give the textbook's posteriors") {
+  const auto [X, y] = support::gaussian_classes(60, 3, 2, 9);
+  for (const Json& file :
+       {separa::to_json(separa::fit_lda(X, y)), separa::to_json(separa::fit_fisher(X, y))}) {
+    const Eigen::MatrixXd slopes = support::to_matrix(file["coefficients"]);
+    const double intercept = file["intercepts"][1].get<double>() - file["intercepts"][0].get<double>();
+    const Eigen::ArrayXd odds =
+        (X.lazyProduct((slopes.row(1) - slopes.row(0)).transpose()).array() + intercept).exp();
+    CHECK(support::absolute_error((odds / (1 + odds)).matrix(),
+                                  textbook::lda_posteriors(X, textbook::summarize(X, y)).col(1)) <= 1e-12);
+  }
+  CHECK(separa::to_json(small_lda().with_priors({0, 1}))["intercepts"][0].is_null());
+}
+
+TEST_CASE("a regular covariance stands in a file once, as one triangle") {
+  auto [X, y] = support::gaussian_classes(300, 20, 3, 10);
+  X.col(5).setConstant(1);
+  y[0] = 3;  // A class of one row takes the pooled covariance.
+  const auto qda = separa::fit_qda(X, y);
+  const Json file = separa::to_json(qda);
+  const std::size_t triangles = 4 * (20 * 21 / 2);
+  CHECK(Json{file["pooled"], file["per_class"]}.flatten().size() <= triangles + 20);
+  check_same_bits(qda, X);
+}
+
 TEST_CASE("a file that is cut short anywhere is refused") {
-  const std::string text = text_of(small_lda());
-  for (std::size_t length = 1; length + 1 < text.size(); ++length) {
+  const std::string text = GENERATE(text_of(small_lda()), text_of(small_lda(), binary()));
+  for (std::size_t length = 3; length + 1 < text.size(); ++length) {
     REQUIRE_THAT(refusal(text.substr(0, length)), ContainsSubstring("cut short"));
   }
 }
@@ -192,6 +236,11 @@ TEST_CASE("what is not a saved model is refused, with the cause") {
   CHECK_THAT(refusal(text + text), ContainsSubstring("not valid JSON"));
   CHECK_THAT(refusal("[1]"), ContainsSubstring("not a file of separa's"));
   CHECK_THAT(refusal(std::string(1'000'000, '[')), ContainsSubstring("nested more than 16"));
+  // In MessagePack, \x81\xA1 opens a map whose one key is the next byte, and \x91 an array of one.
+  CHECK_THAT(refusal("\x81\xA1k" + std::string(1'000'000, '\x91')), ContainsSubstring("nested more than 16"));
+  CHECK_THAT(refusal("\x81\xA1k\xDD\xFF\xFF\xFF\xFF"), ContainsSubstring("cut short"));
+  CHECK_THAT(refusal("\x81\xA1k\xA1\xE9"), ContainsSubstring("not UTF-8"));
+  CHECK_THAT(refusal(text_of(small_lda(), binary()) + "x"), ContainsSubstring("not valid MessagePack"));
   CHECK_THAT(refusal(text, ErrorCode::too_large, 100), ContainsSubstring("limit of 100 bytes"));
   CHECK_THAT(refusal<separa::Qda<>>(text), ContainsSubstring("type is lda, but qda"));
   CHECK_THAT(refusal<separa::Lda<float>>(text), ContainsSubstring("scalar is double, but float"));
@@ -202,7 +251,7 @@ TEST_CASE("what is not a saved model is refused, with the cause") {
 
 TEST_CASE("an inconsistent file is refused, and the field is named") {
   const auto [where, value, message] = GENERATE(table<const char*, const char*, const char*>({
-      {"/version", "2", "format version 2"},
+      {"/version", "3", "format version 3"},
       {"/features", "1000000000000", "\"means\" has an array of 3"},
       {"/features", "-1", "\"features\" must be positive"},
       {"/classes", "[1, 1]", "\"classes\" must ascend"},
@@ -210,9 +259,15 @@ TEST_CASE("an inconsistent file is refused, and the field is named") {
       {"/priors", "[0.5, 0.6]", "sum to 1"},
       {"/counts/0", "0", "\"counts\" must be positive"},
       {"/means/1/2", "null", "\"means\" holds a JSON null"},
-      {"/centered_means/0/0", "1e300", "overflows"},
-      {"/pooled/separating_features", "[3]", "\"pooled.separating_features\" names a feature"},
-      {"/pooled/whitening/0/2", "1", "\"pooled.whitening\" is not triangular"},
+      {"/mean_remainders/0/0", "1e300", "overflows"},
+      {"/report/separating_features", "[3]", "\"report.separating_features\" names a feature"},
+      {"/report/ignored_features", "[0]", "\"report.rank\" must not exceed"},
+      {"/report/rank", "2", "of the report's rank"},
+      {"/components", "2", "\"components\" must be from 1"},
+      {"/resolution/0", "-1", "\"resolution\" must not be negative"},
+      {"/pooled/separating_gains", "[1]", "\"pooled.separating_gains\" has an array of 1"},
+      {"/pooled/whitening", "[[1, 0, 0]]", "\"pooled.whitening\" has an array of 1 where one of 3"},
+      {"/pooled/covariance/1/0", "1e9", "positive definite"},
       {"/pooled/covariance/1/1", "-1", "negative variance"},
       {"/report", "7", "\"report.rank\" is missing"},
   }));

@@ -73,6 +73,15 @@ TEST_CASE("a version 1 LDA of wide data keeps its shrunk covariance") {
   CHECK(support::entrywise_error(lda.predict_proba(X), textbook::lda_posteriors(X, exact, 0.5L)) <= 1e-8);
 }
 
+TEST_CASE("a version 1 file whose whitening does not match its rank is refused") {
+  support::Json file = support::read_json(SEPARA_TEST_DIR "/saved/v1/lda.json");
+  file["pooled"]["whitening"][0][3] = 1;
+  CHECK_THROWS_WITH(separa::from_json<Lda>(file), ContainsSubstring("is not triangular"));
+  file["pooled"]["whitening"].erase(3);
+  file["pooled"]["triangular"] = false;
+  CHECK_THROWS_WITH(separa::from_json<Lda>(file), ContainsSubstring("an array of 3 where one of 4"));
+}
+
 TEST_CASE("a version 1 LDA keeps the feature that marks setosa") {
   const Eigen::VectorXd virginica{{6.3, 3.3, 6.0, 2.5, 0}};
   const Lda lda = saved<Lda>("lda_separating");

@@ -1,4 +1,4 @@
-// Saves and loads every model and all moments, as JSON. It needs nlohmann/json.
+// Saves and loads every model and all moments, as JSON or MessagePack. It needs nlohmann/json.
 #pragma once
 
 #include <istream>
@@ -7,18 +7,18 @@
 #include <string>
 
 #include "separa/detail/io/json/formats.hpp"
+#include "separa/detail/io/json/version_1.hpp"
+#include "separa/save_options.hpp"
 
 namespace separa {
 
 /// The version of the format that is written, and the newest that can be read.
-inline constexpr int format_version = 1;
-
-/// The largest file that is read unless the caller allows more: about 50 million numbers.
-inline constexpr std::size_t default_file_limit = std::size_t{1} << 30;
+inline constexpr int format_version = 2;
 
 namespace detail::json {
 
-inline void require_known_format(const Value& document) {
+/// Returns the version.
+inline int require_known_format(const Value& document) {
   if (!document.contains("format") || document["format"] != "separa") {
     refuse("it is JSON, but not a file of separa's");
   }
@@ -28,47 +28,27 @@ inline void require_known_format(const Value& document) {
     refuse("it has format version ", version, ", and this release reads up to ", format_version,
            "; use a newer separa");
   }
-}
-
-inline void require_text(const Reader& fields, const char* key, const char* expected) {
-  std::string saved;
-  fields.value(key, saved);
-  if (saved != expected) {
-    refuse("its ", key, " is ", saved.substr(0, 40), ", but ", expected, " was asked for");
-  }
+  return version;
 }
 
 }  // namespace detail::json
 
 /// The document that `save` writes. Keys that the caller adds to it are ignored on loading.
 template <class Model>
-nlohmann::json to_json(const Model& model) {
-  using Format = detail::json::Format<Model>;
-  nlohmann::json document{{"format", "separa"},
-                          {"version", format_version},
-                          {"type", Format::type},
-                          {"scalar", Format::scalar},
-                          {"features", model.features()}};
-  detail::json::Writer fields(document);
-  Format::write(fields, model);
+nlohmann::json to_json(const Model& model, const SaveOptions& options = {}) {
+  nlohmann::json document{{"format", "separa"}, {"version", format_version}};
+  detail::json::write_model({document, options}, model);
   return document;
 }
 
 /// The model in a document, which must be of this type and scalar.
 template <class Model>
 Model from_json(const nlohmann::json& document) {
-  using Format = detail::json::Format<Model>;
-  const detail::json::Reader fields(document);
-  detail::json::require_known_format(document);
-  detail::json::require_text(fields, "type", Format::type);
-  detail::json::require_text(fields, "scalar", Format::scalar);
-  Index features = 0;
-  fields.value("features", features);
-  fields.require(features > 0, "features", "must be positive");
-  if (Format::dimension != Eigen::Dynamic && features != Format::dimension) {
-    detail::json::refuse("it has ", features, " features, but ", Format::dimension, " were asked for");
-  }
-  return Format::read(fields, features);
+  namespace json = detail::json;
+  const json::Reader fields(document);
+  if (json::require_known_format(document) == format_version) return json::read_model<Model>(fields);
+  const nlohmann::json migrated = json::migrated_from_version_1(document, json::read_features(fields));
+  return json::read_model<Model>(json::Reader(migrated));
 }
 
 /// The document in the rest of a stream, for a caller who must see its "type" to know what to load.
@@ -78,23 +58,30 @@ inline nlohmann::json read_json(std::istream& in, std::size_t most_bytes = defau
   return document;
 }
 
-/// Writes a model or moments, and flushes the stream.
-template <class Model>
-void save(const Model& model, std::ostream& out) {
-  const std::string text = to_json(model).dump() + '\n';
-  if (!out.write(text.data(), static_cast<std::streamsize>(text.size())).flush()) {
+/// Writes a document in the encoding that the options ask for, and flushes the stream. If it is too large to
+/// be read back, nothing is written.
+inline void write_json(const nlohmann::json& document, std::ostream& out, const SaveOptions& options = {}) {
+  const std::string bytes = detail::json::to_bytes(document, options);
+  if (!out.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush()) {
     detail::fail(ErrorCode::bad_file,
                  "cannot save the model: writing failed; check the path and the free space");
   }
 }
 
-/// For the common case of a temporary file stream.
+/// Writes a model or moments, and flushes the stream. The file holds no training row.
 template <class Model>
-void save(const Model& model, std::ostream&& out) {
-  save(model, out);
+void save(const Model& model, std::ostream& out, const SaveOptions& options = {}) {
+  write_json(to_json(model, options), out, options);
 }
 
-/// Reads what `save` wrote. On the same build and kernel path, the result predicts the same bits.
+/// For the common case of a temporary file stream.
+template <class Model>
+void save(const Model& model, std::ostream&& out, const SaveOptions& options = {}) {
+  save(model, out, options);
+}
+
+/// Reads what `save` wrote, in either encoding. On the same build and kernel path, the result predicts the
+/// same bits, or for a classifier of wide data the same to rounding.
 ///
 ///     separa::save(lda, std::ofstream("model.json"));
 ///     auto loaded = separa::load<separa::Lda<double, int>>(std::ifstream("model.json"));

@@ -75,6 +75,16 @@ inline constexpr double underflow_magnification = 1e180;
 
 // ---- Scoring ----
 
+// ---- Saved models ----
+
+/// Principal axes of n residuals have products of about n eps of the largest squared length. Below this
+/// share, which allows for n = 100,000, they count as orthogonal.
+inline constexpr double orthogonal_axes = 1e-10;
+
+/// A computed null vector of the Gram matrix leaves an axis of a few eps times the longest, for each residual
+/// that it sums. This is the square of 16 eps.
+inline constexpr double null_axis_share = 256 * epsilon<double> * epsilon<double>;
+
 // ---- Validation and checks ----
 
 /// A class's covariance is compared with the pooled one along eigenvalues above this share of the largest.

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <numeric>
+#include <utility>
 
-#include "separa/detail/io/json/parts.hpp"
-#include "separa/detail/io/json/writer.hpp"
+#include "separa/detail/io/json/estimate.hpp"
 #include "separa/fisher.hpp"
 #include "separa/mda.hpp"
 #include "separa/pca.hpp"
@@ -12,6 +12,9 @@
 
 namespace separa::detail::json {
 
+/// A header adds a type of model by specializing this with `type`, `scalar` and `dimension` (see `Computes`),
+/// `write(Writer&, const Model&)` and `read(const Reader&, Index features)`. A model within another goes
+/// through `write_model` and `read_model`.
 template <class Model>
 struct Format {
   static_assert(sizeof(Model) == 0, "separa: only models and moments can be saved and loaded");
@@ -23,6 +26,47 @@ struct Computes {
   static constexpr const char* scalar = std::is_same_v<Scalar, float> ? "float" : "double";
   static constexpr int dimension = Dim;
 };
+
+inline void require_text(const Reader& fields, const char* key, const char* expected) {
+  std::string saved;
+  fields.value(key, saved);
+  if (saved != expected) {
+    refuse("its ", key, " is ", saved.substr(0, 40), ", but ", expected, " was asked for");
+  }
+}
+
+template <class Model>
+void write_model(Writer fields, const Model& model) {
+  fields.value("type", std::string(Format<Model>::type));
+  fields.value("scalar", std::string(Format<Model>::scalar));
+  fields.value("features", model.features());
+  Format<Model>::write(fields, model);
+}
+
+inline Index read_features(const Reader& fields) {
+  Index features = 0;
+  fields.value("features", features);
+  fields.require(features > 0, "features", "must be positive");
+  return features;
+}
+
+template <class Model>
+Model read_model(const Reader& fields) {
+  require_text(fields, "type", Format<Model>::type);
+  require_text(fields, "scalar", Format<Model>::scalar);
+  const Index features = read_features(fields);
+  constexpr int dimension = Format<Model>::dimension;
+  if (dimension != Eigen::Dynamic && features != dimension) {
+    refuse("it has ", features, " features, but ", dimension, " were asked for");
+  }
+  return Format<Model>::read(fields, features);
+}
+
+/// A group's origin starts as its first row, so it is moved to the mean before it is written.
+inline void write_statistic(Writer& fields, Statistic statistic) {
+  for (Index i = 0; i < statistic.origins.size(); ++i) settle(statistic.origins(i), statistic.offsets(i));
+  describe_statistic(fields, std::as_const(statistic), statistic.features(), statistic.groups());
+}
 
 inline Statistic read_statistic(const Reader& fields, Scatter kind, Index features, Index groups) {
   require_room(kind == Scatter::per_class ? std::max<Index>(groups, 1) : 1, features,
@@ -39,9 +83,7 @@ template <>
 struct Format<Moments> : Computes<double> {
   static constexpr const char* type = "moments";
 
-  static void write(Writer& fields, const Moments& moments) {
-    describe_statistic(fields, moments.statistic(), moments.features(), 1);
-  }
+  static void write(Writer& fields, const Moments& moments) { write_statistic(fields, moments.statistic()); }
   static Moments read(const Reader& fields, Index features) {
     return Moments(read_statistic(fields, Scatter::pooled, features, 1));
   }
@@ -53,7 +95,7 @@ struct Format<LabeledMoments<Label, Kind>> : Computes<double> {
 
   static void write(Writer& fields, const LabeledMoments<Label, Kind>& moments) {
     describe_ascending(fields, "classes", moments.classes());
-    describe_statistic(fields, moments.statistic(), moments.features(), size_of(moments.classes()));
+    write_statistic(fields, moments.statistic());
   }
   static LabeledMoments<Label, Kind> read(const Reader& fields, Index features) {
     std::vector<Label> classes;
@@ -79,27 +121,36 @@ struct Format<Pca<Scalar, Dim>> : Computes<Scalar, Dim> {
   }
 };
 
+/// For scripts that score rows themselves. Loading derives them again, with more digits.
+template <class Linear>
+void write_coefficients(Writer& fields, const Linear& lda) {
+  fields.columns("coefficients", lda.coefficients(), any_length, any_length);
+  fields.logarithms("intercepts", lda.intercepts());
+}
+
 /// One Gaussian a class. `Kind` says whether they share their covariance.
 template <class Model, class Label, Scatter Kind>
 struct GaussianClasses {
   static void write(Writer& fields, const Model& model) {
-    describe(fields, model.fitted(), *model.fitted().estimate, model.features());
-    if (model.fitted().components) fields.value("components", *model.fitted().components);
+    describe(fields, model.fitted(), model.features());
+    write_estimate(fields, *model.fitted().estimate);
   }
   static Model read(const Reader& fields, Index features) {
-    const auto estimate = std::make_shared<Estimate>();
-    Fitted<Label> fitted{{}, estimate, {}};
-    describe(fields, fitted, *estimate, features);
-    if (fields.has("components", true)) fields.value("components", fitted.components.emplace());
+    Fitted<Label> fitted;
+    describe(fields, fitted, features);
+    const Index classes = size_of(fitted.classes);
+    fitted.estimate = read_estimate(fields, features, classes, Kind == Scatter::per_class ? classes : 0);
     return Model(fitted);
   }
 
  private:
-  template <class Fields, class AnyFitted, class AnyEstimate>
-  static void describe(Fields& fields, AnyFitted& fitted, AnyEstimate& estimate, Index features) {
+  template <class Fields, class AnyFitted>
+  static void describe(Fields& fields, AnyFitted& fitted, Index features) {
     describe_classes(fields, fitted.classes, fitted.priors);
-    const Index classes = size_of(fitted.classes);
-    describe_estimate(fields, estimate, features, classes, Kind == Scatter::per_class ? classes : 0);
+    fields.optional("components", fitted.components);
+    const Index kept = fitted.components.value_or(1);
+    fields.require(kept >= 1 && kept <= features && kept < size_of(fitted.classes), "components",
+                   "must be from 1 to the number of directions that the classes and features allow");
   }
 };
 
@@ -107,12 +158,22 @@ template <class Scalar, class Label, int Dim>
 struct Format<Fisher<Scalar, Label, Dim>>
     : Computes<Scalar, Dim>, GaussianClasses<Fisher<Scalar, Label, Dim>, Label, Scatter::pooled> {
   static constexpr const char* type = "fisher";
+
+  static void write(Writer& fields, const Fisher<Scalar, Label, Dim>& fisher) {
+    Format::GaussianClasses::write(fields, fisher);
+    write_coefficients(fields, Lda<double, Label>(fisher.fitted()));
+  }
 };
 
 template <class Scalar, class Label, int Dim>
 struct Format<Lda<Scalar, Label, Dim>> : Computes<Scalar, Dim>,
                                          GaussianClasses<Lda<Scalar, Label, Dim>, Label, Scatter::pooled> {
   static constexpr const char* type = "lda";
+
+  static void write(Writer& fields, const Lda<Scalar, Label, Dim>& lda) {
+    Format::GaussianClasses::write(fields, lda);
+    write_coefficients(fields, lda);
+  }
 };
 
 template <class Scalar, class Label, int Dim>
@@ -126,27 +187,29 @@ struct Format<Mda<Scalar, Label, Dim>> : Computes<Scalar, Dim> {
   static constexpr const char* type = "mda";
 
   static void write(Writer& fields, const Mda<Scalar, Label, Dim>& mda) {
-    describe(fields, mda.fitted(), *mda.fitted().estimate, mda.features());
+    describe(fields, mda.fitted());
+    write_estimate(fields, *mda.fitted().estimate);
+    write_coefficients(fields, mda.subclass_model());
   }
   static Mda<Scalar, Label, Dim> read(const Reader& fields, Index features) {
-    const auto estimate = std::make_shared<Estimate>();
-    FittedMixture<Label> fitted{{}, estimate, {}, {}};
-    describe(fields, fitted, *estimate, features);
+    FittedMixture<Label> fitted;
+    describe(fields, fitted);
+    const Index groups = std::accumulate(fitted.subclasses.begin(), fitted.subclasses.end(), Index{0});
+    fitted.estimate = read_estimate(fields, features, groups, 0);
     return Mda<Scalar, Label, Dim>(fitted);
   }
 
  private:
-  template <class Fields, class AnyFitted, class AnyEstimate>
-  static void describe(Fields& fields, AnyFitted& fitted, AnyEstimate& estimate, Index features) {
+  template <class Fields, class AnyFitted>
+  static void describe(Fields& fields, AnyFitted& fitted) {
     describe_classes(fields, fitted.classes, fitted.priors);
     fields.list("subclasses", fitted.subclasses, size_of(fitted.classes));
     for (const Index count : fitted.subclasses) {
       fields.require(count >= 1 && count <= most_subclasses, "subclasses", "holds an impossible number");
     }
     fields.value("iterations", fitted.iterations);
+    fields.require(fitted.iterations >= 0, "iterations", "must not be negative");
     fields.value("converged", fitted.converged);
-    const Index groups = std::accumulate(fitted.subclasses.begin(), fitted.subclasses.end(), Index{0});
-    describe_estimate(fields, estimate, features, groups, 0);
   }
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <memory>
 
 #include "separa/detail/io/json/reader.hpp"
 #include "separa/detail/models/components/principal.hpp"
@@ -47,12 +46,25 @@ void describe_report(Fields fields, Report& report, Index features, Index pooled
   fields.value("separating_directions", report.separating_directions);
   fields.require(report.separating_directions >= 0 && report.separating_directions <= features - report.rank,
                  "separating_directions", "must be from 0 to the number of features less the rank");
+  const auto& ignored = report.ignored_features;
+  for (const Index j : report.separating_features) {
+    fields.require(!std::binary_search(ignored.begin(), ignored.end(), j), "separating_features",
+                   "names a feature that is also ignored");
+  }
+  fields.require(
+      report.rank + report.separating_directions + size_of(ignored) + size_of(report.separating_features) <=
+          features,
+      "rank", "must not exceed the number of features that vary");
   fields.value("shrinkage", report.shrinkage);
   fields.require(is_share(report.shrinkage), "shrinkage", "must be from 0 to 1");
   fields.list("pooling", report.pooling, pooled_classes);
   fields.require(std::all_of(report.pooling.begin(), report.pooling.end(), is_share), "pooling",
                  "must be from 0 to 1");
   fields.value("second_look", report.second_look);
+  if (!fields.has("iterations", report.iterations > 0 || !report.converged)) return;
+  fields.value("iterations", report.iterations);
+  fields.require(report.iterations >= 0, "iterations", "must not be negative");
+  fields.value("converged", report.converged);
 }
 
 template <class Fields, class AnyStatistic>
@@ -88,98 +100,6 @@ void describe_principal(Fields& fields, AnyPrincipal& pca, Index features) {
   fields.require(pca.count > 0, "count", "must be positive");
   fields.value("whiten", pca.whiten);
   describe_report(fields.object("report"), pca.report, features, 0);
-}
-
-/// Whether a matrix of p x d has only zeros at (i, j) for i > j + p - d.
-inline bool is_triangular(const Matrix& m) {
-  for (Index j = 0; j < m.cols(); ++j) {
-    if (!m.col(j).tail(m.cols() - 1 - j).isZero(0)) return false;
-  }
-  return true;
-}
-
-/// The `Form` in a variant. A Reader puts it there.
-template <class Form, class Fields, class Variant>
-auto& form_in(Variant& variant) {
-  if constexpr (Fields::loads) variant = Form{};
-  return *std::get_if<Form>(&variant);
-}
-
-/// A covariance, and the map that whitens it. `residuals` is null unless the data are wide.
-template <class Fields, class AnyWhitener>
-void describe_whitener(Fields fields, AnyWhitener& whitener, Index features,
-                       const std::shared_ptr<const ResidualOperator>& residuals) {
-  if (residuals) {
-    auto& wide = form_in<WideCovariance, Fields>(whitener.covariance_form);
-    if constexpr (Fields::loads) wide.residuals = residuals;
-    fields.list("residual_scales", wide.row_roots, residuals->count());
-    if (fields.has("extra_variances", wide.extra.size() > 0))
-      fields.list("extra_variances", wide.extra, features);
-    fields.value("shrinkage", wide.shrinkage);
-    fields.require(is_share(wide.shrinkage), "shrinkage", "must be from 0 to 1");
-  } else {
-    describe_spread(fields, "covariance", form_in<DenseCovariance, Fields>(whitener.covariance_form).matrix,
-                    features);
-  }
-  fields.value("log_determinant", whitener.log_determinant);
-  if (residuals && fields.has("low_rank", whitener.woodbury() != nullptr)) {
-    auto& woodbury = form_in<Woodbury, Fields>(whitener.form);
-    if constexpr (Fields::loads) woodbury.covariance = *whitener.wide();
-    fields.require(whitener.wide()->shrinkage > 0, "shrinkage", "must be positive beside \"low_rank\"");
-    auto low_rank = fields.object("low_rank");
-    low_rank.list("scale", woodbury.scale, features);
-    low_rank.columns("inverse_factor", woodbury.factor, residuals->count(), residuals->count());
-    low_rank.require(is_triangular(woodbury.factor), "inverse_factor", "is not triangular");
-  } else {
-    auto& factor = form_in<Factor, Fields>(whitener.form);
-    fields.columns("whitening", factor.matrix, features, any_length);
-    fields.require(factor.size() <= features, "whitening", "has more directions than there are features");
-    fields.value("triangular", factor.triangular);
-    fields.require(!factor.triangular || is_triangular(factor.matrix), "whitening", "is not triangular");
-  }
-  describe_columns(fields, "separating_features", whitener.separating.features, features);
-  fields.list("separating_gains", whitener.separating.gains, whitener.separating.size());
-}
-
-/// Wide data's residuals stand once in a file, though every covariance refers to them.
-template <class Fields>
-std::shared_ptr<const ResidualOperator> describe_residuals(Fields& fields, const Whitener& pooled,
-                                                           Index features) {
-  if (!fields.has("residuals", pooled.wide() != nullptr)) return nullptr;
-  if constexpr (Fields::loads) {
-    Matrix loaded;
-    fields.columns("residuals", loaded, features, any_length);
-    fields.require(loaded.cols() > 0, "residuals", "is empty");
-    return std::make_shared<const DenseResiduals>(std::make_shared<const Matrix>(std::move(loaded)));
-  } else {
-    fields.columns("residuals", pooled.wide()->residuals->dense(), features, any_length);
-    return pooled.wide()->residuals;
-  }
-}
-
-/// Gaussian groups, `own` of which have a covariance beside the pooled one.
-template <class Fields, class AnyEstimate>
-void describe_estimate(Fields& fields, AnyEstimate& estimate, Index features, Index groups, Index own) {
-  fields.list("counts", estimate.counts, groups);
-  fields.require(is_positive(estimate.counts), "counts", "must be positive");
-  fields.value("degrees_of_freedom", estimate.freedom);
-  fields.require(estimate.freedom > 0, "degrees_of_freedom", "must be positive");
-  fields.columns("means", estimate.means, features, groups);
-  fields.list("center", estimate.center, features);
-  fields.columns("centered_means", estimate.deviations, features, groups);
-  fields.list("resolution", estimate.resolution, features);
-  describe_report(fields.object("report"), estimate.report, features, own);
-
-  const auto residuals = describe_residuals(fields, estimate.pooled, features);
-  describe_whitener(fields.object("pooled"), estimate.pooled, features, residuals);
-  if constexpr (Fields::loads) {
-    // The discriminants are solved again from these, by an eigensolver that needs finite input.
-    fields.require(is_finite(4 * estimate.pooled.whiten(estimate.deviations).squaredNorm()), "centered_means",
-                   "overflows when whitened");
-  }
-  if (own == 0) return;
-  fields.objects("per_class", estimate.classes, own,
-                 [&](auto part, auto& whitener) { describe_whitener(part, whitener, features, residuals); });
 }
 
 /// The classes of a classifier, and how often they occur.

@@ -3,11 +3,12 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/io/json/text.hpp"
+#include "separa/detail/io/json/document.hpp"
 #include "separa/detail/matrix.hpp"
 
 namespace separa::detail::json {
@@ -18,11 +19,9 @@ inline constexpr Index any_length = -1;
 /// Checks each field's type and shape before it allocates, so memory is bounded by the file's size.
 class Reader {
  public:
-  static constexpr bool loads = true;
-
   explicit Reader(const Value& object, std::string path = {}) : object_(object), path_(std::move(path)) {}
 
-  bool has(const char* key, bool /*present*/) const { return object_.contains(key); }
+  bool has(const char* key, bool /*present*/ = true) const { return object_.contains(key); }
   void require(bool holds, const char* key, const char* complaint) const {
     if (!holds) refuse("\"", path_, key, "\" ", complaint);
   }
@@ -30,6 +29,11 @@ class Reader {
   template <class T>
   void value(const char* key, T& item) const {
     item = decoded<T>(key, field(key));
+  }
+
+  template <class T>
+  void optional(const char* key, std::optional<T>& item) const {
+    if (has(key)) value(key, item.emplace());
   }
 
   template <class Sequence>

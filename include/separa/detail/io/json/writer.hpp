@@ -1,27 +1,39 @@
 // Writes the fields of a JSON object. It has the Reader's calls, so one description of a format serves both.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "separa/detail/io/json/text.hpp"
+#include "separa/detail/io/json/document.hpp"
 #include "separa/detail/matrix.hpp"
 
 namespace separa::detail::json {
 
 class Writer {
  public:
-  static constexpr bool loads = false;
+  Writer(Value& object, const SaveOptions& options) : object_(object), options_(options) {}
 
-  explicit Writer(Value& object) : object_(object) {}
+  const SaveOptions& options() const { return options_; }
+
+  /// Refuses before the work if this many numbers cannot fit the file, at the 8 bytes of a double each.
+  void require_within_limit(double numbers) const { require_file_limit(numbers * sizeof(double), options_); }
 
   /// Whether an optional field is there. Only a Writer looks at `present`.
   bool has(const char* /*key*/, bool present) const { return present; }
-  void require(bool /*holds*/, const char* /*key*/, const char* /*complaint*/) const {}
+  /// What a Reader would refuse is not written.
+  static void require(bool holds, const char* key, const char* complaint) {
+    if (!holds) fail(ErrorCode::bad_file, "cannot save the model: \"", key, "\" ", complaint);
+  }
 
   template <class T>
   void value(const char* key, const T& item) {
     object_[key] = encoded(item);
+  }
+
+  template <class T>
+  void optional(const char* key, const std::optional<T>& item) {
+    if (item) value(key, *item);
   }
 
   /// A `std::vector` or an Eigen vector.
@@ -31,9 +43,16 @@ class Writer {
                          [&](Index i) { return encoded<typename Sequence::value_type>(items.begin()[i]); });
   }
 
-  /// One array a column.
+  /// Logarithms, with null for that of 0.
   template <class T>
-  void columns(const char* key, const MatrixOf<T>& m, Index /*rows*/, Index /*cols*/) {
+  void logarithms(const char* key, const VectorOf<T>& items) {
+    object_[key] =
+        array(items.size(), [&](Index i) { return is_finite(items(i)) ? Value(items(i)) : Value(); });
+  }
+
+  /// One array a column.
+  template <class Dense>
+  void columns(const char* key, const Dense& m, Index /*rows*/, Index /*cols*/) {
     object_[key] =
         array(m.cols(), [&](Index j) { return array(m.rows(), [&](Index i) { return encoded(m(i, j)); }); });
   }
@@ -44,14 +63,14 @@ class Writer {
         array(m.rows(), [&](Index i) { return array(i + 1, [&](Index j) { return encoded(m(i, j)); }); });
   }
 
-  Writer object(const char* key) { return Writer(object_[key]); }
+  Writer object(const char* key) { return {object_[key], options_}; }
 
   /// An array of objects, each described by `describe(fields, item)`.
   template <class Item, class Describe>
   void objects(const char* key, const std::vector<Item>& items, Index /*length*/, const Describe& describe) {
     object_[key] = array(size_of(items), [&](Index i) {
       Value entry;
-      describe(Writer(entry), at(items, i));
+      describe(Writer(entry, options_), at(items, i));
       return entry;
     });
   }
@@ -80,6 +99,7 @@ class Writer {
   }
 
   Value& object_;
+  SaveOptions options_;
 };
 
 }  // namespace separa::detail::json
