@@ -1,3 +1,4 @@
+#include <clocale>
 #include <cstdint>
 #include <fstream>
 #include <separa/json.hpp>
@@ -274,6 +275,17 @@ TEST_CASE("an inconsistent file is refused, and the field is named") {
   Json document = separa::to_json(small_lda());
   document[Json::json_pointer(where)] = Json::parse(value);
   CHECK_THAT(refusal(document.dump()), ContainsSubstring(message));
+}
+
+// Hidden, since it needs the locale that tests/saved/CMakeLists.txt compiles.
+TEST_CASE("a decimal point of two bytes never changes a number", "[.][locale]") {
+  const Lda lda = small_lda();
+  REQUIRE(std::setlocale(LC_NUMERIC, "ps_AF.UTF-8") != nullptr);
+  CHECK_THAT(refusal(text_of(lda)), ContainsSubstring("decimal point of several bytes"));
+  CHECK(separa::load<Lda>(std::istringstream(text_of(lda, binary()))).coefficients() == lda.coefficients());
+  const std::string text = text_of(lda);
+  std::setlocale(LC_NUMERIC, "C");
+  CHECK(text == text_of(lda));
 }
 
 TEST_CASE("keys that a program adds to a file are ignored") {

@@ -83,9 +83,9 @@ void ranks_without_rows_give_empty_moments() {
 }
 
 template <class Moments>
-std::string error_of(const Moments& moments) {
+std::string error_of(const Moments& moments, MPI_Comm communicator = MPI_COMM_WORLD) {
   try {
-    separa::all_reduce(moments, MPI_COMM_WORLD);
+    separa::all_reduce(moments, communicator);
   } catch (const separa::Error& error) {
     return error.what();
   }
@@ -104,6 +104,17 @@ void every_rank_gets_the_error() {
   require(error_of(far).find("overflows") != std::string::npos, "an overflow is reported on every rank");
 }
 
+void an_intercommunicator_is_refused() {
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm between = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank == 0 ? 0 : 1, rank, &group);
+  MPI_Intercomm_create(group, 0, MPI_COMM_WORLD, rank == 0 ? 1 : 0, /*tag=*/0, &between);
+  require(error_of(separa::Moments(3), between).find("intercommunicator") != std::string::npos,
+          "an intercommunicator is refused on every rank");
+  MPI_Comm_free(&between);
+  MPI_Comm_free(&group);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -111,6 +122,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (ranks > 1) every_rank_gets_the_error();
+  if (ranks > 1) an_intercommunicator_is_refused();
   merged_moments_give_the_one_pass_model(build_test::gaussian_classes(900, features, 3, 0.7));
   merged_moments_give_the_one_pass_model(sorted_sample(1e5));
   text_labels_are_merged_by_name();

@@ -62,6 +62,13 @@ class Reduction {
 class Ranks {
  public:
   explicit Ranks(MPI_Comm communicator) : communicator_(communicator) {
+    int two_groups = 0;
+    check(MPI_Comm_test_inter(communicator, &two_groups));
+    if (two_groups != 0) {
+      fail(ErrorCode::communication,
+           "all_reduce was given an intercommunicator, whose collectives exchange data "
+           "between two groups; join them with MPI_Intercomm_merge, or pass one group's own communicator");
+    }
     check(MPI_Comm_size(communicator, &count_));
   }
 
