@@ -57,4 +57,15 @@ TEST_CASE("slices with a step serve as data, labels and weights", "[input]") {
   CHECK(absolute_error(lda.predict_proba(sample.X(rows, columns).array().matrix()), expected) <= 1e-12);
 }
 
+TEST_CASE("a slice with a step of one row or column is read from its own cells", "[input]") {
+  const MatrixXd X{{1, 2, 3, 4}, {5, 6, 7, 8}, {9, 10, 11, 12}};
+  const RowMajor<double> by_rows = X;
+  const auto mean = [](const auto& x) { return separa::Moments(2).add_one(x).mean(); };
+  CHECK(mean(X(1, Eigen::seq(0, 3, 2))) == Eigen::Vector2d(5, 7));
+  CHECK(mean(X(1, Eigen::seqN(1, 2, Eigen::fix<2>)).transpose().array()) == Eigen::Vector2d(6, 8));
+  CHECK(mean(X(Eigen::seq(0, 2, 2), 1)) == Eigen::Vector2d(2, 10));
+  const auto weights = by_rows(Eigen::seq(0, 2, 2), 3);
+  CHECK(std::abs(separa::Moments(4).add(X.topRows(2), weights).count() - (4 + 12)) <= 1e-12);
+}
+
 }  // namespace expressions_test

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <memory>
 
-#ifdef __linux__
+#if defined(__linux__) && !defined(SEPARA_NO_HUGE_PAGES)
 #include <sys/mman.h>
 #endif
 
@@ -35,10 +35,11 @@ inline void require_room(Index count, Index size, const char* remedy) {
 
 inline constexpr std::size_t huge_page = std::size_t{1} << 21;
 
-/// Asks for huge pages under a large, untouched array. Otherwise page faults cost more than filling it.
+/// Asks for huge pages under a large, untouched array. Otherwise page faults cost more than filling it:
+/// `predict_proba` of millions of short rows takes 2.5 times as long.
 template <class T>
 void prefer_huge_pages([[maybe_unused]] T* data, [[maybe_unused]] Index count) {
-#if defined(__linux__) && defined(MADV_HUGEPAGE)
+#if defined(__linux__) && defined(MADV_HUGEPAGE) && !defined(SEPARA_NO_HUGE_PAGES)
   void* start = data;
   std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
   if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, start, bytes) != nullptr) {
@@ -117,43 +118,15 @@ class Scratch {
 template <class T, std::size_t LocalBytes = 12352>
 class PanelScratch {
  public:
-  PanelScratch(Index rows, Index cols)
-      : storage_(kernel::Panels<T>::size_for(rows, cols)), stride_(kernel::Panels<T>::stride_for(cols)) {}
+  /// Takes room for at least `reserve` values.
+  PanelScratch(Index rows, Index cols, Index reserve = 0)
+      : storage_(std::max(kernel::Panels<T>::size_for(rows, cols), reserve)),
+        stride_(kernel::Panels<T>::stride_for(cols)) {}
   kernel::Panels<T> panels() const { return {storage_.data(), stride_}; }
 
  private:
   Scratch<T, LocalBytes> storage_;
   Index stride_;
-};
-
-/// Scratch space for two packed matrices of as many rows, in one generous block. glibc returns free memory to
-/// the system once there is twice its largest block so far, and repeated calls would then pay for their pages
-/// each time.
-template <class First, class Second>
-class PanelPair {
- public:
-  PanelPair(Index rows, Index first_cols, Index second_cols)
-      : first_bytes_(bytes<First>(rows, first_cols)),
-        storage_(generous(first_bytes_ + bytes<Second>(rows, second_cols))),
-        first_stride_(kernel::Panels<First>::stride_for(first_cols)),
-        second_stride_(kernel::Panels<Second>::stride_for(second_cols)) {}
-
-  kernel::Panels<First> first() const { return {reinterpret_cast<First*>(storage_.data()), first_stride_}; }
-  kernel::Panels<Second> second() const {
-    return {reinterpret_cast<Second*>(storage_.data() + first_bytes_), second_stride_};
-  }
-
- private:
-  template <class T>
-  static Index bytes(Index rows, Index cols) {
-    return kernel::Panels<T>::size_for(rows, cols) * Index{sizeof(T)};
-  }
-  static Index generous(Index size) { return size < 1 << 15 ? size : std::max<Index>(size, 1 << 19); }
-
-  Index first_bytes_;
-  Scratch<unsigned char, 24640> storage_;
-  Index first_stride_;
-  Index second_stride_;
 };
 
 }  // namespace separa::detail

@@ -3,6 +3,8 @@
 // first level and 512 KB at the second. Numerical tolerances are in detail/linalg/tolerances.hpp.
 #pragma once
 
+#include <algorithm>
+
 #include "separa/kernel/simd.hpp"
 
 namespace separa::kernel {
@@ -11,11 +13,66 @@ namespace separa::kernel {
 
 // ---- The passes over the rows ----
 
+/// The masked pass keeps every product of two features in a register, and four features have ten.
+inline constexpr int most_masked_features = 4;
+
+/// A block of the masked pass, with its weights and mask, fills most of the first-level cache.
+inline constexpr Index masked_block_rows = 512;
+
+/// Fewer float rows are summed in double, which then costs microseconds.
+inline constexpr Index fewest_float_rows = 2048;
+
+/// Weighted float rows are summed in double up to this width: they still fit one register.
+inline constexpr Index most_weighted_double_features = 8;
+
+/// Float sums are taken about the mean of this many rows of their group, which thins out an outlier.
+inline constexpr Index float_origin_rows = 32;
+
+/// The next block is prefetched during this share of the work on the present one, to arrive in time.
+inline constexpr double prefetch_share = 0.85;
+
+/// The bytes to reserve for a copied block. glibc gives free memory back to the system once there is twice
+/// its largest block so far, and repeated small fits would then spend a third of their time on page faults.
+constexpr Index staging_bytes(Index needed) { return needed < 1 << 15 ? 0 : 1 << 19; }
+
+/// The rows in one product of the sorted pass. Rows of two to four cache lines are quickest in half of the
+/// first-level cache. Several large scatter matrices do not stay in cache, and are best visited seldom.
+constexpr Index scatter_depth(Index features, Index row_bytes, bool several_matrices) {
+  if (features > 128 && several_matrices) return 384;
+  return row_bytes > cache_line && row_bytes <= 4 * cache_line ? 128 : 256;
+}
+
+/// The fewest rows of a group, in a block, that pay for a kernel's start. A group with a matrix of its own
+/// must also pay for loading that, but should not spill into a second product of `depth` rows.
+constexpr Index shortest_run(Index features, bool own_matrix, Index depth) {
+  return own_matrix ? std::clamp<Index>(2 * features, 32, depth * 7 / 8)
+                    : std::clamp<Index>(512 / features, 4, 32);
+}
+
+/// A block of the sorted pass takes 64 KB, or 128 KB if it is stored by columns, which come from memory the
+/// quicker the longer they are. It grows to 256 KB to give each group 128 rows, and leaves the second-level
+/// cache only to give each its shortest `run`.
+constexpr Index sorted_block_rows(Index row_bytes, bool by_rows, Index groups, Index run) {
+  const Index usual = std::clamp<Index>((by_rows ? 1 << 16 : 1 << 17) / row_bytes, 256, 1024);
+  const Index roomy = std::min((1 << 18) / row_bytes, 128 * groups);
+  return round_up(std::max({usual, roomy, groups * run}), 16);
+}
+
 // ---- Covariances and components ----
 
 // ---- Scoring ----
 
 // ---- Validation ----
+
+/// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each
+/// fold's model should see 96 rows once it is in cache, and each class more the larger its matrix, up to a
+/// chunk of 2^23 values.
+constexpr Index fold_chunk_rows(Index features, Index folds, Index classes, bool own_matrices) {
+  const Index width = std::max<Index>(features, 8);
+  const Index each_class = own_matrices ? std::clamp<Index>(width / 2, 24, 256) : 8;
+  return std::min(std::max(24'000 / width, folds * std::max<Index>(classes * each_class, 96)),
+                  (Index{1} << 23) / width + 1);
+}
 
 /// The moments of all folds may take this many bytes. Beyond, as with a fold for each of thousands of
 /// patients, each model is fitted to a copy of its rows.

@@ -14,8 +14,7 @@ template <class T>
 class Gathered {
  public:
   Gathered(Index capacity, Index features)
-      : values_(allocate<VectorOf<T>>(capacity * features, 1)),
-        codes_(VectorOf<std::uint32_t>::Zero(capacity + 32)) {}
+      : values_(allocate<VectorOf<T>>(capacity * features, 1)), codes_(capacity) {}
 
   /// Copies the rows `rows[0]` to `rows[count - 1]`, in the storage order of their source. The result lasts
   /// until the next call.

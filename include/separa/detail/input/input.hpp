@@ -39,11 +39,21 @@ inline constexpr bool has_data<
     Sequence, Item, std::void_t<decltype(static_cast<const Item*>(std::declval<const Sequence&>().data()))>> =
     true;
 
-/// In Eigen 3.4 a slice with a step claims direct access, as do its transpose and its array, but has no
-/// `data()`.
 template <class Derived>
-inline constexpr bool has_storage =
+inline constexpr bool claims_storage =
     (Derived::Flags & Eigen::DirectAccessBit) != 0 && has_data<Derived, typename Derived::Scalar>;
+
+/// Whether `data()` and the strides lead to an expression's values.
+template <class Derived>
+inline constexpr bool has_storage = claims_storage<Derived>;
+
+/// A slice with a step has no `data()` in Eigen 3.4, though its transpose and its array claim to.
+/// In Eigen 5 it has, but one row or column of a matrix may come with its strides swapped.
+template <class Inner, class Rows, class Cols>
+inline constexpr bool has_storage<Eigen::IndexedView<Inner, Rows, Cols>> =
+    has_storage<std::remove_const_t<Inner>> &&
+    (Inner::IsVectorAtCompileTime || !Eigen::IndexedView<Inner, Rows, Cols>::IsVectorAtCompileTime) &&
+    claims_storage<Eigen::IndexedView<Inner, Rows, Cols>>;
 template <class Inner>
 inline constexpr bool has_storage<Eigen::Transpose<Inner>> = has_storage<std::remove_const_t<Inner>>;
 template <class Inner>
@@ -70,7 +80,14 @@ class Coefficients {
   }
 
  private:
-  std::conditional_t<has_storage<Derived>, const Derived&, typename Derived::PlainObject> stored_;
+  // Eigen's own `PlainObject` is ill-formed for a slice of one column of a row-major matrix.
+  static constexpr int most_rows = Derived::MaxRowsAtCompileTime;
+  static constexpr int most_cols = Derived::MaxColsAtCompileTime;
+  static constexpr bool by_rows = most_cols != 1 && (most_rows == 1 || Derived::IsRowMajor);
+  using Copy = Eigen::Matrix<Scalar, Derived::RowsAtCompileTime, Derived::ColsAtCompileTime,
+                             by_rows ? Eigen::RowMajor : Eigen::ColMajor, most_rows, most_cols>;
+
+  std::conditional_t<has_storage<Derived>, const Derived&, Copy> stored_;
 };
 
 /// The scalar that a model of these rows computes in. The stand-in for a wrong one keeps the message short.

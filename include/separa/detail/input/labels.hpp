@@ -61,8 +61,7 @@ class Encoding {
     using Given = LabelOf<Sequence>;
     static_assert(std::is_same_v<Given, Label> || (std::is_integral_v<Given> && std::is_integral_v<Label>),
                   "separa: these labels are of another type than the classes");
-    codes_ = allocate<VectorOf<std::uint32_t>>(rows + padding, 1);
-    std::fill_n(codes_.data() + rows, padding, 0U);
+    codes_ = allocate<VectorOf<std::uint32_t>>(rows, 1);
     visit_sequence(labels, "the labels", [&](const auto& items, Index count) {
       require_one_per_row(count, rows, "labels");
       if constexpr (std::is_same_v<Given, Label>) {
@@ -105,8 +104,6 @@ class Encoding {
   }
 
  private:
-  static constexpr Index padding = 32;
-
   /// Integers of another width.
   template <class Items>
   struct Converted {

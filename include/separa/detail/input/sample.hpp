@@ -14,7 +14,7 @@ namespace separa::detail {
 template <class T>
 struct Sample {
   View<T> X;
-  const std::uint32_t* codes = nullptr;  ///< Class indices, readable for 32 more. Null: all are class 0.
+  const std::uint32_t* codes = nullptr;  ///< Class indices. Null: all are class 0.
   const double* weights = nullptr;       ///< Null: all are 1.
 
   Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
@@ -28,6 +28,16 @@ struct Sample {
 
 template <class T>
 Sample(View<T>, const std::uint32_t*, const double*) -> Sample<T>;
+
+/// Some of a sample's rows, and the prefetcher of as many that follow. Kernels advance it as they compute.
+template <class T>
+struct SampleBlock : Sample<T> {
+  /// The last block looks ahead too: a batch is usually a slice, and the next one begins where it ends.
+  SampleBlock(const Sample<T>& sample, Index first, Index count)
+      : Sample<T>(sample.middle_rows(first, count)), next(this->X, count) {}
+
+  kernel::Lookahead next;
+};
 
 struct WeightRange {
   double least = std::numeric_limits<double>::max();

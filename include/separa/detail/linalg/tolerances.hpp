@@ -69,6 +69,13 @@ inline constexpr double isotropic_share = 1e-34;
 inline constexpr double least_safe_scatter = 1e-250;
 inline constexpr double underflow_magnification = 1e180;
 
+// ---- The passes over the rows ----
+
+/// The relative error of a block's float sum when one term dominates: each of up to 384 later additions
+/// rounds at that term's scale, and the smallest are lost whole. Outliers of any size and place gave up to
+/// about this.
+inline constexpr double float_block_error = 32 * epsilon<float>;
+
 // ---- Rank, and the digits of a scatter matrix ----
 
 // ---- Covariances and classifiers ----

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <type_traits>
 #include <vector>
@@ -12,23 +11,11 @@
 
 namespace separa::detail {
 
-/// Masking costs a pass a group, and must transpose rows. Sorting costs a little a row, pads the features to
-/// whole registers, and must transpose columns. The constants are fitted to timings.
-template <class T>
-bool masking_pays(const Groups<T>& groups, bool by_rows) {
-  const auto features = static_cast<double>(groups.features());
-  const double registers = features / kernel::lanes_on<T>(kernel::active_path());
-  const double masked = registers * (0.36 * static_cast<double>(groups.size()) * (features + 8) +
-                                     (by_rows && features > 2 ? 2.3 : 0));
-  return masked <
-         std::ceil(registers) * (registers + 2.8) + (groups.size() > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
-}
-
 /// The sample begins at block `block` of the `order`, if there is one.
 template <class T, class Source, class Order>
 void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
                          Index block) {
-  const Groups<T> groups(statistics, count, sample);
+  Groups<T> groups(statistics, count, sample);
   if constexpr (std::is_null_pointer_v<Order>) {
     // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the
     // means.

@@ -47,7 +47,8 @@ inline bool exceeds_float(const Statistic& statistic) {
 template <class T>
 Statistic statistic_of(const Sample<T>& sample, Scatter kind, Index groups) {
   if constexpr (std::is_same_v<T, float>) {
-    if (sample.X.rows >= 2048 && (sample.weights == nullptr || sample.X.cols > 8)) {
+    if (sample.X.rows >= kernel::fewest_float_rows &&
+        (sample.weights == nullptr || sample.X.cols > kernel::most_weighted_double_features)) {
       require_finite_if_weightless(sample);
       Statistic quick(kind, sample.X.cols, groups);
       accumulate<float>(quick, sample);

@@ -6,6 +6,8 @@
 
 #include "separa/detail/input/sample.hpp"
 #include "separa/detail/moments/statistic.hpp"
+#include "separa/detail/moments/sum_rounding.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -15,13 +17,15 @@ class Groups {
  public:
   template <class Source>
   Groups(Statistic* statistics, Index count, const Sample<Source>& sample)
-      : size_(count * statistics->groups()),
+      : statistics_(statistics),
+        size_(count * statistics->groups()),
         sharing_(statistics->kind == Scatter::per_class ? 1 : statistics->groups()),
         features_(statistics->features()),
         padded_(kernel::round_up(features_, kernel::panel_height<T>)),
         homes_(size_),
         origins_(padded_ * size_),
-        offsets_(padded_ * size_) {
+        offsets_(padded_ * size_),
+        rounding_(size_ / sharing_, features_) {
     std::fill_n(origins_.data(), padded_ * size_, T(0));
     std::fill_n(offsets_.data(), padded_ * size_, 0.0);
     for (Index g = 0; g < size_; ++statistics) {
@@ -48,15 +52,14 @@ class Groups {
   }
   double* scatter(Index g) const { return homes_[g].scatter; }
 
-  /// Calls `add(block, next)` for each block. Origins follow the means, in case a first row is an outlier.
+  /// Calls `add(block)` for each block. Origins follow the means, in case a first row is an outlier.
   template <class Source, class Add>
   void for_each_block(const Sample<Source>& sample, Index length, const Add& add) const {
     const Index rows = sample.X.rows;
     for (Index first = 0, done = 1; first < rows; first += length, ++done) {
       const Index end = std::min(first + length, rows);
-      // The last block looks ahead too: a batch is usually a slice, and the next one begins where it ends.
-      kernel::Lookahead next(sample.X.middle_rows(0, std::min(length, rows)), end);
-      add(sample.middle_rows(first, end - first), next);
+      SampleBlock<Source> block(sample, first, end - first);
+      add(block);
       if (end == rows || (done & (done - 1)) != 0) continue;
       for (Index start = 0; start < padded_ * size_; start += padded_) {
         for (Index j = start; j < start + features_; ++j) settle(origins_[j], offsets_[j]);
@@ -64,11 +67,21 @@ class Groups {
     }
   }
 
-  /// Gives the statistics their new means.
+  /// Follows each sum that a kernel has added to group g's matrix. `square(j)` is its diagonal so far.
+  template <class Square>
+  void note_squares(Index g, const Square& square) {
+    rounding_.note(g / sharing_, square);
+  }
+
+  /// Gives the statistics their new means, and the precision of their sums.
   void finish() const {
     for (Index g = 0; g < size_; ++g) {
       std::copy_n(mean(g).origin, features_, homes_[g].origin);
       std::copy_n(mean(g).offset, features_, homes_[g].offset);
+    }
+    const double error = rounding_.relative_error();
+    for (Index s = 0; s * statistics_->groups() < size_; ++s) {
+      statistics_[s].sum_epsilon = std::max(statistics_[s].sum_epsilon, error);
     }
   }
 
@@ -92,7 +105,7 @@ class Groups {
     const Scratch<Tally, 1024> tallies(size_);
     Index missing = 0;
     for (Index g = 0; g < size_; ++g) {
-      tallies[g] = {*homes_[g].count > 0 ? 0 : std::is_same_v<T, float> ? 32 : 1, 0};
+      tallies[g] = {*homes_[g].count > 0 ? 0 : std::is_same_v<T, float> ? kernel::float_origin_rows : 1, 0};
       missing += tallies[g].wanted;
     }
     for (Index i = 0; i < sample.X.rows && missing > 0; ++i) {
@@ -107,6 +120,7 @@ class Groups {
     }
   }
 
+  Statistic* statistics_;
   Index size_;
   Index sharing_;
   Index features_;
@@ -114,6 +128,7 @@ class Groups {
   Scratch<Home, 1024> homes_;
   Scratch<T, 2048> origins_;
   Scratch<double, 2048> offsets_;
+  SumRounding<T> rounding_;
 };
 
 /// The kernels scale each row by the root of its weight.

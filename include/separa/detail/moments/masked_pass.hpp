@@ -2,68 +2,66 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
+#include <cstdint>
 
 #include "separa/detail/moments/groups.hpp"
-#include "separa/kernel/narrow.hpp"
+#include "separa/kernel/masked_scatter.hpp"
 
 namespace separa::detail {
 
-/// Runs the narrow kernel on the features from `first` on, as many as it takes.
-template <class T, int Count = 1, class... Arguments>
-void add_narrow(Index first, Index features, Arguments... arguments) {
-  if constexpr (Count < kernel::narrow_features) {
-    if (features - first > Count) return add_narrow<T, Count + 1>(first, features, arguments...);
-  }
-  kernel::run(kernel::NarrowScatter<T, Count>{first, features, arguments...});
-}
-
-inline constexpr Index most_masked = 512;
-
-/// `rows` ones, and then zeros up to whole steps of the narrow kernel.
+/// Whether masking is quicker than sorting, by their cycles a row, which are fitted to timings. Masking costs
+/// a pass a group, and must transpose rows. Sorting costs a little a row, pads the features to whole
+/// registers, and must transpose columns.
 template <class T>
-const T* unit_roots(Index rows) {
-  static constexpr auto ones = [] {
-    std::array<T, most_masked + kernel::narrow_rows> values{};
-    for (std::size_t i = 0; i < most_masked; ++i) values[i] = 1;
-    return values;
-  }();
-  return ones.data() + most_masked - rows;
+bool masking_pays(const Groups<T>& groups, bool by_rows) {
+  const auto features = static_cast<double>(groups.features());
+  const double registers = features / kernel::lanes_on<T>(kernel::active_path());
+  const double masked = registers * (0.36 * static_cast<double>(groups.size()) * (features + 8) +
+                                     (by_rows && features > 2 ? 2.3 : 0));
+  const double sorted =
+      std::ceil(registers) * (registers + 2.8) + (groups.size() > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
+  return groups.features() <= kernel::most_masked_features && masked < sorted;
 }
 
-/// The roots of a block's weights, padded likewise.
-template <class T, class Source>
-const T* roots_of(const Sample<Source>& block, T* scratch) {
-  const Index rows = block.X.rows;
-  if (block.weights == nullptr) return unit_roots<T>(rows);
-  write_roots(block, scratch);
-  std::fill(scratch + rows, scratch + kernel::round_up(rows, kernel::narrow_rows), T(0));
-  return scratch;
+/// Runs the kernel that is compiled for this many features.
+template <class T, int Features = 1, class... Arguments>
+void add_masked(Index features, Arguments... arguments) {
+  if constexpr (Features < kernel::most_masked_features) {
+    if (features > Features) return add_masked<T, Features + 1>(features, arguments...);
+  }
+  kernel::run(kernel::MaskedScatter<T, Features>{arguments...});
 }
 
 template <class T, class Source>
-SEPARA_NOINLINE void masked_pass(const Groups<T>& groups, const Sample<Source>& sample) {
+SEPARA_NOINLINE void masked_pass(Groups<T>& groups, const Sample<Source>& sample) {
+  constexpr Index most = kernel::masked_block_rows;
   const Index features = groups.features();
-  const bool several = groups.size() > 1;
-  const Index most = std::is_same_v<T, double> && features > 6 ? most_masked / 2 : most_masked;
-  const Index length = kernel::round_up(std::min(sample.X.rows, most), kernel::narrow_rows);
+  const Index length = kernel::round_up(std::min(sample.X.rows, most), kernel::masked_step);
   const PanelScratch<T> packed(length, features);
-  const PanelScratch<T> centered(length, several && features > kernel::narrow_features ? features : 0);
-  const Scratch<T, 8256> scratch(2 * length);
-  groups.for_each_block(sample, length, [&](const Sample<Source>& block, kernel::Lookahead& next) {
-    const Index rows = kernel::round_up(block.X.rows, kernel::narrow_rows);
-    const T* roots = roots_of(block, scratch.data());
-    if (rows > block.X.rows) {
-      std::fill(packed.panels().address(rows - kernel::narrow_rows, 0), packed.panels().address(rows, 0),
-                T(0));
-    }
-    pack(block.X, packed.panels());
-    for (Index g = 0; g < groups.size(); ++g) {
-      for (Index first = 0; first < features; first += kernel::narrow_features) {
-        add_narrow<T>(first, features, packed.panels(), (several ? centered : packed).panels(), rows, roots,
-                      several ? block.codes : nullptr, static_cast<std::uint32_t>(g), &scratch[length],
-                      groups.mean(g), groups.scatter(g), &next);
+  const kernel::Panels<T> panels = packed.panels();
+  alignas(kernel::cache_line) T roots[most];
+  alignas(kernel::cache_line) T scratch[most];
+  std::uint32_t padded_codes[most];
+  std::fill_n(roots, length, T(1));
+  groups.for_each_block(sample, length, [&](SampleBlock<Source>& block) {
+    const Index count = block.X.rows;
+    const Index rows = kernel::round_up(count, kernel::masked_step);
+    const std::uint32_t* codes = groups.size() > 1 ? block.codes : nullptr;
+    if (block.weights != nullptr) write_roots(block, roots);
+    if (rows > count) {  // The last block is padded with rows of weight 0.
+      std::fill(panels.address(rows - kernel::masked_step, 0), panels.address(rows, 0), T(0));
+      std::fill(roots + count, roots + rows, T(0));
+      if (codes != nullptr) {
+        std::fill(std::copy_n(codes, count, padded_codes), padded_codes + rows, 0U);
+        codes = padded_codes;
       }
+    }
+    pack(block.X, panels);
+    for (Index g = 0; g < groups.size(); ++g) {
+      add_masked<T>(features, panels, rows, roots, codes, static_cast<std::uint32_t>(g), scratch,
+                    groups.mean(g), groups.scatter(g), &block.next);
+      groups.note_squares(g, [&](Index j) { return groups.scatter(g)[j * (features + 1)]; });
     }
   });
 }

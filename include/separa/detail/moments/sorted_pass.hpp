@@ -3,9 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 
 #include "separa/detail/input/row_order.hpp"
-#include "separa/detail/moments/backlog.hpp"
+#include "separa/detail/moments/deferred_means.hpp"
 #include "separa/detail/moments/triangles.hpp"
 
 namespace separa::detail {
@@ -18,78 +19,74 @@ struct Presorted {
 
 template <class Source, class T>
 class SortedPass {
+  using Line = RealOf<Source>;  // Integers are converted a block at a time.
+
  public:
-  SortedPass(const Groups<T>& groups, const Sample<Source>& sample, Presorted given)
+  SortedPass(Groups<T>& groups, const Sample<Source>& sample, Presorted given)
       : groups_(groups),
         sample_(sample),
         given_(given),
-        depth_(product_depth()),
+        depth_(kernel::scatter_depth(groups.features(), row_bytes(), groups.sharing() < groups.size())),
         length_(std::min(sample.X.rows, given.order != nullptr ? given.order->length() : block_length())),
         triangles_(groups.features(), groups.size() / groups.sharing()),
-        backlog_(groups, sample.X.rows),
+        deferred_(groups, sample.X.rows),
         order_(given.order != nullptr ? 0 : length_, groups.size()),
-        panels_(groups.features(), std::min(depth_, length_), lies_in_lines(sample.X) ? 0 : length_),
+        centered_(groups.features(), std::min(depth_, length_)),
+        staged_(groups.features(), staged_rows(),
+                kernel::staging_bytes(staged_rows() * row_bytes()) / Index{sizeof(Line)}),
         roots_(sample.weights != nullptr ? length_ : 0) {}
 
   void run() {
     const Index sharing = groups_.sharing();
     Index left = sample_.X.rows;
-    const double requests = 0.85 * triangles_.steps_per_row() * kernel::panel_height<Source> /
-                            static_cast<double>(groups_.features());
-    groups_.for_each_block(sample_, length_, [&](const Sample<Source>& rows, kernel::Lookahead& next) {
-      next.slow_down(requests);
+    const double requests = kernel::prefetch_share * triangles_.steps_per_row() *
+                            kernel::panel_height<Source> / static_cast<double>(groups_.features());
+    groups_.for_each_block(sample_, length_, [&](SampleBlock<Source>& rows) {
+      rows.next.slow_down(requests);
       const Lists lists = given_.order != nullptr ? given_.order->lists(given_.block++)
                                                   : order_.sort(rows.codes, rows.X.rows);
       if (rows.weights != nullptr) write_roots(rows, roots_.data());
-      const Block block{lists, lines_of(rows.X), rows.weights, &next};
+      const Block block{rows, lists, lines_of(rows.X)};
       for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing) add_to_scatter(block, matrix++, g);
-      backlog_.count(rows.X.rows);
+      deferred_.count(rows.X.rows);
       // Taken out of order, rows that are not in cache would come one by one.
       left -= rows.X.rows;
-      if (left > 0) next.fetch_rest();
+      if (left > 0) rows.next.fetch_rest();
     });
-    backlog_.clear();
+    deferred_.flush();
     for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing)
       triangles_.finish(matrix++, groups_.scatter(g));
   }
 
  private:
   struct Block {
+    SampleBlock<Source>& rows;
     Lists lists;
-    kernel::RowLines<Source> lines;
-    const double* weights;
-    kernel::Lookahead* next;
+    kernel::RowLines<Line> lines;
   };
 
   Index row_bytes() const { return groups_.padded() * Index{sizeof(T)}; }
 
-  /// Short rows are quickest in half of the first-level cache. A large scatter matrix is best visited seldom.
-  Index product_depth() const {
-    if (groups_.features() > 128 && groups_.sharing() < groups_.size()) return block_depth * 3 / 2;
-    return row_bytes() > 64 && row_bytes() <= 256 ? block_depth / 2 : block_depth;
-  }
-
-  /// A block stays in the second-level cache, and takes more of it to give the groups longer runs. Only the
-  /// shortest useful runs make it outgrow that. Columns come from memory the quicker, the longer they are.
   Index block_length() const {
-    const Index features = groups_.features();
-    const Index usual =
-        std::clamp<Index>((sample_.X.col_stride == 1 ? 1 << 16 : 1 << 17) / row_bytes(), block_depth, 1024);
-    const Index roomy = std::min((1 << 18) / row_bytes(), 128 * groups_.size());
-    const Index run = groups_.sharing() == 1 && groups_.size() > 1
-                          ? std::clamp<Index>(2 * features, 32, depth_ * 7 / 8)
-                          : std::clamp<Index>(512 / features, 4, 32);
-    return kernel::round_up(std::max({usual, roomy, groups_.size() * run}), 16);
+    const bool own_matrices = groups_.sharing() == 1 && groups_.size() > 1;
+    const Index run = kernel::shortest_run(groups_.features(), own_matrices, depth_);
+    return kernel::sorted_block_rows(row_bytes(), sample_.X.col_stride == 1, groups_.size(), run);
   }
 
   /// Whether the kernel can read these rows in place. Its last load from a row may run over the edge.
-  bool lies_in_lines(View<Source> X) const { return X.reads_rows_of(groups_.padded()); }
+  bool lies_in_lines(View<Source> X) const {
+    return std::is_same_v<Source, Line> && X.reads_rows_of(groups_.padded());
+  }
 
-  kernel::RowLines<Source> lines_of(View<Source> X) const {
-    constexpr Index line = kernel::panel_height<Source>;
-    if (lies_in_lines(X)) return {X.data, X.row_stride, line};
-    pack(X.transposed(), panels_.second());
-    return {panels_.second().data, line, panels_.second().stride};
+  Index staged_rows() const { return lies_in_lines(sample_.X) ? 0 : length_; }
+
+  kernel::RowLines<Line> lines_of(View<Source> X) const {
+    constexpr Index line = kernel::panel_height<Line>;
+    if constexpr (std::is_same_v<Source, Line>) {
+      if (lies_in_lines(X)) return {X.data, X.row_stride, line};
+    }
+    pack(X.transposed(), staged_.panels());
+    return {staged_.panels().data, line, staged_.panels().stride};
   }
 
   /// Adds the rows of the groups, from `first` on, that share a scatter matrix, in products of even depth.
@@ -103,11 +100,12 @@ class SortedPass {
       for (Index used = 0; used < depth;) {
         while (rows == block.lists.begin(g + 1)) ++g;
         const Index count = std::min<Index>(depth - used, block.lists.begin(g + 1) - rows);
-        center(block, matrix, g, rows, count, panels_.first().from_col(used));
+        center(block, matrix, g, rows, count, centered_.panels().from_col(used));
         rows += count;
         used += count;
       }
-      triangles_.add(matrix, panels_.first(), depth, groups_.scatter(first), block.next);
+      triangles_.add(matrix, centered_.panels(), depth, groups_.scatter(first), block.rows);
+      groups_.note_squares(first, [&](Index j) { return triangles_.square(matrix, j); });
     }
   }
 
@@ -122,8 +120,8 @@ class SortedPass {
 
   void center(const Block& block, Index matrix, Index g, const std::uint32_t* rows, Index count,
               kernel::Panels<T> to) {
-    const bool weighted = block.weights != nullptr;
-    const double weight = weighted ? listed_sum(block.weights, rows, count) : static_cast<double>(count);
+    const bool weighted = block.rows.weights != nullptr;
+    const double weight = weighted ? listed_sum(block.rows.weights, rows, count) : static_cast<double>(count);
     if (weight == 0) {
       for (Index j = 0; j < groups_.features(); j += kernel::panel_height<T>) {
         std::fill(to.address(j, 0), to.address(j, count), T(0));
@@ -132,27 +130,29 @@ class SortedPass {
     }
     const T* roots = weighted ? roots_.data() : nullptr;
     // Filled in place: copying what was just stored would stall the processor.
-    kernel::Center<Source, T> job{block.lines, rows, count, roots, weight, groups_.mean(g), to, block.next};
-    job.deferred = backlog_.defer(g, weight);
+    kernel::Center<Line, T> job{block.lines,     rows, count,           roots, weight,
+                                groups_.mean(g), to,   &block.rows.next};
+    job.deferred = deferred_.defer(g, weight);
     if (job.deferred == nullptr) job.blend = kernel::Blend(*job.mean.count, weight);
     triangles_.center(matrix, job);
   }
 
-  const Groups<T>& groups_;
+  Groups<T>& groups_;
   Sample<Source> sample_;
   Presorted given_;
   Index depth_;   // The most rows in one product.
   Index length_;  // The rows in a block.
   Triangles<T> triangles_;
-  Backlog<T> backlog_;
+  DeferredMeans<T> deferred_;
   RowOrder order_;
-  PanelPair<T, Source> panels_;  // For one product, and for a block that cannot be read in place.
-  Scratch<T, 2048> roots_;       // Of the weights of a block.
+  PanelScratch<T> centered_;   // The rows of one product.
+  PanelScratch<Line> staged_;  // A block that cannot be read in place.
+  Scratch<T, 2048> roots_;     // Of the weights of a block.
 };
 
 /// Not inlined, so that its scratch space is on the stack only while it runs.
 template <class T, class Source>
-SEPARA_NOINLINE void sorted_pass(const Groups<T>& groups, const Sample<Source>& sample, Presorted given) {
+SEPARA_NOINLINE void sorted_pass(Groups<T>& groups, const Sample<Source>& sample, Presorted given) {
   SortedPass<Source, T>(groups, sample, given).run();
 }
 

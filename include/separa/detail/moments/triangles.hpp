@@ -51,26 +51,26 @@ class Triangles {
     kernel::run(job, edge_path_);
   }
 
-  /// Adds the rest of A A', where `kernel::Center` has packed A.
-  void add(Index matrix, kernel::Panels<const T> a, Index depth, double* scatter, kernel::Lookahead* next) {
-    if (whole_ > width_) {
-      run_product<T, double>(
-          {a, a, whole_, whole_, depth, scatter, features_, Store::add, Shape::below_blocks, 1, next}, path_);
-    }
-    if (whole_ > 0 && whole_ < features_) {
-      run_product<T, double>({a,
-                              {a.address(whole_, 0), a.stride},
-                              whole_,
-                              features_ - whole_,
-                              depth,
-                              bands(matrix) + edge_start_,
-                              whole_,
-                              Store::add,
-                              Shape::full,
-                              1,
-                              next},
-                             path_);
-    }
+  /// Adds the rest of A A', where `kernel::Center` has packed A from rows of `block`.
+  template <class Block>
+  void add(Index matrix, kernel::Panels<const T> a, Index depth, double* scatter, Block& block) {
+    kernel::Product<T, double> product{
+        a, a, whole_, whole_, depth, scatter, features_, Store::add, Shape::below_blocks};
+    product.next = &block.next;
+    if (whole_ > width_) run_product(product, path_);
+    if (whole_ == 0 || whole_ == features_) return;
+    product.b = {a.address(whole_, 0), a.stride};
+    product.cols = features_ - whole_;
+    product.c = bands(matrix) + edge_start_;
+    product.c_stride = whole_;
+    product.shape = Shape::full;
+    run_product(product, path_);
+  }
+
+  /// The sum of squares of feature j so far, which is in the first band of its register.
+  double square(Index matrix, Index j) const {
+    const Index lane = j & (width_ - 1);
+    return begun_[matrix] ? sums_[matrix * size_ + (j - lane) * kernel::band_count(width_) + lane] : 0;
   }
 
   /// Moves the bands and the edge to their places in the lower triangle.

@@ -51,7 +51,6 @@ Survey survey_of(const Sample<T>& sample, const Vector& counts) {
     survey.groups.push_back({k, at(places, k), static_cast<Index>(quotas(k))});
   }
   survey.rows.resize(survey.codes.size());
-  survey.codes.resize(survey.codes.size() + 32);
 
   // Selection sampling. Every m-th row would fall in step with data that repeat a pattern.
   Random random(0);

@@ -128,7 +128,7 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
   Index copies = 0;
   for (Index i = 0; i < memberships.shares.size(); ++i) copies += memberships.shares(i) > negligible ? 1 : 0;
   auto rows = allocate<MatrixOf<T>>(sample.X.cols, copies);
-  std::vector<std::uint32_t> codes(static_cast<std::size_t>(copies + 32));
+  std::vector<std::uint32_t> codes(static_cast<std::size_t>(copies));
   Vector weights(copies);
   for (Index i = 0, copy = 0; i < sample.X.rows; ++i) {
     for (Index r = 0; r < memberships.shares.rows(); ++r) {

@@ -13,11 +13,11 @@
 namespace separa::detail {
 
 template <class T>
-class Backlog {
+class DeferredMeans {
  public:
   /// Catching up costs about what putting off 4 p rows saves. So a pass must have as many a group, and with
   /// new groups, whose weights double quickly, it first waits for as many.
-  Backlog(const Groups<T>& groups, Index rows)
+  DeferredMeans(const Groups<T>& groups, Index rows)
       : groups_(groups),
         wait_(4 * groups.features() * groups.size()),
         size_(rows > wait_ ? groups.size() : 0),
@@ -41,7 +41,7 @@ class Backlog {
     return &sums_[g * groups_.padded()];
   }
 
-  void clear() {
+  void flush() {
     for (Index g = 0; g < size_; ++g) catch_up(g);
   }
 
