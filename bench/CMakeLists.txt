@@ -25,6 +25,7 @@ if(SEPARA_BUILD_MPI)
 endif()
 
 # What the scripts in compare/ load.
-add_library(bridge MODULE compare/bridge.cpp)
+file(GLOB jobs CONFIGURE_DEPENDS compare/job_*.cpp)
+add_library(bridge MODULE compare/bridge.cpp ${jobs})
 target_link_libraries(bridge PRIVATE separa::separa)
 set_target_properties(bridge PROPERTIES CXX_VISIBILITY_PRESET hidden)

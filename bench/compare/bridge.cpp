@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "bridge.hpp"
 #include "separa/lda.hpp"
 #include "separa/mda.hpp"
 #include "separa/pca.hpp"
@@ -19,12 +20,6 @@ namespace bridge {
 
 /// MDA takes exactly this many steps of EM, from one start.
 constexpr int mixture_steps = 20;
-
-/// A NumPy matrix, seen in place. Strides count elements.
-struct Array {
-  const void* data;
-  std::int64_t rows, columns, row_stride, column_stride, is_float;
-};
 
 struct Request {
   const char* model;  ///< "pca", "lda", "qda" or "mda".
@@ -43,26 +38,6 @@ struct Subject {
 };
 
 namespace {
-
-template <class Scalar>
-auto matrix_of(const Array& array) {
-  using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
-  return Eigen::Map<const Eigen::MatrixX<Scalar>, 0, Stride>(static_cast<const Scalar*>(array.data),
-                                                             array.rows, array.columns,
-                                                             Stride(array.column_stride, array.row_stride));
-}
-
-/// Keeps the optimizer from dropping the work behind `value`.
-template <class T>
-void escape(const T& value) {
-  __asm__ volatile("" : : "g"(&value) : "memory");
-}
-
-template <class Result>
-Eigen::MatrixXd deliver(const Result& result, bool keep) {
-  escape(result);
-  return keep ? Eigen::MatrixXd(result.template cast<double>()) : Eigen::MatrixXd();
-}
 
 template <class Scalar>
 Eigen::MatrixXd call(const separa::Pca<Scalar>& pca, const std::string& method, const Array& rows,
@@ -236,6 +211,19 @@ void bridge_free(const Subject* subject) { delete subject; }
 const char* bridge_call(const Subject* subject, const char* method, const Array* rows, Receiver receive) {
   return guarded([&] {
     const Eigen::MatrixXd result = subject->call(method, *rows, true);
+    receive(result.data(), result.rows(), result.cols());
+  });
+}
+
+/// Times a job of a job_*.cpp file, and then hands over its answer.
+const char* bridge_job(const char* name, const Array* arrays, std::int64_t count, std::int64_t runs,
+                       double seconds, double* best, Receiver receive) {
+  return guarded([&] {
+    const auto job = jobs().find(name);
+    if (job == jobs().end()) throw std::invalid_argument(std::string("the bridge has no job ") + name);
+    const Arrays arguments(arrays, arrays + count);
+    *best = best_time([&] { job->second(arguments, false); }, runs, seconds);
+    const Eigen::MatrixXd result = job->second(arguments, true);
     receive(result.data(), result.rows(), result.cols());
   });
 }

@@ -2,12 +2,15 @@
 
 import ctypes
 import weakref
+from collections.abc import Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from data import Data, Matrix
+from numpy.typing import NDArray
 
 
 class BridgeError(Exception):
@@ -60,7 +63,8 @@ class _Request(ctypes.Structure):
 _Receiver = ctypes.CFUNCTYPE(None, POINTER(c_double), c_int64, c_int64)
 
 
-def _array(rows: Matrix) -> _Array:
+def _array(values: NDArray[Any]) -> _Array:
+    rows = values[:, None] if values.ndim == 1 else values
     strides = (stride // rows.itemsize for stride in rows.strides)
     return _Array(rows.ctypes.data, *rows.shape, *strides, rows.dtype == np.float32)
 
@@ -68,6 +72,17 @@ def _array(rows: Matrix) -> _Array:
 def _check(message: bytes | None) -> None:
     if message is not None:
         raise BridgeError(message.decode())
+
+
+def _received(function: Any, *arguments: object) -> Matrix:
+    """The matrix that a function of the bridge hands to its last argument."""
+    results: list[Matrix] = []
+
+    def receive(values: "ctypes._Pointer[c_double]", count: int, width: int) -> None:
+        results.append(np.array(values[: count * width]).reshape(width, count).T)
+
+    _check(function(*arguments, _Receiver(receive)))
+    return results[0]
 
 
 class Model:
@@ -81,13 +96,7 @@ class Model:
         weakref.finalize(self, library.bridge_free, self._subject)
 
     def call(self, method: str, rows: Matrix) -> Matrix:
-        results: list[Matrix] = []
-
-        def receive(values: "ctypes._Pointer[c_double]", count: int, width: int) -> None:
-            results.append(np.array(values[: count * width]).reshape(width, count).T)
-
-        _check(self._library.bridge_call(self._subject, method.encode(), byref(_array(rows)), _Receiver(receive)))
-        return results[0]
+        return _received(self._library.bridge_call, self._subject, method.encode(), byref(_array(rows)))
 
     def time(self, method: str, rows: Matrix, effort: Effort) -> float:
         best = c_double()
@@ -99,13 +108,21 @@ class Model:
 class Bridge:
     def __init__(self, file: Path, kernel_path: str | None) -> None:
         self._library = ctypes.CDLL(str(file.resolve()))
-        for name in ("compiler", "active_path", "force_path", "fit", "call", "time"):
+        for name in ("compiler", "active_path", "force_path", "fit", "call", "time", "job"):
             getattr(self._library, f"bridge_{name}").restype = c_char_p
         if kernel_path is not None:
             _check(self._library.bridge_force_path(kernel_path.encode()))
         self.compiler: str = self._library.bridge_compiler().decode()
         self.mixture_steps: int = self._library.bridge_mixture_steps()
         self.kernel_path: str = self._library.bridge_active_path().decode()
+
+    def job(self, name: str, arrays: Sequence[NDArray[Any]], effort: Effort) -> tuple[float, Matrix]:
+        """The best time and the answer of a job in a job_*.cpp file. The arrays must have the types it expects."""
+        best = c_double()
+        given = (_Array * len(arrays))(*map(_array, arrays)), c_int64(len(arrays))
+        limits = c_int64(effort.runs), c_double(effort.seconds)
+        answer = _received(self._library.bridge_job, name.encode(), *given, *limits, byref(best))
+        return best.value, answer
 
     def fit(self, model: str, data: Data, components: int = 0, convention: Convention = DEFAULTS) -> Model:
         request = _Request(

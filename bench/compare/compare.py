@@ -12,6 +12,7 @@ from pathlib import Path
 import table
 from contest import Contest, argument_parser, describe, difference, open_contest
 from data import ORDERS, Data, Shape, fashion_mnist, mixtures, synthetic
+from jobs import all_jobs
 from peer import Operation, checked_rows, dgemm_rate, run_mixtures
 from table import Row
 
@@ -25,12 +26,12 @@ OPERATIONS = (
 
 # scikit-learn's time over ours, for each of the operations.
 GOALS: dict[Shape, tuple[float, ...]] = {
-    Shape(1_000_000, 2, 2): (8, 40, 25, 2, 20),
-    Shape(6_497, 11, 3): (5, 20, 12, 5, 8),
-    Shape(1_000_000, 16, 4): (5, 25, 15, 6, 15),
-    Shape(200_000, 64, 10): (3, 12, 5, 3, 6),
-    Shape(60_000, 784, 10): (1.1, 2.2, 2.5, 2, 2),
-    Shape(200, 20_000, 4): (10, 15),
+    Shape(1_000_000, 2, 2): (20, 50, 40, 2, 20),
+    Shape(6_497, 11, 3): (8, 30, 20, 5, 10),
+    Shape(1_000_000, 16, 4): (5, 30, 20, 6, 15),
+    Shape(200_000, 64, 10): (4, 12, 6, 3, 7),
+    Shape(60_000, 784, 10): (1.5, 2.6, 2.6, 2, 2.4),
+    Shape(200, 20_000, 4): (10, 20),
 }
 IMAGES = Shape(60_000, 784, 10)
 FLOAT_GOAL = 1.5
@@ -126,7 +127,6 @@ def parse_arguments() -> argparse.Namespace:
     parser = argument_parser(__doc__, seconds=0.2)
     add = parser.add_argument
     add("--data", type=re.compile, default="", metavar="REGEX", help="such as 'x 16, 4$', 'Fashion' or 'float'")
-    add("--images", type=Path, default=Path("/usr/share/datasets/fashion-mnist"), help="Fashion-MNIST's folder")
     add("--output", type=Path, default=Path("build/compare"), help="the folder for ratios.md and ratios.json")
     add("--update", action="store_true", help="keep the rows of earlier runs that this one does not measure")
     add("--chart", type=Path, metavar="FILE", help="draw the chart, such as docs/images/speed.svg")
@@ -147,6 +147,8 @@ def main() -> int:
     kept = [Row(**row) for row in json.loads(earlier.read_text())] if arguments.update and earlier.exists() else []
     measured = {(row.data, row.operation): row for row in kept}
     order = [(case.name, str(operation)) for case in cases for operation in case.goals]
+    jobs = all_jobs()
+    order += [(job.data, job.operation) for job in jobs]
 
     def rows() -> list[Row]:
         return [measured[key] for key in order if key in measured]
@@ -156,13 +158,20 @@ def main() -> int:
         if arguments.peer_cache:
             caption += " The peer's times may come from an earlier run."
         print(f"dgemm: {measured_rate() / 1e9:.0f} GFLOP/s\n\n{table.heading(table.COLUMNS)}", flush=True)
+
+        def record(row: Row) -> None:
+            print(row, flush=True)
+            measured[row.data, row.operation] = row
+            save(rows(), caption, arguments.output)
+
         for case in cases:
             goals = {op: goal for op, goal in case.goals.items() if arguments.operations.search(str(op))}
             if goals and arguments.data.search(case.name):
                 for row in case.run(contest, case.name, case.load(), goals):
-                    print(row, flush=True)
-                    measured[row.data, row.operation] = row
-                    save(rows(), caption, arguments.output)
+                    record(row)
+        for job in jobs:
+            if arguments.data.search(job.data) and arguments.operations.search(job.operation):
+                record(job.run(contest))
 
     met = sum(row.verdict != "NO" for row in rows())
     print(f"\n{met} of {len(rows())} goals met. See {arguments.output / 'ratios.md'}.")

@@ -52,6 +52,7 @@ class Contest:
     bridge: Bridge
     effort: Effort
     outcomes: MutableMapping[str, Outcome]
+    images: Path  # Fashion-MNIST's folder.
 
     def run(self, name: str, data: Data, layouts: Sequence[str], operations: Sequence[Operation]) -> Iterator[Result]:
         """scikit-learn always reads row-major rows. `name` must identify the data."""
@@ -106,6 +107,7 @@ def argument_parser(description: str | None, seconds: float) -> argparse.Argumen
     add("--bridge", type=Path, default=Path("build/bench/bench/libbridge.so"), help="the library built from bridge.cpp")
     add("--path", choices=("avx512", "avx2", "baseline"), help="force this kernel path")
     add("--operations", type=re.compile, default="", metavar="REGEX", help="such as 'LDA fit|predict'")
+    add("--images", type=Path, default=Path("/usr/share/datasets/fashion-mnist"), help="Fashion-MNIST's folder")
     add("--runs", type=int, default=3, help="the fewest calls behind a time")
     add("--seconds", type=float, default=seconds, help="repeat a quick call for this long")
     add("--peer-cache", type=Path, metavar="FILE", help="keep scikit-learn's times here and reuse them, while tuning")
@@ -121,4 +123,4 @@ def open_contest(arguments: argparse.Namespace) -> Iterator[Contest]:
         outcomes: MutableMapping[str, Outcome] = {}
         if arguments.peer_cache:
             outcomes = stack.enter_context(shelve.open(str(arguments.peer_cache)))
-        yield Contest(bridge, Effort(arguments.runs, arguments.seconds), outcomes)
+        yield Contest(bridge, Effort(arguments.runs, arguments.seconds), outcomes, arguments.images)

@@ -100,11 +100,17 @@ def mixtures(shape: Shape, subclasses: int) -> Data:
     return Data(centers[groups] + random.standard_normal((shape.rows, shape.features)), groups % shape.classes)
 
 
-def fashion_mnist(folder: Path) -> Data:
-    """The 60,000 training images of Zalando Research's Fashion-MNIST, with pixels from 0 to 1."""
+def fashion_bytes(folder: Path) -> tuple[NDArray[np.uint8], Labels]:
+    """The 60,000 training images of Zalando Research's Fashion-MNIST, and their labels."""
 
     def read(name: str, header: int) -> NDArray[np.uint8]:
         return np.frombuffer(gzip.decompress((folder / name).read_bytes()), np.uint8, offset=header)
 
     labels = read("train-labels-idx1-ubyte.gz", 8).astype(np.int32)
-    return Data(read("train-images-idx3-ubyte.gz", 16).reshape(len(labels), -1) / 255.0, labels)
+    return read("train-images-idx3-ubyte.gz", 16).reshape(len(labels), -1), labels
+
+
+def fashion_mnist(folder: Path) -> Data:
+    """The same with pixels from 0 to 1."""
+    pixels, labels = fashion_bytes(folder)
+    return Data(pixels / 255.0, labels)

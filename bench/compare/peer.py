@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from bridge import DEFAULTS, Convention, Effort
 from data import Data, Matrix
+from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
@@ -71,7 +72,7 @@ def dgemm_rate() -> float:
     return 2 * size**3 / best_time(lambda: np.matmul(a, b, out=product), Effort(4, 0))
 
 
-def checked_rows(rows: Matrix) -> Matrix:
+def checked_rows(rows: NDArray[Any]) -> NDArray[Any]:
     return rows[:: 1 + len(rows) // CHECKED_ROWS]
 
 
