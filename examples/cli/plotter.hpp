@@ -1,12 +1,13 @@
 // The numbers behind each plot, from the library.
 #pragma once
 
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <random>
 #include <separa/explain.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,34 @@ inline Range padded(double low, double high) {
   return {low - margin, high + margin};
 }
 
+/// The positions of the `most` values that are largest in magnitude, the largest first.
+inline std::vector<std::size_t> leaders(const std::vector<double>& values, std::size_t most) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return std::abs(values[a]) > std::abs(values[b]); });
+  order.resize(std::min(order.size(), most));
+  return order;
+}
+
+/// How many components it takes to hold most of the variance, and what those that are absent hold.
+inline std::string scree_caption(const std::vector<double>& shares) {
+  std::vector<double> totals(shares.size());
+  std::partial_sum(shares.begin(), shares.end(), totals.begin());
+  std::string caption = "The line is the running total.";
+  const auto needed = [&totals](double goal) {
+    return std::lower_bound(totals.begin(), totals.end(), goal) - totals.begin() + 1;
+  };
+  const double held = totals.empty() ? 0 : totals.back();
+  if (held >= 0.9) {
+    caption += concat(" It reaches 90% with ", counted(needed(0.9), "component"),
+                      held >= 0.95 ? concat(", and 95% with ", needed(0.95), '.') : ".");
+  }
+  constexpr double least_shown = 5e-4;  // Anything less would read as 0.0%.
+  if (1 - held < least_shown) return caption;
+  return concat(caption, " The components that were not kept hold the other ", percent(1 - held), '.');
+}
+
 /// A classifier in LD scores: there every class has unit covariance.
 inline Lda in_score_space(const Lda& lda, Eigen::Index directions) {
   const Eigen::MatrixXd means = lda.transform(view(RowMatrix(lda.means()))).leftCols(directions);
@@ -33,19 +62,24 @@ inline Lda in_score_space(const Lda& lda, Eigen::Index directions) {
 class Plotter {
  public:
   Plotter(const Rows& rows, const Analysis& analysis) : rows_(rows), analysis_(analysis) {
-    const bool by_class = !analysis.classes.empty() && analysis.classes.size() <= max_shown_classes;
+    const bool by_class = !analysis.classes.empty() && analysis.classes.size() <= most_marked_classes;
     members_.resize(by_class ? analysis.classes.size() : 0);
     groups_.resize(rows.count);
-    for (std::size_t i = 0; by_class && i < rows.count; ++i) {
+    const auto& far_lines = analysis.outlier_lines;
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      is_outlier_.push_back(!far_lines.empty() &&
+                            std::binary_search(far_lines.begin(), far_lines.end(), rows.lines[i]));
+      if (!by_class) continue;
       groups_[i] = position_of(analysis.classes, rows.labels[i]);
-      members_[groups_[i]].push_back(static_cast<Eigen::Index>(i));
+      if (!is_outlier_[i]) members_[groups_[i]].push_back(static_cast<Eigen::Index>(i));
     }
     choose_drawn_rows();
   }
 
   Figures plot(const Pca& pca) {
     add_components(pca, "");
-    add_coefficients<Pca>("Loadings", "Each component has unit length.", pca.components());
+    add_biplot(pca);
+    add_coefficients(pca, "Loadings", "Each component has unit length.", pca.components());
     return figures_;
   }
 
@@ -60,23 +94,26 @@ class Plotter {
     add_discriminants(model);
     separa::PcaOptions options;
     options.standardize = true;
-    options.components = static_cast<int>(std::min({rows_.features, rows_.count - 1, std::size_t{15}}));
     add_components(separa::fit_pca(view(rows_), options),
                    "PCA of the standardized features, which ignores the labels. ");
     return figures_;
   }
 
  private:
-  /// A random choice in random order, so that no class covers another. A rare class keeps a few rows.
+  bool is_outlined() const { return !members_.empty() && members_.size() <= most_outlined_classes; }
+
+  /// A random choice in random order, so that no class covers another. A rare class keeps a few rows, and so
+  /// do the outliers.
   void choose_drawn_rows() {
     constexpr std::size_t most = 1500;
-    constexpr std::size_t fewest_a_class = 10;
+    constexpr std::size_t fewest_a_kind = 20;
     std::vector<std::size_t> order(rows_.count);
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), std::mt19937());
-    std::vector<std::size_t> seen(members_.size() + 1);
+    std::vector<std::size_t> seen(members_.size() + 2);
     for (const std::size_t i : order) {
-      if (++seen[groups_[i]] <= fewest_a_class || drawn_.size() < most) drawn_.push_back(i);
+      std::size_t& of_its_kind = is_outlier_[i] ? seen.back() : seen[groups_[i]];
+      if (++of_its_kind <= fewest_a_kind || drawn_.size() < most) drawn_.push_back(i);
     }
   }
 
@@ -90,38 +127,57 @@ class Plotter {
     return {{pca.mean()(0), pca.mean()(1), group}, {axes(0, 0), axes(1, 0)}, {axes(0, 1), axes(1, 1)}};
   }
 
+  /// Covers the ordinary rows and the ellipses, and those outliers that leave them a third of the room.
+  static void choose_ranges(Scatter& scatter) {
+    Eigen::AlignedBox2d box;
+    for (const Point& point : scatter.points) {
+      if (!point.is_outlier) box.extend(Eigen::Vector2d(point.x, point.y));
+    }
+    for (const auto& [center, major, minor] : scatter.ellipses) {
+      const Eigen::Vector2d reach(std::hypot(major[0], minor[0]), std::hypot(major[1], minor[1]));
+      box.extend(Eigen::Vector2d(center.x, center.y) - reach)
+          .extend(Eigen::Vector2d(center.x, center.y) + reach);
+    }
+    for (const Point& mean : scatter.means) box.extend(Eigen::Vector2d(mean.x, mean.y));
+    const Eigen::AlignedBox2d nearby(box.min() - box.sizes(), box.max() + box.sizes());
+    for (const Point& point : scatter.points) {
+      if (nearby.contains(Eigen::Vector2d(point.x, point.y))) box.extend(Eigen::Vector2d(point.x, point.y));
+    }
+    scatter.x = padded(box.min().x(), box.max().x());
+    scatter.y = padded(box.min().y(), box.max().y());
+  }
+
   /// Of the first two columns.
   Scatter scatter_of(const RowMatrix& coordinates, std::string title, std::array<std::string, 2> axes) const {
     Scatter scatter;
     scatter.title = std::move(title);
     scatter.axes = std::move(axes);
-    Eigen::Array2d low = Eigen::Array2d::Constant(std::numeric_limits<double>::max());
-    Eigen::Array2d high = -low;
-    const auto include = [&](const Point& point, const Eigen::Array2d& reach) {
-      low = low.min(Eigen::Array2d(point.x, point.y) - reach);
-      high = high.max(Eigen::Array2d(point.x, point.y) + reach);
-    };
     for (const std::size_t i : drawn_) {
       const auto row = coordinates.row(static_cast<Eigen::Index>(i));
-      include(scatter.points.emplace_back(Point{row(0), row(1), groups_[i]}), {0, 0});
+      scatter.points.push_back({row(0), row(1), groups_[i], is_outlier_[i]});
     }
     for (std::size_t k = 0; k < members_.size(); ++k) {
-      if (members_[k].size() < 3) continue;
-      const auto& [center, major, minor] =
-          scatter.ellipses.emplace_back(ellipse_of(coordinates(members_[k], Eigen::seq(0, 1)), k));
-      include(center, {std::hypot(major[0], minor[0]), std::hypot(major[1], minor[1])});
+      if (members_[k].empty()) continue;
+      const RowMatrix own = coordinates(members_[k], Eigen::seq(0, 1));
+      scatter.means.push_back({own.col(0).mean(), own.col(1).mean(), k});
+      if (is_outlined() && own.rows() >= 3) scatter.ellipses.push_back(ellipse_of(own, k));
     }
-    scatter.x = padded(low.x(), high.x());
-    scatter.y = padded(low.y(), high.y());
-    if (!scatter.ellipses.empty()) scatter.caption = "An ellipse holds 95% of a Gaussian class. ";
-    if (drawn_.size() < rows_.count)
-      scatter.caption += concat(counted(drawn_.size(), "random row"), " are drawn. ");
+    choose_ranges(scatter);
+    if (!scatter.means.empty()) scatter.caption = "A label is tied to its class's mean. ";
+    if (!scatter.ellipses.empty()) scatter.caption += "An ellipse holds 95% of a Gaussian class. ";
+    scatter.caption += drawn_rows_caption();
     return scatter;
+  }
+
+  std::string drawn_rows_caption() const {
+    const bool has_outliers = std::find(is_outlier_.begin(), is_outlier_.end(), true) != is_outlier_.end();
+    return (drawn_.size() < rows_.count ? counted(drawn_.size(), "random row") + " are drawn. " : "") +
+           (has_outliers ? "An outlier has a ring, and is drawn on the edge if it lies far beyond. " : "");
   }
 
   template <class Classifier>
   void shade(Scatter& scatter, const Classifier& model, const char* caption) const {
-    if (members_.empty()) return;
+    if (!is_outlined()) return;
     constexpr auto columns = static_cast<int>(Scatter::grid_columns);
     constexpr auto rows = static_cast<int>(Scatter::grid_rows);
     RowMatrix grid(columns * rows, 2);
@@ -137,17 +193,63 @@ class Plotter {
     scatter.caption += caption;
   }
 
+  /// As "PC2 (22.9%)", with its share of the variance or of the separation.
+  template <class Fitted>
+  static std::string axis_name(const Fitted& model, Eigen::Index j) {
+    return score_name<Fitted>(j) + " (" + percent(model.explained_variance_ratio()(j)) + ')';
+  }
+
   template <class Fitted>
   Scatter* add_scores(const Fitted& model, const char* title) {
     const RowMatrix scores = model.transform(view(rows_));
     if (scores.cols() < 2) return nullptr;
     return &figures_.scatters.emplace_back(
-        scatter_of(scores, title, {score_name<Fitted>(0), score_name<Fitted>(1)}));
+        scatter_of(scores, title, {axis_name(model, 0), axis_name(model, 1)}));
   }
 
   void add_components(const Pca& pca, const std::string& caption) {
     if (Scatter* scatter = add_scores(pca, "Principal components")) scatter->caption.insert(0, caption);
-    figures_.scree = {caption + "The line is the running total.", to_vector(pca.explained_variance_ratio())};
+    const std::vector<double> shares = to_vector(pca.explained_variance_ratio());
+    figures_.scree = {caption + scree_caption(shares), shares};
+  }
+
+  /// The plot of the scores again, with an arrow for each leading feature in place of the classes' outlines.
+  void add_biplot(const Pca& pca) {
+    constexpr std::size_t arrows_a_component = 4;
+    if (figures_.scatters.empty()) return;
+    Scatter biplot = figures_.scatters.back();
+    if (members_.empty()) figures_.scatters.pop_back();
+    biplot.title = "Biplot";
+    biplot.caption =
+        "An arrow's reach along an axis is in proportion to its feature's loading, times the "
+        "component's standard deviation. " +
+        drawn_rows_caption();
+    biplot.means.clear();
+    biplot.ellipses.clear();
+    std::set<std::size_t> shown;
+    for (const Eigen::Index k : {0, 1}) {
+      for (const std::size_t j : leaders(to_vector(pca.components().col(k)), arrows_a_component))
+        shown.insert(j);
+    }
+    if (shown.size() < rows_.features) biplot.caption += "The features are the leaders of each component.";
+    // The arrows start at the origin, and may take nine tenths of the way to the edge.
+    for (Range* range : {&biplot.x, &biplot.y}) {
+      const double least = (range->high - range->low) / 3;
+      *range = {std::min(range->low, -least), std::max(range->high, least)};
+    }
+    double reach = 0;
+    for (const std::size_t j : shown) {
+      const auto loadings = pca.components().row(static_cast<Eigen::Index>(j));
+      const double x = loadings(0) * std::sqrt(pca.variances()(0));
+      const double y = loadings(1) * std::sqrt(pca.variances()(1));
+      biplot.arrows.push_back({x, y, analysis_.features[j]});
+      reach = std::max({reach, x / biplot.x.low, x / biplot.x.high, y / biplot.y.low, y / biplot.y.high});
+    }
+    for (Arrow& arrow : biplot.arrows) {
+      arrow.x *= 0.9 / reach;
+      arrow.y *= 0.9 / reach;
+    }
+    figures_.scatters.push_back(std::move(biplot));
   }
 
   void add_discriminants(const Lda& lda) {
@@ -155,6 +257,10 @@ class Plotter {
       shade(*scatter, in_score_space(lda, 2),
             lda.directions().cols() == 2 ? "Shading is the predicted class."
                                          : "Shading is the class that these two directions alone predict.");
+      if (rows_.features >= rows_.count) {
+        scatter->caption +=
+            " With more features than rows, these training rows crowd together as new ones will not.";
+      }
     }
     add_histogram(lda);
     add_standardized_coefficients(lda);
@@ -177,15 +283,19 @@ class Plotter {
   }
 
   void add_histogram(const Lda& lda) {
-    if (members_.empty() || lda.directions().cols() == 0) return;
+    if (!is_outlined() || lda.directions().cols() == 0) return;
     const Eigen::VectorXd scores = lda.transform(view(rows_)).col(0);
     Histogram& histogram = figures_.histogram.emplace();
     histogram.caption =
         "Each class is scaled to its own peak. At a dashed line, the class that LD1 predicts changes.";
-    histogram.range = padded(scores.minCoeff(), scores.maxCoeff());
-    histogram.scores.resize(members_.size());
-    for (std::size_t i = 0; i < rows_.count; ++i)
-      histogram.scores[groups_[i]].push_back(scores(static_cast<Eigen::Index>(i)));
+    if (!analysis_.outlier_lines.empty()) histogram.caption += " The outliers are not drawn.";
+    Eigen::AlignedBox1d box;
+    for (const auto& members : members_) {
+      for (const double score : histogram.scores.emplace_back(to_vector(Eigen::VectorXd(scores(members))))) {
+        box.extend(Eigen::Matrix<double, 1, 1>(score));
+      }
+    }
+    histogram.range = padded(box.min()(0), box.max()(0));
 
     const Lda on_line = in_score_space(lda, 1);
     const RowMatrix steps = Eigen::VectorXd::LinSpaced(2000, histogram.range.low, histogram.range.high);
@@ -202,22 +312,29 @@ class Plotter {
 
   template <class Linear>
   void add_standardized_coefficients(const Linear& lda) {
-    add_coefficients<Lda>(
-        "Standardized coefficients",
+    add_coefficients(
+        lda, "Standardized coefficients",
         "The change in score for one within-class standard deviation, the other features held fixed.",
         separa::standardized_coefficients(lda));
   }
 
+  /// Each direction with its own leading features.
   template <class Fitted>
-  void add_coefficients(std::string title, std::string caption, const Eigen::MatrixXd& directions) {
+  void add_coefficients(const Fitted& model, std::string title, std::string caption,
+                        const Eigen::MatrixXd& directions) {
+    constexpr Eigen::Index most_directions = 4;
+    const std::size_t most_features = directions.cols() > 2 ? 8 : 12;
     if (directions.cols() == 0) return;
-    if (rows_.features > Coefficients::most_shown) {
-      caption += concat(" These are the ", Coefficients::most_shown, " features that weigh most.");
-    }
-    Coefficients coefficients{std::move(title), std::move(caption), {}, {}};
-    for (Eigen::Index j = 0; j < std::min<Eigen::Index>(directions.cols(), 2); ++j) {
-      coefficients.directions.push_back(score_name<Fitted>(j));
-      coefficients.values.push_back(to_vector(directions.col(j)));
+    if (rows_.features > most_features) caption += concat(" Each shows its own ", most_features, " largest.");
+    Coefficients coefficients{std::move(title), std::move(caption), {}};
+    for (Eigen::Index k = 0; k < std::min(directions.cols(), most_directions); ++k) {
+      const std::vector<double> values = to_vector(directions.col(k));
+      Bars& bars = coefficients.directions.emplace_back();
+      bars.heading = axis_name(model, k);
+      for (const std::size_t j : leaders(values, most_features)) {
+        bars.features.push_back(analysis_.features[j]);
+        bars.values.push_back(values[j]);
+      }
     }
     figures_.coefficients = std::move(coefficients);
   }
@@ -225,7 +342,8 @@ class Plotter {
   const Rows& rows_;
   const Analysis& analysis_;
   std::vector<std::size_t> groups_;                 ///< One a row; all 0 where classes are not shown.
-  std::vector<std::vector<Eigen::Index>> members_;  ///< The rows of each class that is shown.
+  std::vector<std::vector<Eigen::Index>> members_;  ///< The ordinary rows of each class that is shown.
+  std::vector<bool> is_outlier_;
   std::vector<std::size_t> drawn_;
   Figures figures_;
 };

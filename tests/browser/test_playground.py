@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from statistics import fmean
 
-from browser import BrowserTest, overflows, show_playground
+from browser import BrowserTest, show_playground
 from selenium.webdriver.common.by import By
 
 PAGE = Path(os.environ["SEPARA_PLAYGROUND"])
@@ -160,9 +160,9 @@ class Playground(BrowserTest):
         self.assertEqual(bluish(0.5, 9), 0)
 
     def test_it_works_by_touch_on_a_phone(self) -> None:
-        show_playground(self.browser, PAGE, width=360, phone=True)
+        show_playground(self.browser, PAGE, (360, 860))
         self.press("Clear")
-        self.assertFalse(overflows(self.browser, 360))
+        self.assert_legible(360)
         for kind, points in [("touchStart", A[:1]), *(("touchMove", [point]) for point in A[1:]), ("touchEnd", [])]:
             event = {"type": kind, "touchPoints": [self.pixel(point) for point in points]}
             self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)

@@ -1,26 +1,59 @@
 """Reports from the command that SEPARA_COMMAND names, opened in a browser."""
 
+import json
+import math
 import os
+import re
+import string
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from browser import BrowserTest, overflows, show
+import samples
+from browser import DESKTOP, PHONE, BrowserTest, resize, show
+from samples import DIGITS, IRIS, WDBC, clouds, numbered, renamed_iris
+from selenium.webdriver import Chrome
 from selenium.webdriver.common.by import By
 
-IRIS = (Path(__file__).resolve().parents[2] / "examples/data/iris.csv").read_text()
+REFERENCE = Path(__file__).resolve().parents[1] / "data"
+SMALL_PHONE = (360, 640)
 
 
 class Report(BrowserTest):
-    def open(self, method: str, table: str, *flags: str, width: int = 1200) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            page = Path(folder) / "report.html"
-            command = [os.environ["SEPARA_COMMAND"], method, "-", "--label", "label", "--report", str(page), *flags]
-            subprocess.run(command, input=table.encode(), stdout=subprocess.DEVNULL, check=True)
-            show(self.browser, page, width)
+    browser: Chrome
 
-    def texts(self, selector: str) -> list[str]:
-        return [element.text for element in self.browser.find_elements(By.CSS_SELECTOR, selector)]
+    def open(self, method: str, table: str, *flags: str) -> Any:
+        """Returns what --json says of the same fit."""
+        with tempfile.TemporaryDirectory() as folder:
+            data, page = Path(folder) / "data.csv", Path(folder) / "report.html"
+            data.write_text(table, encoding="utf-8")
+            command = [os.environ["SEPARA_COMMAND"], method, str(data), "--label", "label", "--json", *flags]
+            run = subprocess.run([*command, "--report", str(page)], capture_output=True, check=False)
+            self.assertEqual(run.returncode, 0, run.stderr)
+            show(self.browser, page)
+        return json.loads(run.stdout)
+
+    def texts(self, selector: str, card: str = "") -> list[str]:
+        """Of the elements that are shown, in the whole page or in the card with that heading."""
+        script = """const [selector, heading] = arguments;
+            const within = [...document.querySelectorAll('h2')].find(h => h.innerText === heading)?.parentElement;
+            return [...(heading ? within : document).querySelectorAll(selector)]
+              .filter(element => element.checkVisibility()).map(element => element.textContent)"""
+        return list(self.browser.execute_script(script, selector, card))
+
+    def assert_legible_at_all_widths(self) -> None:
+        for size in (PHONE, SMALL_PHONE, DESKTOP):
+            resize(self.browser, size)
+            self.assert_legible(size[0])
+
+    def matrix(self) -> dict[tuple[str, str], int]:
+        """The counts that are shown and not 0, by the heads of their row and column."""
+        script = """return [...document.querySelectorAll('.matrix td')].filter(cell => cell.checkVisibility())
+            .map(cell => [cell.parentElement.cells[0], cell.closest('table').rows[0].cells[cell.cellIndex], cell]
+              .map(element => element.textContent))"""
+        cells = self.browser.execute_script(script)
+        return {(actual, predicted): int(count) for actual, predicted, count in cells if count not in ("", "0")}
 
     def centers(self, selector: str) -> list[float]:
         script = """return [...document.querySelectorAll(arguments[0])]
@@ -29,10 +62,10 @@ class Report(BrowserTest):
 
     def test_an_lda_report_has_every_plot_and_the_right_counts(self) -> None:
         self.open("lda", IRIS)
-        plots = ["Discriminant scores", "Principal components", "First discriminant", "Confusion matrix"]
-        self.assertEqual(self.texts("figure h2"), [*plots, "Standardized coefficients", "Scree plot"])
-        self.assertEqual(self.texts(".count"), ["50", "0", "0", "0", "48", "2", "0", "1", "49"])
-        self.assertEqual(len(self.centers("figure:first-child .point")), 150)
+        plots = {"Discriminant scores", "Principal components", "First discriminant", "Confusion matrix"}
+        self.assertLessEqual({*plots, "Standardized coefficients", "Scree plot"}, set(self.texts("figure h2")))
+        self.assertEqual(self.texts(".matrix td"), ["50", "0", "0", "0", "48", "2", "0", "1", "49"])
+        self.assertEqual(len(self.centers(".cards:first-of-type figure:first-child .point")), 150)
         self.assertEqual(self.browser.execute_script("return performance.getEntriesByType('resource')"), [])
 
     def test_the_threshold_of_equal_classes_lies_midway_between_them(self) -> None:
@@ -60,6 +93,103 @@ class Report(BrowserTest):
         self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "img, script"), [])
         self.assertIn(label, self.texts(".legend li"))
 
-    def test_it_fits_a_phone(self) -> None:
-        self.open("qda", IRIS, width=360)
-        self.assertFalse(overflows(self.browser, 360))
+    def test_a_pca_names_each_components_own_leaders(self) -> None:
+        self.open("pca", WDBC, "--standardize")
+        names = WDBC.split("\n", 1)[0].split(",")[:-1]
+        leaders = []
+        for k, loadings in enumerate(json.loads((REFERENCE / "wdbc.json").read_text())["pca"]["scaled"]["loadings"]):
+            largest = sorted(zip(loadings, names, strict=True), key=lambda pair: -abs(pair[0]))[:8]
+            panel = f".bars:nth-child({k + 1})"
+            self.assertEqual(self.texts(f"{panel} th", "Loadings"), [name for _, name in largest])
+            self.assertEqual(self.texts(f"{panel} td:last-child", "Loadings"), [f"{value:.3f}" for value, _ in largest])
+            leaders += [name for _, name in largest[:4]]
+        self.assertCountEqual([item.split(": ")[1] for item in self.texts(".key li", "Biplot")], leaders)
+        self.assert_legible_at_all_widths()
+
+    def test_a_biplots_arrows_follow_the_loadings(self) -> None:
+        self.open("pca", IRIS, "--standardize")
+        pca = json.loads((REFERENCE / "iris.json").read_text())["pca"]["scaled"]
+        script = """return [...document.querySelectorAll('.arrow')]
+            .map(arrow => [arrow.getPointAtLength(0), arrow.getPointAtLength(1e9)])
+            .map(([from, to]) => [to.x - from.x, from.y - to.y])"""
+        for reaches, loadings in zip(
+            zip(*self.browser.execute_script(script), strict=True), pca["loadings"], strict=True
+        ):
+            for reach, loading in zip(reaches, loadings, strict=True):
+                self.assertAlmostEqual(reach / math.hypot(*reaches), loading, delta=0.002)
+
+    def test_the_scree_is_whole_or_says_what_it_lacks(self) -> None:
+        self.open("pca", DIGITS)
+        self.assertEqual(len(self.texts("rect", "Scree plot")), 61)  # 3 of the 64 pixels are constant.
+        self.assertIn("90% with 21 components, and 95% with 29", self.texts("figcaption", "Scree plot")[0])
+        self.assert_legible_at_all_widths()
+        self.open("pca", IRIS, "--components", "1")
+        self.assertIn("the other 7.5%", self.texts("figcaption", "Scree plot")[0])
+
+    def test_axes_are_written_as_people_write_numbers(self) -> None:
+        def axis(scale: float, offset: float = 0) -> list[str]:
+            rows = ([offset + scale * (i % 10), scale * (i * i % 11), i % 2] for i in range(40))
+            self.open("lda", samples.table(["x", "y"], rows))
+            self.assert_legible_at_all_widths()
+            return self.texts(".x, .y, .x-title", "Decision regions")
+
+        self.assertIn("800,000", axis(1e5))
+        for scale, offset in ((1e-12, 0), (1e20, 0), (1, 1e12)):
+            self.assertNotRegex(" ".join(axis(scale, offset)), r"\de")
+
+    def test_many_classes_have_a_whole_matrix_and_their_worst_pairs_in_words(self) -> None:
+        for classes in (numbered(10), list(string.ascii_uppercase), numbered(31), numbered(40), numbered(41)):
+            with self.subTest(classes=len(classes)):
+                counts = self.open("lda", clouds(classes))["confusion"]["counts"]
+                cells = [(count, i, j) for i, row in enumerate(counts) for j, count in enumerate(row) if count]
+                errors = sorted((-count, i, j) for count, i, j in cells if i != j)
+                pairs = [f"{-n} rows of “{classes[i]}” were taken for “{classes[j]}”." for n, i, j in errors[:5]]
+                self.assertEqual(self.texts("li", "Confusion matrix"), pairs)
+                caption = self.texts("figcaption", "Confusion matrix")[0]
+                self.assertIn(f"{-sum(n for n, _, _ in errors)} errors", caption)
+                self.assert_legible_at_all_widths()
+                if len(classes) > 40:
+                    self.assertIn("--json", caption)
+                    self.assertIn("draw all rows alike", self.texts(".legend")[0])
+                    continue
+                tags = [item.split(": ")[0] for item in self.texts(".legend li")]
+                self.assertEqual(self.texts(".name", "Discriminant scores"), tags)
+                self.assertEqual(len(self.texts(".ellipse", "Discriminant scores")), 10 if len(classes) == 10 else 0)
+                for size in (DESKTOP, PHONE):
+                    resize(self.browser, size)
+                    self.assertEqual(self.matrix(), {(tags[i], tags[j]): count for count, i, j in cells})
+
+    def test_labels_leave_the_tight_classes_of_wide_data_in_view(self) -> None:
+        self.open("lda", clouds("ABCD", features=2308, rows_each=6))
+        script = """const figure = document.querySelector('figure');
+            const boxes = selector => [...figure.querySelectorAll(selector)].map(e => e.getBoundingClientRect());
+            return boxes('.point').map(point => boxes('.name').some(name =>
+              name.left < point.right && point.left < name.right && name.top < point.bottom && point.top < name.bottom))"""
+        for size in (DESKTOP, PHONE):
+            resize(self.browser, size)
+            self.assertEqual(self.browser.execute_script(script), [False] * 24)
+        self.assert_legible_at_all_widths()
+
+    def test_long_names_can_be_told_apart(self) -> None:
+        for features, classes in (
+            (samples.LONG_FEATURES, samples.LONG_CLASSES),
+            (samples.JAPANESE_FEATURES, samples.JAPANESE_CLASSES),
+            ([f"{'W' * 60}{j}{'M' * 60}" for j in range(4)], [f"{'W' * 40}{k}{'M' * 40}" for k in range(3)]),
+        ):
+            with self.subTest(name=features[0]):
+                self.open("pca", renamed_iris(features, classes))
+                self.assertEqual(len(set(self.texts(".name", "Biplot"))), 4)
+                self.assertEqual(set(self.texts("th", "Loadings")), set(features))
+                self.assert_legible_at_all_widths()
+                self.open("lda", renamed_iris(features, classes))
+                self.assertEqual(len(set(self.texts(".name", "Discriminant scores"))), 3)
+                self.assertEqual(len(set(self.texts(".y", "First discriminant"))), 3)
+                self.assertCountEqual([re.sub(r"^\d: ", "", item) for item in self.texts(".legend li")], classes)
+                self.assert_legible_at_all_widths()
+
+    def test_it_is_legible_on_paper(self) -> None:
+        self.open("lda", clouds(string.ascii_uppercase))
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.setEmulatedMedia", {"media": ""})
+        resize(self.browser, (703, 1032))  # A4, less its margins.
+        self.assert_legible(703)

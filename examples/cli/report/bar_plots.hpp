@@ -1,135 +1,98 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <string>
 #include <vector>
 
-#include "analysis.hpp"
-#include "report/svg.hpp"
+#include "report/plot.hpp"
 
 namespace cli {
 
-inline std::string scree_plot(const Scree& scree) {
-  const std::size_t shown = std::min<std::size_t>(scree.shares.size(), 15);
-  Svg svg(Frame::height, "Share of the variance in each principal component");
-  const Frame frame({0, static_cast<double>(shown)}, {0, 104});
-  frame.draw_y_axis(svg, "Share of the variance (%)");
-  const double slot = frame.x(1) - frame.x(0);
+inline std::string scree_plot(const std::vector<double>& shares) {
+  constexpr std::size_t most_dots = 40;
+  const auto count = static_cast<double>(shares.size());
+  Plot plot({0.4, count + 0.6}, {0, 104});
+  plot.draw_y_axis("Share of the variance (%)");
+  plot.draw_x_axis("Principal component", 1);
+  const double bar = std::max(0.7 * Plot::width / count, 1.0);
   std::string running_total;
   double total = 0;
-  for (std::size_t i = 0; i < shown; ++i) {
-    const double middle = frame.x(static_cast<double>(i) + 0.5);
-    const double top = frame.y(100 * scree.shares[i]);
-    total += 100 * scree.shares[i];
-    svg.rect(middle - 0.3 * slot, top, 0.6 * slot, Frame::bottom - top, "#7d93a8");
-    svg.text(middle, Frame::bottom + 13, std::to_string(i + 1), "tick middle");
-    svg.add("<circle r='3' cx='", middle, "' cy='", frame.y(total), "'/>");
-    running_total += concat(middle, ',', frame.y(total), ' ');
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const double middle = plot.x(static_cast<double>(i + 1));
+    const double top = plot.y(100 * shares[i]);
+    total += 100 * shares[i];
+    plot.rect(middle - bar / 2, top, bar, Plot::height - top, "#7d93a8");
+    if (shares.size() <= most_dots) plot.add("<circle r='3' cx='", middle, "' cy='", plot.y(total), "'/>");
+    running_total += concat(middle, ',', plot.y(total), ' ');
   }
-  svg.add("<polyline class='total' points='", running_total, "'/>");
-  Frame::draw_x_title(svg, "Principal component");
-  return svg.finish();
+  plot.add("<polyline class='curve' points='", running_total, "'/>");
+  return plot.finish("Share of the variance in each principal component");
 }
 
 /// One strip a class, each scaled to its own peak, so that none hides another.
-inline std::string histogram_plot(const Histogram& histogram, const std::vector<std::string>& classes) {
+inline std::string histogram_plot(const Histogram& histogram, const std::vector<std::string>& class_tags) {
   constexpr std::size_t bins = 55;
-  Svg svg(Frame::height, "Histogram of the LD1 scores in each class");
-  const Frame frame(histogram.range, {});
-  frame.draw_x_axis(svg, "LD1");
+  Plot plot(histogram.range, {});
+  const double strip = Plot::height / static_cast<double>(class_tags.size());
+  for (std::size_t k = 0; k < class_tags.size(); ++k) {
+    plot.label_y(strip * (static_cast<double>(k) + 0.5), class_tags[k]);
+  }
+  plot.draw_x_axis("LD1");
   const Scale to_bin{histogram.range, {0, bins}};
-  const double strip = (Frame::bottom - Frame::top) / static_cast<double>(classes.size());
-  const double bin_width = (Frame::right - Frame::left) / bins;
-  for (std::size_t k = 0; k < classes.size(); ++k) {
+  const double bin_width = Plot::width / bins;
+  for (std::size_t k = 0; k < class_tags.size(); ++k) {
     std::vector<double> counts(bins);
     for (const double score : histogram.scores[k])
       ++counts[std::min(static_cast<std::size_t>(to_bin(score)), bins - 1)];
     const double peak = *std::max_element(counts.begin(), counts.end());
-    const double base = Frame::top + strip * static_cast<double>(k + 1);
+    const double base = strip * static_cast<double>(k + 1);
     for (std::size_t bin = 0; bin < bins; ++bin) {
       if (counts[bin] == 0) continue;
       const double height = 0.85 * strip * counts[bin] / peak;
-      svg.rect(Frame::left + bin_width * static_cast<double>(bin), base - height, bin_width - 1, height,
-               color(k));
+      plot.rect(bin_width * static_cast<double>(bin), base - height, bin_width - 1, height, color(k));
     }
-    svg.line(Frame::left, base, Frame::right, base, "axis");
-    svg.text(Frame::left - 6, base - strip / 2, shortened(classes[k], 10), "tick end");
+    plot.line(0, base, Plot::width, base, "axis");
   }
   for (const double threshold : histogram.thresholds) {
-    svg.line(frame.x(threshold), Frame::top, frame.x(threshold), Frame::bottom, "threshold");
+    plot.line(plot.x(threshold), 0, plot.x(threshold), Plot::height, "threshold");
   }
-  return svg.finish();
+  return plot.finish("Histogram of the LD1 scores in each class");
 }
 
-/// The features that weigh most in any direction, with a panel for each direction on one scale.
-inline std::string coefficient_plot(const Coefficients& coefficients,
-                                    const std::vector<std::string>& features) {
-  std::vector<double> weight(features.size());
-  for (const auto& direction : coefficients.values) {
-    for (std::size_t j = 0; j < weight.size(); ++j) weight[j] = std::max(weight[j], std::abs(direction[j]));
+inline std::string roc_plot(const std::vector<double>& false_rates, const std::vector<double>& true_rates) {
+  Plot plot({-2, 102}, {-2, 102});
+  plot.draw_y_axis("Positives found (%)");
+  plot.draw_x_axis("Negatives taken for positives (%)");
+  plot.line(plot.x(0), plot.y(0), plot.x(100), plot.y(100), "axis chance");
+  plot.add("<polyline class='curve' points='");
+  for (std::size_t i = 0; i < false_rates.size(); ++i) {
+    plot.add(plot.x(100 * false_rates[i]), ',', plot.y(100 * true_rates[i]), ' ');
   }
-  std::vector<std::size_t> order(features.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t a, std::size_t b) { return weight[a] > weight[b]; });
-  order.resize(std::min<std::size_t>(order.size(), Coefficients::most_shown));
-
-  constexpr double left = 160;
-  constexpr double top = 30;
-  const double row = std::min(80.0, (Frame::height - top) / static_cast<double>(order.size()));
-  const double bar = std::min(0.7 * row, 22.0);
-  const double panel = (Svg::width - left) / static_cast<double>(coefficients.values.size());
-  Svg svg(Frame::height, coefficients.title);
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const double y = top + row * (static_cast<double>(i) + 0.5);
-    svg.text(left - 8, y, shortened(features[order[i]], 24), "end");
-    for (std::size_t d = 0; d < coefficients.values.size(); ++d) {
-      const double zero = left + panel * (static_cast<double>(d) + 0.5);
-      const double value = coefficients.values[d][order[i]];
-      const double length = 0.46 * panel * std::abs(value) / weight[order[0]];
-      std::ostringstream label;
-      label.precision(std::abs(value) < 1 ? 2 : 3);
-      label << value;
-      if (i == 0) svg.text(zero, 12, coefficients.directions[d], "name middle");
-      svg.rect(value < 0 ? zero - length : zero, y - bar / 2, length, bar, value < 0 ? "#b9c4cf" : "#54708c");
-      svg.text(zero + (value < 0 ? 6 : -6), y, label.str(), value < 0 ? "tick" : "tick end");
-      svg.line(zero, y - row / 2, zero, y + row / 2, "axis");
-    }
-  }
-  return svg.finish();
+  plot.add("'/>");
+  return plot.finish("ROC curve");
 }
 
-/// Each cell is shaded by its share of its row.
-inline std::string confusion_plot(const Confusion& confusion, const std::vector<std::string>& classes) {
-  constexpr double left = 140;
-  constexpr double side = 290;
-  const double cell = side / static_cast<double>(classes.size());
-  const bool is_crowded = classes.size() > 4;
-  Svg svg(Frame::height, "Confusion matrix");
-  svg.text(left + side / 2, is_crowded ? Frame::height - 8 : side + 44, "Predicted", "middle");
-  svg.text(left - 110, 4 + side / 2, "Actual", "middle", 90);
-  for (std::size_t i = 0; i < classes.size(); ++i) {
-    const auto& row = confusion.counts[i];
-    const auto total = static_cast<double>(std::accumulate(row.begin(), row.end(), std::int64_t{0}));
-    const double middle = cell * (static_cast<double>(i) + 0.5);
-    svg.text(left - 8, 4 + middle, shortened(classes[i], 14), "tick end");
-    svg.text(left + middle, side + 18, shortened(classes[i], 11), is_crowded ? "tick end" : "tick middle",
-             is_crowded ? 45 : 0);
-    for (std::size_t j = 0; j < classes.size(); ++j) {
-      const double share = static_cast<double>(row[j]) / std::max(total, 1.0);
-      const double x = left + cell * (static_cast<double>(j) + 0.5);
-      const std::string count = std::to_string(row[j]);
-      const std::string shade = concat("hsl(208,55%,", std::lround(97 - 64 * std::sqrt(share)), "%)");
-      svg.rect(x - cell / 2, 4 + middle - cell / 2, cell - 1, cell - 1, shade.c_str());
-      if (row[j] == 0 && is_crowded) continue;
-      svg.add("<g font-size='",
-              std::min({17.0, 0.45 * cell, 1.25 * cell / static_cast<double>(count.size())}), "'>");
-      svg.text(x, 4 + middle, count, share > 0.5 ? "count light middle" : "count middle");
-      svg.add("</g>");
-    }
+/// With no exponent where a reader expects none.
+inline std::string three_digits(double value) {
+  const double size = std::abs(value);
+  if (size >= 1e9) return concat(std::setprecision(3), value);
+  return with_commas(size < 5e-4 ? 0 : value, size < 1 ? 3 : size < 10 ? 2 : size < 100 ? 1 : 0);
+}
+
+/// A table, so that a name of any length is shown whole. A negative value has a paler bar.
+template <class Spell>
+std::string bar_chart(const Bars& bars, Spell spell) {
+  std::string html = "<table class='bars'>";
+  if (!bars.heading.empty()) html += "<caption>" + escaped(bars.heading) + "</caption>";
+  for (std::size_t i = 0; i < bars.values.size(); ++i) {
+    const double value = bars.values[i];
+    const double share = value == 0 ? 0 : value == bars.values[0] ? 1 : std::abs(value / bars.values[0]);
+    html +=
+        concat("<tr><th>", escaped(bars.features[i]), "</th><td><i", value < 0 ? " class='negative'" : "",
+               " style='width:", std::lround(100 * share), "%'></i></td><td>", spell(value), "</td></tr>");
   }
-  return svg.finish();
+  return html + "</table>";
 }
 
 }  // namespace cli

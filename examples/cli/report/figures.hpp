@@ -20,6 +20,14 @@ struct Point {
   double x;
   double y;
   std::size_t group;
+  bool is_outlier = false;
+};
+
+/// A feature in a biplot, from the origin.
+struct Arrow {
+  double x;
+  double y;
+  std::string feature;
 };
 
 /// The curve center + cos(t) major + sin(t) minor.
@@ -39,9 +47,11 @@ struct Scatter {
   Range x;
   Range y;
   std::vector<Point> points;
+  std::vector<Point> means;  ///< Of the groups that are labeled.
   std::vector<Ellipse> ellipses;
-  std::vector<std::size_t>
-      regions;  ///< The predicted group at each grid cell, by rows from the top; or none.
+  std::vector<Arrow> arrows;
+  /// The predicted group at each grid cell, by rows from the top; or none.
+  std::vector<std::size_t> regions;
 };
 
 struct Histogram {
@@ -56,13 +66,17 @@ struct Scree {
   std::vector<double> shares;
 };
 
-struct Coefficients {
-  static constexpr std::size_t most_shown = 16;
+/// Features with a value each, the largest in magnitude first.
+struct Bars {
+  std::string heading;
+  std::vector<std::string> features;
+  std::vector<double> values;
+};
 
+struct Coefficients {
   std::string title;
   std::string caption;
-  std::vector<std::string> directions;
-  std::vector<std::vector<double>> values;  ///< For each direction, one a feature.
+  std::vector<Bars> directions;
 };
 
 struct Figures {
@@ -71,6 +85,11 @@ struct Figures {
   std::optional<Coefficients> coefficients;
   Scree scree;
 };
+
+/// Colors and markers tell no more classes apart than this.
+constexpr std::size_t most_marked_classes = 40;
+/// With more classes, their ellipses and regions are a tangle that hides the points.
+constexpr std::size_t most_outlined_classes = 12;
 
 /// More classes than this are too many to tell apart in a plot or a table.
 constexpr std::size_t max_shown_classes = 30;

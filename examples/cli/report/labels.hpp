@@ -1,0 +1,92 @@
+// Labels inside a plot, each near what it names, off the others, and over few points.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "report/plot.hpp"
+
+namespace cli {
+
+class Labeler {
+ public:
+  /// The plot must have its axes.
+  Labeler(Plot& plot, const std::vector<Point>& points) : plot_(plot) {
+    for (const Point& point : points) dots_.push_back({plot.x(point.x), plot.y(point.y)});
+  }
+
+  /// Tries rings around the point, which is in the plot's units. A label that has moved gets a line to it.
+  void place(double x, double y, const std::string& text, const char* edge) {
+    constexpr int rings = 36;
+    constexpr int spokes = 16;
+    const double pixel = plot_.pixel();
+    const double half_width = (text_width(text) / 2 + 4) * pixel;
+    const double half_height = 8.5 * pixel;
+    Box best{x, y, half_width, half_height};
+    double least = std::numeric_limits<double>::max();
+    for (int ring = 0; ring < rings && cost_of_moving(ring) < least; ++ring) {
+      for (int spoke = 0; spoke < (ring == 0 ? 1 : spokes); ++spoke) {
+        const double angle = 2 * std::acos(-1.0) * spoke / spokes;
+        const double radius = ring * ring_pixels * pixel;
+        const Box box{x + radius * std::sin(angle), y - radius * std::cos(angle), half_width, half_height};
+        if (!is_free(box)) continue;
+        const double cost = cost_of_moving(ring) + cost_of_covering(box);
+        if (cost < least) best = box;
+        least = std::min(least, cost);
+      }
+    }
+    taken_.push_back(best);
+    plot_.line(x, y, best.x, best.y, "leader");
+    plot_.text(best.x, best.y, text, "name", edge);
+  }
+
+ private:
+  static constexpr double ring_pixels = 6;
+  /// To hide a tenth of the points is as bad as to move 8 rings, which is half the widest label.
+  static constexpr double cost_of_hiding_all = 640;
+
+  struct Dot {
+    double x, y;
+  };
+
+  struct Box {
+    double x, y, half_width, half_height;
+
+    bool reaches(double other_x, double other_y, double across, double down) const {
+      return std::abs(x - other_x) < half_width + across && std::abs(y - other_y) < half_height + down;
+    }
+  };
+
+  static double cost_of_moving(int ring) { return ring * ring; }
+
+  double cost_of_covering(const Box& box) const {
+    constexpr double radius = 5;
+    double hidden = 0;
+    for (const Dot& dot : dots_) hidden += box.reaches(dot.x, dot.y, radius, radius) ? 1 : 0;
+    return cost_of_hiding_all * hidden / static_cast<double>(dots_.size());
+  }
+
+  bool is_free(const Box& box) const {
+    const bool is_inside = std::min(box.x, Plot::width - box.x) >= box.half_width &&
+                           std::min(box.y, Plot::height - box.y) >= box.half_height;
+    return is_inside && std::none_of(taken_.begin(), taken_.end(), [&box](const Box& other) {
+             return box.reaches(other.x, other.y, other.half_width, other.half_height);
+           });
+  }
+
+  Plot& plot_;
+  std::vector<Dot> dots_;
+  std::vector<Box> taken_;
+};
+
+/// Short enough that the labels of all the names cover no more than a quarter of the narrowest plot.
+inline std::vector<std::string> plot_tags(const std::vector<std::string>& names) {
+  constexpr double row_of_all = 820;
+  return tags_for(names,
+                  std::min(100.0, row_of_all / static_cast<double>(std::max<std::size_t>(names.size(), 1))));
+}
+
+}  // namespace cli

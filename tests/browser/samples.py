@@ -1,0 +1,48 @@
+"""Seeded tables as CSV text, with the labels in a last column named "label"."""
+
+import random
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[2] / "examples/data"
+IRIS, WDBC, DIGITS = ((DATA / f"{name}.csv").read_text() for name in ("iris", "wdbc", "digits"))
+SPECIES = ("setosa", "versicolor", "virginica")
+LONG_FEATURES = [f"How satisfied are you with the {what}" for what in ("price", "service", "delivery", "quality")]
+LONG_CLASSES = [f"Adenocarcinoma stage {stage}" for stage in ("I", "II", "III")]
+JAPANESE_FEATURES = [f"顧客満足度調査における{what}についての総合的な評価" for what in ("価格", "接客", "配送", "品質")]
+JAPANESE_CLASSES = [f"東京都内の第{number}地区にある大型店舗" for number in "一二三"]
+
+
+def table(features: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return "".join(",".join(map(str, row)) + "\n" for row in [[*features, "label"], *rows])
+
+
+def renamed_iris(features: Sequence[str], classes: Sequence[str]) -> str:
+    rows = [line.split(",") for line in IRIS.splitlines()[1:]]
+    return table(features, ([*row[:-1], classes[SPECIES.index(row[-1])]] for row in rows))
+
+
+def clouds(classes: Sequence[str], features: int = 6, rows_each: int = 30, apart: float = 1.3) -> str:
+    """Gaussian classes of unit variance, whose means have the standard deviation `apart`."""
+    generator = random.Random(1)
+    rows = []
+    for label in classes:
+        mean = [generator.gauss(0, apart) for _ in range(features)]
+        rows += [[*(round(generator.gauss(m, 1), 3) for m in mean), label] for _ in range(rows_each)]
+    return table([f"x{j}" for j in range(features)], rows)
+
+
+def numbered(count: int) -> list[str]:
+    return [f"variety {k:02}" for k in range(count)]
+
+
+def third_direction() -> str:
+    """Four classes in 30 features. x0 and x1 part them widely, and only `key` parts C from D."""
+    generator = random.Random(2)
+    means = {"A": (12, 0, 0), "B": (0, 12, 0), "C": (0, 0, 3), "D": (0, 0, -3)}
+    rows = [
+        [*(round(generator.gauss(m, 1), 2) for m in (first, second, *[0] * 27, key)), label]
+        for label, (first, second, key) in means.items()
+        for _ in range(100)
+    ]
+    return table([*(f"x{j}" for j in range(29)), "key"], rows)
