@@ -46,8 +46,8 @@ Eigen::MatrixXd brute_force(const Sample& data, const QdaOptions& options) {
     const separa::detail::Recipe recipe{Shrinkage::fixed(full.shrinkage()), options.divisor,
                                         Pooling::automatic(),
                                         support::of_present_classes(full.pooling(), rest.y)};
-    return separa::Qda<>(separa::detail::fit_from(recipe, held_priors(full, rest), rest.X, rest.y,
-                                                  separa::detail::Unweighted{}));
+    return separa::detail::Access::make<separa::Qda<>>(separa::detail::fit_from(
+        recipe, held_priors(full, rest), rest.X, rest.y, separa::detail::Unweighted{}));
   });
 }
 

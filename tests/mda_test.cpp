@@ -255,7 +255,8 @@ TEST_CASE("every way to get an MDA's answer agrees") {
   const auto mda = fit_mda(data.X, data.y, options);
   const MatrixXd expected = mda.predict_proba(data.X);
   CHECK(plain.with_priors(options.priors).predict_proba(data.X) == expected);
-  CHECK(separa::Mda<>(mda.fitted()).predict_proba(data.X) == expected);
+  CHECK(separa::detail::Access::make<separa::Mda<>>(separa::detail::Access::fitted(mda))
+            .predict_proba(data.X) == expected);
   CHECK(plain.with_priors({0, 1}).predict(data.X) == std::vector<int>(2500, 1));
   CHECK(plain.with_priors({1, 0}).predict_one(Eigen::Vector2d(9, -9)) == 0);
   const support::RowMajor<float> single = data.X.cast<float>();

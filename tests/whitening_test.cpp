@@ -81,7 +81,7 @@ TEST_CASE("a log determinant is right where the determinant leaves the range of 
 
 TEST_CASE("the slopes alone are C^-1 (m_k - m), and zero where the means differ by rounding", "[whitening]") {
   const auto slopes_of = [](const MatrixXd& X, const std::vector<int>& y) {
-    const auto fitted = separa::fit_lda(X, y).fitted();
+    const auto fitted = separa::detail::Access::fitted(separa::fit_lda(X, y));
     return separa::detail::solve_slopes(*fitted.estimate, fitted.priors);
   };
   auto [X, y] = gaussian_classes(90, 5, 3, 7);

@@ -48,8 +48,8 @@ Eigen::MatrixXd call(const separa::Pca<Scalar>& pca, const std::string& method, 
 }
 
 /// Predictions are kept as class indices.
-template <class Scalar, class Label, class Rule>
-Eigen::MatrixXd call(const separa::Classifier<Scalar, Label, Eigen::Dynamic, Rule>& model,
+template <class Scalar, class Label, class Model>
+Eigen::MatrixXd call(const separa::Classifier<Scalar, Label, Eigen::Dynamic, Model>& model,
                      const std::string& method, const Array& rows, bool keep) {
   if (method == "predict_proba") return deliver(model.predict_proba(matrix_of<Scalar>(rows)), keep);
   if (method != "predict") throw std::invalid_argument("the classifier has no method " + method);
@@ -68,7 +68,7 @@ template <class Scalar, class Label>
 Eigen::MatrixXd call(const separa::Lda<Scalar, Label>& lda, const std::string& method, const Array& rows,
                      bool keep) {
   if (method == "transform") return deliver(lda.transform(matrix_of<Scalar>(rows)), keep);
-  return call<Scalar, Label, separa::detail::LinearRule<Scalar>>(lda, method, rows, keep);
+  return call<Scalar, Label, separa::Lda<Scalar, Label>>(lda, method, rows, keep);
 }
 
 template <class Fit>

@@ -17,14 +17,14 @@ namespace separa {
 template <class Scalar, class Label, int Dim>
 MatrixOf<Scalar> standardized_coefficients(const Lda<Scalar, Label, Dim>& lda) {
   return detail::scale_rows(lda.directions().template cast<double>(),
-                            detail::within_deviations(*lda.fitted().estimate))
+                            detail::within_deviations(*detail::Access::fitted(lda).estimate))
       .template cast<Scalar>();
 }
 
 /// p x r: each feature's correlation with each score, within classes. It is 0 for a constant.
 template <class Scalar, class Label, int Dim>
 MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
-  const detail::Estimate& estimate = *lda.fitted().estimate;
+  const detail::Estimate& estimate = *detail::Access::fitted(lda).estimate;
   const detail::Matrix directions = lda.directions().template cast<double>();
   if (directions.cols() == 0) return directions.cast<Scalar>();
   const detail::Vector deviations = detail::within_deviations(estimate);
@@ -47,15 +47,15 @@ VectorOf<Scalar> canonical_correlations(const Lda<Scalar, Label, Dim>& lda) {
 /// feature with no such variance. The model must not be shrunk.
 template <class Scalar, class Label, int Dim>
 VectorOf<Scalar> tolerances(const Lda<Scalar, Label, Dim>& lda) {
-  detail::require_textbook_covariance(*lda.fitted().estimate, "tolerance");
-  return detail::tolerances_of(*lda.fitted().estimate).template cast<Scalar>();
+  detail::require_textbook_covariance(*detail::Access::fitted(lda).estimate, "tolerance");
+  return detail::tolerances_of(*detail::Access::fitted(lda).estimate).template cast<Scalar>();
 }
 
 /// For each feature, the F statistic of what it adds to the others, on K - 1 and n - K - p + 1 degrees of
 /// freedom. It is 0 for a feature that others determine. The model must not be shrunk. Priors play no part.
 template <class Scalar, class Label, int Dim>
 VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
-  const detail::Estimate& estimate = *lda.fitted().estimate;
+  const detail::Estimate& estimate = *detail::Access::fitted(lda).estimate;
   detail::require_textbook_covariance(estimate, "F-to-remove");
   const detail::Whitener& within = estimate.pooled;
   const detail::Discriminants all =
@@ -92,7 +92,8 @@ VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBas
   const MatrixOf<Scalar> scores = pca.transform(X);
   detail::Vector sums = detail::Vector::Zero(X.rows());
   for (Index k = 0; k < scores.cols() && X.rows() > 0; ++k) {
-    const double deviation = pca.fitted().whiten ? 1 : std::sqrt(pca.fitted().variances(k));
+    const double deviation =
+        detail::Access::fitted(pca).whiten ? 1 : std::sqrt(detail::Access::fitted(pca).variances(k));
     sums += (scores.col(k).template cast<double>() / deviation).cwiseAbs2();
   }
   return detail::narrow_all<VectorOf<Scalar>>(sums);
@@ -103,13 +104,13 @@ template <class Scalar, int Dim, class Derived>
 VectorOf<Scalar> q_residuals(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
   const auto rows = detail::rows_of(X);
   detail::require_width(X.rows(), X.cols(), pca.features());
-  const detail::Vector factors = pca.fitted().scale.cwiseInverse();
-  const auto components = detail::view(pca.fitted().components);
+  const detail::Vector factors = detail::Access::fitted(pca).scale.cwiseInverse();
+  const auto components = detail::view(detail::Access::fitted(pca).components);
   VectorOf<Scalar> result(X.rows());
   detail::for_each_block<Scalar>(
       rows.view(), 0, 2 * pca.components().size(), [&](const auto& block, Scalar*) {
         detail::Matrix rest =
-            detail::scale_rows(detail::differences(block.rows(), pca.fitted().mean), factors);
+            detail::scale_rows(detail::differences(block.rows(), detail::Access::fitted(pca).mean), factors);
         // Subtracting the squared scores from the squared length would cancel a small Q.
         const detail::Matrix scores = detail::multiply(components.transposed(), detail::view(rest));
         detail::multiply_into(rest.data(), rest.rows(), components, detail::view(scores), detail::Store::add,

@@ -8,18 +8,16 @@
 namespace separa {
 
 /// Maximizes J(w) = (w' (m_2 - m_1))^2 / w' W w, at w proportional to W^-1 (m_2 - m_1). It classifies like
-/// LDA.
+/// LDA. `transform` gives each row's projection x' direction(), to compare with `threshold()`.
 ///
 ///     auto fisher = separa::fit_fisher(X, y);
 ///     bool second_class = fisher.direction().dot(x) > fisher.threshold();
 template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
-class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::LinearRule<Scalar>> {
+class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::LinearRule<Scalar>>,
+               public Transformer<Scalar, Dim, Fisher<Scalar, Label, Dim>, 1> {
   using Base = GaussianClassifier<separa::Fisher, Scalar, Label, Dim, detail::LinearRule<Scalar>>;
 
  public:
-  /// For the library's own use: call `fit_fisher`.
-  explicit Fisher(const detail::Fitted<Label>& fitted) : Fisher(fitted, solve(fitted)) {}
-
   /// Of unit length, pointing from the first class towards the second.
   const VectorOf<Scalar, Dim>& direction() const { return direction_; }
 
@@ -47,14 +45,11 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
   /// The projection at which the two posteriors are equal. Above it, the second class wins.
   Scalar threshold() const { return threshold_; }
 
-  /// Each row's projection x' direction(), to compare with `threshold()`.
-  template <class Derived>
-  VectorOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
-    return projection_.template map_rows<VectorOf<Scalar>>(this->checked_rows(X).view());
-  }
-
  private:
+  friend detail::Access;
   using Base::estimate;
+
+  explicit Fisher(const detail::Fitted<Label>& fitted) : Fisher(fitted, solve(fitted)) {}
 
   static detail::Discriminants solve(const detail::Fitted<Label>& fitted) {
     if (fitted.classes.size() != 2) {
@@ -82,21 +77,25 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
     optimum_ = normal.dot(estimate().deviations.col(1) - estimate().deviations.col(0)) / estimate().freedom;
     threshold_ =
         static_cast<Scalar>(midpoint + (std::log(fitted.priors(0)) - std::log(fitted.priors(1))) / length);
-    const double bias = unit.col(0).dot(estimate().center);
-    projection_ = {estimate().center, detail::view(unit), &bias};
+    bias_ = unit.col(0).dot(estimate().center);
+  }
+
+  detail::Projection<Scalar> projection() const {
+    return {estimate().center.data(), direction_.data(), direction_.size(), 1, &bias_};
   }
 
   VectorOf<Scalar, Dim> direction_;
   double optimum_ = 0;
   Scalar threshold_ = 0;
-  detail::AffineMap<Scalar> projection_;
+  double bias_ = 0;  // The projection of the estimate's center.
 };
 
 /// Fits Fisher's discriminant to the rows of X, with labels y of two classes. The arguments are `fit_lda`'s.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
                 const LdaOptions& options = {}) {
-  return Fisher<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+  return detail::Access::make<
+      Fisher<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
       detail::fit_linear(options, X, y, weights));
 }
 
@@ -108,7 +107,7 @@ auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOp
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
 Fisher<Scalar, Label, Dim> fit_fisher(const LabeledMoments<Label, Kind>& moments,
                                       const LdaOptions& options = {}) {
-  return Fisher<Scalar, Label, Dim>(detail::fit_linear(options, moments));
+  return detail::Access::make<Fisher<Scalar, Label, Dim>>(detail::fit_linear(options, moments));
 }
 
 }  // namespace separa

@@ -1,43 +1,67 @@
-// What Fisher, LDA and QDA share: each is a function of one estimate of Gaussian classes, and of the priors.
+// What Fisher, LDA, QDA and MDA share: each is a function of one estimate of Gaussians, and of the priors.
 #pragma once
 
+#include <initializer_list>
 #include <utility>
 #include <vector>
 
 #include "separa/classifier.hpp"
+#include "separa/detail/input/given_priors.hpp"
 #include "separa/detail/models/fitted.hpp"
 
 namespace separa {
 
-/// `Model` is the class that derives from this one.
-template <template <class, class, int> class Model, class Scalar, class Label, int Dim, class Rule>
-class GaussianClassifier : public Classifier<Scalar, Label, Dim, Rule> {
+/// `Model` derives from this class, and is made from a `State`. `Rule` scores its classes.
+template <template <class, class, int> class Model, class Scalar, class Label, int Dim, class Rule,
+          class State = detail::Fitted<Label>>
+class GaussianClassifier : public Classifier<Scalar, Label, Dim, Model<Scalar, Label, Dim>> {
  public:
   /// The amount of shrinkage that was applied.
   double shrinkage() const { return this->report().shrinkage; }
 
-  /// The model that a refit with these priors would give.
+  /// The model that a refit with these priors, in the order of `classes()`, would give.
   Model<Scalar, Label, Dim> with_priors(const std::vector<double>& priors) const {
-    return Model<Scalar, Label, Dim>(fitted_.with_priors(priors));
+    return detail::Access::make<Model<Scalar, Label, Dim>>(fitted_.with_priors(priors));
+  }
+
+  /// The same by label: `{{"cat", 0.2}, {"dog", 0.8}}`.
+  Model<Scalar, Label, Dim> with_priors(std::initializer_list<std::pair<Label, double>> priors) const {
+    return with_priors(detail::priors_by_label(priors, this->classes()));
+  }
+
+  /// The same from any vector, such as `priors()`, or from a map of labels to priors.
+  template <class Priors, class = typename Priors::value_type>
+  Model<Scalar, Label, Dim> with_priors(const Priors& priors) const {
+    return with_priors(detail::priors_in_order(priors, this->classes()));
   }
 
   /// The same model in another scalar type and, if given, with a fixed dimension.
   template <class NewScalar, int NewDim = Dim>
   Model<NewScalar, Label, NewDim> cast() const {
-    return Model<NewScalar, Label, NewDim>(fitted_);
+    return detail::Access::make<Model<NewScalar, Label, NewDim>>(fitted_);
   }
 
-  /// For the library's own use.
-  const detail::Fitted<Label>& fitted() const { return fitted_; }
-
  protected:
-  GaussianClassifier(const detail::Fitted<Label>& fitted, Rule rule)
-      : Classifier<Scalar, Label, Dim, Rule>(fitted, std::move(rule)), fitted_(fitted) {}
+  GaussianClassifier(const State& fitted, const detail::Matrix& means, const detail::Vector& counts,
+                     Rule rule)
+      : Classifier<Scalar, Label, Dim, Model<Scalar, Label, Dim>>(fitted.classes, fitted.priors, means,
+                                                                  counts, fitted.estimate->report),
+        fitted_(fitted),
+        rule_(std::move(rule)) {}
 
+  /// For classes that are one Gaussian each.
+  GaussianClassifier(const State& fitted, Rule rule)
+      : GaussianClassifier(fitted, fitted.estimate->means, fitted.estimate->counts, std::move(rule)) {}
+
+  const State& fitted() const { return fitted_; }
   const detail::Estimate& estimate() const { return *fitted_.estimate; }
+  const Rule& rule() const { return rule_; }
 
  private:
-  detail::Fitted<Label> fitted_;
+  friend detail::Access;
+
+  State fitted_;
+  Rule rule_;
 };
 
 }  // namespace separa

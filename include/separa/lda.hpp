@@ -9,6 +9,7 @@
 #include "separa/detail/models/scoring/distances.hpp"
 #include "separa/detail/models/scoring/linear_rule.hpp"
 #include "separa/gaussian_classifier.hpp"
+#include "separa/transformer.hpp"
 
 namespace separa {
 
@@ -19,33 +20,26 @@ struct LinearBoundary {
   Scalar offset;
 };
 
-/// Class k scores delta_k(x) = x' C^-1 m_k - m_k' C^-1 m_k / 2 + log pi_k, and the largest wins.
+/// Class k scores delta_k(x) = x' C^-1 m_k - m_k' C^-1 m_k / 2 + log pi_k, and the largest wins. `transform`
+/// projects on the directions, about m = sum_k pi_k m_k. Distances between its scores are Mahalanobis
+/// distances.
 ///
 ///     auto lda = separa::fit_lda(X, y);
 ///     auto labels = lda.predict(X);
 ///     auto scores = lda.transform(X);
 template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
-class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRule<Scalar>> {
+class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRule<Scalar>>,
+            public Transformer<Scalar, Dim, Lda<Scalar, Label, Dim>> {
   using Base = GaussianClassifier<separa::Lda, Scalar, Label, Dim, detail::LinearRule<Scalar>>;
   using Columns = MatrixOf<Scalar, Dim>;
 
  public:
-  /// For the library's own use: call `fit_lda` or `make_lda`.
-  explicit Lda(const detail::Fitted<Label>& fitted)
-      : Lda(fitted, detail::solve_discriminants(*fitted.estimate, fitted.priors, fitted.components)) {}
-
   /// p x r: the eigenvectors of W^-1 B, scaled so that their scores have within-class variance 1.
   const Columns& directions() const { return directions_; }
   /// Of W^-1 B, largest first.
   const VectorOf<Scalar>& eigenvalues() const { return eigenvalues_; }
   /// Each eigenvalue's share of the sum of all.
   const VectorOf<Scalar>& explained_variance_ratio() const { return shares_; }
-
-  /// n x r scores, centered on m = sum_k pi_k m_k. Distances between them are Mahalanobis distances.
-  template <class Derived>
-  MatrixOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
-    return projection_.map_rows(this->checked_rows(X).view());
-  }
 
   /// p x K: delta_k(x) = x' coefficients().col(k) + intercepts()(k).
   const Columns& coefficients() const { return coefficients_; }
@@ -64,7 +58,8 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
   /// n x K: each row's distance from each class mean, in all features. A row far from all belongs to none.
   template <class Derived>
   MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
-    return detail::pooled_distances<Scalar>(estimate(), this->checked_rows(X).view());
+    this->checked_height(X);
+    return detail::distances<Scalar>(detail::PooledDistances<>(estimate()), detail::rows_of(X).view());
   }
 
   /// C, after any shrinkage.
@@ -73,23 +68,25 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
   }
 
  private:
+  friend detail::Access;
   using Base::estimate;
 
+  explicit Lda(const detail::Fitted<Label>& fitted)
+      : Lda(fitted, detail::solve_discriminants(*fitted.estimate, fitted.priors, fitted.components)) {}
+
   Lda(const detail::Fitted<Label>& fitted, detail::Discriminants solved)
-      : Base(fitted,
-             {fitted.estimate->center, fitted.estimate->deviations, std::move(solved.slopes), fitted.priors}),
+      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
         directions_(detail::narrow_all<Columns>(solved.directions)),
         eigenvalues_(detail::narrow_all<VectorOf<Scalar>>(solved.values)),
         shares_(solved.values.size()),
-        intercepts_(this->class_count()) {
+        intercepts_(this->class_count()),
+        biases_(solved.values.size()) {
     const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
-    const detail::Scratch<double> biases(shares_.size());
     for (Index j = 0; j < shares_.size(); ++j) {
       shares_(j) = static_cast<Scalar>(solved.values(j) / solved.total);
-      biases[j] = -detail::dot(solved.directions.col(j), shift);
+      biases_(j) = -detail::dot(solved.directions.col(j), shift);
     }
-    projection_ = {estimate().center, detail::view(solved.directions), biases.data()};
-    detail::Matrix uncentered = this->rule().slopes();
+    detail::Matrix& uncentered = solved.slopes;
     for (Index k = 0; k < uncentered.cols(); ++k) {
       detail::add_scaled(uncentered.col(k), 1, solved.shared);
       intercepts_(k) = detail::narrow<Scalar>(-detail::dot(uncentered.col(k), estimate().means.col(k)) / 2) +
@@ -98,12 +95,17 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
     coefficients_ = detail::narrow_all<Columns>(uncentered);
   }
 
+  detail::Projection<Scalar> projection() const {
+    return {estimate().center.data(), directions_.data(), directions_.rows(), directions_.cols(),
+            biases_.data()};
+  }
+
   Columns directions_;
   VectorOf<Scalar> eigenvalues_;
   VectorOf<Scalar> shares_;
   Columns coefficients_;
   VectorOf<Scalar> intercepts_;
-  detail::AffineMap<Scalar> projection_;
+  detail::Vector biases_;  // The scores of the estimate's center.
 };
 
 namespace detail {
@@ -121,7 +123,8 @@ auto fit_linear(const LdaOptions& options, const Data&... data) {
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
              const LdaOptions& options = {}) {
-  return Lda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+  return detail::Access::make<
+      Lda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
       detail::fit_linear(options, X, y, weights));
 }
 
@@ -133,14 +136,14 @@ auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptio
 /// Fits LDA to `PooledMoments` or `ClassMoments`.
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
 Lda<Scalar, Label, Dim> fit_lda(const LabeledMoments<Label, Kind>& moments, const LdaOptions& options = {}) {
-  return Lda<Scalar, Label, Dim>(detail::fit_linear(options, moments));
+  return detail::Access::make<Lda<Scalar, Label, Dim>>(detail::fit_linear(options, moments));
 }
 
 /// The Bayes rule for known means (one a row) and covariance. Priors follow `classes`, and default to equal.
 template <class Label, class Means, class Covariance>
 auto make_lda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
               const Eigen::DenseBase<Covariance>& covariance, const std::vector<double>& priors = {}) {
-  return Lda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>(
+  return detail::Access::make<Lda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>>(
       detail::fit_known<detail::Scatter::pooled>(classes, means, covariance, priors));
 }
 

@@ -11,28 +11,22 @@
 namespace separa {
 
 /// Class k has the density sum_r s_r N(m_r, C) over its subclasses r. With one subclass each, this is LDA.
-/// Subclasses are numbered from 0, class after class, and within a class from the largest.
+/// Subclasses are numbered from 0, class after class, and within a class from the largest. `transform` gives
+/// scores of variance 1 within subclasses.
 ///
 ///     auto mda = separa::fit_mda(X, y);
 ///     auto labels = mda.predict(X);
 ///     auto groups = mda.predict_subclass(X, y);
 template <class Scalar = double, class Label = int, int Dim = Eigen::Dynamic>
-class Mda : public Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>> {
-  using Base = Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>>;
+class Mda : public GaussianClassifier<Mda, Scalar, Label, Dim, detail::MixtureRule<Scalar>,
+                                      detail::FittedMixture<Label>>,
+            public Transformer<Scalar, Dim, Mda<Scalar, Label, Dim>> {
+  using Base = GaussianClassifier<separa::Mda, Scalar, Label, Dim, detail::MixtureRule<Scalar>,
+                                  detail::FittedMixture<Label>>;
 
  public:
-  /// For the library's own use: call `fit_mda`.
-  explicit Mda(const detail::FittedMixture<Label>& fitted)
-      : Base(fitted.classes, fitted.priors, fitted.means(), fitted.counts(), fitted.estimate->report,
-             {*fitted.estimate, fitted.of_subclasses().priors, fitted.subclasses}),
-        fitted_(fitted),
-        linear_(fitted.of_subclasses()),
-        shares_(fitted.shares().template cast<Scalar>()) {
-    fitted.for_each_subclass([&](Index k, Index) { parents_.push_back(k); });
-  }
-
   /// How many subclasses each class has.
-  const std::vector<Index>& subclasses() const { return fitted_.subclasses; }
+  const std::vector<Index>& subclasses() const { return this->fitted().subclasses; }
   /// For each subclass, the index of its class in `classes()`.
   const std::vector<Index>& subclass_parents() const { return parents_; }
   /// One subclass a row.
@@ -43,14 +37,14 @@ class Mda : public Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>> {
   const Lda<Scalar, int, Dim>& subclass_model() const { return linear_; }
 
   /// Each row's likeliest subclass within its predicted class.
-  template <class Derived>
-  std::vector<Index> predict_subclass(const Eigen::DenseBase<Derived>& X) const {
+  template <class Input>
+  std::vector<Index> predict_subclass(const Input& X) const {
     return predict_subclass(X, this->predict(X));
   }
 
   /// Each row's likeliest subclass within its known class.
-  template <class Derived, class Labels>
-  std::vector<Index> predict_subclass(const Eigen::DenseBase<Derived>& X, const Labels& y) const {
+  template <class Input, class Labels>
+  std::vector<Index> predict_subclass(const Input& X, const Labels& y) const {
     detail::Encoding<Label> labels(y, X.rows());
     for (const Label& label : labels.classes()) {
       if (!std::binary_search(this->classes().begin(), this->classes().end(), label)) {
@@ -77,12 +71,6 @@ class Mda : public Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>> {
   /// Each eigenvalue's share of the sum of all.
   const VectorOf<Scalar>& explained_variance_ratio() const { return linear_.explained_variance_ratio(); }
 
-  /// n x r scores, of variance 1 within subclasses.
-  template <class Derived>
-  MatrixOf<Scalar> transform(const Eigen::DenseBase<Derived>& X) const {
-    return linear_.transform(X);
-  }
-
   /// n x K: each row's distance from the nearest subclass of each class. A row far from all belongs to none.
   template <class Derived>
   MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
@@ -97,31 +85,24 @@ class Mda : public Classifier<Scalar, Label, Dim, detail::MixtureRule<Scalar>> {
 
   /// C, the covariance within subclasses, after any shrinkage.
   MatrixOf<Scalar, Dim, Dim> covariance() const { return linear_.covariance(); }
-  /// The amount of shrinkage that was applied.
-  double shrinkage() const { return this->report().shrinkage; }
   /// The steps that EM took from the winning start.
-  Index iterations() const { return fitted_.iterations; }
+  Index iterations() const { return this->fitted().iterations; }
   /// False if EM stopped at `max_iterations`. The model is usable either way.
-  bool converged() const { return fitted_.converged; }
-
-  /// The model that a refit with these priors would give.
-  Mda with_priors(const std::vector<double>& priors) const {
-    detail::FittedMixture<Label> changed = fitted_;
-    changed.priors = detail::checked_priors(priors, this->counts());
-    return Mda(changed);
-  }
-
-  /// The same model in another scalar type and, if given, with a fixed dimension.
-  template <class NewScalar, int NewDim = Dim>
-  Mda<NewScalar, Label, NewDim> cast() const {
-    return Mda<NewScalar, Label, NewDim>(fitted_);
-  }
-
-  /// For the library's own use.
-  const detail::FittedMixture<Label>& fitted() const { return fitted_; }
+  bool converged() const { return this->fitted().converged; }
 
  private:
-  detail::FittedMixture<Label> fitted_;
+  friend detail::Access;
+
+  explicit Mda(const detail::FittedMixture<Label>& fitted)
+      : Base(fitted, fitted.means(), fitted.counts(),
+             {*fitted.estimate, fitted.of_subclasses().priors, fitted.subclasses}),
+        linear_(detail::Access::make<Lda<Scalar, int, Dim>>(fitted.of_subclasses())),
+        shares_(fitted.shares().template cast<Scalar>()) {
+    fitted.for_each_subclass([&](Index k, Index) { parents_.push_back(k); });
+  }
+
+  detail::Projection<Scalar> projection() const { return detail::Access::projection(linear_); }
+
   Lda<Scalar, int, Dim> linear_;
   VectorOf<Scalar> shares_;
   std::vector<Index> parents_;
@@ -132,7 +113,8 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
              const MdaOptions& options = {}) {
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return Mda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+  return detail::Access::make<
+      Mda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
       detail::fit_mixture(data.classes(), data.sample(), options));
 }
 

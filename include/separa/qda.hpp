@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "separa/detail/models/scoring/distances.hpp"
 #include "separa/detail/models/scoring/quadratic_rule.hpp"
 #include "separa/gaussian_classifier.hpp"
 
@@ -27,14 +28,6 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
   using Square = MatrixOf<Scalar, Dim, Dim>;
 
  public:
-  /// For the library's own use: call `fit_qda` or `make_qda`.
-  explicit Qda(const detail::Fitted<Label>& fitted)
-      : Base(fitted, {fitted.estimate, fitted.priors}), log_determinants_(this->class_count()) {
-    for (Index k = 0; k < this->class_count(); ++k) {
-      log_determinants_(k) = static_cast<Scalar>(whitener(k).log_determinant);
-    }
-  }
-
   /// C_k for the class at index k, after any pooling and shrinkage.
   Square covariance(Index k) const {
     detail::require_class_index(k, this->class_count());
@@ -57,22 +50,23 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
   /// n x K: each row's distance from each class, under its covariance. A row far from all belongs to none.
   template <class Derived>
   MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
-    const auto rows = this->checked_rows(X);
-    auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), this->class_count());
-    detail::for_each_block<Scalar>(
-        rows.view(), result.cols(), this->rule().work_per_row(), [&](auto& block, Scalar* squares) {
-          std::fill_n(squares, block.capacity() * result.cols(), Scalar(0));
-          this->rule().add_squared_distances(block, squares, Scalar(1));
-          result.middleRows(block.first(), block.count()) = this->columns(block, squares).cwiseSqrt();
-        });
-    return result;
+    this->checked_height(X);
+    return detail::distances<Scalar>(this->rule(), detail::rows_of(X).view());
   }
 
   /// The amount of pooling that was applied to each class.
   const std::vector<double>& pooling() const { return this->report().pooling; }
 
  private:
+  friend detail::Access;
   using Base::estimate;
+
+  explicit Qda(const detail::Fitted<Label>& fitted)
+      : Base(fitted, {fitted.estimate, fitted.priors}), log_determinants_(this->class_count()) {
+    for (Index k = 0; k < this->class_count(); ++k) {
+      log_determinants_(k) = static_cast<Scalar>(whitener(k).log_determinant);
+    }
+  }
 
   const detail::Whitener& whitener(Index k) const { return detail::at(estimate().classes, k); }
 
@@ -93,7 +87,8 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
              const QdaOptions& options = {}) {
-  return Qda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>(
+  return detail::Access::make<
+      Qda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
       detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, X, y, weights));
 }
 
@@ -107,7 +102,7 @@ template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::
 Qda<Scalar, Label, Dim> fit_qda(const LabeledMoments<Label, Kind>& moments, const QdaOptions& options = {}) {
   static_assert(Kind == detail::Scatter::per_class,
                 "separa: QDA needs each class's scatter; use ClassMoments");
-  return Qda<Scalar, Label, Dim>(
+  return detail::Access::make<Qda<Scalar, Label, Dim>>(
       detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, moments));
 }
 
@@ -115,7 +110,7 @@ Qda<Scalar, Label, Dim> fit_qda(const LabeledMoments<Label, Kind>& moments, cons
 template <class Label, class Means, class Covariance>
 auto make_qda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
               const std::vector<Covariance>& covariances, const std::vector<double>& priors = {}) {
-  return Qda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>(
+  return detail::Access::make<Qda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>>(
       detail::fit_known<detail::Scatter::per_class>(classes, means, covariances, priors));
 }
 

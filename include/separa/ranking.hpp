@@ -147,7 +147,7 @@ std::vector<RankedFeature> ranked(const Vector& parts) {
 ///     for (auto [feature, share] : separa::rank_features(lda)) std::cout << names[feature] << ' ' << share;
 template <class Scalar, class Label, int Dim>
 std::vector<RankedFeature> rank_features(const Lda<Scalar, Label, Dim>& lda) {
-  const auto& fitted = lda.fitted();
+  const auto& fitted = detail::Access::fitted(lda);
   return detail::ranked(detail::Decorrelated<>(*fitted.estimate)
                             .parts_of_means(lda.directions().template cast<double>(), fitted.priors));
 }
@@ -162,7 +162,7 @@ std::vector<RankedFeature> rank_features(const Mda<Scalar, Label, Dim>& mda) {
 /// divergence from the Gaussian with their common mean and pooled covariance.
 template <class Scalar, class Label, int Dim>
 std::vector<RankedFeature> rank_features(const Qda<Scalar, Label, Dim>& qda) {
-  const auto& fitted = qda.fitted();
+  const auto& fitted = detail::Access::fitted(qda);
   const detail::Decorrelated<> features(*fitted.estimate);
   detail::Vector parts = features.parts_of_means(
       detail::solve_discriminants(*fitted.estimate, fitted.priors).directions, fitted.priors);

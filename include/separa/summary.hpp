@@ -25,9 +25,10 @@ template <class Scalar, int Dim>
 std::string summary(const Pca<Scalar, Dim>& pca, const std::vector<std::string>& feature_names = {}) {
   const detail::FeatureNames names(feature_names, pca.features());
   const detail::Matrix loadings = detail::first_columns(pca.components());
-  return "Principal component analysis: " + detail::shape_text(pca.fitted().count, pca.features()) +
-         ((pca.fitted().scale.array() != 1).any() ? ", standardized\n" : "\n") +
-         detail::axis_table("PC", "variance", pca.fitted().variances,
+  return "Principal component analysis: " +
+         detail::shape_text(detail::Access::fitted(pca).count, pca.features()) +
+         ((detail::Access::fitted(pca).scale.array() != 1).any() ? ", standardized\n" : "\n") +
+         detail::axis_table("PC", "variance", detail::Access::fitted(pca).variances,
                             pca.explained_variance_ratio().template cast<double>()) +
          detail::feature_table("loadings", detail::numbered("PC", loadings.cols()), loadings, loadings,
                                names) +
@@ -40,7 +41,7 @@ std::string summary(const Fisher<Scalar, Label, Dim>& fisher,
   const detail::FeatureNames names(feature_names, fisher.features());
   const detail::Matrix direction = fisher.direction().template cast<double>();
   const detail::Matrix weights =
-      detail::scale_rows(direction, detail::within_deviations(*fisher.fitted().estimate));
+      detail::scale_rows(direction, detail::within_deviations(*detail::Access::fitted(fisher).estimate));
   return detail::class_table("Fisher's discriminant", fisher) +
          detail::feature_table("", {"direction"}, direction, weights, names) + "\nThe criterion is " +
          detail::rounded(fisher.criterion()) + ". " +
@@ -74,7 +75,7 @@ std::string summary(const Lda<Scalar, Label, Dim>& lda, const std::vector<std::s
 template <class Scalar, class Label, int Dim>
 std::string summary(const Qda<Scalar, Label, Dim>& qda, const std::vector<std::string>& feature_names = {}) {
   const detail::FeatureNames names(feature_names, qda.features());
-  const detail::Estimate& estimate = *qda.fitted().estimate;
+  const detail::Estimate& estimate = *detail::Access::fitted(qda).estimate;
   const detail::Vector deviations = detail::within_deviations(estimate);
   const detail::Matrix gaps = detail::scale_rows(
       estimate.deviations, deviations.unaryExpr([](double d) { return d > 0 ? 1 / d : 0; }));
@@ -92,7 +93,7 @@ template <class Scalar, class Label, int Dim>
 std::string summary(const Mda<Scalar, Label, Dim>& mda, const std::vector<std::string>& feature_names = {}) {
   const auto subclasses = [&](Index k) {
     std::vector<Index> own;
-    mda.fitted().for_each_subclass([&](Index parent, Index r) {
+    detail::Access::fitted(mda).for_each_subclass([&](Index parent, Index r) {
       if (parent == k) own.push_back(r);
     });
     const auto share = [&](Index r) { return detail::percent(mda.subclass_shares()(r)); };

@@ -55,6 +55,45 @@ struct AllFinite {
   }
 };
 
+/// out(i, k) = sum_j (z(i, j) - points(j, k))^2, taken as written so that it cannot cancel. All three are
+/// column-major, and z and `out` have `stride` rows, in whole panels.
+struct SquaredDistances {
+  const double* z;
+  Index rows;
+  Index stride;
+  const double* points;
+  Index size;
+  Index count;
+  double* out;
+
+  template <int Bytes>
+  SEPARA_INLINE void run() const {
+    constexpr int width = lanes<double, Bytes>;
+    for (Index i = 0; i < rows; i += width) {
+      Index k = 0;
+      for (; k + 4 <= count; k += 4) tile<width, 4>(i, k);
+      for (; k < count; ++k) tile<width, 1>(i, k);
+    }
+  }
+
+ private:
+  template <int W, int Points>
+  SEPARA_INLINE void tile(Index i, Index k) const {
+    Vec<double, W> sum[Points] = {};
+    for (Index j = 0; j < size; ++j) {
+      Vec<double, W> v;
+      load(v, z + i + j * stride);
+      SEPARA_UNROLL
+      for (int c = 0; c < Points; ++c) {
+        const Vec<double, W> gap = v - points[j + (k + c) * size];
+        sum[c] += gap * gap;
+      }
+    }
+    SEPARA_UNROLL
+    for (int c = 0; c < Points; ++c) store(out + i + (k + c) * stride, sum[c]);
+  }
+};
+
 /// The first column that holds each row's largest score. It needs no padding, but is quicker with it.
 template <class T>
 struct ArgMax {

@@ -82,6 +82,35 @@ inline constexpr double float_block_error = 32 * epsilon<float>;
 
 // ---- Scoring ----
 
+/// A linear score has an error of about eps r, where r is the class's squared Mahalanobis distance from the
+/// origin of the scores. Up to this r, log odds are right to 1e-4 in float, and to 2e-10 in double.
+template <class T>
+inline constexpr double most_squared_radius = sizeof(T) == 4 ? 1e3 : 1e6;
+
+/// A bound on that error, as a share of r: 4 sqrt(eps), which leaves a factor of 1 / sqrt(eps) for terms that
+/// cancel because features are correlated.
+template <class T>
+inline constexpr double score_rounding = sizeof(T) == 4 ? 1.4e-3 : 6e-8;
+
+/// A class this far behind the best has a posterior below exp(-50) = 2e-22, which no sum with 1 can see.
+inline constexpr double negligible_log_odds = 50;
+
+/// Whitening a row about a point at the Mahalanobis distance d from its class leaves an error of about eps d
+/// in each coordinate. Up to this d, that is 1e-5 in float, and 2e-13 in double.
+template <class T>
+inline constexpr double most_whitened_offset = sizeof(T) == 4 ? 100 : 1e3;
+
+/// Expanding a squared distance into a polynomial costs as many digits as its terms have above 1. This gives
+/// up four of sixteen.
+inline constexpr double most_conic_term = 1e4;
+
+/// The polynomial's quadratic coefficients are inverse variances. Past this they come within 1 / sqrt(eps) of
+/// underflow.
+inline constexpr double most_conic_variance = 4e299;
+
+/// A squared distance that is a difference, and keeps this share of its terms, has about eleven digits.
+inline constexpr double least_uncanceled_share = 1e-4;
+
 // ---- Saved models ----
 
 /// Principal axes of n residuals have products of about n eps of the largest squared length. Below this

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "separa/detail/input/labels.hpp"
-#include "separa/detail/models/scoring/predictions.hpp"
+#include "separa/detail/models/scoring/output.hpp"
 #include "separa/kernel/scores.hpp"
 
 namespace separa::detail {

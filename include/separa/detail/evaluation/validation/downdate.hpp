@@ -102,19 +102,9 @@ void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<R
   const Index columns = classes + downdate.spare_columns();
   for_each_block<double>(
       sample.X, columns, sample.X.cols * (sample.X.cols + classes), [&](auto& block, double* scores) {
-        const Index stride = block.capacity();
         downdate.score(block, sample.codes + block.first(), scores, &at(refit, block.first()));
-        const kernel::Softmax<double> softmax{scores, block.count(), classes,
-                                              stride, scores,        scores + classes * stride};
-        if constexpr (std::is_same_v<RealOf<T>, double>) {
-          if (block.count() == block.padded_count())
-            return kernel::run(softmax.into(&posteriors(block.first(), 0), posteriors.rows()));
-        }
-        kernel::run(softmax);
-        for (Index k = 0; k < classes; ++k) {
-          posteriors.col(k).segment(block.first(), block.count()) =
-              Eigen::Map<const Vector>(scores + k * stride, block.count()).template cast<RealOf<T>>();
-        }
+        write_posteriors(Scores<double>{scores, block.first(), block.count(), block.capacity()},
+                         output_of(posteriors));
       });
 }
 

@@ -112,12 +112,12 @@ struct Format<Pca<Scalar, Dim>> : Computes<Scalar, Dim> {
   static constexpr const char* type = "pca";
 
   static void write(Writer& fields, const Pca<Scalar, Dim>& pca) {
-    describe_principal(fields, pca.fitted(), pca.features());
+    describe_principal(fields, Access::fitted(pca), pca.features());
   }
   static Pca<Scalar, Dim> read(const Reader& fields, Index features) {
     Principal<Scalar> fitted;
     describe_principal(fields, fitted, features);
-    return Pca<Scalar, Dim>(std::move(fitted));
+    return Access::make<Pca<Scalar, Dim>>(std::move(fitted));
   }
 };
 
@@ -132,15 +132,15 @@ void write_coefficients(Writer& fields, const Linear& lda) {
 template <class Model, class Label, Scatter Kind>
 struct GaussianClasses {
   static void write(Writer& fields, const Model& model) {
-    describe(fields, model.fitted(), model.features());
-    write_estimate(fields, *model.fitted().estimate);
+    describe(fields, Access::fitted(model), model.features());
+    write_estimate(fields, *Access::fitted(model).estimate);
   }
   static Model read(const Reader& fields, Index features) {
     Fitted<Label> fitted;
     describe(fields, fitted, features);
     const Index classes = size_of(fitted.classes);
     fitted.estimate = read_estimate(fields, features, classes, Kind == Scatter::per_class ? classes : 0);
-    return Model(fitted);
+    return Access::make<Model>(fitted);
   }
 
  private:
@@ -161,7 +161,7 @@ struct Format<Fisher<Scalar, Label, Dim>>
 
   static void write(Writer& fields, const Fisher<Scalar, Label, Dim>& fisher) {
     Format::GaussianClasses::write(fields, fisher);
-    write_coefficients(fields, Lda<double, Label>(fisher.fitted()));
+    write_coefficients(fields, Access::make<Lda<double, Label>>(Access::fitted(fisher)));
   }
 };
 
@@ -187,8 +187,8 @@ struct Format<Mda<Scalar, Label, Dim>> : Computes<Scalar, Dim> {
   static constexpr const char* type = "mda";
 
   static void write(Writer& fields, const Mda<Scalar, Label, Dim>& mda) {
-    describe(fields, mda.fitted());
-    write_estimate(fields, *mda.fitted().estimate);
+    describe(fields, Access::fitted(mda));
+    write_estimate(fields, *Access::fitted(mda).estimate);
     write_coefficients(fields, mda.subclass_model());
   }
   static Mda<Scalar, Label, Dim> read(const Reader& fields, Index features) {
@@ -196,7 +196,7 @@ struct Format<Mda<Scalar, Label, Dim>> : Computes<Scalar, Dim> {
     describe(fields, fitted);
     const Index groups = std::accumulate(fitted.subclasses.begin(), fitted.subclasses.end(), Index{0});
     fitted.estimate = read_estimate(fields, features, groups, 0);
-    return Mda<Scalar, Label, Dim>(fitted);
+    return Access::make<Mda<Scalar, Label, Dim>>(fitted);
   }
 
  private:

@@ -52,6 +52,10 @@ struct FittedMixture {
     return sums;
   }
 
+  FittedMixture with_priors(const std::vector<double>& given) const {
+    return {classes, estimate, checked_priors(given, counts()), subclasses, iterations, converged};
+  }
+
   /// The LDA whose classes are the subclasses.
   Fitted<int> of_subclasses() const {
     Fitted<int> result{{}, estimate, shares()};

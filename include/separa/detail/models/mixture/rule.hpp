@@ -44,22 +44,23 @@ class MixtureRule {
     }
   }
 
-  /// The best class for a column x, or -1 if a score is not finite. It allocates nothing.
-  template <int Dim, class Source>
-  Index best(View<Source> x) const {
-    const Index likeliest = linear_.template best<Dim>(x);
-    if (likeliest < 0 || linear_.classes() == size_of(sizes_)) return likeliest;
-    Index winner = 0;
+  /// Calls `visit(k, score_k)` for each class in turn. It allocates nothing.
+  template <class Row, class Visit>
+  void for_each_score(Row x, const Visit& visit) const {
+    Index k = 0;
+    Index seen = 0;  // Of class k's subclasses. The sum of their exp(score) is `odds` exp(`top`).
     double top = 0;
-    for (Index k = 0, r = 0; k < size_of(sizes_); ++k) {
-      double odds = 0;
-      for (const Index end = r + at(sizes_, k); r < end; ++r) {
-        odds += std::exp(linear_.advantage(x, r, likeliest));
-      }
-      if (odds > top) winner = k;
-      top = std::max(top, odds);
-    }
-    return winner;
+    double odds = 1;
+    linear_.for_each_score(x, [&](Index, double value) {
+      if (!is_finite(value)) fail_on(x, linear_.features());
+      const double ratio = seen > 0 ? std::exp(-std::abs(value - top)) : 0;
+      const bool leads = seen == 0 || value > top;
+      odds = leads ? odds * ratio + 1 : odds + ratio;
+      top = leads ? value : top;
+      if (++seen < at(sizes_, k)) return;
+      visit(k++, seen > 1 ? top + std::log(odds) : top);
+      seen = 0;
+    });
   }
 
  private:

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "separa/detail/models/scoring/output.hpp"
 #include "separa/detail/models/scoring/row_block.hpp"
+#include "separa/kernel/one_row.hpp"
 
 namespace separa::detail {
 
@@ -43,18 +45,28 @@ class AffineMap {
     packed_ = PagedArray<T>(layers * layer_size_);
   }
 
-  /// One layer.
+  /// One layer. Null biases are zeros.
   AffineMap(const Vector& center, View<double> coefficients, const double* biases = nullptr,
             bool triangular = false)
       : AffineMap(center, coefficients.cols, triangular, 1) {
-    set(0, center, coefficients, biases);
+    const Scratch<double> moved(outputs_);  // The biases make up for rounding the center to T.
+    for (Index k = 0; k < outputs_; ++k) {
+      double sum = biases != nullptr ? biases[k] : 0;
+      for (Index j = 0; sizeof(T) == 4 && j < center.size(); ++j) {
+        sum += (static_cast<double>(center_(j)) - center(j)) * coefficients(j, k);
+      }
+      moved[k] = sum;
+    }
+    set(0, coefficients, moved.data());
   }
 
-  /// Null biases are zeros. Threads may set different layers at once.
-  void set(Index layer, const Vector& center, View<double> coefficients, const double* biases) {
+  /// The biases are the map's values at `center()`. Threads may set different layers at once.
+  void set(Index layer, View<double> coefficients, const double* biases) {
     for_each_band(layer, [&](const Band& band) {
       pack_band(band, coefficients.block(0, band.first, band.depth - 1, band.outputs));
-      set_biases(band, biases, center);
+      for (Index k = 0; k < band.outputs; ++k) {
+        *band.panels(packed_.data()).address(k, 0) = narrow<T>(biases[band.first + k]);
+      }
     });
   }
 
@@ -73,22 +85,35 @@ class AffineMap {
     });
   }
 
-  /// Maps every row of X.
-  template <class Result = MatrixOf<T>, class Source>
-  Result map_rows(View<Source> X) const {
-    require_width(X.rows, X.cols, center_.size());
-    auto result = allocate<Result>(X.rows, outputs_);
-    for_each_block<T>(X, 0, X.cols * outputs_, [&](RowBlock<T, Source>& block, T*) {
-      T* out = outputs_ > 0 ? result.data() + block.first() : nullptr;
-      block.pack(center_);
-      apply(block, block.count(), out, X.rows);
-      block.require_finite_results(out, outputs_, X.rows);
+  /// Maps every row of X. Contiguous columns are written in place, and others through a block of scratch.
+  template <class Source>
+  void map_rows(View<Source> X, const Output<T>& out) const {
+    const bool in_place = out.row_stride == 1 && outputs_ > 0;
+    for_each_block<T>(X, in_place ? 0 : outputs_, X.cols * outputs_,
+                      [&](RowBlock<T, Source>& block, T* scratch) {
+                        T* target = in_place ? &out(block.first(), 0) : scratch;
+                        const Index stride = in_place ? out.col_stride : block.capacity();
+                        block.pack(center_);
+                        apply(block, block.count(), target, stride);
+                        block.require_finite_results(target, outputs_, stride);
+                        if (!in_place) out.write(Scores<T>{scratch, block.first(), block.count(), stride});
+                      });
+  }
+
+  /// |y|^2 for one row, given as u = [1, x - center].
+  T squared_norm_of(const T* u, Index layer) const {
+    T sum = 0;
+    for_each_band(layer, [&](const Band& band) {
+      sum += kernel::run(
+          kernel::SquaredProduct<T>{band.panels(packed_.data()), u, band.outputs, band.depth, triangular_});
     });
-    return result;
+    return sum;
   }
 
  private:
   static constexpr Index height = kernel::panel_height<T>;
+  /// A band stores width^2 / 2 zeros, and costs a call of the kernel. This keeps both small.
+  static constexpr Index band_width = 64;
 
   /// Consecutive outputs, stored only as deep as the last one needs. That halves a triangular map.
   struct Band {
@@ -109,7 +134,7 @@ class AffineMap {
 
   template <class Visit>
   void for_each_band(Index layer, const Visit& visit) const {
-    const Index step = triangular_ ? 64 : outputs_;
+    const Index step = triangular_ ? band_width : outputs_;
     for (Index first = 0, offset = layer * layer_size_; first < outputs_; first += step) {
       const Index end = std::min(first + step, outputs_);
       const Band band{first, end - first, reach(end - 1) + 1, offset};
@@ -126,23 +151,6 @@ class AffineMap {
     for (Index s = 0; s < strips; ++s) std::fill_n(panels.address(s * height, 0), height, T(0));
     if (kernel::run(kernel::AllFinite<T>{panels.data, band.depth * height, strips, panels.stride})) return;
     narrow_all<MatrixOf<T>>(matrix_of(coefficients));  // Names the value.
-  }
-
-  /// The biases also make up for rounding the center to T.
-  void set_biases(const Band& band, const double* biases, const Vector& center) {
-    for (Index k = 0; k < band.outputs; k += height) {
-      T* strip = band.panels(packed_.data()).address(k, 0);
-      double sums[height] = {};
-      if (biases != nullptr) std::copy_n(biases + band.first + k, std::min(height, band.outputs - k), sums);
-      for (Index j = 1; sizeof(T) == 4 && j < band.depth; ++j) {
-        const double rounding = static_cast<double>(center_(j - 1)) - center(j - 1);
-        SEPARA_UNROLL
-        for (Index lane = 0; lane < height; ++lane) {
-          sums[lane] += rounding * static_cast<double>(strip[j * height + lane]);
-        }
-      }
-      for (Index lane = 0; lane < height; ++lane) strip[lane] = narrow<T>(sums[lane]);
-    }
   }
 
   VectorOf<T> center_;

@@ -2,39 +2,35 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
+#include <utility>
+#include <vector>
 
-#include "separa/detail/covariance/whitener.hpp"
+#include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/scoring/affine_map.hpp"
+#include "separa/detail/models/scoring/observation.hpp"
 
 namespace separa::detail {
 
-/// x -> T_k' (x - m_k), for every class.
+/// x -> T_k' (x - m_k), for every class. That is T_k' (x - c) - T_k' (m_k - c), which cancels if class k is
+/// far from the center c. Such a class has the rows centered again, on its own mean.
 template <class T>
 class ClassMaps {
  public:
-  ClassMaps() = default;
-
-  /// `deviations` are the means less the center, and `whitener_of(k)` is T_k, which threads may ask for at
-  /// once. The maps are empty unless each has the given shape, and no class is too far from the center.
-  template <class WhitenerOf>
-  ClassMaps(const Vector& center, const Matrix& deviations, Index outputs, bool triangular,
-            const WhitenerOf& whitener_of)
-      : maps_(center, outputs, triangular, deviations.cols()), classes_(deviations.cols()) {
-    std::atomic<bool> usable{true};
-    const auto fill = [&](Index, Index begin, Index end) {
-      for (Index k = begin; k < end; ++k) {
-        const Whitener& whitener = whitener_of(k);
-        const Factor& own = *whitener.factor();
-        if (own.size() == outputs && (own.triangular || !triangular) && set(k, own, center, deviations))
-          continue;
-        usable = false;
-        return;
-      }
-    };
-    for_each_part(std::min(part_count(32 * static_cast<double>(deviations.size() * outputs)), classes_),
-                  classes_, fill, 1);
-    if (!usable) maps_ = {};
+  /// The maps are empty for wide data, and where something separates the classes: others can share a huge
+  /// distance along it, which takes double throughout.
+  explicit ClassMaps(const Estimate& estimate) {
+    if (estimate.report.separating_directions > 0) return;
+    bool triangular = true;
+    for (const Whitener& own : estimate.classes) {
+      if (own.wide() || own.separating.size() > 0) return;
+      if (own.size() != estimate.classes[0].size()) return;
+      triangular = triangular && own.factor()->triangular;
+    }
+    own_centers_.resize(estimate.classes.size());
+    maps_ = {estimate.center, estimate.classes[0].size(), triangular, classes()};
+    for_each_job(classes(), static_cast<double>(estimate.means.size() * estimate.center.size()),
+                 [&](Index k) { set(k, estimate); });
   }
 
   bool empty() const { return maps_.empty(); }
@@ -42,7 +38,7 @@ class ClassMaps {
   /// Writes constants_k - |T_k' (x - m_k)|^2 / 2 to column k, with the block's capacity as stride.
   template <class Source>
   void score(RowBlock<T, Source>& block, const Vector& constants, T* scores) const {
-    for (Index k = 0; k < classes_; ++k) {
+    for (Index k = 0; k < classes(); ++k) {
       Eigen::Map<VectorOf<T>, Eigen::Aligned16>(scores + k * block.capacity(), block.padded_count())
           .setConstant(static_cast<T>(constants(k)));
     }
@@ -52,29 +48,61 @@ class ClassMaps {
   /// Adds alpha |T_k' (x - m_k)|^2 to column k.
   template <class Source>
   void add_squared_distances(RowBlock<T, Source>& block, T* out, T alpha) const {
-    block.pack(maps_.center());
-    for (Index k = 0; k < classes_; ++k) {
+    const VectorOf<T>* packed_about = nullptr;
+    for (Index k = 0; k < classes(); ++k) {
+      if (std::exchange(packed_about, &center_of(k)) != &center_of(k)) block.pack(center_of(k));
       maps_.apply(block, block.padded_count(), out + k * block.capacity(), 0, Store::add_squares, alpha, k);
     }
-    block.require_finite_results(out, classes_, block.capacity());
+    block.require_finite_results(out, classes(), block.capacity());
+  }
+
+  /// Calls `visit(k, |T_k' (x - m_k)|^2)` for each class in turn.
+  template <class Row, class Visit>
+  void for_each_squared_distance(Row x, const Visit& visit) const {
+    const Index features = maps_.center().size();
+    const Scratch<T, one_row_bytes> u(1 + features);
+    u[0] = 1;
+    const VectorOf<T>* centered_about = nullptr;
+    for (Index k = 0; k < classes(); ++k) {
+      if (std::exchange(centered_about, &center_of(k)) != &center_of(k)) {
+        for (Index j = 0; j < features; ++j) u[1 + j] = static_cast<T>(x(j)) - center_of(k)(j);
+      }
+      visit(k, static_cast<double>(maps_.squared_norm_of(u.data(), k)));
+    }
   }
 
  private:
-  /// Returns false if the class is too far.
-  bool set(Index k, const Factor& own, const Vector& center, const Matrix& deviations) {
-    constexpr double most_reach = sizeof(T) == 4 ? 300 : 1e6;
-    const Index outputs = own.size();
-    const Scratch<double> offset(outputs);
-    for (Index j = 0; j < outputs; ++j) {
-      offset[j] = -dot({&own.matrix(0, j), own.height(j)}, {&deviations(0, k), own.height(j)});
+  Index classes() const { return size_of(own_centers_); }
+
+  const VectorOf<T>& center_of(Index k) const {
+    return at(own_centers_, k).size() > 0 ? at(own_centers_, k) : maps_.center();
+  }
+
+  void set(Index k, const Estimate& estimate) {
+    const Factor& own = *at(estimate.classes, k).factor();
+    const Index features = own.features();
+    const Scratch<double> gap(features);  // center_of(k) - m_k
+    const Scratch<double> biases(own.size());
+    const auto whiten_gap = [&] {
+      for (Index j = 0; j < own.size(); ++j) {
+        biases[j] = dot({&own.matrix(0, j), own.height(j)}, {gap.data(), own.height(j)});
+      }
+    };
+    for (Index j = 0; j < features; ++j) {
+      gap[j] = (static_cast<double>(maps_.center()(j)) - estimate.center(j)) - estimate.deviations(j, k);
     }
-    if (squared_norm({offset.data(), outputs}) > square(most_reach)) return false;
-    maps_.set(k, center, view(own.matrix), offset.data());
-    return true;
+    whiten_gap();
+    if (squared_norm({biases.data(), own.size()}) > square(most_whitened_offset<T>)) {
+      at(own_centers_, k) = narrow_all<VectorOf<T>>(estimate.means.col(k));
+      for (Index j = 0; j < features; ++j)
+        gap[j] = static_cast<double>(center_of(k)(j)) - estimate.means(j, k);
+      whiten_gap();
+    }
+    maps_.set(k, view(own.matrix), biases.data());
   }
 
   AffineMap<T> maps_;
-  Index classes_ = 0;
+  std::vector<VectorOf<T>> own_centers_;  // Empty for a class near the center.
 };
 
 }  // namespace separa::detail

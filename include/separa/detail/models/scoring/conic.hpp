@@ -5,10 +5,9 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-
 #include <type_traits>
 
-#include "separa/detail/matrix.hpp"
+#include "separa/detail/models/scoring/observation.hpp"
 
 namespace separa::detail {
 
@@ -33,20 +32,20 @@ class Conic {
 
   /// Sets `winner` to 0 or 1 and returns true, unless the lead is too small to trust, or nearly overflows.
   template <bool Curved, class Source>
-  bool decide(const View<Source>& point, std::size_t& winner) const {
+  bool decide(Observation<Source, 2> point, Index& winner) const {
     using Pair = Eigen::Map<const Eigen::Array2d, Eigen::Aligned16>;
     Eigen::Array2d x;
-    if (point.row_stride == 1) {
+    if (point.stride == 1) {
       x = Eigen::Map<const Eigen::Array<Source, 2, 1>>(point.data).template cast<double>();
     } else {
-      x = {static_cast<double>(point(0, 0)), static_cast<double>(point(1, 0))};
+      x = {point(0), point(1)};
     }
     Eigen::Array2d slopes = Pair(linear_.data());
     if constexpr (Curved) slopes += x * Pair(squares_.data()) + x.reverse() * Pair(mixed_.data());
     const double lead = (slopes * x).sum() + constant_;
     std::uint64_t bits = 0;
     std::memcpy(&bits, &lead, sizeof(bits));
-    winner = static_cast<std::size_t>(bits >> 63);
+    winner = static_cast<Index>(bits >> 63);
     // The exponent begins with the bits 10 exactly if 2 <= |lead| < 2^513.
     return static_cast<std::int64_t>(bits << 1) < -(std::int64_t{1} << 62);
   }
@@ -58,10 +57,15 @@ class Conic {
   double constant_ = 0;
 };
 
-/// Whether a rule offers `decide`.
-template <class Rule, class = void>
-inline constexpr bool has_conic = false;
-template <class Rule>
-inline constexpr bool has_conic<Rule, std::void_t<decltype(&Rule::template decide<double>)>> = true;
+/// Tries the closed form, if the rule has one and the compiler knows that there are two features.
+template <class Rule, class Source, bool Curved = Rule::curved>
+bool decide_by_conic(const Rule& rule, Observation<Source, 2> x, Index& winner) {
+  return rule.conic().template decide<Curved>(x, winner);
+}
+
+template <class Rule, class Row>
+bool decide_by_conic(const Rule& /*rule*/, Row /*x*/, Index& /*winner*/) {
+  return false;
+}
 
 }  // namespace separa::detail

@@ -1,60 +1,70 @@
 // Scores Gaussian classes that share one covariance.
+//
+// score_k(x) = (x - c - d_k / 2)' a_k + log pi_k, where d_k = m_k - c and a_k = C^-1 d_k. Near class k, that
+// is a difference of terms of the size r_k = d_k' a_k, the class's squared distance from the origin c. So the
+// scores of two classes that are near each other and far from c lose their difference to rounding. Such
+// classes are "remote". The origin moves to a typical class, so that a few distant ones do not make all
+// others remote, and a row that a remote class wins is scored again, about that class.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "separa/detail/input/priors.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/scoring/affine_map.hpp"
 #include "separa/detail/models/scoring/conic.hpp"
+#include "separa/detail/models/scoring/projection.hpp"
 
 namespace separa::detail {
 
-/// score_k(x) = (x - c - d_k / 2)' a_k + log pi_k, where d_k = m_k - c and a_k = C^-1 d_k.
 template <class T>
 class LinearRule {
  public:
-  /// `deviations` holds the d_k and `slopes` the a_k, as columns.
-  LinearRule(Vector center, Matrix deviations, Matrix slopes, const Vector& priors)
+  /// `offsets` holds the d_k and `slopes` the a_k, as columns.
+  LinearRule(Vector center, Matrix offsets, Matrix slopes, const Vector& priors)
       : center_(std::move(center)),
-        deviations_(std::move(deviations)),
+        offsets_(std::move(offsets)),
         slopes_(std::move(slopes)),
-        log_priors_(log_priors<T>(priors)) {
-    Vector biases(classes());
-    for (Index k = 0; k < classes(); ++k) {
-      const double distance = dot(deviations_.col(k), slopes_.col(k));
-      reach_ = std::max(reach_, distance);
-      biases(k) = log_priors_(k) - distance / 2;
+        log_priors_(log_priors<T>(priors)),
+        biases_(log_priors_),
+        radii_(classes()) {
+    measure_radii();
+    if (radii_.maxCoeff() > most_squared_radius<T>) {
+      center_on(*(by_radius().begin() + (classes() - 1) / 2));
+      find_remote();
+    } else {
+      add_scaled(biases_, -0.5, radii_);
+      implied_ = 1;
     }
-    map_ = AffineMap<T>(center_, view(slopes_), biases.data());
-    stiff_ = is_stiff();
-    quick_ = !stiff_ && priors(0) > 0;
-    contrasts_.resize(center_.size() + 1, classes() - 1);
-    for (Index k = 1; k < classes(); ++k) {
-      double correction = 0;  // For rounding the center to T.
-      for (Index j = 0; j < center_.size(); ++j) {
-        const double slope = slopes_(j, k) - slopes_(j, 0);
-        contrasts_(j, k - 1) = static_cast<T>(slope);
-        correction += slope * (static_cast<double>(map_.center()(j)) - center_(j));
+    map_ = AffineMap<T>(center_, view(slopes_), biases_.data());
+    contrasts_.resize(features(), classes() - implied_);
+    for (Index k = implied_; k < classes(); ++k) {
+      for (Index j = 0; j < features(); ++j) {
+        contrasts_(j, k - implied_) = static_cast<T>(slopes_(j, k) - (implied_ > 0 ? slopes_(j, 0) : 0));
       }
-      contrasts_(center_.size(), k - 1) = static_cast<T>(biases(k) - biases(0) + correction);
     }
-    if (quick_ && classes() == 2 && center_.size() == 2) {
+    if (classes() == 2 && features() == 2 && implied_ > 0 && priors(0) > 0) {
       conic_ = {center_(0),
                 center_(1),
-                {biases(1) - biases(0), slopes_(0, 1) - slopes_(0, 0), slopes_(1, 1) - slopes_(1, 0)}};
+                {biases_(1) - biases_(0), slopes_(0, 1) - slopes_(0, 0), slopes_(1, 1) - slopes_(1, 0)}};
     }
   }
 
-  Index classes() const { return slopes_.cols(); }
-  Index work_per_row() const { return slopes_.size(); }
-  const Matrix& slopes() const { return slopes_; }
+  static constexpr bool curved = false;
+  const Conic& conic() const { return conic_; }
 
-  /// See `Conic`.
-  template <class Source>
-  bool decide(const View<Source>& x, std::size_t& winner) const {
-    return conic_.template decide<false>(x, winner);
-  }
+  Index classes() const { return slopes_.cols(); }
+  Index features() const { return slopes_.rows(); }
+  Index work_per_row() const { return slopes_.size(); }
+
+  /// score_k(x) = biases_k + slopes_k' (x - center), up to a constant a row, unless a remote class wins.
+  const Vector& center() const { return center_; }
+  const Matrix& slopes() const { return slopes_; }
+  const Vector& biases() const { return biases_; }
+  bool has_remote_classes() const { return !remote_.empty(); }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
@@ -63,94 +73,134 @@ class LinearRule {
     block.pack(map_.center());
     map_.apply(block, block.padded_count(), scores, block.capacity());
     block.require_finite_results(scores, classes(), block.capacity());
-    for (Index i = 0; stiff_ && i < block.count(); ++i) {
-      rescore(block.rows().middle_rows(i, 1).transposed(), scores + i, block.capacity());
+    if (has_remote_classes()) rescore(block, scores);
+  }
+
+  /// Calls `visit(k, score_k)` for each class in turn. It allocates nothing.
+  template <class Row, class Visit>
+  SEPARA_INLINE void for_each_score(Row x, const Visit& visit) const {
+    const Index winner = has_remote_classes() ? remote_winner(x) : -1;
+    if (winner < 0) return for_each_plain_score(x, visit);
+    for (Index k = 0; k < classes(); ++k) visit(k, advantage(x, k, winner));
+  }
+
+ private:
+  void measure_radii() {
+    for (Index k = 0; k < classes(); ++k) radii_(k) = std::max(dot(offsets_.col(k), slopes_.col(k)), 0.0);
+  }
+
+  std::vector<Index> by_radius() const {
+    std::vector<Index> order;
+    for (Index k = 0; k < classes(); ++k) order.push_back(k);
+    std::stable_sort(order.begin(), order.end(), [this](Index a, Index b) { return radii_(a) < radii_(b); });
+    return order;
+  }
+
+  /// Measures every score from that of class b, about its mean. What the new center loses to rounding stays
+  /// in d_b.
+  void center_on(Index b) {
+    for (Index j = 0; j < features(); ++j) {
+      const double moved = center_(j) + offsets_(j, b);
+      const double shift = moved - std::exchange(center_(j), moved);
+      const double slope = slopes_(j, b);
+      for (Index k = 0; k < classes(); ++k) {
+        offsets_(j, k) -= shift;
+        slopes_(j, k) -= slope;
+      }
+    }
+    measure_radii();
+    for (Index k = 0; k < classes(); ++k)
+      biases_(k) -= (radii_(k) + dot(offsets_.col(b), slopes_.col(k))) / 2;
+  }
+
+  /// Marks each class whose r_k is too large for the squared distance to its nearest neighbor. By the
+  /// triangle inequality, that neighbor has nearly the same radius, so only those are tried.
+  void find_remote() {
+    const std::vector<Index> order = by_radius();
+    for (Index i = 0; i < classes(); ++i) {
+      const Index k = at(order, i);
+      const double too_close = radii_(k) / most_squared_radius<T>;
+      const auto has_neighbor = [&](Index step) {
+        for (Index other = i + step; other >= 0 && other < classes(); other += step) {
+          const Index b = at(order, other);
+          if (square(std::sqrt(radii_(k)) - std::sqrt(radii_(b))) >= too_close) break;
+          if ((offsets_.col(k) - offsets_.col(b)).dot(slopes_.col(k) - slopes_.col(b)) < too_close)
+            return true;
+        }
+        return false;
+      };
+      if (too_close <= 1 || !(has_neighbor(-1) || has_neighbor(1))) continue;
+      remote_.resize(order.size());
+      at(remote_, k) = true;
     }
   }
 
-  /// The best class for a column x, or -1 if a score is not finite. It allocates nothing.
-  template <int Dim, class Source>
-  Index best(View<Source> x) const {
-    if (!quick_) return best_by_pairs(x);
-    const Index size = Dim == Eigen::Dynamic ? x.rows : Dim;
-    const T* center = map_.center().data();
-    const T* contrast = contrasts_.data();
-    Index winner = 0;
-    T top = 0;
-    Index k = 1;
-    do {
-      T score = contrast[size];
-      for (Index j = 0; j < size; ++j) score += contrast[j] * (static_cast<T>(x(j, 0)) - center[j]);
-      if (!is_finite(score)) return -1;
-      winner += (k - winner) * (score > top ? 1 : 0);  // No branch to mispredict.
-      top = std::max(top, score);
-      contrast += size + 1;
-    } while (k++ < contrasts_.cols());
-    return winner;
-  }
-
   /// score_k(x) - score_b(x), taken about the two means' midpoint, so that no other class affects its digits.
-  template <class Source>
-  double advantage(View<Source> x, Index k, Index b) const {
+  template <class Row>
+  double advantage(Row x, Index k, Index b) const {
     double sum = 0;
-    for (Index j = 0; j < center_.size(); ++j) {
-      const double midpoint = (deviations_(j, k) + deviations_(j, b)) / 2;
-      sum += (static_cast<double>(x(j, 0)) - center_(j) - midpoint) * (slopes_(j, k) - slopes_(j, b));
+    for (Index j = 0; j < features(); ++j) {
+      const double midpoint = (offsets_(j, k) + offsets_(j, b)) / 2;
+      sum += (x(j) - center_(j) - midpoint) * (slopes_(j, k) - slopes_(j, b));
     }
     return sum + (log_priors_(k) - log_priors_(b));
   }
 
- private:
-  /// Two classes that are near each other but far from the center have huge scores whose difference is lost.
-  bool is_stiff() const {
-    const double nearest_safe = reach_ / (sizeof(T) == 4 ? 1e3 : 1e6);
-    for (Index k = 1; k < classes() && nearest_safe > 1; ++k) {
-      for (Index b = 0; b < k; ++b) {
-        if ((deviations_.col(k) - deviations_.col(b)).dot(slopes_.col(k) - slopes_.col(b)) < nearest_safe) {
-          return true;
-        }
+  /// Measures the scores of each row that a remote class wins from its best class, and recomputes those that
+  /// are close enough to matter.
+  template <class Source>
+  SEPARA_NOINLINE void rescore(const RowBlock<T, Source>& block, T* scores) const {
+    const Index stride = block.capacity();
+    const Scratch<std::int32_t> best(stride);
+    kernel::run(kernel::ArgMax<T>{scores, block.padded_count(), classes(), stride, best.data()});
+    for (Index i = 0; i < block.count(); ++i) {
+      Index winner = best[i];
+      if (!at(remote_, winner)) continue;
+      const Observation<Source, Eigen::Dynamic> x{block.rows().address(i, 0), block.rows().col_stride};
+      const T top = scores[i + winner * stride];
+      const double rounding = score_rounding<T> * (radii_(winner) + std::abs(static_cast<double>(top)));
+      const auto close = static_cast<T>(static_cast<double>(top) - negligible_log_odds - rounding);
+      for (Index k = 0; k < classes(); ++k) {
+        if (k != winner && scores[i + k * stride] >= close && advantage(x, k, winner) > 0) winner = k;
+      }
+      for (Index k = 0; k < classes(); ++k) {
+        T& value = scores[i + k * stride];
+        value = value >= close ? static_cast<T>(advantage(x, k, winner)) : value - top;
       }
     }
-    return false;
   }
 
-  /// Measures one row's scores from its best class, and recomputes those that are close enough to matter.
-  template <class Source>
-  SEPARA_NOINLINE void rescore(View<Source> x, T* scores, Index stride) const {
-    Index winner = 0;
-    for (Index k = 1; k < classes(); ++k) winner = scores[k * stride] > scores[winner * stride] ? k : winner;
-    const T top = scores[winner * stride];
-    const auto close = static_cast<T>(top - 50 - 4 * std::sqrt(epsilon<T>) * (reach_ + std::abs(top)));
-    for (Index k = 0; k < classes(); ++k) {
-      if (k != winner && scores[k * stride] >= close && advantage(x, k, winner) > 0) winner = k;
-    }
-    for (Index k = 0; k < classes(); ++k) {
-      T& score = scores[k * stride];
-      score = k == winner ? 0 : score >= close ? static_cast<T>(advantage(x, k, winner)) : score - top;
-    }
+  template <class Row, class Visit>
+  SEPARA_INLINE void for_each_plain_score(Row x, const Visit& visit) const {
+    if (implied_ > 0) visit(0, biases_(0));
+    const Projection<T> map{center_.data(), contrasts_.data(), features(), contrasts_.cols()};
+    map.for_each_output(x, [&](Index k, double sum) { visit(k + implied_, sum + biases_(k + implied_)); });
   }
 
-  template <class Source>
-  SEPARA_NOINLINE Index best_by_pairs(View<Source> x) const {
-    Index winner = 0;
-    for (Index k = 1; k < classes(); ++k) {
-      const double lead = advantage(x, k, winner);
-      if (!is_finite(lead)) return -1;
-      if (lead > 0) winner = k;
-    }
+  /// The best class if the plain scores favor a remote one, and otherwise -1.
+  template <class Row>
+  SEPARA_NOINLINE Index remote_winner(Row x) const {
+    Leader leader;
+    for_each_plain_score(x, [&](Index k, double value) { leader.add(k, value); });
+    if (!at(remote_, leader.index)) return -1;
+    Index winner = leader.index;
+    for (Index k = 0; k < classes(); ++k) winner = advantage(x, k, winner) > 0 ? k : winner;
     return winner;
   }
 
   Vector center_;
-  Matrix deviations_;
+  Matrix offsets_;
   Matrix slopes_;
   Vector log_priors_;
-  AffineMap<T> map_;
+  Vector biases_;
+  Vector radii_;              // The r_k.
+  std::vector<bool> remote_;  // Empty if no class is.
+  AffineMap<T> map_;          // For blocks of rows.
+  // For one row. If all classes are near the origin, the first one's slopes are subtracted from the others',
+  // which saves its product: `implied_` is then 1.
+  MatrixOf<T> contrasts_;
+  Index implied_ = 0;
   Conic conic_;
-  MatrixOf<T> contrasts_;  // Each later class's slopes and bias, less the first's: one evaluation fewer.
-  double reach_ = 0;       // The largest squared distance of a mean from the center.
-  bool stiff_ = false;
-  bool quick_ = true;  // Whether the contrasts are accurate.
 };
 
 }  // namespace separa::detail

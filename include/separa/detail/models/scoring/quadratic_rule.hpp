@@ -18,10 +18,11 @@ namespace separa::detail {
 template <class T>
 class QuadraticRule {
  public:
+  using Scalar = T;
+
   QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
-      : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)) {
+      : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)), maps_(*estimate_) {
     for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
-    find_maps();
     if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
     const std::vector<Whitener>& all = estimate_->classes;
     if (std::all_of(all.begin(), all.end(),
@@ -33,18 +34,15 @@ class QuadraticRule {
   Index classes() const { return constants_.size(); }
   Index work_per_row() const { return estimate_->means.size() * estimate_->means.rows() / 2; }
 
-  /// See `Conic`.
-  template <class Source>
-  bool decide(const View<Source>& x, std::size_t& winner) const {
-    return conic_.template decide<true>(x, winner);
-  }
+  static constexpr bool curved = true;
+  const Conic& conic() const { return conic_; }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
   void score(RowBlock<T, Source>& block, T* scores) const {
     if (!maps_.empty()) return maps_.score(block, constants_, scores);
     // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
-    Matrix delta = (-0.5 * squared_distances(block)).rowwise() + constants_.transpose();
+    Matrix delta = (-0.5 * distances_in_double(block)).rowwise() + constants_.transpose();
     delta.colwise() -= delta.rowwise().maxCoeff().eval();
     std::fill_n(scores, classes() * block.capacity(), T(0));
     add(block, delta, scores);
@@ -54,47 +52,37 @@ class QuadraticRule {
   template <class Source>
   void add_squared_distances(RowBlock<T, Source>& block, T* out, T alpha) const {
     if (!maps_.empty()) return maps_.add_squared_distances(block, out, alpha);
-    add(block, static_cast<double>(alpha) * squared_distances(block), out);
+    add(block, static_cast<double>(alpha) * distances_in_double(block), out);
   }
 
-  /// The best class for a column x, or -1 if a score is not finite.
-  template <int Dim, class Source>
-  Index best(View<Source> x) const {
-    VectorOf<double, Dim> u;
-    u.resize(x.rows);
-    Index winner = 0;
-    double top = 0;
+  /// Writes |T_k' (x - m_k)|^2 to column k.
+  template <class Source>
+  void squared_distances(RowBlock<T, Source>& block, T* out) const {
+    std::fill_n(out, block.capacity() * classes(), T(0));
+    add_squared_distances(block, out, T(1));
+  }
+
+  /// Calls `visit(k, score_k)` for each class in turn.
+  template <class Source, int Size, class Visit>
+  SEPARA_INLINE void for_each_score(Observation<Source, Size> x, const Visit& visit) const {
+    const auto score_of = [&](Index k, double squared) { visit(k, constants_(k) - squared / 2); };
+    if (!maps_.empty()) return maps_.for_each_squared_distance(x, score_of);
+    const Index features = estimate_->center.size();
+    require_finite(x, features);
+    const Scratch<double, one_row_bytes> room(features);
+    Eigen::Map<Vector> u(room.data(), features);
     for (Index k = 0; k < classes(); ++k) {
-      for (Index j = 0; j < u.size(); ++j) u(j) = static_cast<double>(x(j, 0)) - estimate_->means(j, k);
-      const double score = constants_(k) - whitener(k).squared_distance(u) / 2;
-      if (!is_finite(score) || !is_finite(u.sum())) return -1;
-      if (k == 0 || score > top) {
-        winner = k;
-        top = score;
-      }
+      for (Index j = 0; j < features; ++j) u(j) = x(j) - estimate_->means(j, k);
+      score_of(k, whitener(k).squared_distance(u));
     }
-    return winner;
   }
 
  private:
   const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
 
-  void find_maps() {
-    bool triangular = true;
-    for (const Whitener& own : estimate_->classes) {
-      if (own.wide() || own.separating.size() > 0) return;
-      triangular = triangular && own.factor()->triangular;
-    }
-    maps_ = {estimate_->center, estimate_->deviations, whitener(0).factor()->size(), triangular,
-             [this](Index k) -> const Whitener& { return whitener(k); }};
-  }
-
   /// Expanding the squares costs digits, so it is done only for classes near the center.
   void find_conic() {
-    const double widest = estimate_->pooled.dense()->matrix.diagonal().maxCoeff();
-    if (widest * std::numeric_limits<double>::min() > 1e-8) {
-      return;  // The coefficients would underflow.
-    }
+    if (estimate_->pooled.variances().maxCoeff() > most_conic_variance) return;
     std::array<double, 6> terms = {constants_(1) - constants_(0)};
     for (Index k = 0; k < 2; ++k) {
       const Matrix& factor = whitener(k).factor()->matrix;
@@ -104,7 +92,7 @@ class QuadraticRule {
         const double b = factor(1, j);
         const double c = -a * estimate_->deviations(0, k) - b * estimate_->deviations(1, k);
         const double skew = std::abs(a) * std::sqrt(whitener(k).dense()->matrix(0, 0));
-        if (std::max(c * c, skew * skew) > 1e4) return;
+        if (std::max(c * c, skew * skew) > most_conic_term) return;
         const double square[6] = {c * c, 2 * a * c, 2 * b * c, a * a, 2 * a * b, b * b};
         for (std::size_t t = 0; t < 6; ++t) terms[t] += half * square[t];
       }
@@ -114,7 +102,7 @@ class QuadraticRule {
 
   /// In double, with each class centered on its own.
   template <class Source>
-  Matrix squared_distances(const RowBlock<T, Source>& block) const {
+  Matrix distances_in_double(const RowBlock<T, Source>& block) const {
     if (woodbury_) return (*woodbury_)(block.rows());
     require_finite(block.rows(), block.first());
     Matrix squares(block.count(), classes());
@@ -136,7 +124,7 @@ class QuadraticRule {
   std::shared_ptr<const Estimate> estimate_;
   Vector constants_;
   Conic conic_;
-  ClassMaps<T> maps_;  // Empty where each class must be centered on its own.
+  ClassMaps<T> maps_;
   std::optional<WoodburyDistances> woodbury_;
 };
 

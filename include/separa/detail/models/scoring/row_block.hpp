@@ -76,8 +76,9 @@ class RowBlock {
   kernel::Lookahead* next() { return &next_; }
 
   /// Names the cause if this block's column-major results are not finite.
-  void require_finite_results(const T* results, Index columns, Index stride) const {
-    if (columns > 0 && kernel::run(kernel::AllFinite<T>{results, count_, columns, stride})) return;
+  template <class Result>
+  void require_finite_results(const Result* results, Index columns, Index stride) const {
+    if (columns > 0 && kernel::run(kernel::AllFinite<Result>{results, count_, columns, stride})) return;
     require_finite(rows(), first_);
     for (Index i = 0; i < count_ * columns; ++i) {
       const Index row = i / columns;

@@ -1,6 +1,6 @@
 // Squared distances from the shrunk classes of wide data, with one product with the residuals a class.
 //
-// In the terms of estimate/woodbury.hpp, u' C^-1 u = (|v|^2 - |F' A' v|^2) / a. Where that difference
+// In the terms of covariance/woodbury.hpp, u' C^-1 u = (|v|^2 - |F' A' v|^2) / a. Where that difference
 // cancels, the row is whitened instead, which takes a second product.
 #pragma once
 
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/scoring/row_block.hpp"
 #include "separa/kernel/standardize.hpp"
 
@@ -52,7 +53,7 @@ class WoodburyDistances {
       std::vector<Index> canceled;
       for (Index i = 0; i < X.rows; ++i) {
         const double rest = lengths(i, k) - explained(i, k);
-        if (rest < least_share * lengths(i, k)) canceled.push_back(i);
+        if (rest < least_uncanceled_share * lengths(i, k)) canceled.push_back(i);
         result(i, k) = rest / own.wide()->shrinkage +
                        own.separating.squared_distance([&](Index j) { return difference(X, i, j, k); });
       }
@@ -75,9 +76,6 @@ class WoodburyDistances {
     }
     kernel::Panels<const double> panels() const { return {packed.data(), Panels::stride_for(depth)}; }
   };
-
-  /// A difference that keeps this share of its terms has about eleven digits.
-  static constexpr double least_share = 1e-4;
 
   const Matrix& residuals() const { return *estimate_->pooled.wide()->residuals->stored(); }
 

@@ -1,0 +1,47 @@
+// The library's way into the private parts of its public types, each of which names `Access` a friend.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace separa::detail {
+
+struct Access {
+  /// A model, from the state that `fitted` returns.
+  template <class Model, class State>
+  static Model make(State&& state) {
+    return Model(std::forward<State>(state));
+  }
+
+  /// What a model is a function of: a `Fitted`, a `FittedMixture` or a `Principal`.
+  template <class Model>
+  static const auto& fitted(const Model& model) {
+    return model.fitted_;
+  }
+
+  /// How a classifier scores its classes.
+  template <class Model>
+  static const auto& rule(const Model& model) {
+    return model.rule_;
+  }
+
+  /// Has a classifier score the rows of X, as `Scorer::score` does.
+  template <class Model, class Input, class Use>
+  static void score(const Model& model, const Input& X, std::ptrdiff_t columns, const Use& use) {
+    model.score(X, columns, use);
+  }
+
+  /// The `Projection` that a model's `transform` applies.
+  template <class Model>
+  static auto projection(const Model& model) {
+    return model.projection();
+  }
+
+  /// The same as an `AffineMap`, for blocks of dense rows.
+  template <class Model>
+  static const auto& packed_projection(const Model& model) {
+    return model.packed_projection();
+  }
+};
+
+}  // namespace separa::detail

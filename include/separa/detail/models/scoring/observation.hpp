@@ -1,0 +1,71 @@
+// One dense observation, which a model reads in place: no block is packed and nothing is allocated.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <type_traits>
+
+#include "separa/detail/models/scoring/scorer.hpp"
+
+namespace separa::detail {
+
+/// `Size` is the number of features if the compiler knows it, and otherwise `Eigen::Dynamic`.
+template <class Source, int Size>
+struct Observation {
+  const Source* data;
+  Index stride;
+
+  double operator()(Index j) const { return static_cast<double>(data[j * stride]); }
+};
+
+/// The stack that a centered copy of an observation may take: enough for 2,000 doubles. QDA, which needs the
+/// whole copy, takes a thousand times longer than an allocation by then.
+inline constexpr std::size_t one_row_bytes = 16384;
+
+/// The first of the largest scores so far.
+struct Leader {
+  Index index = 0;
+  double score = std::numeric_limits<double>::lowest();
+
+  SEPARA_INLINE void add(Index k, double value) {
+    index += (k - index) * (value > score ? 1 : 0);  // No branch to mispredict.
+    score = std::max(score, value);
+  }
+};
+
+/// An Eigen row or column, a `std::vector` or a `std::array`.
+template <class Input>
+inline constexpr bool is_observation = is_eigen<Input> || has_data<Input, void>;
+
+/// Returns `use(observation)`, once x is known to have the model's width.
+template <int Dim, class Input, class Use>
+SEPARA_INLINE auto with_observation(const Input& x, Index features, const Use& use) {
+  if constexpr (is_eigen<Input>) {
+    static_assert(can_match(Input::SizeAtCompileTime, Dim),
+                  "separa: the observation's size is not the model's dimension");
+    constexpr int size = Dim == Eigen::Dynamic ? Input::SizeAtCompileTime : Dim;
+    const auto coefficients = rows_of(x);
+    const auto column = coefficients.column("an observation");
+    require_width(x.size(), Dim == Eigen::Dynamic ? features : Dim);
+    return use(Observation<typename decltype(coefficients)::Scalar, size>{column.data, column.row_stride});
+  } else {
+    using Value = std::decay_t<decltype(*x.data())>;
+    static_assert(std::is_arithmetic_v<Value>, "separa: an observation must be a vector of numbers");
+    return with_observation<Dim>(Eigen::Map<const VectorOf<Value>>(x.data(), size_of(x)), features, use);
+  }
+}
+
+/// Fails unless the observation is finite, and names the cell.
+template <class Source, int Size>
+SEPARA_NOINLINE void require_finite(Observation<Source, Size> x, Index features) {
+  require_finite(kernel::make_view(x.data, 1, features, 1, x.stride));
+}
+
+/// Names the cause of a result that is not finite.
+template <class Source, int Size>
+[[noreturn]] void fail_on(Observation<Source, Size> x, Index features) {
+  require_finite(x, features);
+  too_far(0);
+}
+
+}  // namespace separa::detail
