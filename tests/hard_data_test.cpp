@@ -63,16 +63,18 @@ TEST_CASE("posteriors do not depend on the features' units, to the ends of the s
 
 TEST_CASE("a signal in the tiny difference of two features is kept", "[hard]") {
   for_each_trial(all_routes, [](Trial& trial) {
-    const Sample train = trial.tall(2);
+    Sample train = trial.tall(2);
     // With a power of 2, the hard data are exact. Moments hold only half the digits of the rows.
     const int bits = trial.between(8, trial.route.single ? 10 : trial.route.streamed ? 16 : 36);
     const double gap = std::ldexp(1.0, -bits);
-    const Index pairs = trial.between(1, static_cast<int>(train.X.cols() / 2));
+    const Index last = train.X.cols() - 1;
+    for (Index i = 0; i < train.X.rows(); i += trial.classes) train.X(i, last) += 12;
+    for (Index i = 0; i < trial.test.rows(); ++i) trial.test(i, last) += 6;
     const auto blend = [&](MatrixXd X) {
-      X.rightCols(pairs) = X.leftCols(pairs) + gap * X.rightCols(pairs);
+      X.col(last) = X.col(0) + gap * X.col(last);
       return X;
     };
-    CAPTURE(bits, pairs);
+    CAPTURE(bits);
     const double error = trial.route.streamed ? 1e-13 / (gap * gap) : 1e-9 + 1e-13 / gap;
     check_equivalent(trial, train, blend(train.X), blend(trial.test), trial.route.pick(error, 2e-3));
   });
@@ -85,6 +87,7 @@ TEST_CASE("a faint signal in floats is kept among many strongly correlated featu
         trial.classes = 2;
         Sample train = gaussian_classes(trial.one_of({300, 3000}), trial.between(10, 40), 2, trial.seed(), 3);
         const Index last = train.X.cols() - 1;
+        for (Index i = 0; i < train.X.rows(); i += 2) train.X(i, last) += 3;
         MatrixXd hard = trial.route.rounded((train.X / 16).colwise() + train.X.col(1));
         hard.col(last) = trial.route.rounded(hard.col(0) + 0x1p-15 * train.X.col(last));
         train.X = beside(hard.leftCols(last), 0x1p15 * (hard.col(last) - hard.col(0)));

@@ -15,12 +15,13 @@ Sample chosen(const Sample& sample, const std::vector<Index>& rows) {
 }
 
 /// Two fits of every model must agree in all that they report, signs included.
-void check_same_fits(const Trial& trial, const Sample& first, const VectorXd& weights, const Sample& second) {
+void check_same_fits(const Trial& trial, const Sample& first, const VectorXd& weights, const Sample& second,
+                     const Choices& plain = {}) {
   const double tolerance = trial.route.pick(1e-8, 2e-3);
-  Choices choices;
+  Choices choices = plain;
   choices.weights = weights;
   for_each_model(trial, first, trial.test, choices, [&](Model model, const Classification& got) {
-    const Classification other = classify(model, trial.route, second, trial.test);
+    const Classification other = classify(model, trial.route, second, trial.test, plain);
     CHECK(absolute_error(got.posteriors, other.posteriors) <= tolerance);
     CHECK(relative_error(got.scores, other.scores) <= tolerance);
     CHECK(relative_error(got.eigenvalues, other.eigenvalues) <= tolerance);
@@ -45,7 +46,12 @@ TEST_CASE("a weight of 3 equals three copies, and a weight of 0 none", "[invaria
           if (weights(i) == 0) train.X.row(i) *= 1e9;
         }
         CAPTURE(wide);
-        check_same_fits(trial, train, weights, chosen(train, copies));
+        Choices choices;  // The automatic amounts go by how many rows carry the weight.
+        choices.shrinkage = !wide                  ? separa::Shrinkage::none()
+                            : trial.route.streamed ? separa::Shrinkage::oas()
+                                                   : separa::Shrinkage::ledoit_wolf();
+        choices.pooling = separa::Pooling::fixed(wide ? 0.5 : 0);
+        check_same_fits(trial, train, weights, chosen(train, copies), choices);
       },
       3);
 }

@@ -1,5 +1,6 @@
 #include <numeric>
 #include <separa/leave_one_out.hpp>
+#include <set>
 
 #include "support/catch.hpp"
 #include "support/compare.hpp"
@@ -43,11 +44,16 @@ Eigen::MatrixXd brute_force(const Sample& data, const QdaOptions& options) {
   const auto full = separa::fit_qda(data.X, data.y, options);
   return without_each_row(data, [&](const Sample& rest) {
     // The public options cannot give each class an amount of its own.
-    const separa::detail::Recipe recipe{Shrinkage::fixed(full.shrinkage()), options.divisor,
-                                        Pooling::automatic(),
-                                        support::of_present_classes(full.pooling(), rest.y)};
+    separa::detail::QuadraticSettings settings{{Shrinkage::fixed(full.shrinkage()), options.divisor}};
+    settings.held.amounts = support::of_present_classes(full.pooling(), rest.y);
+    if (const Eigen::MatrixXd& added = separa::detail::Access::fitted(full).estimate->added_variances;
+        added.size() > 0) {
+      const std::set<int> present(rest.y.begin(), rest.y.end());
+      settings.held.added =
+          added(Eigen::seqN(0, added.rows()), std::vector<int>(present.begin(), present.end()));
+    }
     return separa::detail::Access::make<separa::Qda<>>(separa::detail::fit_from(
-        recipe, held_priors(full, rest), rest.X, rest.y, separa::detail::Unweighted{}));
+        settings, held_priors(full, rest), rest.X, rest.y, separa::detail::Unweighted{}));
   });
 }
 

@@ -150,7 +150,7 @@ TEST_CASE("every kernel path fits and scores 1 to 70 features correctly", "[scat
   Trial trial(1, row_routes[0]);
   for (Index features = 1; features <= 70; ++features) {
     const int classes = features > 20 ? 2 : trial.one_of({2, 3, 5, 9});
-    Sample train = gaussian_classes(classes * (2 * features + 9), features, classes, trial.seed());
+    Sample train = gaussian_classes(classes * (3 * features + 9), features, classes, trial.seed());
     train.X = on_grid(train.X);
     const MatrixXd test = on_grid(normal_matrix(trial.one_of({1, 7, 17, 49, 97}), features, trial.seed()));
     const Route& route = row_routes[trial.seed() % row_routes.size()];

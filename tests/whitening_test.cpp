@@ -51,9 +51,9 @@ TEST_CASE("QDA on many features, some of them constant, has the textbook's poste
 }
 
 TEST_CASE("a class is pooled for its number of rows, whatever their weights", "[whitening]") {
-  constexpr Index p = 6;
+  constexpr Index p = 4;
   for (const Index rows : {p, p + 1}) {
-    for (const double weight : {0.25, 1.0, 5.0}) {
+    for (const double weight : {0.5, 1.0, 5.0}) {
       CAPTURE(rows, weight);
       const auto [X, y] = gaussian_classes(60, p, 2, 3);
       VectorXd weights = VectorXd::Ones(60);

@@ -176,7 +176,7 @@ TEST_CASE("tall data padded with constants until they are wide keep their textbo
       [](Trial& trial) {
         const int features = trial.between(1, 6);
         trial.classes = trial.between(2, 3);
-        const Sample train = gaussian_classes(trial.classes * 16, features, trial.classes, trial.seed());
+        const Sample train = gaussian_classes(trial.classes * 20, features, trial.classes, trial.seed());
         const MatrixXd padded =
             beside(beside(train.X, train.X.rowwise().sum()), MatrixXd::Ones(train.X.rows(), 300));
         for_each_model(trial, {padded, train.y}, padded, {}, [&](Model model, const Classification& got) {

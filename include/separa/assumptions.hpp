@@ -136,14 +136,14 @@ std::vector<Finding> check_assumptions(const Eigen::DenseBase<Derived>& X, const
                                        const std::vector<std::string>& feature_names = {}) {
   const detail::LabeledData<Derived, Labels> data(X, y, detail::Unweighted{});
   const detail::FeatureNames names(feature_names, X.cols());
-  detail::Recipe recipe;
-  recipe.name = [&](Index k) {
+  detail::LinearSettings settings;
+  settings.name = [&](Index k) {
     return detail::to_text<detail::LabelOf<Labels>>(detail::at(data.classes(), k));
   };
   detail::require_data(data.sample().X);
-  detail::require_classes(detail::size_of(data.classes()), recipe);
+  detail::require_fittable(detail::size_of(data.classes()), 0, settings);
   return detail::put_into_words(detail::gather_evidence(data.sample(), detail::size_of(data.classes())),
-                                recipe.name, names);
+                                settings.name, names);
 }
 
 }  // namespace separa

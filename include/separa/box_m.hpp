@@ -38,9 +38,9 @@ BoxM box_test(const Vector& counts, const Vector& shortfalls, Index features) {
 /// Constant and dependent columns change nothing.
 template <class... Data>
 BoxM box_m_of(const Data&... data) {
-  Recipe recipe{Shrinkage::none(), Divisor::unbiased, Pooling::none()};
-  recipe.singular_remedy = "Box's M is then undefined, so select features or leave the class out";
-  const auto estimate = fit_from(recipe, {}, data...).estimate;
+  QuadraticSettings settings{{Shrinkage::none()}, Pooling::none()};
+  settings.singular_remedy = "Box's M is then undefined, so select features or leave the class out";
+  const auto estimate = fit_from(settings, {}, data...).estimate;
   if (estimate->report.rank == 0) {
     fail(ErrorCode::singular, "no feature varies within classes, so Box's M is undefined");
   }

@@ -50,18 +50,18 @@ Validation<Scalar, LabelOf<Labels>> validate_copies(Index rows, const Take& take
 
 template <class Rule, class Derived, class Labels>
 CrossValidator<Rule, ValueOf<Derived>> make_validator(const LabeledData<Derived, Labels>& data,
-                                                      const Labels& y, const Plan& plan, const Folds& folds) {
-  return {data.sample(), size_of(data.classes()), plan.scatter(),
-          FoldAccess::numbers(folds, y, data, data.sample().X.rows), folds.count()};
+                                                      const Labels& y, const Folds& folds) {
+  return {data.sample(), size_of(data.classes()), FoldAccess::numbers(folds, y, data, data.sample().X.rows),
+          folds.count()};
 }
 
 template <class Rule, class Derived, class Labels, class Options>
 auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                     const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
-  const Plan plan = checked_plan(options, data.classes(), data.sample().X);
+  const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(
-      make_validator<Rule>(data, y, plan, folds).run(plan), data);
+      make_validator<Rule>(data, y, folds).run(plan), data);
 }
 
 template <class Rule, class Derived, class Labels, class Options>
@@ -69,15 +69,15 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
                        const std::vector<Options>& candidates) {
   if (candidates.empty()) fail(ErrorCode::invalid_option, "there are no candidates to choose from");
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
-  std::vector<Plan> plans;
+  std::vector<Plan<Rule>> plans;
   plans.reserve(candidates.size());
   for (const Options& options : candidates) {
-    plans.push_back(checked_plan(options, data.classes(), data.sample().X));
+    plans.push_back(checked_plan<Rule>(options, data.classes(), data.sample().X));
   }
-  auto validator = make_validator<Rule>(data, y, plans.front(), folds);
+  auto validator = make_validator<Rule>(data, y, folds);
   std::vector<Index> errors;
   std::vector<double> rates;
-  for (const Plan& plan : plans) {
+  for (const Plan<Rule>& plan : plans) {
     const auto result = decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(validator.run(plan), data);
     errors.push_back(result.errors);
     rates.push_back(result.error_rate());

@@ -112,7 +112,7 @@ namespace detail {
 
 template <class... Data>
 auto fit_linear(const LdaOptions& options, const Data&... data) {
-  auto fitted = fit_from({options.shrinkage, options.divisor}, options.priors, data...);
+  auto fitted = fit_from(settings_of(options), options.priors, data...);
   fitted.components = options.components;
   return fitted;
 }

@@ -14,7 +14,7 @@ namespace detail {
 template <class Rule, class Derived, class Labels, class Options>
 auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, Unweighted{});
-  const Plan plan = checked_plan(options, data.classes(), data.sample().X);
+  const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
   LeaveOneOut<Rule, ValueOf<Derived>> validator(data.sample(), size_of(data.classes()), plan);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(std::move(validator).run(), data);
 }
@@ -32,8 +32,8 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda
   return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, options);
 }
 
-/// Likewise for `fit_qda`. The amounts of pooling stay too, except where they would leave a class singular:
-/// that row's model is pooled automatically.
+/// Likewise for `fit_qda`. The amounts of pooling stay too, as does the variance of a feature that is
+/// constant in a class. Where that would leave a class singular, the row's model is pooled automatically.
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {

@@ -89,7 +89,7 @@ auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights&
              const QdaOptions& options = {}) {
   return detail::Access::make<
       Qda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
-      detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, X, y, weights));
+      detail::fit_from(detail::settings_of(options), options.priors, X, y, weights));
 }
 
 template <detail::Deduced..., class Derived, class Labels>
@@ -103,7 +103,7 @@ Qda<Scalar, Label, Dim> fit_qda(const LabeledMoments<Label, Kind>& moments, cons
   static_assert(Kind == detail::Scatter::per_class,
                 "separa: QDA needs each class's scatter; use ClassMoments");
   return detail::Access::make<Qda<Scalar, Label, Dim>>(
-      detail::fit_from({options.shrinkage, options.divisor, options.pooling}, options.priors, moments));
+      detail::fit_from(detail::settings_of(options), options.priors, moments));
 }
 
 /// The Bayes rule for known means (one a row) and covariances. Priors follow `classes`, and default to equal.

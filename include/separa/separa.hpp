@@ -20,5 +20,6 @@
 #include "separa/principal_axes.hpp"
 #include "separa/qda.hpp"
 #include "separa/ranking.hpp"
+#include "separa/reread.hpp"
 #include "separa/summary.hpp"
 #include "separa/sym2x2.hpp"

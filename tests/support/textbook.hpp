@@ -120,13 +120,20 @@ inline Matrix qda_posteriors(const Eigen::MatrixXd& X, const Classes& c) {
   return log_posteriors(X, c.means, c.covariances(), c.priors()).array().exp();
 }
 
-/// QDA on (1 - a_k) C_k + a_k C with a_k = p / (n_k - 1 + p), which is (W_k + p C) / (n_k - 1 + p).
-inline Matrix pooled_qda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real shrinkage) {
+/// QDA on (1 - a_k) C_k + a_k C with a_k = p / (n_k - 1 + p), times `share`. A feature that is constant in a
+/// class gets the whole pooled variance there.
+inline Matrix pooled_qda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real shrinkage,
+                                    Real share = 1) {
   const auto p = static_cast<Real>(X.cols());
   std::vector<Matrix> covariances;
   for (Index k = 0; k < c.counts.size(); ++k) {
-    const Matrix scatter = c.scatters[static_cast<std::size_t>(k)] + p * c.pooled();
-    covariances.push_back(shrunk(scatter / (c.counts(k) - 1 + p), shrinkage));
+    const Real a = share * p / (c.counts(k) - 1 + p);
+    const Matrix own = c.counts(k) > 1 ? c.covariance(k) : c.pooled();
+    Matrix blend = shrunk((1 - a) * own + a * c.pooled(), shrinkage);
+    for (Index j = 0; j < X.cols(); ++j) {
+      if (own(j, j) <= 1e-34L * c.pooled()(j, j)) blend(j, j) = c.pooled()(j, j);
+    }
+    covariances.push_back(blend);
   }
   return log_posteriors(X, c.means, covariances, c.priors()).array().exp();
 }

@@ -29,7 +29,7 @@ class Trial {
   Sample tall(int least_features = 1) {
     const int features = std::max(least_features, one_of({1, 2, 2, 3, 4, 5, 7, 11, 16, 33}));
     classes = one_of({2, 2, 3, 4, 7});
-    const int rows = classes * (2 * features + 8) + one_of({0, 1, 37, 300, 2500});
+    const int rows = classes * (3 * features + 8) + one_of({0, 1, 37, 300, 2500});
     return drawn(rows, features);
   }
 

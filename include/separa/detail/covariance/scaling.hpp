@@ -1,36 +1,51 @@
-// How a covariance is standardized before it is factored.
+// Each feature's scale and rounding level, and how a covariance is standardized before it is factored.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/columns.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 
 namespace separa::detail {
+
+/// What the diagonal of one covariance says.
+struct FeatureScales {
+  Vector standard_deviations;
+  Vector resolution;  ///< The standard deviation that rounding the input could give each feature.
+  /// That of rounding to 15 digits, as a multiple of `resolution`.
+  double printed_ratio = 0;
+
+  bool varies(Index j) const { return standard_deviations(j) > resolution(j); }
+
+  /// The standard deviation that rounding could give feature j's part in a direction. Text with 15 digits is
+  /// not taken to blur a feature by itself, but only to explain a faint direction, where features cancel.
+  double blur(Index j) const {
+    const double faint = std::sqrt(faint_variance) * standard_deviations(j);
+    return std::max(resolution(j), std::min(printed_ratio * resolution(j), faint));
+  }
+};
 
 struct Scaling {
   std::vector<Index> used;  ///< The features that vary by more than rounding.
   Vector factors;           ///< What each feature is multiplied by: 0 if it is not used.
   Vector floors;            ///< The variance that rounding could give each scaled feature.
 
-  /// Uses no feature yet.
-  explicit Scaling(Index features) : factors(filled(features, 0)), floors(factors) {
-    used.reserve(static_cast<std::size_t>(features));
-  }
-
-  /// Divides by `units`, where those are positive and the standard deviation exceeds the resolution.
-  Scaling(const Vector& deviations, const Vector& resolution, const Vector& units) : Scaling(units.size()) {
+  /// Divides each feature that varies by its unit, if that is positive.
+  Scaling(const FeatureScales& scales, const Vector& units)
+      : factors(filled(units.size(), 0)), floors(factors) {
+    used.reserve(static_cast<std::size_t>(units.size()));
     for (Index j = 0; j < units.size(); ++j) {
-      if (deviations(j) > resolution(j) && units(j) > 0) use(j, 1 / units(j), resolution(j));
+      if (!scales.varies(j) || units(j) <= 0) continue;
+      used.push_back(j);
+      factors(j) = 1 / units(j);
+      floors(j) = square(scales.blur(j) * factors(j));
     }
   }
 
-  /// Features must come in ascending order.
-  void use(Index j, double factor, double resolution) {
-    used.push_back(j);
-    factors(j) = factor;
-    floors(j) = square(resolution * factor);
-  }
+  /// Standardizes them.
+  explicit Scaling(const FeatureScales& scales) : Scaling(scales, scales.standard_deviations) {}
 
   Index size() const { return size_of(used); }
 
@@ -40,7 +55,7 @@ struct Scaling {
   }
 
   /// Keeps the rows and columns of the used features.
-  Matrix narrow(Matrix covariance) const {
+  Matrix used_block(Matrix covariance) const {
     if (size() == factors.size()) return covariance;
     Matrix kept = allocate(size(), size());
     for (Index b = 0; b < size(); ++b) {
@@ -55,7 +70,7 @@ struct Scaling {
       scale_each(covariance.col(j), factors);
       scale_by(covariance.col(j), factors(j));
     }
-    Matrix scaled = narrow(std::move(covariance));
+    Matrix scaled = used_block(std::move(covariance));
     mirror_lower(scaled);  // Rounding differs between the triangles.
     return scaled;
   }
@@ -67,13 +82,13 @@ struct Scaling {
   }
 
   /// Gives vectors over the used features zeros for the others.
-  Matrix widen(Matrix vectors) const {
+  Matrix over_all_features(Matrix vectors) const {
     if (size() == factors.size()) return vectors;
-    Matrix wide = zeros(factors.size(), vectors.cols());
+    Matrix all = zeros(factors.size(), vectors.cols());
     for (Index j = 0; j < vectors.cols(); ++j) {
-      for (Index a = 0; a < size(); ++a) wide(at(used, a), j) = vectors(a, j);
+      for (Index a = 0; a < size(); ++a) all(at(used, a), j) = vectors(a, j);
     }
-    return wide;
+    return all;
   }
 };
 

@@ -1,68 +1,82 @@
-// Estimates of how far to shrink the pooled correlation matrix R towards the identity.
+// When rows are few, and how far to shrink the pooled correlation matrix R towards the identity.
 #pragma once
 
 #include <algorithm>
 
-#include "separa/detail/covariance/factorize.hpp"
+#include "separa/detail/covariance/source.hpp"
+#include "separa/options.hpp"
 
 namespace separa::detail {
 
-/// |R|^2, summed over all entries.
-inline double squared_correlations(const Factorizer& pooled) {
-  if (pooled.spread().is_wide()) return squared_norm(pooled.gram());
-  return squared_norm(pooled.scaling().apply(pooled.spread().covariance(pooled.pooled())));
+/// Up to this many dimensions, a covariance that exists is used as it is: there is little to gain, and worked
+/// examples keep the textbook's numbers.
+inline constexpr Index most_unregularized_dimensions = 4;
+
+/// The share of its amount that automatic shrinkage or pooling applies. The inverse of a covariance with f
+/// degrees of freedom in p dimensions is too large by f / (f - p - 1) on average, which is 1.5 at f = 3 p and
+/// grows without bound towards f = p. So the share rises from 0 at 3 p to 1 at 2 p.
+inline double few_rows_share(double freedom, Index dimensions) {
+  if (dimensions <= most_unregularized_dimensions) return 0;
+  return std::clamp(3 - freedom / static_cast<double>(dimensions), 0.0, 1.0);
 }
 
-/// An estimated error over the distance of R from the identity, as an amount between 0 and 1.
-inline double intensity(double error, double distance, double features) {
-  if (features < 2) return 0;
-  return distance <= error ? 1 : std::max(error / distance, 0.0);
-}
+/// Estimates of the best amount: an estimated error of R, over its distance from the identity.
+class ShrinkageIntensity {
+ public:
+  /// `standardize` is for the covariance of `pooled`, and `rows` is the n of the formulas.
+  ShrinkageIntensity(const CovarianceSource& source, const PoolingWeights& pooled, const Scaling& standardize,
+                     double rows)
+      : source_(source),
+        pooled_(pooled),
+        standardize_(standardize),
+        rows_(rows),
+        features_(static_cast<double>(standardize.size())),
+        norm_(source.squared_entries(pooled, standardize)) {}
 
-/// Ledoit and Wolf (2004), on the standardized residuals z: the error is (sum w |z|^4 / n - |R|^2) / n.
-inline double ledoit_wolf(const Factorizer& pooled) {
-  const Residuals* rows = pooled.spread().rows();
-  if (rows == nullptr) {
-    fail(ErrorCode::invalid_option,
-         "Ledoit-Wolf shrinkage needs fourth powers, which moments lack; use Shrinkage::oas(), or fit from "
-         "the rows");
+  /// Ledoit and Wolf (2004), on the standardized residuals z: the error is (mean |z|^4 - |R|^2) / n.
+  double ledoit_wolf() const {
+    if (!source_.has_rows()) {
+      fail(ErrorCode::invalid_option,
+           "Ledoit-Wolf shrinkage needs fourth powers, which moments lack; use Shrinkage::oas(), or fit from "
+           "the rows");
+    }
+    const double excess = source_.fourth_powers(pooled_, standardize_) * source_.groups().count() - norm_;
+    return amount(excess > canceled_share * norm_ ? excess / rows_ : 0);
   }
-  Vector shares = filled(rows->rows(), 0);  // w |z|^2 / n
-  if (pooled.spread().is_wide()) {
-    shares = diagonal_of(pooled.gram());
-  } else {
-    Index row = 0;
-    rows->for_each_block(pooled.pooled(), &pooled.scaling().factors, [&](View<double> block) {
-      for (Index i = 0; i < block.cols; ++i) shares(row++) = squared_norm({block.address(0, i), block.rows});
-    });
-  }
-  const double n = pooled.spread().statistic().count();
-  double fourth = 0;
-  for (Index i = 0; i < shares.size(); ++i) {
-    if (rows->weight(i) > 0) fourth += shares(i) * shares(i) / rows->weight(i) * n;
-  }
-  const double norm = squared_correlations(pooled);
-  const auto p = static_cast<double>(pooled.scaling().size());
-  return intensity(fourth - norm > 1e-10 * norm ? (fourth - norm) / n : 0, norm - p, p);
-}
 
-/// Chen, Wiesel, Eldar and Hero (2010), without their terms in 2 / p, as in scikit-learn.
-inline double oas(const Factorizer& pooled) {
-  const double norm = squared_correlations(pooled);
-  const auto p = static_cast<double>(pooled.scaling().size());
-  return intensity((norm + p * p) / (pooled.spread().statistic().count() + 1), norm - p, p);
-}
+  /// Chen, Wiesel, Eldar and Hero (2010), without their terms in 2 / p, as in scikit-learn.
+  double oas() const { return amount((norm_ + square(features_)) / (rows_ + 1)); }
+
+  /// If all residuals lie on one line, Ledoit-Wolf gives 0, which mends nothing.
+  double automatic() const {
+    const double preferred = source_.has_rows() ? ledoit_wolf() : 0;
+    return preferred > 0 ? preferred : oas();
+  }
+
+ private:
+  double amount(double error) const {
+    if (features_ < 2) return 0;
+    const double distance = norm_ - features_;
+    return distance <= error ? 1 : std::max(error / distance, 0.0);
+  }
+
+  const CovarianceSource& source_;
+  const PoolingWeights& pooled_;
+  const Scaling& standardize_;
+  double rows_;
+  double features_;
+  double norm_;  // |R|^2, summed over all entries.
+};
 
 /// The amount that the caller asked for. Automatic shrinkage starts from none.
-inline double requested_shrinkage(const Shrinkage& shrinkage, const Factorizer& pooled) {
-  if (shrinkage.method() == Shrinkage::Method::ledoit_wolf) return ledoit_wolf(pooled);
-  return shrinkage.method() == Shrinkage::Method::oas ? oas(pooled) : shrinkage.amount();
-}
-
-/// The amount for too few rows. If all residuals lie on one line, Ledoit-Wolf gives 0, which mends nothing.
-inline double rescuing_shrinkage(const Factorizer& pooled) {
-  const double amount = pooled.spread().rows() != nullptr ? ledoit_wolf(pooled) : 0;
-  return amount > 0 ? amount : oas(pooled);
+inline double requested_shrinkage(const Shrinkage& shrinkage, const CovarianceSource& source,
+                                  const PoolingWeights& pooled, const Scaling& standardize) {
+  const Shrinkage::Method method = shrinkage.method();
+  if (method == Shrinkage::Method::automatic || method == Shrinkage::Method::fixed) return shrinkage.amount();
+  // Weights count rows here, unless they are so small that they cannot be meant to.
+  const double rows = std::max(source.groups().count(), source.groups().effective_size());
+  const ShrinkageIntensity intensity(source, pooled, standardize, rows);
+  return method == Shrinkage::Method::oas ? intensity.oas() : intensity.ledoit_wolf();
 }
 
 }  // namespace separa::detail

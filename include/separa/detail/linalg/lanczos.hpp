@@ -11,8 +11,8 @@
 #include <optional>
 #include <utility>
 
+#include "separa/detail/linalg/graded_eigen.hpp"
 #include "separa/detail/linalg/krylov.hpp"
-#include "separa/detail/linalg/resolve.hpp"
 
 namespace separa::detail {
 

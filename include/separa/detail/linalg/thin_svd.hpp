@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "separa/detail/linalg/cholesky.hpp"
-#include "separa/detail/linalg/resolve.hpp"
+#include "separa/detail/linalg/graded_eigen.hpp"
 #include "separa/detail/linalg/strips.hpp"
 
 namespace separa::detail {
 
 /// The leading eigenpairs of A' A, which is `gram`.
 inline Axes right_axes(const Strips& a, const Matrix& gram, Index wanted) {
-  const double floor = 16 * epsilon<double> * epsilon<double> * diagonal_of(gram).sum();
-  return resolve(gram, wanted, {filled(a.cols, floor), 8 * epsilon<double>},
-                 [&](const Matrix& directions) { return a.times(directions).gram(); });
+  const double floor = tilt_variance(epsilon<double>, 0) * diagonal_of(gram).sum();
+  return graded_eigen(gram, wanted, {filled(a.cols, floor), summation_error(0)},
+                      [&](const Matrix& directions) { return a.times(directions).gram(); });
 }
 
 /// Drops the pairs whose part of A is no larger than the input's rounding. `floors` has one variance a row.

@@ -2,6 +2,9 @@
 // doubles at 1. The sizes at which one route gives way to another are in kernel/sizes.hpp.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "separa/detail/matrix.hpp"
 
 namespace separa::detail {
@@ -78,7 +81,110 @@ inline constexpr double float_block_error = 32 * epsilon<float>;
 
 // ---- Rank, and the digits of a scatter matrix ----
 
+/// The relative error of a sum of products over n rows: a few eps for centering and multiplying, and a random
+/// walk over the additions, of which blocking leaves one in sixteen or fewer to a long sum.
+inline double summation_error(double rows) { return epsilon<double> * (8 + std::sqrt(rows) / 4); }
+
+/// An eigensolver's values are within this share of the largest: a modest multiple of eps (LAPACK's p(n)).
+inline constexpr double eigenvalue_error = 16 * epsilon<double>;
+
+/// So one eigenproblem resolves the values down to this share of the largest, to nine or ten digits.
+inline constexpr double resolved_share = 1e-6;
+
+/// A direction keeps enough digits in a matrix with this relative error if its variance is this share of what
+/// uncorrelated features would give: nine or ten digits after sums in double, and four after sums in float.
+inline double trusted_share(double noise) { return std::max(resolved_share, 1e4 * noise); }
+
+/// The most that independent errors of size `noise` move an eigenvalue of a correlation matrix. Their matrix
+/// has a norm near 2 noise sqrt(size), by the semicircle law; this is twice that, and more for a small one.
+inline double matrix_error(double noise, Index size) {
+  return 4 * noise * (1 + std::sqrt(static_cast<double>(size)));
+}
+
+/// A variance is held to be real at this multiple of what rounding is expected to give: 4 sigma.
+inline constexpr double rounding_margin = 16;
+
+/// The same limit for a variance that is measured on the rows, along a direction that came from such a
+/// matrix. graded_eigen.hpp derives the amplification, and the 1 is the rounding of the direction's own
+/// entries.
+inline double tilt_variance(double noise, double amplification) {
+  return rounding_margin * noise * noise * (1 + amplification);
+}
+
+/// That false variance may stay in a real one of which it is at most this share, since it is a 4 sigma bound.
+inline constexpr double harmless_tilt = 1e-5;
+
+// ---- Weights ----
+
+/// The reciprocal of a smaller total weight would near overflow, so its group counts as empty.
+inline constexpr double least_weight = 1e-300;
+
+/// Weights that are meant to sum to a whole number may miss it by this much, if they were rounded to float.
+inline constexpr double weight_sum_error = 1e-6;
+
+/// Two sums of the same weights, in any order, agree to this share: sqrt(n) eps, for any n that can be read.
+inline constexpr double rereading_error = 1e-9;
+
+/// The fresh share of a forgetting stream's weight is a difference from 1. Below this it has too few digits
+/// to be divided by.
+inline constexpr double least_fresh_share = 1e-3;
+
+/// A variance that fades below this is set to 0, so that it never reaches `least_variance`. It is below the
+/// 1e-300 that the documented range of the data allows.
+inline constexpr double least_fading_variance = 1e-302;
+
 // ---- Covariances and classifiers ----
+
+/// Rounding the input moves a value by up to eps / 2 of its size, and the arithmetic that made it by a few
+/// times that. A standard deviation of this many eps of the values' size is therefore no spread at all.
+inline constexpr double rounding_units = 2;
+
+/// R and spreadsheets write 15 digits, which moves a value by up to this share of its size.
+inline constexpr double printed_rounding = 5e-15;
+
+/// A direction is faint if its variance is below this share of what its features would give it if they were
+/// uncorrelated. That is a standard deviation of 1e-4, the `tol` of MASS's `lda` and of scikit-learn's.
+inline constexpr double faint_variance = 1e-8;
+
+/// The classes differ along a faint direction if a chi-square statistic passes this many standard deviations
+/// on Wilson and Hilferty's scale. That is a level of 1e-6, to within a factor of 2 from 1 degree of freedom
+/// up.
+inline constexpr double faint_significance = 4.6;
+
+/// A class is singular along a faint direction where its variance is below this share of the pooled one.
+/// Otherwise all the classes are about as faint there, and the direction was kept for its means.
+inline constexpr double collapsed_variance = 1e-4;
+
+/// What separates the classes has no variance within them, and is given a standard deviation so that the
+/// coefficients stay finite. It is this share of the deviation between classes, which leaves a float half its
+/// digits for the other features...
+inline constexpr double separator_deviation = 1e-4;
+/// ...but at least this multiple of the input's rounding, and at most this fraction of the smallest gap
+/// between two classes, so that neither rounding nor the other features can outweigh it.
+inline constexpr double separator_clearance = 100;
+
+/// A stream's feature is constant in a class once the rows in which it varied have faded to this share of
+/// their weight. Its variance has then fallen as far, which is worth log(100) / 2 = 2.3 on the class's every
+/// score.
+inline constexpr double quiet_in_class = 1e-2;
+
+/// The same for all classes at once, where the faded variance does no harm until its root nears a float's
+/// rounding. `Statistic::recency` is itself good to about 1e-13.
+inline constexpr double quiet_in_all = 1e-10;
+
+/// A sum of variances that misses its fraction of the total by less has reached it: p eps, for p in
+/// thousands.
+inline constexpr double fraction_error = 1e-12;
+
+/// A difference below this share of its terms is taken for 0. They are sums of up to p^2 squares, so each may
+/// be off by far more than eps.
+inline constexpr double canceled_share = 1e-10;
+
+/// A variance below this has underflowed: it is a subnormal number with 13 digits or fewer.
+inline constexpr double least_variance = 1e-310;
+
+/// A matrix in other units serves if the factor between them is this far from the ends of a double's range.
+inline constexpr double least_rescaling = 1e-100;
 
 // ---- Scoring ----
 

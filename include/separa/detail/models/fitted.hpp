@@ -24,28 +24,28 @@ struct Fitted {
   }
 };
 
-/// `data` is what `estimate` takes before the recipe.
-template <class Label, class... Data>
-Fitted<Label> fit_classes(const std::vector<Label>& classes, const std::vector<double>& priors, Recipe recipe,
-                          const Data&... data) {
-  recipe.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
-  auto result = estimate(data..., recipe);
+/// `data` is what `estimate` takes before the settings.
+template <class Label, class Settings, class... Data>
+Fitted<Label> fit_classes(const std::vector<Label>& classes, const std::vector<double>& priors,
+                          Settings settings, const Data&... data) {
+  settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
+  auto result = estimate(data..., settings);
   Vector checked = checked_priors(priors, result->counts);
   return {classes, std::move(result), std::move(checked)};
 }
 
-template <class Derived, class Labels, class Weights>
-Fitted<LabelOf<Labels>> fit_from(Recipe recipe, const std::vector<double>& priors,
+template <class Settings = LinearSettings, class Derived, class Labels, class Weights>
+Fitted<LabelOf<Labels>> fit_from(Settings settings, const std::vector<double>& priors,
                                  const Eigen::DenseBase<Derived>& X, const Labels& y,
                                  const Weights& weights) {
   const LabeledData<Derived, Labels> data(X, y, weights);
-  return fit_classes(data.classes(), priors, std::move(recipe), data.sample(), size_of(data.classes()));
+  return fit_classes(data.classes(), priors, std::move(settings), data.sample(), size_of(data.classes()));
 }
 
-template <class Label, Scatter Kind>
-Fitted<Label> fit_from(Recipe recipe, const std::vector<double>& priors,
+template <class Settings = LinearSettings, class Label, Scatter Kind>
+Fitted<Label> fit_from(Settings settings, const std::vector<double>& priors,
                        const LabeledMoments<Label, Kind>& moments) {
-  return fit_classes(moments.classes(), priors, std::move(recipe), moments.statistic());
+  return fit_classes(moments.classes(), priors, std::move(settings), moments.statistic(), RowReader());
 }
 
 /// Classes whose parameters are known. Here the priors follow the order in which the classes are given.
@@ -60,10 +60,12 @@ Fitted<Label> fit_known(const std::vector<Label>& classes, const Eigen::DenseBas
   for (Index k = 0; k < given.size(); ++k) {
     at(ascending, position_of<Label>(moments.classes(), at(classes, k))) = given(k);
   }
-  Recipe recipe{Shrinkage::none(), Divisor::maximum_likelihood};
-  if constexpr (Kind == Scatter::per_class) recipe.pooling = Pooling::none();
-  recipe.known = true;
-  return fit_from(std::move(recipe), ascending, moments);
+  std::conditional_t<Kind == Scatter::per_class, QuadraticSettings, LinearSettings> settings;
+  if constexpr (Kind == Scatter::per_class) settings.pooling = Pooling::none();
+  settings.shrinkage = Shrinkage::none();
+  settings.divisor = Divisor::maximum_likelihood;
+  settings.known = true;
+  return fit_from(std::move(settings), ascending, moments);
 }
 
 }  // namespace separa::detail

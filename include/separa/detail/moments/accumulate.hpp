@@ -79,7 +79,10 @@ void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& s
 
 template <class T, class Source>
 void accumulate(Statistic& statistic, const Sample<Source>& sample) {
+  const Scratch<double> before(statistic.groups());
+  std::copy_n(statistic.counts.data(), statistic.groups(), before.data());
   accumulate_into<T>(&statistic, 1, sample);
+  statistic.tally_weights(before.data(), sample);
   statistic.rows += sample.X.rows;
 }
 

@@ -20,12 +20,13 @@ void require_finite_if_weightless(const Sample<T>& sample) {
 }
 
 /// Names the cause if the sums over the sample are not finite. Only then are the cells inspected.
-template <class T>
-void require_sound(const Statistic& statistic, const Sample<T>& sample) {
+template <class AnyStatistic, class T>
+void require_sound(const AnyStatistic& statistic, const Sample<T>& sample) {
   require_finite_if_weightless(sample);
-  if (statistic.broken_feature() < 0) return;
+  const Index broken = statistic.broken_feature();
+  if (broken < 0) return;
   require_finite(sample.X);
-  statistic.require_in_range();
+  Statistic::overflowed(broken);
 }
 
 /// Whether squares of the data may have left the range of a float.
@@ -81,8 +82,9 @@ void add_row(Statistic& statistic, const View<T>& x, Index group, double weight)
     for (Index j = 0; j < features; ++j) statistic.origins(j, group) = static_cast<double>(x(j, 0));
     std::fill_n(&statistic.offsets(0, group), features, 0.0);
     statistic.counts(group) = weight;
+    statistic.mean_weights(group) = weight > 0 ? weight : 1;
   } else {
-    statistic.absorb(group, step.data(), weight);
+    statistic.absorb(group, step.data(), weight, weight);
   }
   ++statistic.rows;
   statistic.input_epsilon = std::max(statistic.input_epsilon, epsilon<T>);
@@ -107,6 +109,7 @@ bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
 template <class Visit>
 void for_each_array(Statistic& statistic, const Visit& visit) {
   visit(statistic.counts.data(), statistic.counts.size());
+  visit(statistic.mean_weights.data(), statistic.counts.size());
   visit(statistic.origins.data(), statistic.origins.size());
   visit(statistic.offsets.data(), statistic.offsets.size());
   for (Matrix& scatter : statistic.scatters) visit(scatter.data(), scatter.size());

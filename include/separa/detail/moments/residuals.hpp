@@ -13,7 +13,7 @@
 namespace separa::detail {
 
 /// A covariance as a combination of class scatters: `all` times their sum, plus `own` times that of `group`.
-struct Mix {
+struct PoolingWeights {
   double all = 0;
   Index group = 0;
   double own = 0;
@@ -43,7 +43,7 @@ class Residuals {
   };
 
   template <class T>
-  Residuals(const Sample<T>& sample, const Statistic& means)
+  Residuals(const Sample<T>& sample, const GroupMeans& means)
       : labels_{{nullptr, sample.X.rows, sample.X.cols, 0, 0, nullptr}, sample.codes, sample.weights},
         means_(means),
         read_([X = sample.X](const Tile& tile, Matrix& buffer, kernel::Lookahead* next) {
@@ -64,19 +64,19 @@ class Residuals {
     return read_(tile, buffer, next);
   }
 
-  /// Lists the rows of a tile, each with the root of its share of `mix`.
-  void list(const Tile& tile, const Mix& mix, Members& members) const {
+  /// Lists the rows of a tile, each with the root of its share of `weights`.
+  void list(const Tile& tile, const PoolingWeights& weights, Members& members) const {
     members.resize(static_cast<std::size_t>(tile.rows));
     for (Index i = 0; i < tile.rows; ++i) {
       const Index k = code(tile.row + i);
-      at(members, i) = {i, k, std::sqrt(weight(tile.row + i) * mix.of(k))};
+      at(members, i) = {i, k, std::sqrt(weight(tile.row + i) * weights.of(k))};
     }
   }
 
   /// The same for all rows, in the order that is quickest to make.
-  Members by_class(const Mix& mix) const {
+  Members by_class(const PoolingWeights& weights) const {
     Members members;
-    list({0, rows(), 0, 0}, mix, members);
+    list({0, rows(), 0, 0}, weights, members);
     std::sort(members.begin(), members.end(), [](const kernel::Member& a, const kernel::Member& b) {
       return a.code != b.code ? a.code < b.code : a.column < b.column;
     });
@@ -94,8 +94,8 @@ class Residuals {
                                  target.stride});
   }
 
-  /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `mix`.
-  void for_each_block(const Mix& mix, const Vector* factors,
+  /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `weights`.
+  void for_each_block(const PoolingWeights& weights, const Vector* factors,
                       const std::function<void(View<double>)>& visit) const {
     Matrix block(features(), std::min(rows(), block_depth));
     Matrix buffer;
@@ -104,10 +104,10 @@ class Residuals {
       Index used = 0;
       while (row < rows() && used < block.cols()) {
         Index run = 0;
-        while (row + run < rows() && used + run < block.cols() && mix.of(code(row + run)) != 0) ++run;
+        while (row + run < rows() && used + run < block.cols() && weights.of(code(row + run)) != 0) ++run;
         const Tile tile{row, run, 0, features()};
         if (run > 0) {
-          list(tile, mix, members);
+          list(tile, weights, members);
           make(tile, read(tile, buffer), members, {&block(0, used), features()}, factors);
         }
         used += run;
@@ -115,16 +115,6 @@ class Residuals {
       }
       visit(view(block).middle_cols(0, used));
     }
-  }
-
-  /// U' C U for the covariance C of `mix`, from the rows' own scores along U.
-  Matrix covariance_along(const Matrix& directions, const Mix& mix) const {
-    Matrix sum = zeros(directions.cols(), directions.cols());
-    for_each_block(mix, nullptr, [&](View<double> block) {
-      rank_update(sum.data(), sum.rows(), view(multiply(block.transposed(), view(directions))).transposed());
-    });
-    mirror_lower(sum);
-    return sum;
   }
 
  private:
@@ -146,7 +136,7 @@ class Residuals {
   }
 
   Sample<double> labels_;  // The shape, codes and weights, without the values.
-  const Statistic& means_;
+  const GroupMeans& means_;
   std::function<View<double>(const Tile&, Matrix&, kernel::Lookahead*)> read_;
   std::function<Index(Index)> group_of_;
 };

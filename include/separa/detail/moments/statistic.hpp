@@ -3,99 +3,65 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <vector>
 
 #include "separa/detail/linalg/product.hpp"
+#include "separa/detail/moments/group_means.hpp"
 #include "separa/kernel/welford.hpp"
-#include "separa/options.hpp"
 
 namespace separa::detail {
 
-/// Which scatter matrices a statistic holds. One with none describes wide data, and cannot grow.
-enum class Scatter { none, pooled, per_class };
+/// Which scatter matrices a statistic holds.
+enum class Scatter { pooled, per_class };
 
-/// Moves as much of `offset` into `origin` as T can hold. Their sum is unchanged.
-template <class T>
-void settle(T& origin, double& offset) {
-  // volatile keeps -ffast-math from canceling the rounding error that this is here to keep.
-  const volatile T moved = static_cast<T>(static_cast<double>(origin) + offset);
-  offset -= static_cast<double>(moved) - static_cast<double>(origin);
-  origin = moved;
-}
+struct Statistic : GroupMeans {
+  Scatter kind;
+  std::vector<Matrix> scatters;          ///< Only their lower triangles count.
+  double sum_epsilon = epsilon<double>;  ///< Of the arithmetic that formed the scatter.
+  /// Empty, unless the weights were scaled. Let each row's share of a sum be multiplied once more by every
+  /// factor that has scaled it: this is what the sum would lose. It has a column for each scatter, which
+  /// holds that of each diagonal entry and last that of the weight. New rows leave it as it is.
+  Matrix faded;
 
-struct Statistic {
-  Scatter kind = Scatter::pooled;
-  Vector counts;                 ///< Each group's total weight.
-  Matrix origins;                ///< p x K. A mean is origin + offset, which keeps the digits of a huge one.
-  Matrix offsets;                ///< p x K.
-  std::vector<Matrix> scatters;  ///< Only their lower triangles count.
-  Matrix squares;                ///< p x K. With no scatter matrices, their diagonals.
-  std::shared_ptr<Matrix> residuals;  ///< p x n. With no scatter matrices, perhaps sqrt(w) (x - m_k).
-  Matrix gram;  ///< With no scatter matrices, perhaps Z' diag(gram_factors)^2 Z for those residuals Z.
-  Vector gram_factors;
-  std::int64_t rows = 0;                   ///< How many were added, whatever their weight.
-  double input_epsilon = epsilon<double>;  ///< Of the coarsest input.
-  double sum_epsilon = epsilon<double>;    ///< Of the arithmetic that formed the scatter.
-
-  Statistic(Scatter scatter, Index features, Index groups) : kind(scatter) {
-    if (features < 1) fail(ErrorCode::size_mismatch, "there must be at least 1 feature, not ", features);
-    const Index matrices = kind == Scatter::per_class ? groups : kind == Scatter::pooled ? 1 : 0;
-    if (kind != Scatter::none) require_room(std::max<Index>(matrices, 1), features, remedy(groups));
-    counts = filled(groups, 0);
-    origins = zeros(features, groups);
-    offsets = zeros(features, groups);
-    scatters = std::vector<Matrix>(static_cast<std::size_t>(matrices));
+  Statistic(Scatter scatter, Index features, Index groups)
+      : GroupMeans(with_room(scatter, features, groups), groups),
+        kind(scatter),
+        scatters(static_cast<std::size_t>(kind == Scatter::per_class ? groups : 1)) {
     for (Matrix& matrix : scatters) matrix = zeros(features, features);
-  }
-
-  Index features() const { return origins.rows(); }
-  Index groups() const { return origins.cols(); }
-  double count() const { return counts.sum(); }
-  Matrix means() const {
-    Matrix result = origins;
-    add_scaled(result, 1, offsets);
-    return result;
   }
 
   Matrix& scatter_of(Index group) { return at(scatters, kind == Scatter::per_class ? group : 0); }
 
-  /// A point at the overall mean, to rounding.
-  Vector center() const {
-    Vector shift = filled(features(), 0);
-    if (groups() == 0) return shift;
-    const double total = count();
-    for (Index k = 0; k < groups(); ++k) {
-      const double share = counts(k) / total;
-      for (Index j = 0; j < features(); ++j) {
-        shift(j) += share * ((origins(j, k) - origins(j, 0)) + offsets(j, k));
-      }
-    }
-    add_scaled(shift, 1, origins.col(0));
-    return shift;
-  }
-
-  /// The means as seen from a point near them, with all their digits.
-  Matrix deviations(const Vector& point) const {
-    Matrix result = origins;
-    for (Index k = 0; k < groups(); ++k) add_scaled(result.col(k), -1, point);
-    add_scaled(result, 1, offsets);
-    return result;
-  }
-
-  /// sum_k mix_k W_k, both triangles. A pooled scatter takes mix_0.
-  Matrix mixed_scatter(const Vector& mix) const {
+  /// sum_k factors_k W_k, both triangles. A pooled scatter takes factors_0.
+  Matrix mixed_scatter(const Vector& factors) const {
     Matrix sum = zeros(features(), features());
     for (Index k = 0; k < size_of(scatters); ++k) {
-      if (mix(k) != 0) add_scaled(sum, mix(k), at(scatters, k));
+      if (factors(k) != 0) add_scaled(sum, factors(k), at(scatters, k));
     }
     mirror_lower(sum);
     return sum;
   }
 
   /// The relative error to expect in a scatter's entries.
-  double noise() const {
-    return std::max(sum_epsilon, epsilon<double> * (8 + std::sqrt(static_cast<double>(rows)) / 4));
+  double noise() const { return std::max(sum_epsilon, summation_error(static_cast<double>(rows))); }
+
+  void track_fading() {
+    if (faded.size() == 0) faded = zeros(features() + 1, size_of(scatters));
+  }
+
+  /// How recent the rows are that feature j's scatter comes from, in scatters [first, end): about 1 if they
+  /// are like the others, and falling towards 0 once the feature stops varying in a stream that forgets.
+  double recency(Index j, Index first, Index end) const {
+    if (faded.size() == 0) return 1;
+    double squares = 0, faded_squares = 0, weight = 0, faded_weight = 0;
+    for (Index s = first; s < end; ++s) {
+      squares += at(scatters, s)(j, j);
+      faded_squares += faded(j, s);
+      weight += weight_in(s);
+      faded_weight += faded(features(), s);
+    }
+    const double fresh = 1 - faded_weight / weight;
+    return squares > 0 && fresh > least_fresh_share ? (1 - faded_squares / squares) / fresh : 1;
   }
 
   /// The first feature whose sums are NaN or overflowed, or -1.
@@ -119,9 +85,14 @@ struct Statistic {
   }
 
   /// Joins a point of some weight to a group: Welford's update. `step` is the point minus the group's mean.
-  /// The point may bring a scatter of its own.
-  void absorb(Index group, const double* step, double weight, const double* scatter = nullptr) {
+  /// The point may stand for many rows, with their mean weight and their scatter.
+  void absorb(Index group, const double* step, double weight, double mean_weight,
+              const double* scatter = nullptr) {
     const double share = weight / (counts(group) + weight);
+    if (mean_weight != mean_weights(group)) {
+      mean_weights(group) =
+          counts(group) / (counts(group) + weight) * mean_weights(group) + share * mean_weight;
+    }
     kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data(), share,
                                  &offsets(0, group), scatter});
     counts(group) += weight;
@@ -140,13 +111,20 @@ struct Statistic {
         copy_to(origins.col(to), other.origins.col(k));
         copy_to(offsets.col(to), other.offsets.col(k));
         counts(to) = other.counts(k);
+        mean_weights(to) = other.mean_weights(k);
         if (per_class) add_scaled(scatter_of(to), 1, at(other.scatters, k));
       } else {
         for (Index j = 0; j < features(); ++j) {
           step[j] = (other.origins(j, k) - origins(j, to)) + (other.offsets(j, k) - offsets(j, to));
         }
-        absorb(to, step.data(), other.counts(k), per_class ? at(other.scatters, k).data() : nullptr);
+        absorb(to, step.data(), other.counts(k), other.mean_weights(k),
+               per_class ? at(other.scatters, k).data() : nullptr);
       }
+    }
+    if (other.faded.size() > 0) track_fading();
+    for (Index s = 0; s < other.faded.cols(); ++s) {
+      if (other.weight_in(s) == 0) continue;
+      add_scaled(faded.col(kind == Scatter::per_class ? place(s) : 0), 1, other.faded.col(s));
     }
     rows += other.rows;
     input_epsilon = std::max(input_epsilon, other.input_epsilon);
@@ -171,10 +149,14 @@ struct Statistic {
     if (!is_finite(largest * factor)) {
       fail(ErrorCode::out_of_range, "scaling the moments by ", factor, " overflows");
     }
-    for (Matrix& scatter : scatters) scale_by(scatter, factor);
-    for (Index k = 0; k < groups(); ++k) counts(k) = counts(k) * factor < 1e-300 ? 0 : counts(k) * factor;
     // Old rows fade, and the mean drifts.
     for (Index i = 0; i < origins.size(); ++i) settle(origins(i), offsets(i));
+    track_fading();
+    for (Index s = 0; s < size_of(scatters); ++s) fade(s, factor);
+    for (Index k = 0; k < groups(); ++k) {
+      counts(k) = counts(k) * factor < least_weight ? 0 : counts(k) * factor;
+      mean_weights(k) = counts(k) > 0 ? mean_weights(k) * factor : 1;
+    }
   }
 
   static const char* remedy(Index groups) {
@@ -182,20 +164,34 @@ struct Statistic {
                ? "use fewer features or classes (a continuous target must be binned), or LDA, which holds one"
                : "use fewer features, or fit from the rows, which needs none when features outnumber rows";
   }
-};
 
-/// What a scatter about `means` fitted means is divided by.
-inline double degrees_of_freedom(double count, Index means, Divisor divisor) {
-  if (count <= 0) fail(ErrorCode::too_few_rows, "there are no rows to fit, or all their weights are 0");
-  if (divisor == Divisor::maximum_likelihood) return count;
-  const double freedom = count - static_cast<double>(means);
-  if (freedom <= 1e-6 * count && freedom < 0.5) {  // Weights meant to sum to 1 may miss it by rounding.
-    fail(ErrorCode::too_few_rows, "rows of total weight ", count, " leave no degrees of freedom after ",
-         means, means == 1 ? " mean" : " class means",
-         "; add rows, rescale the weights so that they count rows, or use Divisor::maximum_likelihood",
-         means > 2 ? " (if the labels are a continuous target, bin them into classes)" : "");
+ private:
+  static Index with_room(Scatter scatter, Index features, Index groups) {
+    require_room(scatter == Scatter::per_class ? std::max<Index>(groups, 1) : 1, features, remedy(groups));
+    return features;
   }
-  return freedom;
-}
+
+  double weight_in(Index s) const { return kind == Scatter::per_class ? counts(s) : count(); }
+
+  /// Scales scatter s. A feature that has stopped varying becomes constant before its squares underflow.
+  void fade(Index s, double factor) {
+    Matrix& scatter = at(scatters, s);
+    const double weight = weight_in(s);
+    const double again = std::min(factor, 1.0);
+    for (Index j = 0; j <= features(); ++j) {
+      const double sum = j < features() ? scatter(j, j) : weight;
+      faded(j, s) = factor * ((1 - again) * sum + again * faded(j, s));
+      if (j == features() || sum == 0 || sum * factor > least_fading_variance * weight) continue;
+      for (Index i = 0; i < features(); ++i) scatter(i, j) = scatter(j, i) = 0;
+      faded(j, s) = 0;
+      for (Index k = 0; k < groups(); ++k) {
+        if (kind == Scatter::per_class && k != s) continue;
+        offsets(j, k) = 0;
+        if (std::abs(origins(j, k)) < least_safe_length) origins(j, k) = 0;
+      }
+    }
+    scale_by(scatter, factor);
+  }
+};
 
 }  // namespace separa::detail

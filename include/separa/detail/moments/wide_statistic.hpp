@@ -20,13 +20,34 @@ enum class Extras {
   residuals           ///< That, and the residuals themselves.
 };
 
+/// In place of the scatter matrices, their diagonals. It cannot grow.
+struct WideStatistic : GroupMeans {
+  Matrix squares;                     ///< p x K.
+  std::shared_ptr<Matrix> residuals;  ///< Perhaps Z, whose n columns are sqrt(w) (x - m_k).
+  Matrix gram;                        ///< Perhaps Z' diag(gram_factors)^2 Z.
+  Vector gram_factors;
+
+  WideStatistic(Index features, Index groups)
+      : GroupMeans(features, groups), squares(zeros(features, groups)) {}
+
+  /// The first feature whose sums are NaN or overflowed, or -1.
+  Index broken_feature() const {
+    for (Index j = 0; j < features(); ++j) {
+      double sum = 0;
+      for (Index k = 0; k < groups(); ++k) sum += std::abs(offsets(j, k));
+      if (!is_finite(sum)) return j;
+    }
+    return is_finite(count()) ? -1 : 0;
+  }
+};
+
 template <class T>
 class WidePass {
  public:
   WidePass(const Sample<T>& sample, Index groups, Extras extras)
       : X_(sample.X),
         extras_(extras),
-        result_(Scatter::none, X_.cols, groups),
+        result_(X_.cols, groups),
         rows_(sample, result_),
         first_rows_(static_cast<std::size_t>(groups), -1) {
     for (Index i = 0; i < X_.rows; ++i) {
@@ -34,13 +55,13 @@ class WidePass {
       if (result_.counts(k) == 0 && sample.weight(i) > 0) at(first_rows_, k) = i;
       result_.counts(k) += sample.weight(i);
     }
-    result_.squares = zeros(X_.cols, groups);
+    result_.tally_weights(nullptr, sample);
     result_.rows = X_.rows;
     result_.input_epsilon = epsilon<T>;
     if (extras == Extras::residuals) result_.residuals = std::make_shared<Matrix>(allocate(X_.cols, X_.rows));
   }
 
-  Statistic run() && {
+  WideStatistic run() && {
     if (extras_ != Extras::none) {
       result_.gram_factors.resize(X_.cols);
       const Residuals::Members members = rows_.by_class({1});
@@ -123,15 +144,15 @@ class WidePass {
 
   View<T> X_;
   Extras extras_;
-  Statistic result_;
+  WideStatistic result_;
   Residuals rows_;
   std::vector<Index> first_rows_;  // Of each class, among those with weight.
 };
 
 /// The statistic of data too wide for a scatter matrix.
 template <class T>
-Statistic wide_statistic(const Sample<T>& sample, Index groups, Extras extras = Extras::none) {
-  Statistic result = WidePass<T>(sample, groups, extras).run();
+WideStatistic wide_statistic(const Sample<T>& sample, Index groups, Extras extras = Extras::none) {
+  WideStatistic result = WidePass<T>(sample, groups, extras).run();
   require_sound(result, sample);
   return result;
 }

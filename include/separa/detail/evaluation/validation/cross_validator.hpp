@@ -16,21 +16,21 @@ namespace separa::detail {
 template <class Rule, class T>
 class CrossValidator {
   using Real = RealOf<T>;
+  static constexpr Scatter scatter = Plan<Rule>::Settings::scatter;
 
  public:
-  CrossValidator(const Sample<T>& sample, Index classes, Scatter scatter, VectorOf<std::uint32_t> folds,
-                 Index count)
+  CrossValidator(const Sample<T>& sample, Index classes, VectorOf<std::uint32_t> folds, Index count)
       : sample_(sample),
         classes_(classes),
         count_(count),
         matrices_(scatter == Scatter::per_class ? classes : 1),
         order_(std::move(folds), sample.codes, count, may_sum() ? classes : 1, chunk_length()) {
-    if (may_sum()) sum_folds(scatter);
+    if (may_sum()) sum_folds();
     if (moments_.empty()) require_finite(sample.X);
   }
 
   /// The held-out posteriors, n x K.
-  MatrixOf<Real> run(Plan plan) {
+  MatrixOf<Real> run(Plan<Rule> plan) {
     auto posteriors = allocate<MatrixOf<Real>>(sample_.X.rows, classes_);
     // Models wait until a pass over the rows can serve several, as far as memory allows.
     const double batch = moments_.empty() ? 1 : kernel::most_waiting_model_bytes / statistic_bytes();
@@ -46,7 +46,7 @@ class CrossValidator {
     if (moments_.empty()) {
       for (Index fold = 0; fold < count_; ++fold) fit(fold, nullptr);
     } else {
-      Statistic none(plan.scatter(), sample_.X.cols, classes_);
+      Statistic none(scatter, sample_.X.cols, classes_);
       for_each_complement(
           none, 0, count_,
           [&](Statistic& sum, Index first, Index end) {
@@ -84,7 +84,7 @@ class CrossValidator {
   Index parts() const { return part_count(static_cast<double>(sample_.X.rows) * statistic_bytes() / 8); }
 
   /// One pass serves all folds. Keeps no moments if a fold leaves too few rows.
-  void sum_folds(Scatter scatter) {
+  void sum_folds() {
     const Index rows = sample_.X.rows;
     moments_.assign(static_cast<std::size_t>(count_), Statistic(scatter, sample_.X.cols, classes_));
     accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, order_.groups()},
@@ -98,15 +98,12 @@ class CrossValidator {
     if (!enough) moments_.clear();
   }
 
-  /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first,
-  /// which are no use to Ledoit-Wolf.
-  void confirm(Plan& plan, Statistic others, Index fold) const {
-    if (plan.confirmed || plan.recipe.shrinkage.method() == Shrinkage::Method::ledoit_wolf) return;
-    Recipe recipe = plan.recipe;
-    recipe.tentative = true;
+  /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first.
+  void confirm(Plan<Rule>& plan, Statistic others, Index fold) const {
+    if (plan.confirmed || !plan.may_skip_rows()) return;
     others.merge(at(moments_, fold));
-    const Residuals rows(sample_, others);
-    plan.confirmed = estimate(Spread(others, &rows), recipe)->report;
+    const LinearSettings pooled{plan.settings.shrinkage, plan.settings.divisor};
+    plan.confirmed = estimate(ScatterSource(others, reader_of(Residuals(sample_, others))), pooled)->report;
   }
 
   /// The models are those of the folds from `begin` on. Scattered writes would each wait for memory, so a

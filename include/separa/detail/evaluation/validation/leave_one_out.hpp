@@ -17,7 +17,7 @@ class LeaveOneOut {
   using Real = RealOf<T>;
 
  public:
-  LeaveOneOut(const Sample<T>& sample, Index classes, Plan plan)
+  LeaveOneOut(const Sample<T>& sample, Index classes, Plan<Rule> plan)
       : sample_(sample),
         classes_(classes),
         plan_(std::move(plan)),
@@ -28,7 +28,7 @@ class LeaveOneOut {
     if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
       refit_from_moments(downdate());
     } else {
-      hold_choices(*estimate(sample_, classes_, plan_.recipe));
+      hold_choices(*estimate(sample_, classes_, plan_.settings));
       for (Index row = 0; row < sample_.X.rows; ++row) refit(row, nullptr);
     }
     return std::move(posteriors_);
@@ -39,10 +39,12 @@ class LeaveOneOut {
   void hold_choices(const Estimate& full) {
     const Vector priors = checked_priors(plan_.priors, full.counts);
     plan_.priors.assign(priors.begin(), priors.end());
-    plan_.recipe.shrinkage = Shrinkage::fixed(full.report.shrinkage);
+    plan_.settings.shrinkage = Shrinkage::fixed(full.report.shrinkage);
     if (full.report.second_look) plan_.confirmed = full.report;
-    plan_.recipe.pooling_amounts = full.report.pooling;
-    if (plan_.recipe.pooling) plan_.recipe.pooling = Pooling::automatic();
+    if constexpr (Plan<Rule>::quadratic) {
+      plan_.settings.held = {full.report.pooling, full.added_variances};
+      plan_.settings.pooling = Pooling::automatic();
+    }
   }
 
   /// Whether losing a row is an update of rank one. It also moves the diagonal that shrinkage aims at, the
@@ -55,10 +57,10 @@ class LeaveOneOut {
 
   /// Judges the rows that have a closed form, and marks the others.
   std::vector<char> downdate() {
-    const Statistic statistic = statistic_of(sample_, plan_.scatter(), classes_);
+    const Statistic statistic = statistic_of(sample_, Plan<Rule>::Settings::scatter, classes_);
     const Residuals rows(sample_, statistic);
-    const Spread spread(statistic, &rows);
-    const auto full = estimate(spread, plan_.recipe);
+    const ScatterSource source(statistic, reader_of(rows));
+    const auto full = estimate(source, plan_.settings);
     hold_choices(*full);
     std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
     if (!has_closed_form(full->report)) return marks;
@@ -66,9 +68,25 @@ class LeaveOneOut {
     if constexpr (std::is_same_v<Rule, LinearRule<Real>>) {
       downdate_rows(LinearDowndate(*full, priors), sample_, posteriors_, marks);
     } else {
-      downdate_rows(QuadraticDowndate(spread, plan_.recipe, full, priors), sample_, posteriors_, marks);
+      downdate_rows(QuadraticDowndate(source, plan_.settings, full, priors), sample_, posteriors_, marks);
+      if (plan_.settings.held.is_automatic() && full->report.pooling[0] > 0)
+        mark_sole_variation(statistic, marks);
     }
     return marks;
+  }
+
+  /// Marks each row without which a feature would be constant in its class, and so be given a variance.
+  void mark_sole_variation(const Statistic& statistic, std::vector<char>& marks) const {
+    const Matrix means = statistic.means();
+    for (Index i = 0; i < sample_.X.rows; ++i) {
+      const Index k = sample_.code(i);
+      const double share = (1 - least_remainder) * (1 - 1 / statistic.counts(k));
+      for (Index j = 0; j < sample_.X.cols; ++j) {
+        const double scatter = at(statistic.scatters, k)(j, j);
+        if (scatter > 0 && square(static_cast<double>(sample_.X(i, j)) - means(j, k)) > share * scatter)
+          at(marks, i) = 1;
+      }
+    }
   }
 
   /// Each marked row gets the moments of all others, for O(p^2 log n) a row.
@@ -87,7 +105,7 @@ class LeaveOneOut {
         accumulate<double>(statistic, gather(sample_, &at(rows, first), std::min(length, end - first)));
       }
     };
-    Statistic unmarked(plan_.scatter(), sample_.X.cols, classes_);
+    Statistic unmarked(Plan<Rule>::Settings::scatter, sample_.X.cols, classes_);
     add(unmarked, marked, size_of(rows));
     for_each_complement(unmarked, 0, marked, add,
                         [&](Index i, const Statistic& others) { refit(at(rows, i), &others); });
@@ -103,7 +121,7 @@ class LeaveOneOut {
 
   Sample<T> sample_;
   Index classes_;
-  Plan plan_;
+  Plan<Rule> plan_;
   MatrixOf<Real> posteriors_;
 };
 

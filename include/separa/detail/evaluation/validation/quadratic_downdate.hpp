@@ -25,13 +25,12 @@ inline double log_of_remainder(double remainder) {
 template <class = OnDemand>
 class QuadraticParts {
  public:
-  QuadraticParts(const Spread& spread, Recipe recipe, std::shared_ptr<const Estimate> full,
-                 const Vector& priors, double lost)
+  QuadraticParts(const CovarianceSource& source, QuadraticSettings settings,
+                 std::shared_ptr<const Estimate> full, const Vector& priors, double lost)
       : halves_(priors.size()), losses_(priors.size()), constants_(log_priors<double>(priors)) {
-    std::vector<double>& amounts = recipe.pooling_amounts;
-    amounts = full->report.pooling;
+    std::vector<double>& amounts = settings.held.amounts;
     for (Index k = 0; k < priors.size(); ++k) {
-      const double freedom = full->counts(k) - (recipe.divisor == Divisor::unbiased ? 1 : 0);
+      const double freedom = full->counts(k) - (settings.divisor == Divisor::unbiased ? 1 : 0);
       const double amount = freedom > 0 ? at(amounts, k) : 1;
       const double own = (1 - amount) / std::max(freedom - lost, 1.0);
       const double all = amount / (full->freedom - 1);
@@ -40,8 +39,9 @@ class QuadraticParts {
       losses_(k) = (lost * own + all) / scale;
       constants_(k) -= static_cast<double>(full->report.rank) * std::log(scale) / 2;
       at(amounts, k) = all * full->freedom / scale;
+      if (settings.held.is_automatic()) divide_by(settings.held.added.col(k), scale);
     }
-    estimate_ = amounts == full->report.pooling ? std::move(full) : detail::estimate(spread, recipe);
+    estimate_ = amounts == full->report.pooling ? std::move(full) : detail::estimate(source, settings);
     exact_ = amounts == estimate_->report.pooling;
     for (Index k = 0; k < priors.size(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
   }
@@ -69,10 +69,10 @@ class QuadraticParts {
 template <class = OnDemand>
 class QuadraticDowndate {
  public:
-  QuadraticDowndate(const Spread& spread, const Recipe& recipe, const std::shared_ptr<const Estimate>& full,
-                    const Vector& priors)
-      : own_(spread, recipe, full, priors, 1),
-        others_(spread, recipe, full, priors, 0),
+  QuadraticDowndate(const CovarianceSource& source, const QuadraticSettings& settings,
+                    const std::shared_ptr<const Estimate>& full, const Vector& priors)
+      : own_(source, settings, full, priors, 1),
+        others_(source, settings, full, priors, 0),
         others_rule_(others_.estimate(), priors),
         deletion_factors_(deletion_factors(full->counts, 3)) {
     if (others_.loss(0) == 0) return;

@@ -16,31 +16,36 @@
 
 namespace separa::detail {
 
-/// The options of a fit, for LDA or QDA alike.
+/// The options of a fit, for LDA or QDA alike. `Rule` is how its model scores.
+template <class Rule>
 struct Plan {
-  Recipe recipe;
+  static constexpr bool quadratic =
+      std::is_same_v<Rule, QuadraticRule<float>> || std::is_same_v<Rule, QuadraticRule<double>>;
+  using Settings = std::conditional_t<quadratic, QuadraticSettings, LinearSettings>;
+
+  Settings settings;
   std::vector<double> priors;
   std::optional<Index> components{};
   /// What a second look at all the rows has found, if refits may rely on it.
   std::optional<FitReport> confirmed{};
 
-  explicit Plan(const LdaOptions& options)
-      : recipe{options.shrinkage, options.divisor}, priors(options.priors), components(options.components) {}
-  explicit Plan(const QdaOptions& options)
-      : recipe{options.shrinkage, options.divisor, options.pooling}, priors(options.priors) {}
-
-  Scatter scatter() const { return recipe.pooling ? Scatter::per_class : Scatter::pooled; }
+  /// Whether a fit to moments alone is worth trying: it neither needs the rows nor can fail for want of them.
+  bool may_skip_rows() const {
+    if constexpr (quadratic) {
+      if (settings.pooling.method() == Pooling::Method::fixed && settings.pooling.amount() == 0) return false;
+    }
+    return settings.shrinkage.method() != Shrinkage::Method::ledoit_wolf;
+  }
 };
 
 /// Checks the options against all the data, since a refit sees only a part. The result refers to `classes`.
-template <class Options, class Label, class T>
-Plan checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
-  Plan plan(options);
-  plan.recipe.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
+template <class Rule, class Options, class Label, class T>
+Plan<Rule> checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
+  Plan<Rule> plan{settings_of(options), options.priors};
+  if constexpr (!Plan<Rule>::quadratic) plan.components = options.components;
+  plan.settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
   require_data(X);
-  require_classes(size_of(classes), plan.recipe);
-  const bool wide = is_wide(X.rows, X.cols, size_of(classes), plan.recipe);
-  require_fit_room(size_of(classes), wide ? X.rows : X.cols, plan.recipe);
+  require_fittable(size_of(classes), is_wide(X.rows, X.cols) ? X.rows : X.cols, plan.settings);
   checked_priors(plan.priors, Vector::Ones(size_of(classes)));
   require_discriminants(plan.components, size_of(classes), X.cols);
   return plan;
@@ -78,8 +83,7 @@ inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) 
   };
   const FitReport& report = estimate.report;
   return report.rank == confirmed.rank && report.separating_directions == confirmed.separating_directions &&
-         report.pooling == confirmed.pooling && estimate.classes.size() == report.pooling.size() &&
-         has_digits(estimate.pooled) &&
+         report.shrinkage == confirmed.shrinkage && has_digits(estimate.pooled) &&
          std::all_of(estimate.classes.begin(), estimate.classes.end(), has_digits);
 }
 
@@ -97,7 +101,7 @@ class Refit {
 
  public:
   /// `others` is the statistic of the remaining rows. Without it, they are copied.
-  Refit(const Sample<T>& sample, Index classes, const Plan& plan, const HeldOut& held,
+  Refit(const Sample<T>& sample, Index classes, const Plan<Rule>& plan, const HeldOut& held,
         const Statistic* others) {
     std::vector<Index> rows;
     Vector counts = others != nullptr ? others->counts : Vector::Zero(classes);
@@ -114,17 +118,17 @@ class Refit {
       known_.push_back(static_cast<int>(k));
     }
     const std::vector<double> priors = of_known(plan.priors);
-    require_fittable(counts.sum(), priors, plan.recipe.divisor, held);
+    require_fittable(counts.sum(), priors, plan.settings.divisor, held);
     if (known_.size() == 1) return;
 
-    Recipe recipe = plan.recipe;
-    recipe.pooling_amounts = of_known(recipe.pooling_amounts);
-    recipe.name = [&](Index k) {
-      return plan.recipe.name(at(known_, k)) + ", without " + held.unit + " " + to_text(held.number) + ",";
+    Settings settings = plan.settings;
+    if constexpr (quadratic) settings.held = {of_known(settings.held.amounts), of_known(settings.held.added)};
+    settings.name = [&](Index k) {
+      return plan.settings.name(at(known_, k)) + ", without " + held.unit + " " + to_text(held.number) + ",";
     };
     const auto result = others != nullptr
-                            ? from_moments(sample, *others, held, groups, recipe, plan.confirmed)
-                            : from_rows(sample, rows, groups, recipe);
+                            ? from_moments(sample, *others, held, groups, settings, plan.confirmed)
+                            : from_rows(sample, rows, groups, settings);
     looked_again_ = result->report.second_look;
     const Vector checked = checked_priors(priors, result->counts);
     if constexpr (quadratic) {
@@ -160,12 +164,20 @@ class Refit {
   }
 
  private:
-  static constexpr bool quadratic = std::is_same_v<Rule, QuadraticRule<Real>>;
+  static constexpr bool quadratic = Plan<Rule>::quadratic;
+  using Settings = typename Plan<Rule>::Settings;
 
   /// The entries of the classes that are left, if there are any entries.
   std::vector<double> of_known(const std::vector<double>& values) const {
     std::vector<double> kept;
     for (Index k = 0; !values.empty() && k < size_of(known_); ++k) kept.push_back(at(values, at(known_, k)));
+    return kept;
+  }
+
+  Matrix of_known(const Matrix& columns) const {
+    Matrix kept(columns.rows(), size_of(known_));
+    for (Index k = 0; columns.size() > 0 && k < kept.cols(); ++k)
+      copy_to(kept.col(k), columns.col(at(known_, k)));
     return kept;
   }
 
@@ -184,30 +196,29 @@ class Refit {
   /// The rows stay at hand, so Ledoit-Wolf and the second look work as they do in any fit to rows.
   std::shared_ptr<const Estimate> from_moments(const Sample<T>& sample, const Statistic& others,
                                                const HeldOut& held, const std::vector<Index>& groups,
-                                               const Recipe& recipe,
+                                               const Settings& settings,
                                                const std::optional<FitReport>& confirmed) const {
     std::optional<Statistic> fewer;
     if (size_of(known_) < others.groups()) fewer = others.regrouped(others.kind, size_of(known_), groups);
     const Statistic& statistic = fewer ? *fewer : others;
     if (confirmed) {
-      Recipe trial = recipe;
-      trial.tentative = true;
-      auto quick = estimate(statistic, trial);
+      auto quick = estimate(ScatterSource(statistic), settings);
       if (needs_no_rows(*quick, *confirmed)) return quick;
     }
     Residuals rows(sample, statistic);
     rows.select([&](Index i) { return held.contains(i) ? -1 : at(groups, sample.code(i)); });
-    return estimate(Spread(statistic, &rows), recipe);
+    return estimate(ScatterSource(statistic, reader_of(rows)), settings);
   }
 
   std::shared_ptr<const Estimate> from_rows(const Sample<T>& sample, const std::vector<Index>& rows,
-                                            const std::vector<Index>& groups, const Recipe& recipe) const {
+                                            const std::vector<Index>& groups,
+                                            const Settings& settings) const {
     Gathered<T> gather(size_of(rows), sample.X.cols);
     const Sample<T> training = gather(sample, rows.data(), size_of(rows));
     for (Index i = 0; i < size_of(rows); ++i) {
       gather.codes()[i] = static_cast<std::uint32_t>(at(groups, training.code(i)));
     }
-    return estimate(training, size_of(known_), recipe);
+    return estimate(training, size_of(known_), settings);
   }
 
   std::vector<int> known_;    // The classes that still have rows.

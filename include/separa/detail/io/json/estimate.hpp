@@ -27,16 +27,13 @@ inline bool is_equal(const Matrix& a, const Matrix& b) {
 
 /// The inverse Cholesky factor over the features that vary, which is how a fit whitens a regular covariance.
 inline std::optional<Factor> cholesky_factor(const Matrix& covariance, const FitReport& report) {
-  const auto among = [](const std::vector<Index>& list, Index j) {
-    return std::binary_search(list.begin(), list.end(), j);
-  };
-  Scaling varying(covariance.rows());
-  for (Index j = 0; j < covariance.rows(); ++j) {
-    if (!among(report.ignored_features, j) && !among(report.separating_features, j)) varying.use(j, 1, 0);
-  }
-  Matrix upper = varying.narrow(covariance);
+  FeatureScales scales{filled(covariance.rows(), 1), filled(covariance.rows(), 0)};
+  for (const Index j : report.ignored_features) scales.standard_deviations(j) = 0;
+  for (const Index j : report.separating_features) scales.standard_deviations(j) = 0;
+  const Scaling varying(scales);
+  Matrix upper = varying.used_block(covariance);
   if (varying.size() == 0 || !inverse_cholesky(upper)) return std::nullopt;
-  return Factor{varying.widen(std::move(upper)), /*triangular=*/true};
+  return Factor{varying.over_all_features(std::move(upper)), /*triangular=*/true};
 }
 
 /// The dimension of a whitener's form.

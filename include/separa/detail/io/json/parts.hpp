@@ -74,10 +74,21 @@ void describe_statistic(Fields& fields, AnyStatistic& statistic, Index features,
                  "must be from 0 to 2^53");
   fields.list("counts", statistic.counts, groups);
   fields.require((statistic.counts.array() >= 0).all(), "counts", "must not be negative");
+  if (fields.has("mean_weights", true)) {
+    fields.list("mean_weights", statistic.mean_weights, groups);
+    fields.require(is_positive(statistic.mean_weights), "mean_weights", "must be positive");
+  } else if constexpr (!std::is_const_v<AnyStatistic>) {  // Version 1: as if all rows had one weight.
+    const bool known = statistic.rows > 0 && statistic.count() > least_weight;
+    statistic.mean_weights =
+        filled(groups, known ? statistic.count() / static_cast<double>(statistic.rows) : 1);
+  }
   fields.columns("origins", statistic.origins, features, groups);
   fields.columns("offsets", statistic.offsets, features, groups);
   fields.objects("within", statistic.scatters, statistic.kind == Scatter::per_class ? groups : 1,
                  [&](auto part, auto& scatter) { describe_spread(part, "scatter", scatter, features); });
+  if (fields.has("faded", statistic.faded.size() > 0)) {
+    fields.columns("faded", statistic.faded, features + 1, size_of(statistic.scatters));
+  }
   for (const auto& [key, rounding] : {std::pair{"input_epsilon", &statistic.input_epsilon},
                                       std::pair{"sum_epsilon", &statistic.sum_epsilon}}) {
     fields.value(key, *rounding);

@@ -64,6 +64,8 @@ void visit_runs(AnyStatistic& statistic, const Visit& visit) {
   visit(&statistic.input_epsilon, 1);
   visit(&statistic.sum_epsilon, 1);
   visit(statistic.counts.data(), statistic.counts.size());
+  visit(statistic.mean_weights.data(), statistic.counts.size());
+  visit(statistic.faded.data(), statistic.faded.size());
   visit(statistic.origins.data(), statistic.origins.size());
   visit(statistic.offsets.data(), statistic.offsets.size());
   for (auto& scatter : statistic.scatters) {
@@ -72,7 +74,8 @@ void visit_runs(AnyStatistic& statistic, const Visit& visit) {
 }
 
 /// The shape comes first, because MPI gives a reduction nothing but the two messages.
-inline std::vector<double> pack(const Statistic& statistic) {
+inline std::vector<double> pack(Statistic statistic) {
+  statistic.track_fading();  // So that all messages have one length.
   std::vector<double> message{statistic.kind == Scatter::per_class ? 1.0 : 0.0,
                               static_cast<double>(statistic.features()),
                               static_cast<double>(statistic.groups()), static_cast<double>(statistic.rows)};
@@ -85,6 +88,7 @@ inline Statistic unpack(const double* message) {
   Statistic statistic(message[0] != 0 ? Scatter::per_class : Scatter::pooled, static_cast<Index>(message[1]),
                       static_cast<Index>(message[2]));
   statistic.rows = static_cast<std::int64_t>(message[3]);
+  statistic.track_fading();
   const double* next = message + 4;
   visit_runs(statistic, [&](double* data, Index size) {
     std::copy_n(next, size, data);

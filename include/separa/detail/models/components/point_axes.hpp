@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "separa/detail/linalg/graded_eigen.hpp"
 #include "separa/detail/linalg/krylov.hpp"
-#include "separa/detail/linalg/resolve.hpp"
 #include "separa/detail/linalg/signs.hpp"
 #include "separa/detail/moments/add_rows.hpp"
 
@@ -78,7 +78,7 @@ PointAxes point_axes(View<T> X) {
     return moments_along(X, mean, magnification, axes).mixed_scatter(filled(1, 1));
   };
   if (magnification != 1) scatter = scatter_along(identity(p));
-  Spectrum axes = completed(resolve(scatter, p, {filled(p, 0), statistic.noise()}, scatter_along));
+  Spectrum axes = completed(graded_eigen(scatter, p, {filled(p, 0), statistic.noise()}, scatter_along));
   for (Index j = 0; j < p; ++j) {
     axes.values[j] /= static_cast<double>(std::max<Index>(X.rows - 1, 1));
     axes.values[j] = axes.values[j] / magnification / magnification;

@@ -4,7 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "separa/detail/covariance/covariance_axes.hpp"
+#include "separa/detail/covariance/gram_source.hpp"
+#include "separa/detail/covariance/scatter_source.hpp"
 #include "separa/detail/linalg/signs.hpp"
 #include "separa/detail/models/components/centered_rows.hpp"
 #include "separa/options.hpp"
@@ -36,7 +37,7 @@ inline void require_valid(const PcaOptions& options) {
 }
 
 /// How many components to look for.
-inline Index wanted_components(const Statistic& statistic, const PcaOptions& options) {
+inline Index wanted_components(const GroupMeans& statistic, const PcaOptions& options) {
   const double rows = std::max(std::ceil(statistic.count()), static_cast<double>(statistic.rows));
   const auto most = static_cast<Index>(
       std::min(static_cast<double>(statistic.features()), rows - (options.center ? 1 : 0)));
@@ -47,117 +48,110 @@ inline Index wanted_components(const Statistic& statistic, const PcaOptions& opt
   return options.components.value_or(most);
 }
 
-/// Keeps the fewest leading axes that reach the fraction, within rounding. A fraction of 1 keeps all.
-inline void keep_fraction(Axes& axes, double total, double fraction, double rounding) {
-  std::vector<Index> kept;
-  double sum = 0;
-  for (Index j = 0;
-       j < axes.count() && (fraction == 1 || kept.empty() || sum < (fraction - rounding) * total); ++j) {
-    sum += axes.values(j);
-    kept.push_back(j);
-  }
-  axes.keep(kept);
-}
-
-/// Turns the moments about the mean into moments about 0.
-inline void uncenter(Statistic& statistic) {
+/// Turns the moments about the mean into moments about 0, if the options ask for that.
+inline Statistic about_center(Statistic statistic, const PcaOptions& options) {
+  if (options.center) return statistic;
   const Matrix mean = statistic.means();
-  for (Matrix& scatter : statistic.scatters) {
-    kernel::run(kernel::AddOuter{mean.data(), mean.size(), statistic.count(), scatter.data()});
-  }
-  for (Index j = 0; j < statistic.squares.size(); ++j) {
-    statistic.squares(j) += statistic.count() * square(mean(j));
-  }
+  kernel::run(kernel::AddOuter{mean.data(), mean.size(), statistic.count(), statistic.scatter_of(0).data()});
   statistic.origins = statistic.offsets = zeros(mean.rows(), 1);
   statistic.require_in_range();
+  return statistic;
+}
+
+inline WideStatistic about_center(WideStatistic statistic, const PcaOptions& options) {
+  if (options.center) return statistic;
+  const Matrix mean = statistic.means();
+  for (Index j = 0; j < mean.size(); ++j) statistic.squares(j) += statistic.count() * square(mean(j));
+  statistic.origins = statistic.offsets = zeros(mean.rows(), 1);
+  return statistic;
 }
 
 template <class = OnDemand>
 class PrincipalSolver {
  public:
-  PrincipalSolver(const Spread& spread, const PcaOptions& options)
-      : spread_(spread),
+  PrincipalSolver(const CovarianceSource& source, const PcaOptions& options)
+      : source_(source),
         options_(options),
-        mix_{1 / degrees_of_freedom(spread.statistic().count(), 1, options.divisor)},
-        wanted_(wanted_components(spread.statistic(), options)),
-        deviations_(spread.deviations(mix_)),
-        scaling_(scaling(spread.resolution(mix_))),
-        total_(squared_norm(scale_rows(matrix_of(view(deviations_)), scaling_.factors))) {}
+        weights_{1 / degrees_of_freedom(source.groups().count(), 1, options.divisor)},
+        wanted_(wanted_components(source.groups(), options)),
+        scales_(source.scales(weights_)),
+        unit_(options.standardize ? 1 : largest_spread()),
+        scaling_(scales_,
+                 options.standardize ? scales_.standard_deviations : filled(source.features(), unit_)),
+        total_(scaled_squares(scales_.standard_deviations, scaling_.factors)) {}
 
   template <class T>
   Principal<T> solve() const {
-    if (spread_.is_wide()) {
-      const Strips factor = wide_factor(spread_, mix_, scaling_);
-      const Axes axes = truncated(wide_axes(factor, wide_gram(spread_, mix_, scaling_), scaling_,
-                                            std::min(wanted_, factor.cols - (options_.center ? 1 : 0))));
-      return finish<T>(axes, left_vectors<T>(factor, axes));
+    Truncation wanted{std::min(wanted_, source_.rank_bound() + (options_.center ? 0 : 1))};
+    if (const double fraction = options_.variance_fraction.value_or(1); fraction < 1) {
+      wanted.variance = total_ * (fraction - std::max(fraction_error, 4 * source_.groups().input_epsilon));
     }
-    Axes axes = truncated(tall_axes(spread_, mix_, spread_.covariance(mix_), 0, scaling_, wanted_));
-    return finish<T>(axes, std::move(axes.vectors));
+    return finish<T>(source_.axes(weights_, 0, scaling_, wanted));
   }
 
   /// Empty if iterating turns out to be slower, or less accurate, than `solve`.
   template <class T>
   std::optional<Principal<T>> iterate(const Sample<T>& sample, const LanczosPlan& plan) const {
-    const CenteredRows<T> A(sample.X, sample.weights, spread_.means(),
-                            std::sqrt(mix_.all) * scaling_.factors);
+    const CenteredRows<T> A(sample.X, sample.weights, source_.means(),
+                            std::sqrt(weights_.all) * scaling_.factors);
     std::optional<Spectrum> found = leading_components(A, wanted_, plan);
     if (!found || found->values.size() < wanted_ || found->values.minCoeff() <= scaling_.floors.sum()) {
       return std::nullopt;
     }
-    return finish<T>({{found->values, {}}}, std::move(found->vectors));
+    return finish<T>({std::move(*found)});
   }
 
  private:
-  /// Without standardizing, one common unit keeps the squares in range.
-  Scaling scaling(const Vector& resolution) {
-    for (Index j = 0; j < deviations_.size(); ++j) {
-      if (deviations_(j) > resolution(j)) unit_ = std::max(unit_, deviations_(j));
+  /// Without standardizing, this one common unit keeps the squares in range.
+  double largest_spread() const {
+    double largest = 0;
+    for (Index j = 0; j < source_.features(); ++j) {
+      if (scales_.varies(j)) largest = std::max(largest, scales_.standard_deviations(j));
     }
-    return {deviations_, resolution, options_.standardize ? deviations_ : filled(deviations_.size(), unit_)};
+    return largest;
   }
 
-  Axes truncated(Axes axes) const {
-    keep_fraction(axes, total_, options_.variance_fraction.value_or(1),
-                  std::max(1e-12, 4 * spread_.statistic().input_epsilon));
-    return axes;
+  static double scaled_squares(Vector values, const Vector& factors) {
+    scale_each(values, factors);
+    return squared_norm(values);
   }
 
-  template <class T, class Vectors>
-  Principal<T> finish(const Axes& axes, Vectors vectors) const {
-    const double unit = options_.standardize ? 1 : unit_;
+  template <class T>
+  Principal<T> finish(Axes axes) const {
     Principal<T> result;
-    result.mean = spread_.means();
-    result.scale = filled(deviations_.size(), 1);
-    for (Index j = 0; j < deviations_.size(); ++j) {
+    result.mean = source_.means();
+    result.scale = filled(source_.features(), 1);
+    for (Index j = 0; j < source_.features(); ++j) {
       if (scaling_.factors(j) == 0) {
         result.report.ignored_features.push_back(j);
       } else if (options_.standardize) {
-        result.scale(j) = deviations_(j);
+        result.scale(j) = scales_.standard_deviations(j);
       }
     }
-    for (Index j = 0; j < vectors.cols(); ++j) orient_component(vectors.col(j));
-    if constexpr (std::is_same_v<typename Vectors::Scalar, T>) {
-      result.components = std::move(vectors);
-    } else {
-      result.components = vectors.template cast<T>();
-    }
     result.variances.resize(axes.count());
-    for (Index j = 0; j < axes.count(); ++j) result.variances(j) = axes.values(j) * unit * unit;
-    result.total_variance = total_ * unit * unit;
-    result.count = spread_.statistic().count();
+    for (Index j = 0; j < axes.count(); ++j) {
+      orient_component(axes.vectors.col(j));
+      result.variances(j) = axes.values(j) * unit_ * unit_;
+    }
+    if constexpr (std::is_same_v<T, double>) {
+      result.components = std::move(axes.vectors);
+    } else {
+      result.components = axes.vectors.template cast<T>();
+    }
+    result.total_variance = total_ * unit_ * unit_;
+    result.count = source_.groups().count();
     result.whiten = options_.whiten;
     result.report.rank = axes.count();
     result.report.second_look = axes.second_look;
     return result;
   }
 
-  const Spread& spread_;
+  const CovarianceSource& source_;
   const PcaOptions& options_;
-  Mix mix_;
+  PoolingWeights weights_;
   Index wanted_;
-  Vector deviations_;
-  double unit_ = 0;
+  FeatureScales scales_;
+  double unit_;
   Scaling scaling_;
   double total_;  // The total variance of the scaled features.
 };
@@ -167,36 +161,43 @@ inline void require_pca_room(Index size) {
   require_room(4, size, "ask for a few components, or use fewer rows or features");
 }
 
+/// From moments that are `about_center`, and from the rows again if `rows` can read them.
 template <class T>
-Principal<T> find_principal(Statistic statistic, const PcaOptions& options) {
+Principal<T> find_principal(const Statistic& statistic, RowReader rows, const PcaOptions& options) {
   require_valid(options);
   require_pca_room(statistic.features());
-  if (!options.center) uncenter(statistic);
-  return PrincipalSolver(Spread(statistic, nullptr), options).template solve<T>();
+  return PrincipalSolver(ScatterSource(statistic, std::move(rows)), options).template solve<T>();
+}
+
+template <class T>
+Principal<T> find_principal(const Statistic& statistic, const PcaOptions& options) {
+  return find_principal<T>(about_center(statistic, options), {}, options);
 }
 
 template <class T>
 Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) {
   require_valid(options);
   require_data(sample.X);
-  const auto with_solver = [&](Statistic statistic, const auto& use) {
-    if (!options.center) uncenter(statistic);
-    const Residuals rows(sample, statistic);
-    return use(PrincipalSolver(Spread(statistic, &rows), options));
+  const auto with_gram_source = [&](Extras extras, const auto& use) {
+    const WideStatistic statistic = about_center(wide_statistic(sample, 1, extras), options);
+    return use(PrincipalSolver(GramSource(statistic, Residuals(sample, statistic)), options));
   };
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
   const LanczosPlan plan = dense_lanczos_plan<T>(rows, features, options.components.value_or(0));
   if (plan.pays(std::min(rows, features), options.components.value_or(0))) {
-    auto found = with_solver(wide_statistic(sample, 1),
-                             [&](const PrincipalSolver<>& solver) { return solver.iterate(sample, plan); });
+    auto found = with_gram_source(
+        Extras::none, [&](const PrincipalSolver<>& solver) { return solver.iterate(sample, plan); });
     if (found) return std::move(*found);
   }
   require_pca_room(std::min(rows, features));
-  const Extras gram = options.standardize ? Extras::standardized_gram : Extras::gram;
-  return with_solver(features > rows ? wide_statistic(sample, 1, options.center ? gram : Extras::none)
-                                     : statistic_of(sample, Scatter::pooled, 1),
-                     [](const PrincipalSolver<>& solver) { return solver.solve<T>(); });
+  if (is_wide(rows, features)) {
+    const Extras gram = options.standardize ? Extras::standardized_gram : Extras::gram;
+    return with_gram_source(options.center ? gram : Extras::none,
+                            [](const PrincipalSolver<>& solver) { return solver.solve<T>(); });
+  }
+  const Statistic statistic = about_center(statistic_of(sample, Scatter::pooled, 1), options);
+  return find_principal<T>(statistic, reader_of(Residuals(sample, statistic)), options);
 }
 
 }  // namespace separa::detail

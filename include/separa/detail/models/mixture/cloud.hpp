@@ -59,35 +59,28 @@ struct SearchAxes {
   Vector factors;  ///< What standardizes each feature: 0 for one that is left out.
   bool complete;
 
-  explicit SearchAxes(const Spread& spread) {
-    const Statistic& statistic = spread.statistic();
-    const Mix mix{1 / statistic.count()};
-    const Vector deviations = spread.deviations(mix);
-    const Vector resolution = spread.resolution(mix);
-    const double freedom = statistic.count() - static_cast<double>(statistic.groups());
+  SearchAxes(const CovarianceSource& source, bool wide) {
+    const PoolingWeights pooled{1 / source.groups().count()};
+    const FeatureScales scales = source.scales(pooled);
+    const double freedom = source.groups().count() - static_cast<double>(source.groups().groups());
     const auto few = static_cast<Index>(std::clamp(freedom / 10, 2.0, 100.0));
-    Scaling scaling(deviations, resolution, deviations);
-    if (spread.is_wide()) {
-      const Strips factor = wide_factor(spread, mix, scaling);
-      axes = wide_axes(factor, wide_gram(spread, mix, scaling), scaling, std::min(few, spread.rank_bound()));
-      axes.vectors = left_vectors<double>(factor, axes);
-    } else {
-      const Matrix covariance = spread.covariance(mix);
-      axes = tall_axes(spread, mix, covariance, 0, scaling, scaling.size());
-      if (axes.count() < scaling.size() && static_cast<double>(axes.count()) < freedom) {
-        Vector units = deviations;
-        drop_dependent(axes.vectors, units);
-        scaling = Scaling(deviations, resolution, units);
-        axes = tall_axes(spread, mix, covariance, 0, scaling, axes.count());
-      }
+    Scaling scaling(scales);
+    axes = source.axes(pooled, 0, scaling, {wide ? std::min(few, source.rank_bound()) : scaling.size()});
+    // Faint directions are mostly rounding, whose levels would pass for groups.
+    Index strong = axes.count();
+    while (strong > 0 && axes.values(strong - 1) < faint_variance) --strong;
+    axes.keep_leading(strong);
+    if (!wide && axes.count() < scaling.size() && static_cast<double>(axes.count()) < freedom) {
+      Vector units = scales.standard_deviations;
+      drop_dependent(axes.vectors, units);
+      scaling = Scaling(scales, units);
+      axes = source.axes(pooled, 0, scaling, {axes.count()});
     }
     // With few rows for the features, some direction splits any set of rows. Real groups stand out in the
     // leading components. Past 256 dimensions, the search would also be slow.
-    complete = !spread.is_wide() &&
-               (axes.count() <= few || static_cast<double>(axes.count()) <= std::min(freedom / 3, 256.0));
-    if (!complete && axes.count() > few) {
-      axes = {{vector_of({axes.values.data(), few}), columns_of(axes.vectors, 0, few)}};
-    }
+    complete =
+        !wide && (axes.count() <= few || static_cast<double>(axes.count()) <= std::min(freedom / 3, 256.0));
+    if (!complete) axes.keep_leading(few);
     factors = std::move(scaling.factors);
   }
 };
@@ -115,15 +108,9 @@ std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Inde
 }
 
 template <class T>
-Cloud cloud_of(const Sample<T>& sample, Index classes) {
+Cloud cloud_along(const SearchAxes<>& search, const Sample<T>& sample, const GroupMeans& statistic) {
   const Index n = sample.X.rows;
   const Index p = sample.X.cols;
-  // EM subtracts from this scatter, so sums in float would be too coarse.
-  Statistic statistic = is_wide(n, p) ? wide_statistic(sample, classes, Extras::standardized_gram)
-                                      : Statistic(Scatter::pooled, p, classes);
-  if (!is_wide(n, p)) accumulate<double>(statistic, sample);
-  const Residuals weighted(sample, statistic);
-  const SearchAxes search(Spread(statistic, &weighted));
   const Matrix& vectors = search.axes.vectors;
   if (search.axes.count() == 0) return {};
 
@@ -165,8 +152,21 @@ Cloud cloud_of(const Sample<T>& sample, Index classes) {
         multiply_into(z.data() + done * z.rows(), z.rows(), view(map), block);
         done += block.cols;
       });
-  cloud.classes = by_class(z, sample, classes);
+  cloud.classes = by_class(z, sample, statistic.groups());
   return cloud;
+}
+
+template <class T>
+Cloud cloud_of(const Sample<T>& sample, Index classes) {
+  if (is_wide(sample.X.rows, sample.X.cols)) {
+    const WideStatistic statistic = wide_statistic(sample, classes, Extras::standardized_gram);
+    return cloud_along({GramSource(statistic, Residuals(sample, statistic)), true}, sample, statistic);
+  }
+  Statistic statistic(Scatter::pooled, sample.X.cols, classes);
+  accumulate<double>(statistic,
+                     sample);  // EM subtracts from this scatter, so sums in float would be too coarse.
+  return cloud_along({ScatterSource(statistic, reader_of(Residuals(sample, statistic))), false}, sample,
+                     statistic);
 }
 
 }  // namespace separa::detail

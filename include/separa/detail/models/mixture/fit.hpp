@@ -125,7 +125,7 @@ Memberships find_memberships(const Cloud& cloud, Index rows, const std::vector<I
 /// Estimates the subclasses from a copy of each row for every subclass that it has a share in.
 template <class T>
 std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, const Memberships& memberships,
-                                                    const Recipe& recipe) {
+                                                    const LinearSettings& settings) {
   constexpr double negligible = 1e-9;
   std::vector<Index> firsts{0};
   std::partial_sum(memberships.subclasses.begin(), memberships.subclasses.end(), std::back_inserter(firsts));
@@ -142,21 +142,21 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
       weights(copy++) = sample.weight(i) * memberships.shares(r, i);
     }
   }
-  return estimate(Sample<T>{view(rows).transposed(), codes.data(), weights.data()}, firsts.back(), recipe);
+  return estimate(Sample<T>{view(rows).transposed(), codes.data(), weights.data()}, firsts.back(), settings);
 }
 
 template <class Label, class T>
 FittedMixture<Label> fit_mixture(const std::vector<Label>& classes, const Sample<T>& sample,
                                  const MdaOptions& options) {
-  const Recipe recipe{options.shrinkage, options.divisor};
-  const Fitted<Label> lda = fit_classes(classes, options.priors, recipe, sample, size_of(classes));
+  const LinearSettings settings{options.shrinkage, options.divisor};
+  const Fitted<Label> lda = fit_classes(classes, options.priors, settings, sample, size_of(classes));
   FittedMixture<Label> whole{classes, lda.estimate, lda.priors, std::vector<Index>(classes.size(), 1)};
   const std::vector<Index> counts = checked_counts(options, size_of(classes));
   if (counts == whole.subclasses) return whole;
   const Memberships found =
       find_memberships(cloud_of(sample, size_of(classes)), sample.X.rows, counts, options);
   if (found.shares.size() == 0) return whole;
-  return {classes,          estimate_subclasses(sample, found, recipe),
+  return {classes,          estimate_subclasses(sample, found, settings),
           lda.priors,       found.subclasses,
           found.iterations, found.converged};
 }
