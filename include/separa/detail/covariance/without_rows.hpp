@@ -89,6 +89,13 @@ inline Matrix scatter_axes(Matrix z, const Vector& scale) {
   return columns_of(z, 0, kept);
 }
 
+/// The Woodbury form of a covariance that is held as axes, with its `scale` known.
+inline Woodbury woodbury_of_axes(const WideCovariance& covariance, const Vector& scale) {
+  Matrix standardized = scale_rows(covariance.residuals->dense(), scale);
+  for (Index j = 0; j < standardized.cols(); ++j) scale_by(standardized.col(j), covariance.row_roots(j));
+  return Woodbury::of(covariance, gram(view(standardized).transposed()), scale);
+}
+
 /// Principal axes that can stand in for a model's residuals.
 struct ResidualAxes {
   Matrix axes;              ///< p x m.

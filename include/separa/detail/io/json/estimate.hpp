@@ -123,9 +123,7 @@ inline void read_wide(const Reader& fields, Whitener& whitener,
   fields.require((scale.array() > 0).count() == report.rank && scale.minCoeff() >= 0 &&
                      report.separating_directions == 0,
                  "scale", "must be positive for as many features as the report's rank, and otherwise 0");
-  Matrix standardized = scale_rows(axes->dense(), scale);
-  for (Index j = 0; j < standardized.cols(); ++j) scale_by(standardized.col(j), wide.row_roots(j));
-  whitener.form = Woodbury::of(wide, gram(view(standardized).transposed()), scale);
+  whitener.form = woodbury_of_axes(wide, scale);
 }
 
 inline void read_omitted(const Reader& fields, Whitener& whitener, Index features, const FitReport& report) {

@@ -1,0 +1,175 @@
+// Prints the tables and functions of a C header.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <locale>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/columns.hpp"
+
+namespace separa::detail::c {
+
+inline std::string replaced(std::string text, const std::string& mark, const std::string& value) {
+  for (auto place = text.find(mark); place != std::string::npos;
+       place = text.find(mark, place + value.size())) {
+    text.replace(place, mark.size(), value);
+  }
+  return text;
+}
+
+/// A string literal that holds these bytes and can mean nothing else. An octal escape has at most three
+/// digits, so it cannot swallow what follows, and an escaped "?" starts no trigraph.
+inline std::string string_literal(const std::string& text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\\' || c == '?') {
+      literal += {'\\', c};
+    } else if (byte >= ' ' && byte <= '~') {
+      literal += c;
+    } else {
+      literal += '\\';
+      for (const int shift : {6, 3, 0}) literal += static_cast<char>('0' + ((byte >> shift) & 7));
+    }
+  }
+  return literal + '"';
+}
+
+/// A literal that gives back the same T, printed through `text`. The logarithm of a prior of 0 is the one
+/// infinity.
+template <class T>
+std::string number_literal(double value, std::ostringstream& text) {
+  constexpr bool single = std::is_same_v<T, float>;
+  if (!is_finite(value) && value < 0) return single ? "-HUGE_VALF" : "-HUGE_VAL";
+  if (!is_finite(value) || std::abs(value) > static_cast<double>(std::numeric_limits<T>::max())) {
+    fail(ErrorCode::out_of_range, "cannot export a model that holds ", value, " as ",
+         single ? "float; export it in double precision, or " : "double; ", "rescale the data");
+  }
+  text.precision(std::numeric_limits<T>::max_digits10);
+  text.str({});
+  text << static_cast<T>(value);
+  std::string literal = text.str();
+  if (literal.find_first_of(".e") == std::string::npos) literal += ".0";
+  return single ? literal + 'f' : literal;
+}
+
+/// In code, "$" stands for the model's name, "@real@" for the type of the caller's arrays, and "@work@" for
+/// that of the tables and the arithmetic. "@f@" is the suffix of <math.h>'s functions for it.
+class Source {
+ public:
+  using Marks = std::vector<std::pair<std::string, std::string>>;
+
+  Source(std::string name, bool real_is_double, bool work_is_double)
+      : name_(std::move(name)), real_is_double_(real_is_double), work_is_double_(work_is_double) {
+    stream_.imbue(std::locale::classic());
+  }
+
+  /// The values that a table will hold, for a caller that makes up for their rounding.
+  Matrix rounded(Matrix values) const {
+    for (Index i = 0; i < values.size() && !work_is_double_; ++i) {
+      if (std::abs(values(i)) > static_cast<double>(std::numeric_limits<float>::max())) continue;
+      const volatile auto single = static_cast<float>(values(i));  // Or -ffast-math may skip the rounding.
+      values(i) = static_cast<double>(single);
+    }
+    return values;
+  }
+
+  /// Each "@key@" of the marks becomes its value. No user's text may pass through here.
+  void code(std::string text, const Marks& marks = {}) {
+    for (const auto& [key, value] : marks) text = replaced(std::move(text), '@' + key + '@', value);
+    text = replaced(std::move(text), "@real@", real_is_double_ ? "double" : "float");
+    text = replaced(std::move(text), "@work@", work_is_double_ ? "double" : "float");
+    text = replaced(std::move(text), "@f@", work_is_double_ ? "" : "f");
+    text_ += replaced(std::move(text), "$", name_);
+  }
+
+  void list(const std::string& table, Span<const double> values) {
+    declare("@work@", table, extent(values.size));
+    numbers(values, "  ");
+    text_ += "\n};\n";
+  }
+
+  /// One row of the table for each column of the matrix.
+  void columns(const std::string& table, const Matrix& values) {
+    declare("@work@", table, extent(values.cols()) + extent(values.rows()));
+    for (Index j = 0; j < std::max<Index>(values.cols(), 1); ++j) {
+      text_ += "  {";
+      const Index count = j < values.cols() ? values.rows() : 0;
+      numbers({values.data() + j * count, count}, "   ");
+      text_ += "},\n";
+    }
+    text_ += "};\n";
+  }
+
+  void indices(const std::string& table, const std::vector<Index>& values) {
+    declare("int", table, extent(size_of(values)));
+    items(size_of(values), "  ", [&](Index i) { return to_text(at(values, i)); });
+    text_ += "\n};\n";
+  }
+
+  void strings(const std::string& table, const std::vector<std::string>& values) {
+    declare("char* const", table, extent(size_of(values)));
+    items(size_of(values), "  ", [&](Index i) { return string_literal(at(values, i)); });
+    text_ += "\n};\n";
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  /// C has no empty array, so an empty table holds one 0 that is never read.
+  static std::string extent(Index size) { return '[' + to_text(std::max<Index>(size, 1)) + ']'; }
+
+  void declare(const std::string& type, const std::string& table, const std::string& extents) {
+    code("static const " + type + " $_" + table + extents + " = {\n");
+  }
+
+  void numbers(Span<const double> values, const char* indent) {
+    items(values.size, indent, [&](Index i) {
+      return work_is_double_ ? number_literal<double>(values.data[i], stream_)
+                             : number_literal<float>(values.data[i], stream_);
+    });
+  }
+
+  /// Separated by commas, in lines of a readable length.
+  template <class Literal>
+  void items(Index count, const char* indent, const Literal& literal) {
+    constexpr std::size_t line_length = 100;
+    std::size_t line = text_.rfind('\n') + 1;
+    if (line == text_.size()) text_ += indent;
+    if (count == 0) text_ += '0';
+    for (Index i = 0; i < count; ++i) {
+      const std::string item = literal(i);
+      if (i > 0 && text_.size() - line + item.size() + 4 > line_length) {
+        line = (text_ += ",\n").size();
+        text_ += indent;
+      } else if (i > 0) {
+        text_ += ", ";
+      }
+      text_ += item;
+    }
+  }
+
+  std::string name_;
+  bool real_is_double_;
+  bool work_is_double_;
+  std::string text_;
+  std::ostringstream stream_;  // For numbers, in the classic locale whatever the program's is.
+};
+
+/// The array that a function reads: the caller's row, or what an earlier step made of it.
+struct Input {
+  Index size;
+  const char* type = "@real@";
+
+  Source::Marks marks(Source::Marks others = {}) const {
+    others.insert(others.end(), {{"inputs", to_text(size)}, {"input", type}});
+    return others;
+  }
+};
+
+}  // namespace separa::detail::c

@@ -1,0 +1,167 @@
+// The hidden tests run a compiler; see export/CMakeLists.txt.
+#include <sstream>
+
+#include "export/program.hpp"
+#include "support/datasets.hpp"
+#include "support/errors.hpp"
+#include "support/random.hpp"
+
+namespace export_test {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+
+constexpr double float_tolerance = 2e-4;
+constexpr double double_tolerance = 1e-9;
+
+template <class Model>
+void add_both(Program& program, const std::string& name, const Model& model, const MatrixXd& X) {
+  program.add_classifier<float>(name, model, X, float_tolerance);
+  program.add_classifier<double>(name + "_double", model, X, double_tolerance);
+}
+
+template <class Model>
+void add_with_transform(Program& program, const std::string& name, const Model& model, const MatrixXd& X) {
+  add_both(program, name, model, X);
+  program.add_transform<float>(name, model, X, 1e-5);
+  program.add_transform<double>(name + "_double", model, X, 1e-12);
+}
+
+TEST_CASE("exported models agree with the library on the reference sets", "[.][compiled]") {
+  Program program("exported_reference");
+  for (const std::string name : {"iris", "wdbc", "digits"}) {
+    const support::Table table = support::load_dataset(name)->train;
+    const MatrixXd X = table.X.topRows(150);
+    add_with_transform(program, name + "_lda", separa::fit_lda(table.X, table.y), X);
+    add_both(program, name + "_qda", separa::fit_qda(table.X, table.y), X);
+    separa::PcaOptions options;
+    options.components = 3;
+    options.standardize = options.whiten = name == "wdbc";
+    const auto pca = separa::fit_pca(table.X, options);
+    program.add_header<float>(name + "_pca", pca);
+    program.add_transform<float>(name + "_pca", pca, X, 1e-5);
+  }
+  program.add_check("IRIS_LDA_FEATURES == 4 && IRIS_LDA_CLASSES == 3 && IRIS_LDA_COMPONENTS == 2");
+  program.add_check(
+      R"(!strcmp(iris_qda_class_name(2), "virginica") && !strcmp(iris_pca_feature_name(3), "x3"))");
+  program.run();
+}
+
+TEST_CASE("exported models agree with the library on awkward data", "[.][compiled]") {
+  Program program("exported_awkward");
+  const auto add = [&program](const std::string& name, const MatrixXd& X, const std::vector<int>& y,
+                              const MatrixXd& T) {
+    add_with_transform(program, name + "_lda", separa::fit_lda(X, y), T);
+    add_both(program, name + "_qda", separa::fit_qda(X, y), T);
+  };
+  const auto [X, y] = support::gaussian_classes(120, 5, 3, 1);
+  const MatrixXd offset = X.array() + 1e5;
+  add("offset", offset, y, offset);
+  MatrixXd marked = X;
+  MatrixXd distant = X;
+  for (Index i = 0; i < X.rows(); ++i) {
+    marked.row(i).head(3) << 7, i % 3 == 0 ? 1 : 0, X(i, 3) + X(i, 4);
+    if (i % 3 == 0) distant.row(i).array() += 1e6;
+  }
+  add("marked", marked, y, marked);
+  add("distant", distant, y, distant);
+  add("narrow", X.leftCols(2), y, X.leftCols(2));
+  const support::Sample wide = support::gaussian_classes(45, 70, 3, 2, 1);
+  add("wide", wide.X.topRows(24), {wide.y.begin(), wide.y.begin() + 24}, wide.X.bottomRows(21));
+  const MatrixXd constant = MatrixXd::Ones(120, 2);
+  add_both(program, "constant_lda", separa::fit_lda(constant, y), constant);
+  add_both(program, "constant_qda", separa::fit_qda(constant, y), constant);
+
+  separa::LdaOptions reduced;
+  reduced.components = 1;
+  add_with_transform(program, "reduced", separa::fit_lda(X, y, reduced), X);
+  add_both(program, "excluded", separa::fit_lda(distant, y).with_priors({0, 0.3, 0.7}), X);
+  separa::MdaOptions mixture;
+  mixture.subclasses = 3;
+  const auto mda = separa::fit_mda(X, y, mixture);
+  add_with_transform(program, "mda", mda, X);
+  add_both(program, "mda_excluded", mda.with_priors({0, 0.3, 0.7}), X);
+  const support::Sample two = support::gaussian_classes(60, 3, 2, 3);
+  add_with_transform(program, "fisher", separa::fit_fisher(two.X, two.y), two.X);
+  program.run();
+}
+
+TEST_CASE("exported names stay text, whatever they hold", "[.][compiled]") {
+  const std::vector<std::string> names{"\"}; int broken = \\", "*/ /* // $ @work@ %s", "?\?/\n\r\t#error",
+                                       "ros\xC3\xA9"
+                                       "7 \xFF"};
+  const support::Sample sample = support::gaussian_classes(40, 4, 4, 4);
+  std::vector<std::string> labels;
+  for (const int k : sample.y) labels.push_back(names[static_cast<std::size_t>(k)]);
+  const auto lda = separa::fit_lda(sample.X, labels);
+  Program program("exported_names");
+  program.add_header<float>("odd", lda, {false, names});
+  const auto check_bytes = [&program](const std::string& call, const std::string& text) {
+    for (std::size_t i = 0; i <= text.size(); ++i) {
+      program.add_check("(unsigned char)" + call + '[' + std::to_string(i) +
+                        "] == " + std::to_string(static_cast<unsigned char>(text[i])));
+    }
+  };
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    check_bytes("odd_feature_name(" + std::to_string(k) + ')', names[k]);
+    check_bytes("odd_class_name(" + std::to_string(k) + ')', lda.classes()[k]);
+  }
+  program.run();
+}
+
+TEST_CASE("iris's LDA and QDA each take under 2 KB on a Cortex-M4", "[.][cortex_m4]") {
+  const support::Table iris = support::load_dataset("iris")->train;
+  const std::string folder = fresh_folder("exported_cortex_m4");
+  separa::write_c(separa::fit_lda(iris.X, iris.y), std::ofstream(folder + "lda.h"), "iris",
+                  {false, iris.names});
+  separa::write_c(separa::fit_qda(iris.X, iris.y), std::ofstream(folder + "qda.h"), "iris",
+                  {false, iris.names});
+  std::ofstream(folder + "main.c")
+      << "const char* classify(const float* x, float* proba) {\n"
+         "  return iris_predict(x) < 0 ? 0 : iris_class_name(iris_predict_proba(x, proba));\n"
+         "}\n";
+  for (const std::string model : {"lda", "qda"}) {
+    // The image holds the code, the tables and all that they take from the C library.
+    REQUIRE(succeeds(
+        "cd " + folder + " && " + compiler() +
+        " -std=c99 -Os -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=nano.specs"
+        " -nostartfiles -Wl,--gc-sections,--entry=classify -Wall -Wextra -Werror -include " +
+        model + ".h main.c -lm -o image.elf && arm-none-eabi-size image.elf | tail -n 1 >" + model + ".txt"));
+    std::size_t code = 0;
+    std::size_t data = 0;
+    REQUIRE(std::ifstream(folder + model + ".txt") >> code >> data);
+    CHECK(code + data < 2000);
+  }
+}
+
+TEST_CASE("what cannot be exported is refused, and nothing is written") {
+  const support::Sample sample = support::gaussian_classes(30, 2, 2, 5);
+  const auto lda = separa::fit_lda(sample.X, sample.y);
+  std::ostringstream out;
+  for (const char* name : {"", "2nd", "_iris", "iris_", "a__b", "my-model", "a */", "ros\xC3\xA9"}) {
+    CHECK_REFUSED(separa::write_c(lda, out, name), invalid_option, "start with a letter");
+  }
+  CHECK_REFUSED(separa::write_c(lda, out, "m", {false, {"a"}}), size_mismatch, "1 feature names for 2");
+  const auto huge = separa::fit_lda(MatrixXd(1e100 * sample.X), sample.y);
+  CHECK_REFUSED(separa::write_c(huge, out, "m"), out_of_range, "double precision");
+  CHECK(out.str().empty());
+  CHECK_REFUSED(separa::write_c(lda, std::ofstream(SEPARA_TEST_DIR), "m"), bad_file, "writing failed");
+}
+
+TEST_CASE("an exported number has a point under any locale") {
+  struct Comma : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+  };
+  const support::Sample sample = support::gaussian_classes(30, 2, 2, 5);
+  const auto exported = [&sample] {
+    std::ostringstream out;
+    separa::write_c(separa::fit_lda(sample.X, sample.y), out, "m");
+    return out.str();
+  };
+  const std::locale before = std::locale::global({std::locale::classic(), new Comma});
+  const std::string under_comma = exported();
+  std::locale::global(before);
+  CHECK(under_comma == exported());
+}
+
+}  // namespace export_test
