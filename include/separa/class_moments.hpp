@@ -51,13 +51,13 @@ class LabeledMoments {
 
   /// Adds the rows of X. A weight of 3 equals three copies of its row.
   template <class Derived, class Labels, class Weights = detail::Unweighted>
-  LabeledMoments& add(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
+  LabeledMoments& add(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
     const bool many_rows = X.rows() >= 4 * counts().size();  // Then it pays to expect the known classes.
     detail::LabeledData<Derived, Labels, Label> data(X, y, weights,
                                                      many_rows ? classes_ : std::vector<Label>());
     update(data.classes(), [&](LabeledMoments& moments) {
       data.renumber(moments.classes_);
-      detail::add_rows(moments.statistic_, data.sample());
+      add_rows(moments.statistic_, data.sample());
     });
     return *this;
   }

@@ -92,7 +92,7 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
 
 /// Fits Fisher's discriminant to the rows of X, with labels y of two classes. The arguments are `fit_lda`'s.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+auto fit_fisher(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                 const LdaOptions& options = {}) {
   return detail::Access::make<
       Fisher<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
@@ -100,7 +100,7 @@ auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weigh
 }
 
 template <detail::Deduced..., class Derived, class Labels>
-auto fit_fisher(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+auto fit_fisher(const Eigen::EigenBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_fisher(X, y, detail::Unweighted{}, options);
 }
 

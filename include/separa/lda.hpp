@@ -57,9 +57,10 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
 
   /// n x K: each row's distance from each class mean, in all features. A row far from all belongs to none.
   template <class Derived>
-  MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
-    this->checked_height(X);
-    return detail::distances<Scalar>(detail::PooledDistances<>(estimate()), detail::rows_of(X).view());
+  MatrixOf<Scalar> mahalanobis(const Eigen::EigenBase<Derived>& X) const {
+    this->checked_height(X.derived());
+    return detail::distances<Scalar>(detail::PooledDistances<>(estimate()),
+                                     detail::rows_of(X.derived()).view());
   }
 
   /// C, after any shrinkage.
@@ -121,7 +122,7 @@ auto fit_linear(const LdaOptions& options, const Data&... data) {
 
 /// Fits LDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+auto fit_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
              const LdaOptions& options = {}) {
   return detail::Access::make<
       Lda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
@@ -129,7 +130,7 @@ auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights&
 }
 
 template <detail::Deduced..., class Derived, class Labels>
-auto fit_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+auto fit_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_lda(X, y, detail::Unweighted{}, options);
 }
 

@@ -35,10 +35,10 @@ class Moments {
 
   /// Adds the rows of X. A weight of 3 equals three copies of its row.
   template <class Derived, class Weights = detail::Unweighted>
-  Moments& add(const Eigen::DenseBase<Derived>& X, const Weights& weights = {}) {
-    const auto rows = detail::rows_of(X);
+  Moments& add(const Eigen::EigenBase<Derived>& X, const Weights& weights = {}) {
+    const auto rows = detail::rows_of(X.derived());
     const detail::Weights checked(weights, X.rows());
-    detail::add_rows<detail::ScalarOf<Derived>>(statistic_, {rows.view(), nullptr, checked.data()});
+    add_rows(statistic_, rows.sample(nullptr, checked.data()));
     return *this;
   }
 

@@ -103,16 +103,16 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
 
 /// Fits PCA to the rows of X. A weight of 3 equals three copies of its row.
 template <class Derived, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_pca(const Eigen::DenseBase<Derived>& X, const Weights& weights, const PcaOptions& options = {}) {
-  using Scalar = detail::ScalarOf<Derived>;
-  const auto rows = detail::rows_of(X);
+auto fit_pca(const Eigen::EigenBase<Derived>& X, const Weights& weights, const PcaOptions& options = {}) {
+  using detail::find_principal;
+  const auto rows = detail::rows_of(X.derived());
   const detail::Weights checked(weights, X.rows());
-  return detail::Access::make<Pca<Scalar, Derived::ColsAtCompileTime>>(
-      detail::find_principal(detail::Sample<Scalar>{rows.view(), nullptr, checked.data()}, options));
+  return detail::Access::make<Pca<detail::ScalarOf<Derived>, Derived::ColsAtCompileTime>>(
+      find_principal<detail::ValueOf<Derived>>(rows.sample(nullptr, checked.data()), options));
 }
 
 template <detail::Deduced..., class Derived>
-auto fit_pca(const Eigen::DenseBase<Derived>& X, const PcaOptions& options = {}) {
+auto fit_pca(const Eigen::EigenBase<Derived>& X, const PcaOptions& options = {}) {
   return fit_pca(X, detail::Unweighted{}, options);
 }
 

@@ -49,9 +49,9 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
 
   /// n x K: each row's distance from each class, under its covariance. A row far from all belongs to none.
   template <class Derived>
-  MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
-    this->checked_height(X);
-    return detail::distances<Scalar>(this->rule(), detail::rows_of(X).view());
+  MatrixOf<Scalar> mahalanobis(const Eigen::EigenBase<Derived>& X) const {
+    this->checked_height(X.derived());
+    return detail::distances<Scalar>(this->rule(), detail::rows_of(X.derived()).view());
   }
 
   /// The amount of pooling that was applied to each class.
@@ -85,7 +85,7 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
 
 /// Fits QDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+auto fit_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
              const QdaOptions& options = {}) {
   return detail::Access::make<
       Qda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
@@ -93,7 +93,7 @@ auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights&
 }
 
 template <detail::Deduced..., class Derived, class Labels>
-auto fit_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
+auto fit_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
   return fit_qda(X, y, detail::Unweighted{}, options);
 }
 

@@ -1,5 +1,6 @@
 // Mistakes that must not compile. Each is a test, which expects the words after its #ifdef in a
 // static_assert.
+#include <Eigen/SparseCore>
 #include <separa/qda.hpp>
 #include <string>
 #include <vector>
@@ -7,6 +8,9 @@
 void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Qda<double, int, 2>& planar) {
 #ifdef INTEGER_DATA  // the data must be float or double
   separa::Moments(2).add(Eigen::MatrixXi(4, 2));
+#endif
+#ifdef SPARSE_WITHOUT_HEADER  // include <separa/sparse.hpp>
+  separa::fit_qda(Eigen::SparseMatrix<double>(4, 2), y);
 #endif
 #ifdef UNORDERED_LABELS  // labels must be integers, enums, bools, strings
   separa::fit_qda(X, std::vector<std::vector<int>>(4));

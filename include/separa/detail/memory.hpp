@@ -20,17 +20,22 @@
 
 namespace separa::detail {
 
-/// Refuses `count` square matrices that would pass the limit.
-inline void require_room(Index count, Index size, const char* remedy) {
-  const double side = static_cast<double>(size);
-  const double bytes = static_cast<double>(count) * side * side * sizeof(double);
+/// Refuses `count` matrices that would pass the limit.
+inline void require_room(Index count, Index rows, Index cols, const char* remedy) {
+  const double bytes =
+      static_cast<double>(count) * static_cast<double>(rows) * static_cast<double>(cols) * sizeof(double);
   constexpr double limit = SEPARA_MEMORY_LIMIT;
   if (bytes > limit) {
     const auto gigabytes = [](double b) { return std::ceil(b / 0x1p30 * 10) / 10; };
-    fail(ErrorCode::too_large, count, count == 1 ? " matrix of " : " matrices of ", size, " x ", size,
+    fail(ErrorCode::too_large, count, count == 1 ? " matrix of " : " matrices of ", rows, " x ", cols,
          " would take ", gigabytes(bytes), " GiB, over the limit of ", gigabytes(limit),
          " GiB (SEPARA_MEMORY_LIMIT); ", remedy);
   }
+}
+
+/// The same for square ones.
+inline void require_room(Index count, Index size, const char* remedy) {
+  require_room(count, size, size, remedy);
 }
 
 inline constexpr std::size_t huge_page = std::size_t{1} << 21;

@@ -65,6 +65,33 @@ inline constexpr Index most_narrow_features = 64;
 
 // ---- Scoring ----
 
+// ---- Sparse input ----
+
+/// Sparse rows are read in blocks of about this many entries: 6 MB, which stay in the last cache. Each block
+/// visits all of a scatter matrix, so much smaller ones would wait on memory.
+inline constexpr double sparse_block_entries = 0x1p19;
+
+/// Reading rows from column-major storage searches each column, which costs as much as copying this many
+/// entries. Blocks grow to repay that, up to an eighth of the matrix.
+inline constexpr double sparse_search_cost = 64;
+
+/// Sparse rows that a rule needs dense are expanded this many cells at a time: 32 MB, which for 50,000
+/// features are enough rows to repay reading a wide model.
+inline constexpr Index most_expanded_cells = Index{1} << 22;
+
+/// A fit to sparse rows holds up to this many dense vectors a class, each as long as a row.
+inline constexpr Index sparse_class_vectors = 16;
+
+/// A scattered update of one number takes as long as this many multiplications in the product kernel. So a
+/// row with over a fifth of its cells stored is expanded for its outer product.
+inline constexpr double scattered_update_cost = 24;
+
+/// Starting a run of scattered updates, or packing a dense row, costs as much as this many more entries.
+inline constexpr double sparse_run_cost = 24;
+
+/// What one entry costs in a product with eight vectors and back, in the product kernel's multiplications.
+inline constexpr double sparse_product_cost = 64;
+
 // ---- Validation ----
 
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each

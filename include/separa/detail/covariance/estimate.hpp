@@ -81,16 +81,21 @@ std::shared_ptr<const Estimate> estimate(const Statistic& statistic, RowReader r
   return estimate(ScatterSource(statistic, std::move(rows)), settings);
 }
 
-template <class T, class Settings = LinearSettings>
-std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes, const Settings& settings) {
+/// Refuses at once what the shape of a dense or sparse sample rules out.
+template <class Rows, class Settings>
+void require_fittable_rows(const Rows& sample, Index classes, const Settings& settings) {
   require_data(sample.X);
-  const bool wide = is_wide(sample.X.rows, sample.X.cols);
-  const Index size = wide ? sample.X.rows : sample.X.cols;
+  const Index size = is_wide(sample.X.rows, sample.X.cols) ? sample.X.rows : sample.X.cols;
   require_fittable(classes, size, settings);
   if (Settings::scatter == Scatter::per_class) require_populated(classes, sample.X.rows, size);
   if (sample.weights == nullptr)
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, settings.divisor);
-  if (wide) {
+}
+
+template <class T, class Settings = LinearSettings>
+std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes, const Settings& settings) {
+  require_fittable_rows(sample, classes, settings);
+  if (is_wide(sample.X.rows, sample.X.cols)) {
     const WideStatistic statistic = wide_statistic(sample, classes, Extras::residuals);
     return estimate(GramSource(statistic, Residuals(sample, statistic)), settings);
   }

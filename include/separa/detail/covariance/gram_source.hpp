@@ -18,14 +18,14 @@ inline bool is_wide(Index rows, Index features) {
   return features > std::max(rows, kernel::most_narrow_features);
 }
 
-class GramSource final : public CovarianceSource {
+class GramSource : public CovarianceSource {
  public:
   /// To be factored, the statistic must have kept its residuals.
   GramSource(const WideStatistic& statistic, const Residuals& rows)
-      : CovarianceSource(statistic, statistic.squares, summation_error(0), reader_of(rows)),
-        statistic_(statistic),
-        rows_(rows),
-        residuals_(std::make_shared<const DenseResiduals>(statistic.residuals)) {}
+      : GramSource(statistic, rows, std::make_shared<const DenseResiduals>(statistic.residuals)) {}
+  GramSource(const GramSource&) = delete;
+  GramSource& operator=(const GramSource&) = delete;
+  virtual ~GramSource() = default;
 
   /// There must be no shrinkage.
   Axes axes(const PoolingWeights& weights, double /*shrinkage*/, const Scaling& scaling,
@@ -39,9 +39,9 @@ class GramSource final : public CovarianceSource {
   }
 
   Whitener unfactored(const Regularized& covariance) const override {
-    Vector roots(rows_.rows());
-    for (Index i = 0; i < rows_.rows(); ++i) roots(i) = std::sqrt(covariance.weights.of(rows_.code(i)));
-    return {WideCovariance{residuals_, std::move(roots), covariance.shrinkage, covariance.added}, {}, {}};
+    return {WideCovariance{residuals_, row_roots(covariance.weights), covariance.shrinkage, covariance.added},
+            {},
+            {}};
   }
 
   std::optional<Whitener> factor(const Regularized& covariance, const FeatureScales& scales) const override {
@@ -73,7 +73,27 @@ class GramSource final : public CovarianceSource {
     return sum;
   }
 
+ protected:
+  GramSource(const WideStatistic& statistic, const Residuals& rows,
+             std::shared_ptr<const ResidualOperator> residuals)
+      : CovarianceSource(statistic, statistic.squares, summation_error(0), reader_of(rows)),
+        statistic_(statistic),
+        rows_(rows),
+        residuals_(std::move(residuals)) {}
+
+  /// The root of each row's share of a covariance.
+  Vector row_roots(const PoolingWeights& weights) const {
+    Vector roots(rows_.rows());
+    for (Index i = 0; i < rows_.rows(); ++i) roots(i) = std::sqrt(weights.of(rows_.code(i)));
+    return roots;
+  }
+
  private:
+  /// A' A, from the rows.
+  virtual Matrix new_gram(const PoolingWeights& weights, const Scaling& scaling) const {
+    return columns(weights, scaling).gram();
+  }
+
   /// A, made a strip of features at a time.
   Strips columns(const PoolingWeights& weights, const Scaling& scaling) const {
     return {features(), rows_.rows(),
@@ -102,7 +122,7 @@ class GramSource final : public CovarianceSource {
   /// weights (one may have turned out to be mere rounding) or its sums came near the ends of a double's
   /// range.
   Matrix gram_of(const PoolingWeights& weights, const Scaling& scaling) const {
-    if (weights.own != 0) return columns(weights, scaling).gram();
+    if (weights.own != 0) return new_gram(weights, scaling);
     if (statistic_.gram.size() > 0) {
       const double root = common_ratio(scaling.factors, statistic_.gram_factors) * std::sqrt(weights.all);
       if (root > least_rescaling && root < 1 / least_rescaling) {
@@ -111,7 +131,7 @@ class GramSource final : public CovarianceSource {
         return result;
       }
     }
-    return columns(weights, scaling).gram();
+    return new_gram(weights, scaling);
   }
 
   const WideStatistic& statistic_;

@@ -17,6 +17,12 @@ template <class T>
 inline constexpr bool is_eigen = decltype(derives_from_eigen(std::declval<T*>()))::value;
 
 template <class T, class = void>
+inline constexpr bool is_sparse = false;
+template <class T>
+inline constexpr bool is_sparse<T, std::enable_if_t<std::is_same_v<typename T::StorageKind, Eigen::Sparse>>> =
+    true;
+
+template <class T, class = void>
 inline constexpr bool is_range = false;
 template <class T>
 inline constexpr bool is_range<T, std::void_t<decltype(std::begin(std::declval<const T&>()))>> = true;
@@ -70,6 +76,10 @@ class Coefficients {
   explicit Coefficients(const Eigen::DenseBase<Derived>& source) : stored_(source.derived()) {}
   View<Scalar> view() const { return detail::view(stored_); }
 
+  Sample<Scalar> sample(const std::uint32_t* codes, const double* weights) const {
+    return {view(), codes, weights};
+  }
+
   /// As one column, whether the source is a row or a column.
   View<Scalar> column(const char* what) const {
     const View<Scalar> all = view();
@@ -104,6 +114,20 @@ auto rows_of(const Eigen::DenseBase<Derived>& X) {
   } else {
     return Coefficients<Matrix>(Matrix());
   }
+}
+
+/// The rows of a matrix that is not dense. sparse.hpp specializes it, with a view and a sample of its own.
+/// The base keeps the message short.
+template <class Derived, class = void>
+struct OtherRows : Coefficients<Matrix> {
+  static_assert(sizeof(Derived) == 0,
+                "separa: include <separa/sparse.hpp> for a sparse matrix; any other must be dense");
+  explicit OtherRows(const Derived& /*X*/) : Coefficients(Matrix()) {}
+};
+
+template <class Derived, std::enable_if_t<!is_eigen<Derived>, int> = 0>
+OtherRows<Derived> rows_of(const Eigen::EigenBase<Derived>& X) {
+  return OtherRows<Derived>(X.derived());
 }
 
 /// The type of the values in the view of `rows_of(X)`.

@@ -183,11 +183,11 @@ template <class Derived, class Labels, class Label = LabelOf<Labels>>
 class LabeledData : public WeightedLabels<Label> {
  public:
   template <class WeightSequence>
-  LabeledData(const Eigen::DenseBase<Derived>& X, const Labels& y, const WeightSequence& weights,
+  LabeledData(const Eigen::EigenBase<Derived>& X, const Labels& y, const WeightSequence& weights,
               std::vector<Label> expected = {})
-      : WeightedLabels<Label>(y, weights, X.rows(), std::move(expected)), rows_(rows_of(X)) {}
+      : WeightedLabels<Label>(y, weights, X.rows(), std::move(expected)), rows_(rows_of(X.derived())) {}
 
-  auto sample() const { return Sample{rows_.view(), this->codes(), this->weights()}; }
+  auto sample() const { return rows_.sample(this->codes(), this->weights()); }
 
  private:
   decltype(rows_of(std::declval<const Derived&>())) rows_;

@@ -50,8 +50,8 @@ inline WeightRange weight_range(const double* weights, Index rows) {
   return range;
 }
 
-template <class T>
-void require_data(View<T> X) {
+template <class Rows>
+void require_data(const Rows& X) {
   if (X.rows == 0) fail(ErrorCode::too_few_rows, "there are no rows to fit");
   if (X.cols == 0) fail(ErrorCode::size_mismatch, "the data have no columns");
 }

@@ -32,11 +32,18 @@ Matrix project_out(View<double> basis, Matrix& block) {
 template <class = OnDemand>
 class Krylov {
  public:
+  /// The basis is full at this many vectors for each wanted pair, or at `least_blocks` blocks. A restart
+  /// keeps half of them, which costs a flat spectrum few more steps than no restart would.
+  static constexpr Index vectors_per_pair = 4;
+  static constexpr Index least_blocks = 20;
+
   /// For the `count` leading pairs of an operator of order `size`, in blocks of `width` vectors.
   Krylov(Index size, Index width, Index count, Random& random)
       : width_(width),
         random_(random),
-        basis_(allocate(size, std::min(size / width / 2, std::max(least_blocks, 4 * count / width)) * width)),
+        basis_(allocate(
+            size,
+            std::min(size / width / 2, std::max(least_blocks, vectors_per_pair * count / width)) * width)),
         projection_(zeros(basis_.cols(), basis_.cols())),
         block_(size, width) {
     for (Index j = 0; j < width; ++j) randomize(j);
@@ -89,8 +96,6 @@ class Krylov {
   }
 
  private:
-  static constexpr Index least_blocks = 20;
-
   View<double> basis() const { return view(basis_).middle_cols(0, used_); }
 
   void randomize(Index j) {

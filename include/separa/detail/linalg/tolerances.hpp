@@ -49,6 +49,21 @@ inline constexpr double tied_eigenvalues = 1e-8;
 /// direction is orthogonal to the basis already. Any value well between eps and 1 would serve.
 inline constexpr double lanczos_breakdown = 1e-3;
 
+// ---- Sparse input ----
+
+/// Centering a column implicitly, where a share f of it is nonzero, cancels by up to 1 / (1 - f). At this
+/// share that costs two bits, and centering a fuller column explicitly adds at most a third to its entries.
+inline constexpr double nearly_full_share = 0.75;
+
+/// A new row's entry that is within this share of the model's center is centered explicitly. Taking any other
+/// through x a - center a loses at most ten bits of (x - center) a.
+inline constexpr double near_center_share = 0x1p-9;
+
+/// `lanczos_tolerance` for sparse rows, whose spectra are flat: each further digit costs two more passes of
+/// fifty. The gap that counts is to the values that have not converged, a block further on, and one of 1%
+/// leaves nine digits.
+inline constexpr double sparse_lanczos_tolerance = 1e-11;
+
 // ---- The axes of points ----
 
 /// A variance below this share of the largest, sqrt(eps), has lost half its digits to the rounding of the

@@ -36,7 +36,7 @@ Fitted<Label> fit_classes(const std::vector<Label>& classes, const std::vector<d
 
 template <class Settings = LinearSettings, class Derived, class Labels, class Weights>
 Fitted<LabelOf<Labels>> fit_from(Settings settings, const std::vector<double>& priors,
-                                 const Eigen::DenseBase<Derived>& X, const Labels& y,
+                                 const Eigen::EigenBase<Derived>& X, const Labels& y,
                                  const Weights& weights) {
   const LabeledData<Derived, Labels> data(X, y, weights);
   return fit_classes(data.classes(), priors, std::move(settings), data.sample(), size_of(data.classes()));

@@ -50,6 +50,11 @@ class Residuals {
           return read_from(X, tile, buffer, next);
         }) {}
 
+  /// For rows of another kind, whose `reader` does what `read` says.
+  using Reader = std::function<View<double>(const Tile&, Matrix&, kernel::Lookahead*)>;
+  Residuals(const Sample<double>& labels, const GroupMeans& means, Reader reader)
+      : labels_(labels), means_(means), read_(std::move(reader)) {}
+
   Index rows() const { return labels_.X.rows; }
   Index features() const { return labels_.X.cols; }
   Index code(Index i) const { return group_of_ ? std::max<Index>(group_of_(i), 0) : labels_.code(i); }
@@ -137,7 +142,7 @@ class Residuals {
 
   Sample<double> labels_;  // The shape, codes and weights, without the values.
   const GroupMeans& means_;
-  std::function<View<double>(const Tile&, Matrix&, kernel::Lookahead*)> read_;
+  Reader read_;
   std::function<Index(Index)> group_of_;
 };
 

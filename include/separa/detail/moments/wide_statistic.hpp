@@ -30,6 +30,13 @@ struct WideStatistic : GroupMeans {
   WideStatistic(Index features, Index groups)
       : GroupMeans(features, groups), squares(zeros(features, groups)) {}
 
+  /// Turns the moments of one group into moments about 0.
+  void uncenter() {
+    const Matrix mean = means();
+    for (Index j = 0; j < mean.size(); ++j) squares(j) += count() * square(mean(j));
+    origins = offsets = zeros(mean.rows(), 1);
+  }
+
   /// The first feature whose sums are NaN or overflowed, or -1.
   Index broken_feature() const {
     for (Index j = 0; j < features(); ++j) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "separa/detail/covariance/gram_source.hpp"
 #include "separa/detail/covariance/scatter_source.hpp"
@@ -58,14 +59,6 @@ inline Statistic about_center(Statistic statistic, const PcaOptions& options) {
   return statistic;
 }
 
-inline WideStatistic about_center(WideStatistic statistic, const PcaOptions& options) {
-  if (options.center) return statistic;
-  const Matrix mean = statistic.means();
-  for (Index j = 0; j < mean.size(); ++j) statistic.squares(j) += statistic.count() * square(mean(j));
-  statistic.origins = statistic.offsets = zeros(mean.rows(), 1);
-  return statistic;
-}
-
 template <class = OnDemand>
 class PrincipalSolver {
  public:
@@ -89,16 +82,26 @@ class PrincipalSolver {
     return finish<T>(source_.axes(weights_, 0, scaling_, wanted));
   }
 
-  /// Empty if iterating turns out to be slower, or less accurate, than `solve`.
-  template <class T>
-  std::optional<Principal<T>> iterate(const Sample<T>& sample, const LanczosPlan& plan) const {
-    const CenteredRows<T> A(sample.X, sample.weights, source_.means(),
-                            std::sqrt(weights_.all) * scaling_.factors);
+  Vector mean() const { return source_.means(); }
+  /// What each centered feature is multiplied by in the A whose A' A is the scaled covariance.
+  Vector factors() const { return std::sqrt(weights_.all) * scaling_.factors; }
+
+  /// By Lanczos iteration on that A. Empty if it turns out to be slower than `solve`, or if some components
+  /// may be only the input's rounding, and others may lie beyond them.
+  template <class T, class Operator>
+  std::optional<Principal<T>> iterate(const Operator& A, const LanczosPlan& plan) const {
     std::optional<Spectrum> found = leading_components(A, wanted_, plan);
-    if (!found || found->values.size() < wanted_ || found->values.minCoeff() <= scaling_.floors.sum()) {
-      return std::nullopt;
+    if (!found) return std::nullopt;
+    Axes axes{std::move(*found)};
+    const double chance =
+        1 + static_cast<double>(A.cols()) / static_cast<double>(A.rows());  // As `drop_rounding`.
+    std::vector<Index> kept;
+    for (Index j = 0; j < axes.count(); ++j) {
+      if (axes.values(j) > chance * weighted_squares(axes.vectors.col(j), scaling_.floors)) kept.push_back(j);
     }
-    return finish<T>({std::move(*found)});
+    if (axes.count() == wanted_ && size_of(kept) < wanted_) return std::nullopt;
+    axes.keep(kept);
+    return finish<T>(std::move(axes));
   }
 
  private:
@@ -179,15 +182,18 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   require_valid(options);
   require_data(sample.X);
   const auto with_gram_source = [&](Extras extras, const auto& use) {
-    const WideStatistic statistic = about_center(wide_statistic(sample, 1, extras), options);
+    WideStatistic statistic = wide_statistic(sample, 1, extras);
+    if (!options.center) statistic.uncenter();
     return use(PrincipalSolver(GramSource(statistic, Residuals(sample, statistic)), options));
   };
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
   const LanczosPlan plan = dense_lanczos_plan<T>(rows, features, options.components.value_or(0));
   if (plan.pays(std::min(rows, features), options.components.value_or(0))) {
-    auto found = with_gram_source(
-        Extras::none, [&](const PrincipalSolver<>& solver) { return solver.iterate(sample, plan); });
+    auto found = with_gram_source(Extras::none, [&](const PrincipalSolver<>& solver) {
+      return solver.iterate<T>(CenteredRows<T>(sample.X, sample.weights, solver.mean(), solver.factors()),
+                               plan);
+    });
     if (found) return std::move(*found);
   }
   require_pca_room(std::min(rows, features));

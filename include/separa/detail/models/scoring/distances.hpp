@@ -47,19 +47,18 @@ class PooledDistances {
 };
 
 /// n x K distances, from a `PooledDistances` or a `QuadraticRule`.
-template <class T, class Metric, class Source>
-MatrixOf<T> distances(const Metric& metric, View<Source> X) {
+template <class T, class Metric, class Rows>
+MatrixOf<T> distances(const Metric& metric, const Rows& X) {
   using Work = typename Metric::Scalar;
   auto result = allocate<MatrixOf<T>>(X.rows, metric.classes());
-  for_each_block<Work>(
-      X, result.cols(), metric.work_per_row(), [&](RowBlock<Work, Source>& block, Work* squares) {
-        metric.squared_distances(block, squares);
-        for (Index k = 0; k < result.cols(); ++k) {
-          const Eigen::Map<VectorOf<Work>> column(squares + k * block.capacity(), block.count());
-          result.col(k).segment(block.first(), block.count()) = column.cwiseSqrt().template cast<T>();
-        }
-        block.require_finite_results(&result(block.first(), 0), result.cols(), X.rows);
-      });
+  for_each_block<Work>(X, result.cols(), metric.work_per_row(), [&](auto& block, Work* squares) {
+    metric.squared_distances(block, squares);
+    for (Index k = 0; k < result.cols(); ++k) {
+      const Eigen::Map<VectorOf<Work>> column(squares + k * block.capacity(), block.count());
+      result.col(k).segment(block.first(), block.count()) = column.cwiseSqrt().template cast<T>();
+    }
+    block.require_finite_results(&result(block.first(), 0), result.cols(), X.rows);
+  });
   return result;
 }
 

@@ -20,9 +20,12 @@ namespace separa::detail {
 template <class T, class Source>
 class RowBlock {
  public:
-  /// No block will have more than `most` rows.
-  RowBlock(View<Source> X, Index outputs, Index most)
-      : X_(X), capacity_(capacity_for(X.middle_rows(0, most), outputs)), packed_(capacity_, X.cols + 1) {
+  /// No block will have more than `most` rows. X begins at row `offset` of the input.
+  RowBlock(View<Source> X, Index outputs, Index most, Index offset = 0)
+      : X_(X),
+        offset_(offset),
+        capacity_(capacity_for(X.middle_rows(0, most), outputs)),
+        packed_(capacity_, X.cols + 1) {
     for (Index i = 0; i < capacity_; ++i) *packed_.panels().address(i, 0) = 1;
   }
 
@@ -65,7 +68,7 @@ class RowBlock {
   }
 
   View<Source> rows() const { return list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_); }
-  Index first() const { return first_; }
+  Index first() const { return offset_ + first_; }
   /// Row i of the block is row `first() + list()[i]` of the input. Null: it is `first() + i`.
   const std::uint32_t* list() const { return list_; }
   Index count() const { return count_; }
@@ -79,11 +82,11 @@ class RowBlock {
   template <class Result>
   void require_finite_results(const Result* results, Index columns, Index stride) const {
     if (columns > 0 && kernel::run(kernel::AllFinite<Result>{results, count_, columns, stride})) return;
-    require_finite(rows(), first_);
+    require_finite(rows(), first());
     for (Index i = 0; i < count_ * columns; ++i) {
       const Index row = i / columns;
       if (is_finite(results[row + i % columns * stride])) continue;
-      too_far(first_ + (list_ != nullptr ? static_cast<Index>(list_[row]) : row));
+      too_far(first() + (list_ != nullptr ? static_cast<Index>(list_[row]) : row));
     }
   }
 
@@ -119,6 +122,7 @@ class RowBlock {
   }
 
   View<Source> X_;
+  Index offset_;
   Index capacity_;
   PanelScratch<T> packed_;
   Index first_ = 0;
@@ -133,10 +137,10 @@ class RowBlock {
 
 /// Calls `visit(block, scratch)` on blocks that cover X. The scratch has `columns` x capacity entries.
 template <class T, class Source, class Visit>
-void for_each_block(View<Source> X, Index columns, Index work_per_row, const Visit& visit) {
+void for_each_block(View<Source> X, Index columns, Index work_per_row, const Visit& visit, Index offset = 0) {
   const double work = static_cast<double>(X.rows) * static_cast<double>(work_per_row + 32 * X.cols);
   for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
-    RowBlock<T, Source> block(X, columns, end - begin);
+    RowBlock<T, Source> block(X, columns, end - begin, offset);
     const Scratch<T> scratch(block.capacity() * columns);
     for (Index first = begin; first < end; first += block.capacity()) {
       block.move_to(first, end);

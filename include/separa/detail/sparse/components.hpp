@@ -1,0 +1,79 @@
+// Principal components of sparse rows: by block Lanczos, from the scatter matrix, or from the Gram matrix.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "separa/detail/models/components/principal.hpp"
+#include "separa/detail/sparse/sources.hpp"
+
+namespace separa::detail {
+
+/// A = Z' diag(factors), for Lanczos iteration.
+struct ScaledResiduals {
+  const SparseResiduals& z;
+  Vector factors;
+
+  Index rows() const { return z.count(); }
+  Index cols() const { return z.features(); }
+  Matrix times(const Matrix& v) const { return z.transposed_times(scale_rows(v, factors)); }
+  Matrix transposed_times(const Matrix& u) const { return scale_rows(z.times(u), factors); }
+  Matrix normal_times(const Matrix& v) const {
+    return scale_rows(z.scatter_times(scale_rows(v, factors)), factors);
+  }
+};
+
+/// Costs are in the product kernel's multiplications. The direct route takes the outer products, an
+/// eigenproblem and, if wide, a dense product for the components. A step takes a pass over the entries, a few
+/// over each block, and two over the basis, which wait on memory.
+inline LanczosPlan sparse_lanczos_plan(const SparseView& X, Index count) {
+  const bool wide = is_wide(X.rows, X.cols);
+  const auto n = static_cast<double>(X.rows);
+  const auto p = static_cast<double>(X.cols);
+  const auto k = static_cast<double>(count);
+  const double size = std::min(n, p);
+  const double direct = outer_products_cost(wide ? X.transposed() : X) + 3 * size * size * size +
+                        (wide ? n * p * (k + kernel::sparse_run_cost) : 0);
+  const double step = kernel::sparse_product_cost * (X.entries() + 8 * (n + p) + size * (k + 40));
+  return {sparse_width, sparse_lanczos_tolerance, direct / step};
+}
+
+/// The counterpart of `find_principal` for dense rows.
+template <class Value, class T = RealOf<Value>>
+Principal<T> find_principal(const SparseSample& sample, const PcaOptions& options) {
+  require_valid(options);
+  require_data(sample.X);
+  const Index rows = sample.X.rows;
+  const Index features = sample.X.cols;
+  const Index size = std::min(rows, features);
+  const Index count = std::clamp<Index>(options.components.value_or(0), 0, size);
+  const auto with_gram_source = [&](const auto& use) {
+    SparseStatistic statistic(sample, 1, options.center);
+    if (!options.center) statistic.uncenter();
+    return use(PrincipalSolver(SparseGramSource(statistic, residuals_of(sample, statistic)), options),
+               *statistic.rows_less_means);
+  };
+  // The leading share f of the axes holds at least that share of the variance.
+  const auto most = static_cast<Index>(options.variance_fraction.value_or(1) * static_cast<double>(size));
+  const char* remedy = "ask for fewer components, or drop rare columns";
+  require_room(1, features, count > 0 ? count : most, remedy);
+  require_room(kernel::sparse_class_vectors, features, 1, "drop empty or rare columns");
+
+  if (const LanczosPlan plan = sparse_lanczos_plan(sample.X, count); plan.pays(size, count)) {
+    require_room(Krylov<>::vectors_per_pair, size, count, remedy);
+    auto found = with_gram_source([&](const PrincipalSolver<>& solver, const SparseResiduals& z) {
+      return solver.iterate<T>(ScaledResiduals{z, solver.factors()}, plan);
+    });
+    if (found) return std::move(*found);
+  }
+  require_pca_room(size);
+  if (is_wide(rows, features)) {
+    return with_gram_source(
+        [](const PrincipalSolver<>& solver, const SparseResiduals&) { return solver.solve<T>(); });
+  }
+  const Statistic statistic = about_center(statistic_of(sample, Scatter::pooled, 1), options);
+  return find_principal<T>(statistic, reader_of(residuals_of(sample, statistic)), options);
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,243 @@
+// The caller's sparse matrix, read in place a block at a time. Nothing else knows its types or its order.
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <type_traits>
+#include <utility>
+
+#include "separa/detail/input/input.hpp"
+#include "separa/detail/sparse/block.hpp"
+#include "separa/kernel/sizes.hpp"
+
+namespace separa::detail {
+
+/// Compressed storage. Its lines are the rows of a row-major matrix, and the columns of a column-major one.
+template <class T, class Inner, class Start = Inner>
+struct CompressedLines {
+  const Start* starts;
+  const Start* sizes;  ///< Null, unless there are gaps between the lines.
+  const Inner* inner;
+  const T* values;
+  Index length;  ///< Of a line.
+
+  Index begin(Index line) const { return static_cast<Index>(starts[line]); }
+  Index end(Index line) const { return sizes != nullptr ? begin(line) + sizes[line] : begin(line + 1); }
+
+  /// Copies part of some lines to a block: as its rows or, if `across`, as its columns.
+  void operator()(IndexRange lines, IndexRange part, bool across, SparseBlock& block) const {
+    const Scratch<IndexRange> found(lines.count);
+    Index total = 0;
+    for (Index l = 0; l < lines.count; ++l) {
+      const Index first = find(lines.first + l, part.first);
+      found[l] = {first, find(lines.first + l, part.end()) - first};
+      total += found[l].count;
+    }
+    const auto for_each_entry = [&](const auto& visit) {
+      for (Index l = 0; l < lines.count; ++l) {
+        for (Index k = found[l].first, last = found[l].end(); k < last; ++k) {
+          visit(l, static_cast<Index>(inner[k]) - part.first, static_cast<double>(values[k]));
+        }
+      }
+    };
+    block.cols = across ? lines.count : part.count;
+    block.resize_entries(total);
+    if (across) {  // A counting sort, after which each row's cursor stands at the start of the next.
+      block.starts.assign(static_cast<std::size_t>(part.count + 2), 0);
+      for_each_entry([&](Index, Index i, double) { ++at(block.starts, i + 2); });
+      std::partial_sum(block.starts.begin(), block.starts.end(), block.starts.begin());
+      for_each_entry(
+          [&](Index j, Index i, double value) { block.set_entry(at(block.starts, i + 1)++, j, value); });
+      block.starts.pop_back();
+    } else {
+      block.starts.assign(1, 0);
+      for (Index l = 0; l < lines.count; ++l) block.starts.push_back(block.starts.back() + found[l].count);
+      Index used = 0;
+      for_each_entry([&](Index, Index j, double value) { block.set_entry(used++, j, value); });
+    }
+  }
+
+  /// Checks the indices and the values of a line.
+  void require_valid(Index line, bool by_rows) const {
+    Index previous = -1;
+    for (Index k = begin(line), last = end(line); k < last; ++k) {
+      const auto index = static_cast<Index>(inner[k]);
+      const auto value = static_cast<double>(values[k]);
+      if (index <= previous || index >= length || !is_finite(value)) refuse(line, by_rows, index, value);
+      previous = index;
+    }
+  }
+
+ private:
+  /// Where a line's entries from `index` on begin.
+  Index find(Index line, Index index) const {
+    if (index == 0 || index == length) return index == 0 ? begin(line) : end(line);
+    return std::lower_bound(inner + begin(line), inner + end(line), index) - inner;
+  }
+
+  [[noreturn]] SEPARA_NOINLINE void refuse(Index line, bool by_rows, Index index, double value) const {
+    const char* kind = by_rows ? "row " : "column ";
+    if (index < 0 || index >= length) {
+      fail(ErrorCode::size_mismatch, kind, line, " of the sparse matrix has the index ", index,
+           ", outside 0 to ", length - 1, "; check the sizes and the storage order of the map");
+    }
+    if (!is_finite(value)) {
+      fail(ErrorCode::not_finite, "row ", by_rows ? line : index, ", column ", by_rows ? index : line, " is ",
+           value, ", not a finite number; remove the row or fill in the value");
+    }
+    fail(ErrorCode::size_mismatch, kind, line, " of the sparse matrix has the index ", index,
+         " twice or out of order; Eigen needs ascending indices, as setFromTriplets and SciPy's "
+         "sum_duplicates "
+         "leave them");
+  }
+};
+
+/// A rectangle of a sparse matrix, used as a dense `View` is.
+class SparseView {
+ public:
+  /// `read` is a `CompressedLines`.
+  using Read = std::function<void(IndexRange, IndexRange, bool, SparseBlock&)>;
+
+  Index rows;
+  Index cols;
+
+  SparseView(Read read, Index height, Index width, bool by_rows, Index entries, double input_epsilon)
+      : rows(height),
+        cols(width),
+        read_(std::move(read)),
+        by_rows_(by_rows),
+        density_(static_cast<double>(entries) / std::max(cells(), 1.0)),
+        input_epsilon_(input_epsilon) {}
+
+  bool is_stored_by_rows() const { return by_rows_; }
+  /// How many are stored: for a part of a matrix, at the density of the whole.
+  double entries() const { return density_ * cells(); }
+  double input_epsilon() const { return input_epsilon_; }
+
+  SparseView middle_rows(Index first, Index count) const {
+    SparseView part = *this;
+    part.top_ += first;
+    part.rows = count;
+    return part;
+  }
+  SparseView middle_cols(Index first, Index count) const {
+    return transposed().middle_rows(first, count).transposed();
+  }
+  SparseView transposed() const {
+    SparseView result = *this;
+    std::swap(result.rows, result.cols);
+    std::swap(result.top_, result.left_);
+    result.by_rows_ = !by_rows_;
+    return result;
+  }
+
+  void read(SparseBlock& block) const {
+    const IndexRange down{top_, rows};
+    const IndexRange along{left_, cols};
+    read_(by_rows_ ? down : along, by_rows_ ? along : down, !by_rows_, block);
+  }
+
+  /// Calls `visit(first, block)` on blocks of rows that cover the matrix. It may change them.
+  void for_each_block(const std::function<void(Index, SparseBlock&)>& visit) const {
+    const auto width = static_cast<double>(cols);
+    const double searches = by_rows_ ? 0 : std::min(kernel::sparse_search_cost * width, entries() / 8);
+    const double wanted = std::max(kernel::sparse_block_entries, searches);
+    const auto height = static_cast<Index>(std::ceil(wanted / (density_ * width + 1)));
+    SparseBlock block;
+    for (Index first = 0; first < rows; first += height) {
+      middle_rows(first, std::min(height, rows - first)).read(block);
+      visit(first, block);
+    }
+  }
+
+ private:
+  double cells() const { return static_cast<double>(rows) * static_cast<double>(cols); }
+
+  Read read_;
+  Index top_ = 0;
+  Index left_ = 0;
+  bool by_rows_;
+  double density_;
+  double input_epsilon_;
+};
+
+/// A checked view of a matrix that has compressed storage. The view keeps `owner` alive.
+template <class Derived>
+SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& owner) {
+  using T = std::remove_const_t<typename Derived::Scalar>;
+  static_assert(std::is_arithmetic_v<T>, "separa: a sparse matrix must hold real numbers");
+  constexpr Index most = std::numeric_limits<std::int32_t>::max();
+  if (std::max(X.rows(), X.cols()) > most) {
+    fail(ErrorCode::too_large, "the sparse matrix is ", X.rows(), " x ", X.cols(), ", and the limit is ",
+         most, " rows or columns; drop the empty ones");
+  }
+  const CompressedLines<T, typename Derived::StorageIndex> lines{
+      X.outerIndexPtr(), X.innerNonZeroPtr(), X.innerIndexPtr(), X.valuePtr(), X.innerSize()};
+  Index entries = 0;
+  for (Index line = 0; line < X.outerSize(); ++line) {
+    lines.require_valid(line, Derived::IsRowMajor);
+    entries += lines.end(line) - lines.begin(line);
+  }
+  const auto read = [lines, owner](IndexRange some, IndexRange part, bool across, SparseBlock& block) {
+    lines(some, part, across, block);
+  };
+  return {read,     X.rows(),
+          X.cols(), Derived::IsRowMajor,
+          entries,  std::is_same_v<T, float> ? epsilon<float> : epsilon<double>};
+}
+
+/// Matrices, maps, their transposes and ranges of their lines are read in place. Other expressions are
+/// evaluated, and stay sparse.
+template <class Derived>
+SparseView sparse_view(const Eigen::SparseMatrixBase<Derived>& X) {
+  if constexpr (std::is_base_of_v<Eigen::SparseCompressedBase<Derived>, Derived> &&
+                !Derived::IsVectorAtCompileTime) {
+    return view_compressed(X.derived(), nullptr);
+  } else {
+    using Plain = Eigen::SparseMatrix<std::remove_const_t<typename Derived::Scalar>,
+                                      Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
+                                      typename Derived::StorageIndex>;
+    const auto evaluated = std::make_shared<const Plain>(X.derived());
+    return view_compressed(*evaluated, evaluated);
+  }
+}
+
+/// Sparse training rows. It has the members of a `Sample`.
+struct SparseSample {
+  SparseView X;
+  const std::uint32_t* codes = nullptr;
+  const double* weights = nullptr;
+
+  /// The shape, the codes and the weights, without the values.
+  Sample<double> labels() const { return {{nullptr, X.rows, X.cols, 0, 0, nullptr}, codes, weights}; }
+  Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
+  double weight(Index i) const { return weights != nullptr ? weights[i] : 1; }
+
+  SparseSample middle_rows(Index first, Index count) const {
+    return {X.middle_rows(first, count), codes != nullptr ? codes + first : nullptr,
+            weights != nullptr ? weights + first : nullptr};
+  }
+};
+
+/// What `rows_of` gives for a sparse matrix.
+template <class Derived>
+class OtherRows<Derived, std::enable_if_t<is_sparse<Derived>>> {
+ public:
+  using Scalar = std::remove_const_t<typename Derived::Scalar>;
+
+  explicit OtherRows(const Derived& X) : view_(sparse_view(X)) {}
+  const SparseView& view() const { return view_; }
+  SparseSample sample(const std::uint32_t* codes, const double* weights) const {
+    return {view_, codes, weights};
+  }
+
+ private:
+  SparseView view_;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,17 @@
+// Sparse input. With this header, X may be any Eigen sparse matrix, map or expression in `fit_pca`,
+// `fit_fisher`, `fit_lda` and `fit_qda`, in the moments' `add`, in validation, and in any model's `transform`
+// and prediction.
+//
+// The result is that of the dense X, which is never formed: centering and standardizing are implicit.
+//
+//   Eigen::SparseMatrix<double> X = ...;  // documents x words
+//   const auto pca = separa::fit_pca(X, separa::PcaOptions{50});
+//   const auto lda = separa::fit_lda(X, topics);
+#pragma once
+
+#include "separa/detail/sparse/components.hpp"
+#include "separa/detail/sparse/scoring.hpp"
+#include "separa/fisher.hpp"
+#include "separa/lda.hpp"
+#include "separa/pca.hpp"
+#include "separa/qda.hpp"
