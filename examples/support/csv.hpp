@@ -1,4 +1,4 @@
-// Reads the examples' data files: a header, then rows of numbers, with no delimiter inside a cell.
+// Reads the examples' data files: a header, then rows of numbers or NA, with no delimiter inside a cell.
 // For CSV files in general, use the separa command.
 #pragma once
 
@@ -50,8 +50,9 @@ inline Table read_csv(const std::string& path, char delimiter = ',') {
     };
     if (cells.size() != columns) fail("the number of cells differs from the header's");
     for (std::size_t j = 0; j < table.names.size(); ++j) {
+      const char* text = cells[j] == "NA" ? "nan" : cells[j].c_str();
       char* end = nullptr;
-      values.push_back(std::strtod(cells[j].c_str(), &end));
+      values.push_back(std::strtod(text, &end));
       if (cells[j].empty() || *end != '\0') fail("a feature is not a number");
     }
     if (labeled) table.y.push_back(cells.back());

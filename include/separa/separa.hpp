@@ -15,6 +15,7 @@
 #include "separa/manova.hpp"
 #include "separa/mda.hpp"
 #include "separa/metrics.hpp"
+#include "separa/missing.hpp"
 #include "separa/moments.hpp"
 #include "separa/pca.hpp"
 #include "separa/principal_axes.hpp"

@@ -37,9 +37,9 @@ inline std::optional<std::string> data_folder(const std::string& name) {
   return std::nullopt;
 }
 
-/// iris, wdbc and digits come with the project; for any other set, leave the test if this returns nothing.
+/// iris, wdbc, digits and penguins come with the project; for others, leave the test if this returns nothing.
 inline std::optional<Dataset> load_dataset(const std::string& name) {
-  if (name == "iris" || name == "wdbc" || name == "digits") {
+  if (name == "iris" || name == "wdbc" || name == "digits" || name == "penguins") {
     return Dataset{read_csv(SEPARA_EXAMPLE_DATA "/" + name + ".csv"), std::nullopt,
                    read_json(SEPARA_TEST_DIR "/data/" + name + ".json")};
   }

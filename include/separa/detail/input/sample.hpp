@@ -80,7 +80,9 @@ void require_finite(View<T> X, Index first_row = 0) {
     for (Index j = 0; j < X.cols; ++j) {
       if (!is_finite(*X.address(i, j))) {
         fail(ErrorCode::not_finite, "row ", first_row + i, ", column ", j, " is ", X(i, j),
-             ", not a finite number; remove the row or fill in the value");
+             ", not a finite number; remove the row, fill in the value, or pass with_missing(X) if NaN marks "
+             "a "
+             "missing one");
       }
     }
   }

@@ -232,6 +232,17 @@ inline constexpr double most_conic_variance = 4e299;
 /// A squared distance that is a difference, and keeps this share of its terms, has about eleven digits.
 inline constexpr double least_uncanceled_share = 1e-4;
 
+// ---- Missing values ----
+
+/// EM adds this share to each variance, so that a singular covariance has an inverse. Rounding then moves a
+/// filled value by up to eps over this, 2e-4 of a standard deviation, and only where two holes depend on each
+/// other. It is also where a regression through normal equations takes an eigenvalue for 0.
+inline constexpr double least_residual_variance = 1e-12;
+
+/// A total variance less the sum of the kept ones is only rounding below this share: p eps, for p in
+/// hundreds.
+inline constexpr double least_unexplained_share = 1e-13;
+
 // ---- Saved models ----
 
 /// Principal axes of n residuals have products of about n eps of the largest squared length. Below this

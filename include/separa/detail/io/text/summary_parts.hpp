@@ -96,6 +96,10 @@ std::string report_text(const FitReport& report, const FeatureNames& names) {
                     "combinations of features separate") +
             " classes perfectly.\n";
   }
+  if (report.iterations > 0) {
+    text += "Missing values were estimated in " + counted(report.iterations, "step", "steps") + " of EM" +
+            (report.converged ? ".\n" : ", which had not yet converged.\n");
+  }
   if (report.shrinkage > 0) {
     text += "The covariance was shrunk towards its diagonal by " + rounded(report.shrinkage) + ".\n";
   }

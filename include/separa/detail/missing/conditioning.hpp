@@ -1,0 +1,118 @@
+// A fitted covariance, in the form that suits the regression of holes.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "separa/detail/covariance/whitener.hpp"
+#include "separa/detail/missing/latent_regression.hpp"
+#include "separa/detail/missing/singular_regression.hpp"
+#include "separa/detail/models/components/principal.hpp"
+
+namespace separa::detail {
+
+/// Holds what all threads share, and makes a regression for each. It must outlive those.
+using Conditioning = std::function<std::unique_ptr<HoleRegression>()>;
+
+template <class Regression, class Shared>
+Conditioning conditioning(Shared shared) {
+  return [kept = std::move(shared)] { return std::make_unique<Regression>(kept); };
+}
+
+/// T T'. A feature with no part in T gets a 1 on the diagonal, so that its holes take its mean.
+template <class = OnDemand>
+Matrix precision_from(const Matrix& factor) {
+  Matrix precision = gram(view(factor));
+  for (Index j = 0; j < precision.rows(); ++j) precision(j, j) = precision(j, j) > 0 ? precision(j, j) : 1;
+  return precision;
+}
+
+/// For a whitener T whose columns span less than the features that vary. On standardized features they span
+/// the range of C, so that T (T' T)^-1 is a root of C.
+template <class = OnDemand>
+Conditioning singular_conditioning(const Whitener& whitener, const Vector& deviations) {
+  const Index p = deviations.size();
+  Vector scale(p);
+  for (Index j = 0; j < p; ++j) scale(j) = deviations(j) > 0 ? 1 / deviations(j) : 0;
+  const Matrix factor = scale_rows(whitener.factor()->matrix, deviations);
+  Matrix orthonormalizer;
+  factor_definite(orthonormalizer, [&factor](Matrix& a) { a = inner(factor, factor); });
+  const Matrix range = multiply(factor, orthonormalizer);
+  if (whitener.dense() == nullptr) {
+    const Matrix root = multiply(view(range), view(orthonormalizer).transposed());
+    return conditioning<LatentRegression<>>(latent_covariance(std::move(scale), root, 0));
+  }
+  SingularPrecision model{std::move(scale), precision_from(factor), gram(view(range))};
+  scale_by(model.null, -1);
+  for (Index j = 0; j < p; ++j) model.null(j, j) += deviations(j) > 0 ? 1 : 0;
+  // The variance that was dropped as rounding has tilted the null space towards features with no part in it.
+  const Matrix dropped = scale_rows(model.null, model.scale);
+  const double tilt = dot(dropped, whitener.covariance_times(dropped)) * largest_on_diagonal(model.precision);
+  model.least_share = std::clamp(tilt, faint_variance, std::sqrt(faint_variance));
+  return conditioning<SingularRegression<>>(std::move(model));
+}
+
+inline bool is_singular(const Whitener& whitener, const Vector& deviations) {
+  const auto varying = std::count_if(deviations.data(), deviations.data() + deviations.size(),
+                                     [](double deviation) { return deviation > 0; });
+  return whitener.factor() != nullptr && whitener.factor()->size() < varying;
+}
+
+/// `deviations` are the pooled ones, and 0 for the features that are constant within classes.
+template <class = OnDemand>
+Conditioning conditioning_of(const Whitener& whitener, const Vector& deviations) {
+  whitener.require_covariance();
+  if (const Woodbury* woodbury = whitener.woodbury()) {
+    const WideCovariance& wide = woodbury->covariance;
+    const Vector roots = wide.shrunk_roots();
+    Matrix basis = zeros(roots.size(), roots.size());  // Picks the residuals that have a share.
+    Index used = 0;
+    for (Index i = 0; i < roots.size(); ++i) {
+      if (roots(i) > 0) basis(i, used++) = roots(i);
+    }
+    const Matrix loadings = scale_rows(wide.residuals->times(columns_of(basis, 0, used)), woodbury->scale);
+    return conditioning<LatentRegression<>>(latent_covariance(woodbury->scale, loadings, wide.shrinkage));
+  }
+  const Matrix& factor = whitener.factor()->matrix;
+  if (is_singular(whitener, deviations)) return singular_conditioning(whitener, deviations);
+  if (factor.cols() == 0) return conditioning<LatentRegression<>>(latent_covariance(deviations, factor, 0));
+  return conditioning<PrecisionRegression<>>(precision_from(factor));
+}
+
+/// The covariance of probabilistic PCA (Tipping and Bishop, 1999): the components' own, with the variance
+/// that they leave spread evenly over the other directions. With all components, it is that of the data.
+template <class T>
+Conditioning conditioning_of(const Principal<T>& pca) {
+  const Index p = pca.mean.size();
+  const Index kept = pca.variances.size();
+  const Index others = p - size_of(pca.report.ignored_features) - kept;
+  Vector scale(p);
+  for (Index j = 0; j < p; ++j) scale(j) = 1 / pca.scale(j);
+  for (const Index j : pca.report.ignored_features) scale(j) = 0;
+  const double rest = pca.total_variance - pca.variances.sum();
+  const bool has_rest = others > 0 && rest > least_unexplained_share * pca.total_variance;
+  const double noise = has_rest ? rest / static_cast<double>(others) : 0;
+
+  const bool is_regular = others <= 0 && kept > 0;
+  Matrix axes = allocate(p, kept);
+  for (Index a = 0; a < kept; ++a) {
+    const double root = std::sqrt(std::max(pca.variances(a) - noise, 0.0));
+    for (Index j = 0; j < p; ++j) {
+      axes(j, a) = static_cast<double>(pca.components(j, a)) * (is_regular ? scale(j) / root : root);
+    }
+  }
+  if (is_regular) return conditioning<PrecisionRegression<>>(precision_from(axes));
+  if (noise == 0) {  // Any units will do, and equal variances make the rank plain.
+    const Matrix by_feature = matrix_of(view(axes).transposed());
+    Vector factors = squared_norms(view(by_feature));
+    for (Index j = 0; j < p; ++j) factors(j) = factors(j) > 0 ? 1 / std::sqrt(factors(j)) : 0;
+    axes = scale_rows(std::move(axes), factors);
+    scale_each(scale, factors);
+  }
+  return conditioning<LatentRegression<>>(latent_covariance(std::move(scale), axes, noise));
+}
+
+}  // namespace separa::detail

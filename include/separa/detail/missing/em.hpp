@@ -1,0 +1,171 @@
+// EM for the moments of rows with holes (Dempster, Laird and Rubin, 1977). Its result is an ordinary
+// statistic, which every model is then fitted to.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/covariance/covariance_forms.hpp"
+#include "separa/detail/missing/expectation.hpp"
+#include "separa/detail/missing/fixed_point.hpp"
+#include "separa/detail/missing/observed.hpp"
+#include "separa/report.hpp"
+
+namespace separa::detail {
+
+/// How the M-step turns expected moments into covariances.
+struct Regularization {
+  /// The amounts of shrinkage and pooling that the model would apply to these moments.
+  std::function<FitReport(const Statistic&)> amounts;
+  /// Whether to add a pseudo-row of the diagonal variances where complete rows are few. With none, the
+  /// likelihood has no maximum there, and EM drifts to a singular covariance.
+  bool pseudo_row = true;
+};
+
+template <class T>
+class MissingEm {
+ public:
+  MissingEm(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind,
+            Regularization regularization)
+      : variances_(observed_variances(observed, kind)),
+        start_(starting_moments(sample, observed, kind)),
+        expect_(sample, start_),
+        regularization_(std::move(regularization)),
+        pseudo_shares_(regularization_.pseudo_row ? pseudo_shares(sample) : filled(variances_.cols(), 0)) {}
+
+  FixedPoint solve(const MissingOptions& options) && {
+    return find_fixed_point(start_, options, [this](const Statistic& current) { return step(current); });
+  }
+
+ private:
+  /// p x 1 or, for a scatter a class, p x K. Where one is 0, the holes take the constant and add no variance.
+  static Matrix observed_variances(const ObservedCells<>& observed, Scatter kind) {
+    Matrix variances(observed.cells.rows(), kind == Scatter::per_class ? observed.cells.cols() : 1);
+    for (Index s = 0; s < variances.cols(); ++s) {
+      for (Index j = 0; j < variances.rows(); ++j) {
+        variances(j, s) = observed.variance(j, kind == Scatter::per_class ? s : -1);
+        if (!is_finite(variances(j, s))) Statistic::overflowed(j);
+      }
+    }
+    return variances;
+  }
+
+  /// The observed means and variances, with no correlation.
+  Statistic starting_moments(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind) const {
+    Statistic start(kind, sample.X.cols, observed.cells.cols());
+    for (Index i = 0; i < sample.X.rows; ++i) start.counts(sample.code(i)) += sample.weight(i);
+    start.tally_weights(nullptr, sample);
+    start.origins = observed.origins;
+    start.offsets = observed.offsets;
+    start.rows = sample.X.rows;
+    start.input_epsilon = epsilon<T>;
+    for (Index s = 0; s < variances_.cols(); ++s) {
+      for (Index j = 0; j < start.features(); ++j) {
+        start.scatter_of(s)(j, j) = variances_(j, s) * weight_of(start, s);
+      }
+    }
+    start.require_in_range();
+    return start;
+  }
+
+  /// One M-step and one E-step.
+  EmStep step(const Statistic& current) {
+    // The start is uncorrelated, which says nothing of the amounts. Where rows are many, they stay at 0.
+    if (++steps_ == 2 || is_regularized()) amounts_ = regularization_.amounts(current);
+    EmStep result{start_};
+    std::vector<Matrix> precisions;
+    for (Index s = 0; s < variances_.cols(); ++s) precisions.push_back(precision(current, s, result));
+    Statistic expected = expect_(current, precisions);
+    result.moments.offsets = std::move(expected.offsets);
+    result.moments.scatters = std::move(expected.scatters);
+    restore_constants(result.moments);
+    result.moments.require_in_range();
+    return result;
+  }
+
+  bool is_regularized() const {
+    const std::vector<double>& pooling = amounts_.pooling;
+    return amounts_.shrinkage > 0 ||
+           std::any_of(pooling.begin(), pooling.end(), [](double a) { return a > 0; });
+  }
+
+  /// The inverse of covariance s, which is noted in `step`. Constant features get the identity.
+  Matrix precision(const Statistic& current, Index s, EmStep& step) const {
+    Matrix matrix = covariance(current, s);
+    for (Index j = 0; j < matrix.rows(); ++j) {
+      matrix(j, j) *= 1 + least_residual_variance;
+      if (variances_(j, s) > 0) continue;
+      for (Index i = 0; i < matrix.rows(); ++i) matrix(i, j) = matrix(j, i) = i == j ? 1 : 0;
+    }
+    Matrix factor;
+    factor_definite(factor, [&matrix](Matrix& a) { a = matrix; });
+    Matrix inverse = gram(view(factor));
+    step.log_determinant += log_determinant_from(factor);
+    for (Index j = 0; j < matrix.rows(); ++j) {
+      step.condition = std::max(step.condition, inverse(j, j) * matrix(j, j));
+    }
+    return inverse;
+  }
+
+  /// With the divisor of maximum likelihood, whatever the model's own.
+  Matrix covariance(const Statistic& current, Index s) const {
+    const double pooling = amounts_.pooling.empty() ? 0 : at(amounts_.pooling, s);
+    Vector factors = filled(variances_.cols(), pooling / current.count());
+    factors(s) += (1 - pooling) / weight_of(current, s);
+    Matrix result = shrunk(current.mixed_scatter(factors), amounts_.shrinkage);
+    const double share = pseudo_shares_(s);
+    scale_by(result, 1 - share);
+    for (Index j = 0; j < result.rows(); ++j) result(j, j) += share * variances_(j, s);
+    return result;
+  }
+
+  /// The pseudo-row's share of each covariance. Complete rows bound a covariance away from singular, so it
+  /// fades as their degrees of freedom go from 2 p to 3 p, as automatic shrinkage does.
+  Vector pseudo_shares(const Sample<T>& sample) const {
+    const bool per_class = start_.kind == Scatter::per_class;
+    Vector complete = filled(variances_.cols(), 0);
+    for (Index i = 0; i < sample.X.rows; ++i) {
+      const Index s = per_class ? sample.code(i) : 0;
+      Index j = 0;
+      while (j < sample.X.cols && (is_finite(*sample.X.address(i, j)) || variances_(j, s) == 0)) ++j;
+      if (j == sample.X.cols) complete(s) += sample.weight(i) / weight_of(start_, s);
+    }
+    Vector shares(complete.size());
+    for (Index s = 0; s < shares.size(); ++s) {
+      double varying = 0;
+      for (Index j = 0; j < variances_.rows(); ++j) varying += variances_(j, s) > 0 ? 1 : 0;
+      const double rows = per_class ? start_.effective_size(s) : start_.effective_size();
+      const double freedom = rows * complete(s) - static_cast<double>(per_class ? 1 : start_.groups());
+      const double pseudo_rows = std::clamp(3 - freedom / std::max(varying, 1.0), 0.0, 1.0);
+      shares(s) = pseudo_rows / (rows + pseudo_rows);
+    }
+    return shares;
+  }
+
+  /// Takes back what the identity in `precision` added to constant features, and fills both triangles.
+  void restore_constants(Statistic& moments) const {
+    for (Index k = 0; k < moments.groups(); ++k) {
+      const Index s = variances_.cols() > 1 ? k : 0;
+      Matrix& scatter = moments.scatter_of(k);
+      if (s == k) mirror_lower(scatter);
+      for (Index j = 0; j < moments.features(); ++j) {
+        if (variances_(j, s) > 0) continue;
+        moments.offsets(j, k) = start_.offsets(j, k);
+        for (Index i = 0; s == k && i < moments.features(); ++i) scatter(i, j) = scatter(j, i) = 0;
+      }
+    }
+  }
+
+  Matrix variances_;
+  Statistic start_;
+  Expectation<T> expect_;
+  Regularization regularization_;
+  Vector pseudo_shares_;
+  FitReport amounts_;
+  Index steps_ = 0;
+};
+
+}  // namespace separa::detail

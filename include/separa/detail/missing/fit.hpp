@@ -1,0 +1,115 @@
+// From rows with holes to a model's state: through expected moments if they are tall, and through completed
+// rows if they are wide. Rows that turn out to have no hole get the ordinary fit.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "separa/detail/missing/em.hpp"
+#include "separa/detail/missing/wide_completion.hpp"
+#include "separa/detail/models/components/principal.hpp"
+#include "separa/detail/models/fitted.hpp"
+#include "separa/with_missing.hpp"
+
+namespace separa::detail {
+
+template <class T>
+struct IncompleteSample {
+  Sample<T> sample;
+  MissingOptions options;
+  bool is_fold;  ///< See `MissingAccess::fold`.
+
+  ObservedCells<> observed(Index groups, const std::function<std::string(Index)>& name) const {
+    ObservedCells<> cells(sample, groups);
+    if (is_fold) {
+      cells.ignore_inestimable();
+    } else {
+      cells.require_estimable(name);
+    }
+    return cells;
+  }
+};
+
+template <class T, int Dim>
+IncompleteSample<T> incomplete(const WithMissing<T, Dim>& X, const std::uint32_t* codes,
+                               const double* weights) {
+  require_data(MissingAccess::cells(X));
+  return {{MissingAccess::cells(X), codes, weights}, MissingAccess::options(X), MissingAccess::is_fold(X)};
+}
+
+template <class Result>
+void note_iterations(const Result& result, FitReport& report) {
+  report.iterations = result.iterations;
+  report.converged = result.converged;
+}
+
+/// The M-step of a model with these settings.
+template <class Settings>
+Regularization regularization_for(Settings settings) {
+  const Shrinkage::Method method = settings.shrinkage.method();
+  if (method == Shrinkage::Method::ledoit_wolf) {
+    fail(ErrorCode::invalid_option,
+         "Ledoit-Wolf shrinkage needs fourth powers, which rows with missing values lack; use "
+         "Shrinkage::oas()");
+  }
+  return {[settings](const Statistic& moments) { return estimate(ScatterSource(moments), settings)->report; },
+          method != Shrinkage::Method::fixed || settings.shrinkage.amount() > 0};
+}
+
+template <class T, class Settings>
+std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& data, Index classes,
+                                         const Settings& settings) {
+  const Sample<T>& sample = data.sample;
+  if (!has_holes(sample.X)) return estimate(sample, classes, settings);
+  const bool wide = is_wide(sample.X.rows, sample.X.cols);
+  require_fittable(classes, wide ? sample.X.rows : sample.X.cols, settings);
+  const ObservedCells<> observed = data.observed(classes, settings.name);
+  std::shared_ptr<Estimate> result;
+  if (wide) {
+    const auto completed = WideCompletion<T>(sample, observed).solve(data.options);
+    result = std::make_shared<Estimate>(*estimate(completed.sample_like(sample), classes, settings));
+    note_iterations(completed, result->report);
+  } else {
+    const FixedPoint found =
+        MissingEm<T>(sample, observed, Settings::scatter, regularization_for(settings)).solve(data.options);
+    result = std::make_shared<Estimate>(*estimate(ScatterSource(found.moments), settings));
+    note_iterations(found, result->report);
+  }
+  return result;
+}
+
+template <class T, int Dim, class Labels, class Weights, class Options>
+Fitted<LabelOf<Labels>> fit_incomplete(const WithMissing<T, Dim>& X, const Labels& y, const Weights& weights,
+                                       const Options& options) {
+  const WeightedLabels<LabelOf<Labels>> labels(y, weights, X.rows());
+  auto fitted = fit_classes(labels.classes(), options.priors, settings_of(options),
+                            incomplete(X, labels.codes(), labels.weights()), size_of(labels.classes()));
+  if constexpr (std::is_same_v<Options, LdaOptions>) fitted.components = options.components;
+  return fitted;
+}
+
+/// PCA itself is never shrunk, but where rows are few, its holes are filled as a classifier's are.
+template <class T>
+Principal<T> find_principal(const IncompleteSample<T>& data, const PcaOptions& options) {
+  const Sample<T>& sample = data.sample;
+  if (!has_holes(sample.X)) return find_principal(sample, options);
+  require_valid(options);
+  require_pca_room(std::min(sample.X.rows, sample.X.cols));
+  const ObservedCells<> observed = data.observed(1, {});
+  Principal<T> result;
+  if (is_wide(sample.X.rows, sample.X.cols)) {
+    const auto completed = WideCompletion<T>(sample, observed).solve(data.options);
+    result = find_principal(completed.sample_like(sample), options);
+    note_iterations(completed, result.report);
+  } else {
+    const LinearSettings settings{Shrinkage::automatic(), options.divisor};
+    const FixedPoint found =
+        MissingEm<T>(sample, observed, Scatter::pooled, regularization_for(settings)).solve(data.options);
+    result = find_principal<T>(found.moments, options);
+    note_iterations(found, result.report);
+  }
+  return result;
+}
+
+}  // namespace separa::detail

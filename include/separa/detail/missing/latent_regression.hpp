@@ -1,0 +1,105 @@
+// The regression of holes where C has a low rank q, or is that plus a diagonal: wide data, and PCA.
+//
+// A standardized row is v = L z + e, where z has the covariance I and e has a I. The ridge regression of the
+// observed cells gives z = (L_O' L_O + a I)^+ L_O' v_O, and the holes are L_M z. No p x p matrix is formed.
+#pragma once
+
+#include <cmath>
+#include <utility>
+
+#include "separa/detail/missing/regression.hpp"
+
+namespace separa::detail {
+
+/// C = L L' + a I on standardized features.
+struct LatentCovariance {
+  Vector scale;     ///< What standardizes each feature. Those that C leaves out have 0 here.
+  Matrix loadings;  ///< L', q x p: a feature's loadings are adjacent.
+  double noise;     ///< a, which may be 0.
+  Matrix products;  ///< L' L
+};
+
+template <class = OnDemand>
+LatentCovariance latent_covariance(Vector scale, const Matrix& loadings, double noise) {
+  LatentCovariance result{std::move(scale), matrix_of(view(loadings).transposed()), noise, {}};
+  result.products = gram(view(result.loadings));
+  return result;
+}
+
+/// O(h q^2 + q^3) to select, and O(p q) to fill.
+template <class = OnDemand>
+class LatentRegression final : public HoleRegression {
+ public:
+  explicit LatentRegression(const LatentCovariance& model)
+      : model_(model), whole_log_determinant_(invert(model.products)) {}
+
+  void select(const Holes& holes) override {
+    holes_ = &holes;
+    log_determinant_change_ = invert(observed_products()) - whole_log_determinant_;
+    for (const Index j : holes) {
+      if (model_.noise > 0 && model_.scale(j) > 0) {
+        log_determinant_change_ -= std::log(model_.noise) - 2 * std::log(model_.scale(j));
+      }
+    }
+  }
+
+  void fill(double* u) override {
+    const Matrix& loadings = model_.loadings;
+    if (inverse_root_.size() == 0) return;
+    Vector products = filled(loadings.rows(), 0);
+    for (Index j = 0; j < loadings.cols(); ++j) add_scaled(products, u[j] * model_.scale(j), loadings.col(j));
+    Vector z = filled(loadings.rows(), 0);
+    for (Index a = 0; a < inverse_root_.cols(); ++a) {
+      add_scaled(z, dot(inverse_root_.col(a), products), inverse_root_.col(a));
+    }
+    for (const Index j : *holes_) u[j] = model_.scale(j) > 0 ? dot(loadings.col(j), z) / model_.scale(j) : 0;
+  }
+
+  double log_determinant_change() const override { return log_determinant_change_; }
+
+ private:
+  /// L_O' L_O, from the holes or from the other cells, whichever are fewer.
+  Matrix observed_products() const {
+    const Matrix& loadings = model_.loadings;
+    const Holes& holes = *holes_;
+    const bool from_holes = 2 * size_of(holes) < loadings.cols();
+    Matrix part = allocate(loadings.rows(), from_holes ? size_of(holes) : loadings.cols() - size_of(holes));
+    for (Index j = 0, passed = 0, used = 0; j < loadings.cols(); ++j) {
+      const bool is_hole = passed < size_of(holes) && at(holes, passed) == j;
+      passed += is_hole ? 1 : 0;
+      if (is_hole == from_holes) copy_to(part.col(used++), loadings.col(j));
+    }
+    Matrix result = from_holes ? model_.products : zeros(loadings.rows(), loadings.rows());
+    if (part.size() > 0) rank_update(result.data(), result.rows(), view(part), from_holes ? -1 : 1);
+    mirror_lower(result);
+    return result;
+  }
+
+  /// Finds F with F F' = (products + a I)^+, and returns the logarithm of the pseudo-determinant.
+  double invert(const Matrix& products) {
+    const Index q = products.rows();
+    if (q == 0) return 0;
+    if (model_.noise > 0) {
+      factor_definite(inverse_root_, [&](Matrix& a) {
+        a = products;
+        for (Index j = 0; j < q; ++j) a(j, j) = std::max(a(j, j), 0.0) + model_.noise;
+      });
+      return log_determinant_from(inverse_root_);
+    }
+    const Spectrum spectrum = symmetric_eigen(products, q);
+    const double least = least_residual_variance * largest_on_diagonal(model_.products);
+    Index rank = 0;
+    while (rank < q && spectrum.values(rank) > least) ++rank;
+    inverse_root_ = columns_of(spectrum.vectors, 0, rank);
+    for (Index a = 0; a < rank; ++a) divide_by(inverse_root_.col(a), std::sqrt(spectrum.values(a)));
+    return log_product(rank, [&spectrum](Index a) { return spectrum.values(a); });
+  }
+
+  const LatentCovariance& model_;
+  const Holes* holes_ = nullptr;
+  Matrix inverse_root_;
+  double whole_log_determinant_;
+  double log_determinant_change_ = 0;
+};
+
+}  // namespace separa::detail

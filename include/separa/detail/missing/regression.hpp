@@ -1,0 +1,88 @@
+// The regression of a Gaussian row's holes M on its other cells O.
+//
+// Filling the holes of a centered row u with their conditional means minimizes u' C^-1 u, and the minimum is
+// u_O' C_OO^-1 u_O. So a model's own whitener gives the marginal distance of a filled row, and only the
+// determinant needs a correction. There is one regression for each form in which C is known.
+#pragma once
+
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/linalg/cholesky.hpp"
+#include "separa/detail/linalg/eigen.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/missing/holes.hpp"
+#include "separa/kernel/holes.hpp"
+
+namespace separa::detail {
+
+/// Each thread needs its own.
+class HoleRegression {
+ public:
+  HoleRegression() = default;
+  HoleRegression(const HoleRegression&) = delete;
+  HoleRegression& operator=(const HoleRegression&) = delete;
+  virtual ~HoleRegression() = default;
+
+  /// Prepares for rows with these holes, which must outlive the calls that follow.
+  virtual void select(const Holes& holes) = 0;
+  /// Replaces the zeros in the holes of a centered row.
+  virtual void fill(double* u) = 0;
+  /// log det C_OO - log det C. For a singular C, up to a term that covariances of the same range share.
+  virtual double log_determinant_change() const = 0;
+};
+
+/// `inverse_cholesky` of the matrix that `write(a)` leaves in a. Where rounding has cost that its
+/// definiteness, its diagonal is raised until it factors.
+template <class Write>
+void factor_definite(Matrix& a, const Write& write) {
+  for (double raise = 0; raise < 1; raise = 8 * std::max(raise, epsilon<double>)) {
+    write(a);
+    for (Index j = 0; j < a.rows(); ++j) a(j, j) += raise * a(j, j);
+    if (inverse_cholesky(a)) return;
+  }
+  fail(ErrorCode::out_of_range, "an inverse variance is outside the range of a double; rescale the columns");
+}
+
+/// Writes the rows and columns `holes` of a square matrix to an h x h one.
+inline void copy_block(const Matrix& square, const Holes& holes, Matrix& block) {
+  for (Index b = 0; b < block.cols(); ++b) {
+    for (Index a = 0; a < block.rows(); ++a) block(a, b) = square(at(holes, a), at(holes, b));
+  }
+}
+
+/// From the precision matrix P = C^-1: O(h^3) to select, and O(h p) to fill.
+template <class = OnDemand>
+class PrecisionRegression final : public HoleRegression {
+ public:
+  explicit PrecisionRegression(const Matrix& precision)
+      : precision_(precision), spare_(2 * precision.rows()) {}
+
+  void select(const Holes& holes) override {
+    holes_ = &holes;
+    factor_.resize(size_of(holes), size_of(holes));
+    if (!holes.empty()) factor_definite(factor_, [&](Matrix& a) { copy_block(precision_, holes, a); });
+  }
+
+  void fill(double* u) override {
+    kernel::run(kernel::FillHoles{precision_.data(), precision_.rows(), holes_->data(), factor_.rows(),
+                                  factor_.data(), u, spare_.data()});
+  }
+
+  double log_determinant_change() const override { return log_determinant_from(factor_); }
+
+  /// Adds `weight` times the holes' conditional covariance to the lower triangle of a scatter matrix.
+  void add_covariance(double weight, Matrix& scatter) {
+    kernel::run(kernel::AddHoleCovariance{holes_->data(), factor_.rows(), factor_.data(), weight,
+                                          scatter.data(), scatter.rows(), spare_.data()});
+  }
+
+ private:
+  const Matrix& precision_;
+  const Holes* holes_ = nullptr;
+  Matrix factor_;
+  Vector spare_;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,167 @@
+// Fills the holes of wide data, where EM on p x p moments would be far too slow, with n x n matrices only.
+//
+// Let Z (n x p) hold the weighted, standardized residuals. The holes are chosen to minimize
+// log det(Z' Z / n + I): the likelihood at a shrunk covariance. By Sylvester's identity that is also
+// log det(Z Z' / n + I), in which the features are the observations. So each step regresses a feature's holes
+// on its other cells through an n x n precision matrix, as the E-step does for a row, and lowers the
+// determinant. The class means are projected out of that matrix, so the same step estimates them.
+//
+// Filled cells vary less than real ones. At the end, each feature's residuals are therefore scaled to the sum
+// of squares that they are expected to have.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "separa/detail/missing/observed.hpp"
+#include "separa/detail/missing/regression.hpp"
+#include "separa/options.hpp"
+
+namespace separa::detail {
+
+template <class T>
+struct CompletedRows {
+  MatrixOf<T> X;
+  Index iterations = 0;
+  bool converged = false;
+
+  Sample<T> sample_like(const Sample<T>& given) const { return {view(X), given.codes, given.weights}; }
+};
+
+template <class T>
+class WideCompletion {
+ public:
+  WideCompletion(const Sample<T>& sample, const ObservedCells<>& observed)
+      : sample_(sample),
+        observed_(observed),
+        counts_(filled(observed.cells.cols(), 0)),
+        deviations_(sample.X.cols),
+        residuals_(zeros(observed.rows, sample.X.cols)),
+        holes_(static_cast<std::size_t>(sample.X.cols)) {
+    for (Index i = 0; i < sample.X.rows; ++i) {
+      if (sample.weight(i) > 0) rows_.push_back(i);
+      counts_(sample.code(i)) += sample.weight(i);
+    }
+    const double mean_weight = counts_.sum() / static_cast<double>(count());
+    divide_by(counts_, mean_weight);
+    roots_.resize(count());
+    for (Index i = 0; i < count(); ++i) roots_(i) = std::sqrt(sample.weight(at(rows_, i)) / mean_weight);
+    for (Index j = 0; j < sample.X.cols; ++j) standardize(j);
+  }
+
+  CompletedRows<T> solve(const MissingOptions& options) && {
+    CompletedRows<T> result;
+    Matrix precision;
+    while (!result.converged && result.iterations < options.max_iterations) {
+      precision = row_precision();
+      result.converged = fill(precision) <= options.tolerance;
+      ++result.iterations;
+    }
+    result.X = allocate<MatrixOf<T>>(sample_.X.rows, sample_.X.cols);
+    const Matrix gradients = multiply(precision, residuals_);
+    for (Index j = 0; j < sample_.X.cols; ++j) {
+      write(j, precision, dot(gradients.col(j), residuals_.col(j)), &result.X(0, j));
+    }
+    return result;
+  }
+
+ private:
+  Index count() const { return residuals_.rows(); }
+  Index code(Index i) const { return sample_.code(at(rows_, i)); }
+
+  /// Holes start at the observed class means. A feature that is constant within classes keeps them.
+  void standardize(Index j) {
+    deviations_(j) = std::sqrt(observed_.variance(j, -1));
+    if (!is_finite(deviations_(j))) Statistic::overflowed(j);
+    for (Index i = 0; i < count() && deviations_(j) > 0; ++i) {
+      const T& cell = *sample_.X.address(at(rows_, i), j);
+      if (!is_finite(cell)) {
+        at(holes_, j).push_back(i);
+        continue;
+      }
+      const double residual =
+          (static_cast<double>(cell) - observed_.origins(j, code(i))) - observed_.offsets(j, code(i));
+      residuals_(i, j) = residual / deviations_(j) * roots_(i);
+    }
+  }
+
+  /// Takes the class means out of a column of weighted residuals, and returns them.
+  Vector center(double* column) const {
+    Vector means = filled(counts_.size(), 0);
+    for (Index i = 0; i < count(); ++i) means(code(i)) += roots_(i) * column[i] / counts_(code(i));
+    for (Index i = 0; i < count(); ++i) column[i] -= roots_(i) * means(code(i));
+    return means;
+  }
+
+  void center_both_ways(Matrix& symmetric) const {
+    for (Index i = 0; i < count(); ++i) center(&symmetric(0, i));
+    symmetric = matrix_of(view(symmetric).transposed());
+    for (Index i = 0; i < count(); ++i) center(&symmetric(0, i));
+  }
+
+  /// (Z Z' + n I)^-1, on the contrasts within classes.
+  Matrix row_precision() const {
+    Matrix products = gram(view(residuals_));
+    center_both_ways(products);
+    for (Index i = 0; i < count(); ++i) products(i, i) += static_cast<double>(count());
+    Matrix factor;
+    factor_definite(factor, [&products](Matrix& a) { a = products; });
+    Matrix precision = gram(view(factor));
+    center_both_ways(precision);
+    return precision;
+  }
+
+  /// Returns the largest change.
+  double fill(const Matrix& precision) {
+    const Index parts = part_count(static_cast<double>(residuals_.size() * count()));
+    Vector changes = filled(parts, 0);
+    for_each_part(parts, residuals_.cols(), [&](Index part, Index begin, Index end) {
+      PrecisionRegression<> regression(precision);
+      Vector before(count());
+      for (Index j = begin; j < end; ++j) {
+        const Holes& holes = at(holes_, j);
+        if (holes.empty()) continue;
+        copy_to(before, residuals_.col(j));
+        for (const Index i : holes) residuals_(i, j) = 0;
+        regression.select(holes);
+        regression.fill(&residuals_(0, j));
+        add_scaled(before, -1, residuals_.col(j));
+        changes(part) = std::max(changes(part), largest_magnitude(before));
+      }
+    });
+    return largest_magnitude(changes);
+  }
+
+  /// Writes feature j, whose residuals z have z' P z = `distance`. Given the other cells, cell i has a
+  /// variance of about `distance` / (freedom P_ii), of which centering keeps all but its share of its class.
+  void write(Index j, const Matrix& precision, double distance, T* column) {
+    const Holes& holes = at(holes_, j);
+    const Vector shifts = center(&residuals_(0, j));
+    const auto freedom = static_cast<double>(count() - size_of(holes) - counts_.size());
+    double lost = 0;
+    for (const Index i : holes) {
+      if (precision(i, i) <= 0 || freedom <= 0) continue;
+      lost += distance / freedom / precision(i, i) * (1 - square(roots_(i)) / counts_(code(i)));
+    }
+    const double squares = squared_norm(residuals_.col(j));
+    const double scale = squares > 0 ? std::sqrt(1 + std::max(lost, 0.0) / squares) : 1;
+    std::fill_n(column, sample_.X.rows, T(0));
+    for (Index i = 0; i < count(); ++i) {
+      const Index k = code(i);
+      const double residual = deviations_(j) * (shifts(k) + scale * residuals_(i, j) / roots_(i));
+      column[at(rows_, i)] = static_cast<T>(observed_.origins(j, k) + (observed_.offsets(j, k) + residual));
+    }
+  }
+
+  Sample<T> sample_;
+  const ObservedCells<>& observed_;
+  std::vector<Index> rows_;  // Those of positive weight.
+  Vector roots_;             // Of their weights, which are scaled to a mean of 1.
+  Vector counts_;            // Each class's sum of those weights.
+  Vector deviations_;
+  Matrix residuals_;  // About the observed means.
+  std::vector<Holes> holes_;
+};
+
+}  // namespace separa::detail

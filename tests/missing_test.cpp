@@ -1,0 +1,428 @@
+#include "separa/missing.hpp"
+
+#include <limits>
+#include <sstream>
+
+#include "separa/json.hpp"
+#include "separa/mda.hpp"
+#include "support/compare.hpp"
+#include "support/datasets.hpp"
+#include "support/errors.hpp"
+#include "support/random.hpp"
+#include "support/textbook.hpp"
+
+namespace missing_test {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+using separa::with_missing;
+using support::absolute_error;
+using support::relative_error;
+using Columns = std::vector<Index>;
+
+constexpr double hole = std::numeric_limits<double>::quiet_NaN();
+
+bool is_hole(const double& value) { return !separa::detail::is_finite(value); }
+
+/// Removes each cell with probability `share`.
+MatrixXd with_holes(MatrixXd X, double share, unsigned seed) {
+  const MatrixXd draws = support::uniform_matrix(X.rows(), X.cols(), 1000 + seed);
+  for (Index i = 0; i < X.size(); ++i) {
+    if (draws(i) < 2 * share - 1) X(i) = hole;
+  }
+  return X;
+}
+
+MatrixXd without(MatrixXd X, const Columns& columns) {
+  for (const Index j : columns) X.col(j).setConstant(hole);
+  return X;
+}
+
+MatrixXd columns_of(const MatrixXd& X, const Columns& columns) {
+  return X(Eigen::seqN(0, X.rows()), columns);
+}
+
+/// The row's columns that have a value, and those that do not.
+std::pair<Columns, Columns> split(const MatrixXd& X, Index i) {
+  std::pair<Columns, Columns> parts;
+  for (Index j = 0; j < X.cols(); ++j) (is_hole(X(i, j)) ? parts.second : parts.first).push_back(j);
+  return parts;
+}
+
+std::vector<int> numbered(const std::vector<std::string>& labels) {
+  std::vector<std::string> classes = labels;
+  std::sort(classes.begin(), classes.end());
+  classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
+  std::vector<int> y;
+  y.reserve(labels.size());
+  for (const std::string& label : labels) {
+    y.push_back(static_cast<int>(std::find(classes.begin(), classes.end(), label) - classes.begin()));
+  }
+  return y;
+}
+
+/// Bayes' rule and the conditional means, from the inverse of each row's own block of the covariances.
+struct Textbook {
+  MatrixXd posteriors;
+  MatrixXd filled;
+
+  /// One covariance serves all classes.
+  Textbook(const MatrixXd& X, const MatrixXd& means, const std::vector<MatrixXd>& covariances,
+           const VectorXd& priors)
+      : posteriors(X.rows(), means.rows()), filled(X) {
+    for (Index i = 0; i < X.rows(); ++i) {
+      const auto [seen, holes] = split(X, i);
+      MatrixXd expected(means.rows(), holes.size());
+      for (Index k = 0; k < means.rows(); ++k) {
+        const MatrixXd& C = covariances[static_cast<std::size_t>(k) % covariances.size()];
+        const auto inverse = textbook::invert(MatrixXd(C(seen, seen)).cast<textbook::Real>());
+        const VectorXd u = (columns_of(X.row(i), seen) - columns_of(means.row(k), seen)).transpose();
+        const VectorXd slopes = MatrixXd(inverse.matrix.cast<double>()).lazyProduct(u);
+        posteriors(i, k) =
+            std::log(priors(k)) - (slopes.dot(u) + static_cast<double>(inverse.log_determinant)) / 2;
+        expected.row(k) =
+            columns_of(means.row(k), holes) + MatrixXd(C(holes, seen)).lazyProduct(slopes).transpose();
+      }
+      posteriors.row(i) = (posteriors.row(i).array() - posteriors.row(i).maxCoeff()).exp();
+      posteriors.row(i) /= posteriors.row(i).sum();
+      for (std::size_t a = 0; a < holes.size(); ++a) {
+        filled(i, holes[a]) = posteriors.row(i).dot(expected.col(static_cast<Index>(a)));
+      }
+    }
+  }
+};
+
+std::vector<MatrixXd> covariances_of(const separa::Qda<>& qda) {
+  std::vector<MatrixXd> all;
+  for (Index k = 0; k < qda.means().rows(); ++k) all.push_back(qda.covariance(k));
+  return all;
+}
+
+template <class Model>
+void check_marginals(const Model& model, const std::vector<MatrixXd>& covariances, const MatrixXd& T) {
+  const Textbook expected(T, model.means(), covariances, model.priors());
+  CHECK(absolute_error(model.predict_proba(with_missing(T)), expected.posteriors) <= 1e-9);
+  CHECK(relative_error(separa::impute(model, T), expected.filled) <= 1e-9);
+}
+
+template <class Options>
+Options plain() {
+  Options options;
+  options.shrinkage = separa::Shrinkage::none();
+  options.divisor = separa::Divisor::maximum_likelihood;
+  if constexpr (std::is_same_v<Options, separa::QdaOptions>) options.pooling = separa::Pooling::none();
+  return options;
+}
+
+double error_rate(const std::vector<int>& predicted, const std::vector<int>& actual) {
+  double errors = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) errors += predicted[i] != actual[i] ? 1 : 0;
+  return errors / static_cast<double>(actual.size());
+}
+
+/// The largest difference of two covariances, on the scale of correlations.
+double covariance_error(const MatrixXd& got, const MatrixXd& expected) {
+  const VectorXd scale = expected.diagonal().cwiseSqrt().cwiseInverse();
+  return support::largest_entry(scale.asDiagonal() * (got - expected) * scale.asDiagonal());
+}
+
+TEST_CASE("EM finds the estimates of maximum likelihood that R's norm package does") {
+  const auto set = support::load_dataset(GENERATE("pima-missing", "penguins"));
+  if (!set) return;
+  const MatrixXd& X = set->train.X;
+  const std::vector<int> y = numbered(set->train.y);
+  const MatrixXd listed = X(set->reference["incomplete_rows"].get<Columns>(), Eigen::seqN(0, X.cols()));
+  const auto check_classifier = [&](const auto& model, const support::Json& expected) {
+    CHECK(model.report().converged);
+    CHECK(support::entrywise_error(model.means(), support::to_matrix(expected["means"])) <= 1e-6);
+    CHECK(absolute_error(model.predict_proba(with_missing(listed)),
+                         support::to_matrix(expected["posteriors"])) <= 1e-6);
+    CHECK(std::lround(error_rate(model.predict(with_missing(X)), y) * static_cast<double>(X.rows())) ==
+          expected["train"]["errors"].get<long>());
+  };
+
+  const auto lda = separa::fit_lda(with_missing(X), y, plain<separa::LdaOptions>());
+  check_classifier(lda, set->reference["lda"]);
+  CHECK(covariance_error(lda.covariance(), support::to_matrix(set->reference["lda"]["covariance"])) <= 1e-6);
+
+  const auto qda = separa::fit_qda(with_missing(X), y, plain<separa::QdaOptions>());
+  check_classifier(qda, set->reference["qda"]);
+  Index k = 0;
+  for (const auto& expected : set->reference["qda"]["covariances"]) {
+    CHECK(covariance_error(qda.covariance(k++), support::to_matrix(expected)) <= 1e-6);
+  }
+
+  for (const bool standardize : {false, true}) {
+    separa::PcaOptions options;
+    options.divisor = separa::Divisor::maximum_likelihood;
+    options.standardize = standardize;
+    const auto pca = separa::fit_pca(with_missing(X), options);
+    const support::Json& all = set->reference["pca"];
+    const support::Json& expected = all[standardize ? "scaled" : "unscaled"];
+    const MatrixXd completed = support::to_matrix(all["completed_rows"]);
+    CHECK(support::entrywise_error(pca.mean(), support::to_matrix(all["mean"])) <= 1e-6);
+    CHECK(support::entrywise_error(pca.variances(), support::to_matrix(expected["variances"])) <= 1e-6);
+    CHECK(absolute_error(pca.components().leftCols(2).transpose(),
+                         support::to_matrix(expected["loadings"])) <= 1e-6);
+    CHECK(relative_error(separa::impute(pca, listed), completed) <= 1e-7);
+    CHECK(absolute_error(pca.transform(with_missing(listed)), pca.transform(completed)) <= 1e-5);
+  }
+}
+
+TEST_CASE("with holes in one column, EM gives Anderson's closed form on every kernel path") {
+  const auto [full, y] = support::gaussian_classes(120, 2, 1, 1);
+  MatrixXd X = full;
+  X.col(1).tail(50).setConstant(hole);
+  const auto both = textbook::summarize(full.topRows(70), std::vector<int>(70));
+  const auto first = textbook::summarize(full, y);
+  const auto slope = both.within(0, 1) / both.within(0, 0);
+  const auto mean = both.means(0, 1) + slope * (first.means(0, 0) - both.means(0, 0));
+  const auto variance =
+      both.within(1, 1) / 70 + slope * slope * (first.within(0, 0) / 120 - both.within(0, 0) / 70);
+
+  separa::PcaOptions options;
+  options.divisor = separa::Divisor::maximum_likelihood;
+  options.standardize = true;
+  using separa::kernel::Path;
+  for (const Path path : {Path::avx512, Path::avx2, Path::baseline, Path::portable}) {
+    if (!separa::kernel::force_path(path)) continue;
+    const auto pca = separa::fit_pca(with_missing(X, {1000, 1e-13}), options);
+    CHECK(std::abs(pca.mean()(1) - mean) <= 1e-11);
+    CHECK(std::abs(pca.scale()(1) - std::sqrt(variance)) <= 1e-11);
+  }
+  separa::kernel::force_path(separa::kernel::best_path());
+}
+
+TEST_CASE("with_missing on complete data gives the ordinary fit") {
+  const Index features = GENERATE(5, 30, 90);
+  const auto [X, y] = support::gaussian_classes(60, features, 2, 2);
+  const auto lda = separa::fit_lda(with_missing(X), y);
+  CHECK(lda.report().iterations == 0);
+  CHECK(absolute_error(lda.predict_proba(with_missing(X)), separa::fit_lda(X, y).predict_proba(X)) <= 1e-12);
+  CHECK(absolute_error(separa::fit_qda(with_missing(X), y).predict_proba(X),
+                       separa::fit_qda(X, y).predict_proba(X)) <= 1e-12);
+  CHECK(absolute_error(separa::fit_fisher(with_missing(X), y).direction(),
+                       separa::fit_fisher(X, y).direction()) <= 1e-12);
+  CHECK(absolute_error(separa::fit_pca(with_missing(X)).transform(with_missing(X)),
+                       separa::fit_pca(X).transform(X)) <= 1e-12);
+  CHECK(absolute_error(separa::impute(lda, X), X) == 0);
+}
+
+TEST_CASE("a fit to rows with holes does not depend on units, offsets, layout or precision") {
+  const Index features = GENERATE(6, 80);
+  const auto [full, y] = support::gaussian_classes(features == 6 ? 150 : 30, features, 3, 3);
+  const MatrixXd X = with_holes(support::on_grid(full), 0.15, 3);
+  const MatrixXd expected = separa::fit_qda(with_missing(X), y).predict_proba(with_missing(X));
+
+  const MatrixXd moved = (X.array() + 1e6).matrix() * support::random_units(features, 30, 3).asDiagonal();
+  CHECK(absolute_error(separa::fit_qda(with_missing(moved), y).predict_proba(with_missing(moved)),
+                       expected) <= 1e-6);
+
+  const support::RowMajor<float> floats = X.cast<float>();
+  CHECK(absolute_error(separa::fit_qda(with_missing(floats), y).predict_proba(with_missing(floats)),
+                       expected) <= 1e-4);
+}
+
+TEST_CASE("in EM, a weight of 3 equals three copies") {
+  const auto [full, y] = support::gaussian_classes(90, 4, 2, 4);
+  const MatrixXd X = with_holes(full, 0.15, 4);
+  VectorXd weights(X.rows());
+  Columns copies;
+  std::vector<int> labels;
+  for (Index i = 0; i < X.rows(); ++i) {
+    weights(i) = static_cast<double>(i % 7 % 4);
+    copies.insert(copies.end(), static_cast<std::size_t>(i % 7 % 4), i);
+    labels.resize(copies.size(), y[static_cast<std::size_t>(i)]);
+  }
+  const MatrixXd copied = X(copies, Eigen::seqN(0, 4));
+  CHECK(absolute_error(separa::fit_qda(with_missing(X), y, weights).predict_proba(full),
+                       separa::fit_qda(with_missing(copied), labels).predict_proba(full)) <= 1e-6);
+  CHECK(relative_error(separa::fit_pca(with_missing(X), weights).variances(),
+                       separa::fit_pca(with_missing(copied)).variances()) <= 1e-6);
+}
+
+TEST_CASE("posteriors and imputed values are those of the model on the observed columns") {
+  // Ample rows, rows so few that the covariance is shrunk, and wide data.
+  const auto [rows, features] = GENERATE(table<Index, Index>({{240, 20}, {24, 20}, {24, 70}}));
+  const auto [X, y] = support::gaussian_classes(rows, features, 3, 5);
+  MatrixXd T = support::normal_matrix(6, features, 5);
+  for (Index i = 1; i < T.rows(); ++i) T.row(i) = with_holes(T.row(i), 0.2 * static_cast<double>(i), 5);
+
+  const auto lda = separa::fit_lda(X, y).with_priors({0.2, 0.5, 0.3});
+  check_marginals(lda, {lda.covariance()}, T);
+  CHECK(absolute_error(lda.transform(with_missing(T)), lda.transform(separa::impute(lda, T))) <= 1e-12);
+  const auto qda = separa::fit_qda(X, y);
+  check_marginals(qda, covariances_of(qda), T);
+  check_marginals(separa::from_json<separa::Qda<>>(separa::to_json(qda)), covariances_of(qda), T);
+
+  CHECK(absolute_error(qda.predict_proba(with_missing(T)).row(5).transpose(), qda.priors()) <= 1e-15);
+  CHECK(qda.predict_one(with_missing(T.row(2))) == qda.predict(with_missing(T))[2]);
+  CHECK(absolute_error(lda.predict_proba_one(with_missing(VectorXd(T.row(2)))).transpose(),
+                       lda.predict_proba(with_missing(T)).row(2)) <= 1e-14);
+}
+
+TEST_CASE("MDA marginalizes each subclass, and LDA in fewer directions its projected means") {
+  const auto [X, y] = support::gaussian_classes(150, 5, 3, 6);
+  const MatrixXd T = with_holes(X.topRows(12), 0.4, 6);
+
+  separa::MdaOptions options;
+  options.subclasses = 2;
+  options.starts = 1;
+  options.max_iterations = 5;
+  const auto mda = separa::fit_mda(X, y, options);
+  const Textbook each(T, mda.subclass_means(), {mda.covariance()}, mda.subclass_model().priors());
+  MatrixXd sums(T.rows(), 3);
+  for (Index k = 0; k < 3; ++k) sums.col(k) = each.posteriors.col(2 * k) + each.posteriors.col(2 * k + 1);
+  CHECK(absolute_error(mda.predict_proba(with_missing(T)), sums) <= 1e-10);
+  CHECK(absolute_error(mda.transform(with_missing(T)), mda.transform(each.filled)) <= 1e-10);
+
+  separa::LdaOptions reduced;
+  reduced.components = 1;
+  reduced.priors = {0.5, 0.2, 0.3};
+  const auto lda = separa::fit_lda(X, y, reduced);
+  MatrixXd means = lda.transform(lda.means())
+                       .lazyProduct(MatrixXd(lda.covariance().lazyProduct(lda.directions())).transpose());
+  means.rowwise() += lda.priors().transpose().lazyProduct(lda.means()).eval();
+  CHECK(absolute_error(lda.predict_proba(with_missing(T)),
+                       Textbook(T, means, {lda.covariance()}, lda.priors()).posteriors) <= 1e-10);
+}
+
+TEST_CASE("a singular model with columns missing predicts as one that was fitted without them") {
+  auto [X, y] = support::gaussian_classes(150, 8, 3, 7);
+  X.col(4) = 3 * X.col(0);
+  X.col(5) = X.col(1) + X.col(2);
+  X.col(6).setConstant(7);
+  for (Index i = 0; i < X.rows(); ++i) X(i, 7) = i % 3 == 0 ? 1 : 0;  // It separates the first class.
+  const auto lda = separa::fit_lda(X, y);
+  const auto qda = separa::fit_qda(X, y);
+  REQUIRE(lda.report().rank == 4);
+  for (const Columns& lost : {Columns{4}, {0, 7}, {0, 4, 7}, {1, 6}, {1, 2, 7}, {1, 2, 5, 6, 7}, {3, 7}}) {
+    const MatrixXd T = without(X, lost);
+    const MatrixXd kept = columns_of(X, split(T, 0).first);
+    CHECK(absolute_error(lda.predict_proba(with_missing(T)), separa::fit_lda(kept, y).predict_proba(kept)) <=
+          1e-7);
+    CHECK(absolute_error(qda.predict_proba(with_missing(T)), separa::fit_qda(kept, y).predict_proba(kept)) <=
+          1e-7);
+  }
+  CHECK(absolute_error(separa::impute(qda, without(X, {0, 2, 6, 7})).leftCols(7), X.leftCols(7)) <= 1e-10);
+  CHECK(absolute_error(separa::impute(separa::fit_pca(X), without(X, {0, 2, 6})), X) <= 1e-10);
+}
+
+TEST_CASE("a wide model without shrinkage predicts as one that was fitted without the missing columns") {
+  const auto [X, y] = support::gaussian_classes(24, 80, 3, 8);
+  const auto lda = separa::fit_lda(X, y, plain<separa::LdaOptions>());
+  const MatrixXd test = support::normal_matrix(5, 80, 8);
+  MatrixXd T = test;
+  T.rightCols(10).setConstant(hole);
+  const auto fewer = separa::fit_lda(MatrixXd(X.leftCols(70)), y, plain<separa::LdaOptions>());
+  CHECK(absolute_error(lda.predict_proba(with_missing(T)),
+                       fewer.predict_proba(MatrixXd(test.leftCols(70)))) <= 1e-9);
+
+  const auto loaded = separa::from_json<separa::Lda<>>(separa::to_json(lda));
+  CHECK_REFUSED(loaded.predict(with_missing(T)), invalid_option, "SaveOptions::covariance");
+  CHECK(loaded.predict(with_missing(test)) == lda.predict(test));
+}
+
+TEST_CASE("a PCA that keeps few components imputes as probabilistic PCA does") {
+  const auto [X, y] = support::gaussian_classes(80, 7, 3, 9);
+  const auto all = separa::fit_pca(X);
+  const auto pca = separa::fit_pca(X, separa::PcaOptions{2});
+  VectorXd spectrum = all.variances();
+  spectrum.tail(5).setConstant(spectrum.tail(5).mean());
+  const MatrixXd C =
+      MatrixXd(all.components() * spectrum.asDiagonal()).lazyProduct(all.components().transpose());
+  const MatrixXd T = with_holes(X.topRows(20), 0.5, 9);
+  CHECK(absolute_error(separa::impute(pca, T),
+                       Textbook(T, all.mean().transpose(), {C}, VectorXd::Ones(1)).filled) <= 1e-10);
+}
+
+TEST_CASE("holes in wide data leave its components and its total variance") {
+  const MatrixXd X =
+      MatrixXd(support::normal_matrix(30, 2, 10).lazyProduct(support::normal_matrix(2, 400, 11))) +
+      support::normal_matrix(30, 400, 12);
+  const auto whole = separa::fit_pca(X);
+  const auto pca = separa::fit_pca(with_missing(with_holes(X, 0.3, 10)));
+  CHECK(pca.report().converged);
+  // Filling in the means would halve the leading variances, and lose 30% of the total.
+  CHECK(support::entrywise_error(pca.variances().head(2), whole.variances().head(2)) <= 0.1);
+  CHECK(std::abs(pca.variances().sum() / whole.variances().sum() - 1) <= 0.05);
+}
+
+TEST_CASE("holes do not hide a faint direction from ample rows") {
+  // Start and end times, where only the duration tells the classes apart.
+  MatrixXd X = support::normal_matrix(400, 2, 13);
+  std::vector<int> y;
+  for (Index i = 0; i < X.rows(); ++i) {
+    y.push_back(static_cast<int>(i % 2));
+    X(i, 0) = 1.7e9 + 1e6 * X(i, 0);
+    X(i, 1) = X(i, 0) + 30 * (X(i, 1) + 10 + 5 * y.back());
+  }
+  CHECK(error_rate(separa::fit_lda(with_missing(with_holes(X, 0.1, 13)), y).predict(X), y) <= 0.02);
+}
+
+TEST_CASE("validation with holes equals a refit for each fold") {
+  const auto [full, y] = support::gaussian_classes(36, 3, 2, 14);
+  const MatrixXd X = with_holes(full, 0.15, 14);
+  const auto folds = separa::Folds::stratified(3);
+  const Columns fold_of = folds.assign(y);
+  const auto refit = [&X, &labels = y](const auto& is_held, const auto& options, const auto& fit) {
+    VectorXd weights(X.rows());
+    for (Index i = 0; i < X.rows(); ++i) weights(i) = is_held(i) ? 0 : 1;
+    return MatrixXd(fit(with_missing(X), labels, weights, options).predict_proba(with_missing(X)));
+  };
+  const auto in_first = [&](Index i) { return fold_of[static_cast<std::size_t>(i)] == fold_of[0]; };
+  const MatrixXd qda =
+      refit(in_first, separa::QdaOptions{}, [](const auto&... all) { return separa::fit_qda(all...); });
+  CHECK(absolute_error(separa::cross_validate_qda(with_missing(X), y, folds).posteriors.row(0), qda.row(0)) <=
+        1e-6);
+  const MatrixXd lda = refit([](Index i) { return i == 5; }, separa::LdaOptions{{0.5, 0.5}},
+                             [](const auto&... all) { return separa::fit_lda(all...); });
+  CHECK(absolute_error(separa::leave_one_out_lda(with_missing(X), y).posteriors.row(5), lda.row(5)) <= 1e-6);
+
+  // A fold takes the only value that the second class has in the last column.
+  MatrixXd sparse = X;
+  for (Index i = 1; i < X.rows(); i += 2) sparse(i, 2) = i == 1 ? full(i, 2) : hole;
+  const MatrixXd two = X.leftCols(2);
+  CHECK(absolute_error(separa::cross_validate_qda(with_missing(sparse), y, folds).posteriors.row(1),
+                       separa::cross_validate_qda(with_missing(two), y, folds).posteriors.row(1)) <= 1e-6);
+}
+
+TEST_CASE("the report says how EM ended, and a saved model keeps that") {
+  const auto [full, y] = support::gaussian_classes(60, 4, 2, 15);
+  const MatrixXd X = with_holes(full, 0.3, 15);
+  const auto cut = separa::fit_lda(with_missing(X, {3}), y);
+  const auto loaded = separa::from_json<separa::Lda<>>(separa::to_json(cut));
+  CHECK(loaded.report().iterations == 3);
+  CHECK(!loaded.report().converged);
+  CHECK(separa::fit_lda(with_missing(X), y).report().converged);
+}
+
+TEST_CASE("what cannot be estimated from rows with holes is refused by name") {
+  const auto sample = support::gaussian_classes(30, 4, 2, 16);
+  const std::vector<int>& y = sample.y;
+  const auto lda = separa::fit_lda(sample.X, y);
+  MatrixXd X = sample.X;
+  X(3, 1) = hole;
+  CHECK_REFUSED(separa::fit_lda(X, y), not_finite, "row 3, column 1", "with_missing");
+  CHECK_REFUSED(lda.predict(X), not_finite, "row 3, column 1", "with_missing");
+  CHECK_REFUSED(lda.predict(with_missing(X.leftCols(3))), size_mismatch, "3 columns");
+  CHECK_REFUSED(with_missing(X, {0}), invalid_option, "max_iterations");
+
+  X(20, 2) = -std::numeric_limits<double>::infinity();
+  CHECK_REFUSED(separa::fit_lda(with_missing(X), y), not_finite, "row 20, column 2", "only NaN");
+  CHECK_REFUSED(separa::impute(lda, X), not_finite, "row 20, column 2");
+  CHECK_REFUSED(separa::cross_validate_qda(with_missing(X), y), not_finite, "row 20, column 2");
+
+  X.col(2).setConstant(hole);
+  CHECK_REFUSED(separa::fit_pca(with_missing(X)), too_few_rows, "column 2 has no values");
+  X(0, 2) = 1;
+  CHECK_REFUSED(separa::fit_qda(with_missing(X), y), too_few_rows, "column 2 has no values in class 1");
+  X(1, 2) = 2;
+  CHECK_REFUSED(separa::fit_lda(with_missing(X), y), too_few_rows,
+                "column 2 has only one value in each class");
+}
+
+}  // namespace
+}  // namespace missing_test
