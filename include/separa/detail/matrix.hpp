@@ -46,7 +46,7 @@ View<std::remove_const_t<typename Dense::Scalar>> view(const Dense& m) {
 }
 
 /// Tests the exponent bits, because -ffast-math removes `std::isfinite`.
-template <class T>
+template <class T, std::enable_if_t<!std::is_integral_v<T>, int> = 0>
 bool is_finite(const T& value) {
   using Bits = kernel::BitsOf<T>;
   constexpr auto exponent = static_cast<Bits>(sizeof(T) == 4 ? 0x7F800000 : 0x7FF0000000000000);
@@ -56,6 +56,11 @@ bool is_finite(const T& value) {
   __asm__("" : "+r"(bits));  // Keeps the optimizer from recognizing, and then deleting, the test.
 #endif
   return (bits & exponent) != exponent;
+}
+
+template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+bool is_finite(T /*value*/) {
+  return true;
 }
 
 inline double square(double x) { return x * x; }

@@ -25,6 +25,9 @@
 #define SEPARA_CPU_HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature))
 #endif
 
+#define SEPARA_AVX512 SEPARA_TARGET("avx512f,avx512dq,avx512vl,avx2,fma")
+#define SEPARA_AVX2 SEPARA_TARGET("avx2,fma")
+
 namespace separa::kernel {
 
 /// `baseline` is SSE2, NEON or the like. `portable` is the only path of a compiler without vector
@@ -75,12 +78,12 @@ inline bool force_path(Path path) {
 
 #ifdef SEPARA_WIDE_PATHS
 template <class Kernel>
-SEPARA_NOINLINE SEPARA_TARGET("avx512f,avx512dq,avx512vl,avx2,fma") auto run_avx512(const Kernel& kernel) {
+SEPARA_NOINLINE SEPARA_AVX512 auto run_avx512(const Kernel& kernel) {
   return kernel.template run<64>();
 }
 
 template <class Kernel>
-SEPARA_NOINLINE SEPARA_TARGET("avx2,fma") auto run_avx2(const Kernel& kernel) {
+SEPARA_NOINLINE SEPARA_AVX2 auto run_avx2(const Kernel& kernel) {
   return kernel.template run<32>();
 }
 #endif

@@ -6,7 +6,7 @@
 namespace separa::kernel {
 
 /// A is rows x depth, B is cols x depth, and C is column-major.
-template <class T, class Out>
+template <class T, class Out, class Arithmetic>
 struct Product {
   Panels<const T> a;
   Panels<const T> b;
@@ -24,7 +24,8 @@ struct Product {
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<T, Bytes>;
-    constexpr int tall = Bytes >= 32 ? 3 : 2;  // tall x wide accumulators nearly fill the registers.
+    // tall x wide accumulators nearly fill the registers. On AVX2, three high leaves none to spare.
+    constexpr int tall = Bytes == 64 || (Bytes == 32 && Arithmetic::temporaries == 0) ? 3 : 2;
     constexpr int wide = Bytes == 64 ? 8 : 4;
     constexpr Index rows_in_cache = 18 * panel_height<T>;
     const bool triangular = shape == Shape::lower_result || shape == Shape::below_blocks;
@@ -57,7 +58,7 @@ struct Product {
   SEPARA_INLINE Index cover(Index i, Index vectors, Index j) const {
     Index tiles = vectors / Tall;
     if (Tall == 3 && tiles > 0 && vectors % 3 == 1) --tiles;  // 2 + 2 is faster than 3 + 1.
-    if (tiles > 0) run_at<Bytes>(Tiles<T, Out, Tall, Wide>{*this, i, j, tiles});
+    if (tiles > 0) run_at<Bytes>(Tiles<T, Out, Arithmetic, Tall, Wide>{*this, i, j, tiles});
     if constexpr (Tall > 1) {
       cover<Bytes, Tall - 1, Wide>(i + tiles * Tall * lanes<T, Bytes>, vectors - tiles * Tall, j);
     }

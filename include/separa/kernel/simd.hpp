@@ -110,7 +110,15 @@ template <int N, class V, class T>
 SEPARA_INLINE void load_as(V& to, const T* from) {
   Vec<T, N> raw;
   load(raw, from);
-  convert(to, raw);
+  if constexpr (sizeof(T) < 4) {  // GCC converts lane by lane unless each step only doubles the width.
+    Vec<std::conditional_t<std::is_signed_v<T>, std::int16_t, std::uint16_t>, N> half;
+    Vec<std::int32_t, N> word;
+    convert(half, raw);
+    convert(word, half);
+    convert(to, word);
+  } else {
+    convert(to, raw);
+  }
 }
 
 /// to += from, lane by lane, where `to` may be of a wider type.

@@ -31,6 +31,20 @@ inline constexpr Index float_origin_rows = 32;
 /// The next block is prefetched during this share of the work on the present one, to arrive in time.
 inline constexpr double prefetch_share = 0.85;
 
+/// The words in one product of bytes. A panel this deep takes half of the first-level cache.
+inline constexpr Index byte_product_words = 256;
+
+/// Bytes are summed in integers if their groups average this many rows. Each group then costs three outer
+/// products in double, which fewer rows do not repay.
+inline constexpr Index fewest_byte_rows = 64;
+
+/// A block of bytes gives each scatter matrix a whole product, as far as 8 MB allow, and each group a run
+/// that pays for starting the kernels.
+constexpr Index byte_block_rows(Index row_bytes, Index groups, Index matrices) {
+  const Index product = 4 * (byte_product_words - std::min(groups / matrices, byte_product_words / 2));
+  return std::max({product, std::min(matrices * product * 7 / 8, (1 << 23) / row_bytes), 32 * groups});
+}
+
 /// The bytes to reserve for a copied block. glibc gives free memory back to the system once there is twice
 /// its largest block so far, and repeated small fits would then spend a third of their time on page faults.
 constexpr Index staging_bytes(Index needed) { return needed < 1 << 15 ? 0 : 1 << 19; }

@@ -21,13 +21,23 @@ enum class Shape {
   lower_b        ///< B(j, k) is zero for k > j + depth - cols.
 };
 
-template <class T, class Out>
+/// How a tile multiplies. kernel/bytes.hpp has the other kinds.
+struct FloatingPoint {
+  static constexpr int temporaries = 0;  ///< The registers that it needs beside its operands.
+
+  template <class V, class T>
+  static SEPARA_INLINE void multiply_add(V& sum, const V& a, T b) {
+    sum += a * b;
+  }
+};
+
+template <class T, class Out, class Arithmetic = FloatingPoint>
 struct Product;
 
 /// `count` tiles of a product, of `Tall` registers by `Wide` columns, one below the other.
-template <class T, class Out, int Tall, int Wide>
+template <class T, class Out, class Arithmetic, int Tall, int Wide>
 struct Tiles {
-  const Product<T, Out>& job;
+  const Product<T, Out, Arithmetic>& job;
   Index top;
   Index j;
   Index count;
@@ -123,7 +133,7 @@ struct Tiles {
     for (int u = 0; u < Wide; ++u) {
       SEPARA_UNROLL
       for (int v = 0; v < Tall; ++v) {
-        if (u >= first) sum[u][v] += column[v] * right[k + u];
+        if (u >= first) Arithmetic::multiply_add(sum[u][v], column[v], right[k + u]);
       }
     }
   }

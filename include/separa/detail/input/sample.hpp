@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "separa/detail/matrix.hpp"
 #include "separa/error.hpp"
@@ -76,7 +77,7 @@ inline void require_width(Index rows, Index columns, Index features) {
 /// Names the first cell that is NaN or infinite, if there is one. `X` begins at `first_row` of the input.
 template <class T>
 void require_finite(View<T> X, Index first_row = 0) {
-  for (Index i = 0; i < X.rows; ++i) {
+  for (Index i = 0; std::is_floating_point_v<T> && i < X.rows; ++i) {
     for (Index j = 0; j < X.cols; ++j) {
       if (!is_finite(*X.address(i, j))) {
         fail(ErrorCode::not_finite, "row ", first_row + i, ", column ", j, " is ", X(i, j),
