@@ -1,4 +1,5 @@
 // Each kind of hard input for PCA, tall and wide, against Jacobi rotations in long double.
+#include "separa/pca.hpp"
 #include "support/trials.hpp"
 
 namespace hard_pca_test {
@@ -150,6 +151,16 @@ TEST_CASE("standardized components do not depend on the units", "[hard][pca]") {
           trial.route.pick(1e-10, 1e-4));
     CHECK(absolute_error(got.scores, X * got.components) <= trial.route.pick(1e-10, 1e-4));
   });
+}
+
+TEST_CASE("an outlier among float rows leaves every variance good to 1e-4", "[hard][pca]") {
+  const Index features = GENERATE(3, 12);
+  const double distance = GENERATE(1000.0, 1500.0, 2000.0);
+  MatrixXd X = on_grid(normal_matrix(6000, features, 5));
+  X.row(2050).array() += distance;
+  const Eigen::MatrixXf floats = X.cast<float>();
+  CHECK(entrywise_error(separa::fit_pca(floats).variances(), textbook::principal_components(X).values) <=
+        1e-4);
 }
 
 TEST_CASE("a long sum of floats does not drift", "[hard][pca]") {

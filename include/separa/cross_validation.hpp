@@ -55,20 +55,20 @@ CrossValidator<Rule, ValueOf<Derived>> make_validator(const LabeledData<Derived,
           folds.count()};
 }
 
-template <class Rule, class Derived, class Labels, class Options>
-auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
-                    const Options& options) {
-  const LabeledData<Derived, Labels> data(X, y, Unweighted{});
+template <class Rule, class Derived, class Labels, class Weights, class Options>
+auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+                    const Folds& folds, const Options& options) {
+  const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(
       make_validator<Rule>(data, y, folds).run(plan), data);
 }
 
-template <class Rule, class Derived, class Labels, class Options>
-Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
-                       const std::vector<Options>& candidates) {
+template <class Rule, class Derived, class Labels, class Weights, class Options>
+Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+                       const Folds& folds, const std::vector<Options>& candidates) {
   if (candidates.empty()) fail(ErrorCode::invalid_option, "there are no candidates to choose from");
-  const LabeledData<Derived, Labels> data(X, y, Unweighted{});
+  const LabeledData<Derived, Labels> data(X, y, weights);
   std::vector<Plan<Rule>> plans;
   plans.reserve(candidates.size());
   for (const Options& options : candidates) {
@@ -89,36 +89,63 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
 }  // namespace detail
 
 /// What `fit_lda` without each fold predicts for that fold's rows. Whatever the options leave to the data,
-/// such as the priors, each fit takes from its own rows.
+/// such as the priors, each fit takes from its own rows. A row is held out with all of its weight.
 ///
 ///     auto cv = separa::cross_validate_lda(X, y, 10);
 ///     double rate = cv.error_rate();
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
+    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const Folds& folds = Folds::stratified(), const LdaOptions& options = {}) {
+  return detail::validate_folds<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, options);
+}
+
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
     const LdaOptions& options = {}) {
-  return detail::validate_folds<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, folds, options);
+  return cross_validate_lda(X, y, detail::Unweighted{}, folds, options);
 }
 
 /// Likewise for `fit_qda`.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
+    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const Folds& folds = Folds::stratified(), const QdaOptions& options = {}) {
+  return detail::validate_folds<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds,
+                                                                                  options);
+}
+
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
     const QdaOptions& options = {}) {
-  return detail::validate_folds<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, folds, options);
+  return cross_validate_qda(X, y, detail::Unweighted{}, folds, options);
 }
 
 /// Cross-validates each candidate, on folds whose moments are computed once.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+Choice<LdaOptions> choose_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+                              const Folds& folds, const std::vector<LdaOptions>& candidates) {
+  return detail::choose<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
+}
+
 template <class Derived, class Labels>
 Choice<LdaOptions> choose_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                               const std::vector<LdaOptions>& candidates) {
-  return detail::choose<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
+  return choose_lda(X, y, detail::Unweighted{}, folds, candidates);
+}
+
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+                              const Folds& folds, const std::vector<QdaOptions>& candidates) {
+  return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
 }
 
 template <class Derived, class Labels>
 Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
                               const std::vector<QdaOptions>& candidates) {
-  return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, folds, candidates);
+  return choose_qda(X, y, detail::Unweighted{}, folds, candidates);
 }
 
 /// Cross-validates any classifier on weighted rows, by `fit(rows, labels, weights)`.

@@ -11,9 +11,10 @@
 namespace separa {
 namespace detail {
 
-template <class Rule, class Derived, class Labels, class Options>
-auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Options& options) {
-  const LabeledData<Derived, Labels> data(X, y, Unweighted{});
+template <class Rule, class Derived, class Labels, class Weights, class Options>
+auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+                   const Options& options) {
+  const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
   LeaveOneOut<Rule, ValueOf<Derived>> validator(data.sample(), size_of(data.classes()), plan);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(std::move(validator).run(), data);
@@ -22,22 +23,36 @@ auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Op
 }  // namespace detail
 
 /// What `fit_lda` without each row predicts for it, exactly. The priors and the amount of shrinkage stay
-/// those of the fit to all rows.
+/// those of the fit to all rows. A row is left out with all of its weight.
 ///
 ///     auto loo = separa::leave_one_out_lda(X, y);
 ///     std::cout << separa::confusion_matrix(y, loo.predictions);
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
+    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const LdaOptions& options = {}) {
+  return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
+}
+
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
-  return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, options);
+  return leave_one_out_lda(X, y, detail::Unweighted{}, options);
 }
 
-/// Likewise for `fit_qda`. The amounts of pooling stay too, as does the variance of a feature that is
-/// constant in a class. Where that would leave a class singular, the row's model is pooled automatically.
+/// Likewise for `fit_qda`. The amounts of pooling stay too, except where they would leave a class singular:
+/// that row's model is pooled automatically.
+template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
+Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
+    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const QdaOptions& options = {}) {
+  return detail::leave_one_out<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
+}
+
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
     const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
-  return detail::leave_one_out<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, options);
+  return leave_one_out_qda(X, y, detail::Unweighted{}, options);
 }
 
 }  // namespace separa

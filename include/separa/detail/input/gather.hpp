@@ -22,14 +22,20 @@ class Gathered {
     const View<T> X = from.X;
     T* out = values_.data();
     for (Index i = 0; i < count; ++i) codes_(i) = from.codes[rows[i]];
+    const double* weights = nullptr;
+    if (from.weights != nullptr) {
+      weights_.resize(codes_.size());
+      for (Index i = 0; i < count; ++i) weights_(i) = from.weights[rows[i]];
+      weights = weights_.data();
+    }
     if (X.col_stride == 1) {
       for (Index i = 0; i < count; ++i) std::copy_n(X.address(rows[i], 0), X.cols, out + i * X.cols);
-      return {kernel::make_view<T>(out, count, X.cols, X.cols, 1), codes()};
+      return {kernel::make_view<T>(out, count, X.cols, X.cols, 1), codes(), weights};
     }
     for (Index j = 0; j < X.cols; ++j) {
       for (Index i = 0; i < count; ++i) out[i + j * count] = X(rows[i], j);
     }
-    return {kernel::make_view<T>(out, count, X.cols, 1, count), codes()};
+    return {kernel::make_view<T>(out, count, X.cols, 1, count), codes(), weights};
   }
 
   /// The copy's class indices, for a caller that renumbers them.
@@ -38,6 +44,7 @@ class Gathered {
  private:
   VectorOf<T> values_;
   VectorOf<std::uint32_t> codes_;
+  Vector weights_;
 };
 
 /// A view as an Eigen expression, to hand to a model.

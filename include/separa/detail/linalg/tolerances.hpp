@@ -255,6 +255,17 @@ inline constexpr double null_axis_share = 256 * epsilon<double> * epsilon<double
 
 // ---- Validation and checks ----
 
+/// A row that leaves less than this share of a covariance's determinant may lower its rank, and dividing by
+/// the share would cost digits. Leverages sum to the rank, so few rows do; they are refitted.
+inline constexpr double least_remainder = 0.01;
+
+/// Leave-one-out expands squared distances about the center. A class this far from it, in squared standard
+/// deviations, leaves the scores an error of 2e-10; beyond, every row is refitted.
+inline constexpr double most_expanded_distance = 1e6;
+
+/// Within this distance of 1, four terms of the logarithm's series leave an error of h^5 / 5 = eps.
+inline constexpr double log_series_radius = 1e-3;
+
 /// A class's covariance is compared with the pooled one along eigenvalues above this share of the largest.
 /// The ratio's error is eps over that share, so it keeps six digits.
 inline constexpr double least_ranked_eigenvalue = 1e-10;

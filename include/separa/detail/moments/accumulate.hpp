@@ -58,7 +58,7 @@ void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source
 /// Adds rows to `count` like statistics, whose groups their codes number as `Groups` does, and leaves the
 /// tally of rows to the caller. Sums within a block are in T, and totals in double; float sums need empty
 /// statistics. Nothing is checked: NaN and overflow show in `broken_feature()`. `order` may point to a
-/// `RowOrder` of all the rows, if they have no weights.
+/// `RowOrder` of all the rows.
 template <class T, class Source, class Order = std::nullptr_t>
 void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& sample,
                      Order order = nullptr) {

@@ -68,14 +68,8 @@ class CrossValidator {
            suits_moments(sample_.X.rows - sample_.X.rows / count_, classes_, sample_.X.cols);
   }
 
-  /// A chunk should stay in the second-level cache. But the larger a matrix, the more rows it should see once
-  /// it is in cache, up to a chunk of 64 MB.
   Index chunk_length() const {
-    const Index features = std::max<Index>(sample_.X.cols, 8);
-    const Index each_fold =
-        matrices_ > 1 ? classes_ * std::clamp<Index>(features / 2, 24, 256) : 8 * classes_;
-    const Index wanted = std::min(std::max(24'000 / features, count_ * std::max<Index>(each_fold, 96)),
-                                  (Index{1} << 23) / features + 1);
+    const Index wanted = kernel::fold_chunk_rows(sample_.X.cols, count_, classes_, matrices_ > 1);
     // Even chunks leave over the last rows, which cannot be read in place: a load would pass the data's end.
     const Index rows = std::max<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
     return rows / ((rows + wanted - 1) / wanted);
@@ -85,17 +79,28 @@ class CrossValidator {
 
   /// One pass serves all folds. Keeps no moments if a fold leaves too few rows.
   void sum_folds() {
-    const Index rows = sample_.X.rows;
+    const Sample<T> grouped{sample_.X, order_.groups(), sample_.weights};
     moments_.assign(static_cast<std::size_t>(count_), Statistic(scatter, sample_.X.cols, classes_));
-    accumulate_into<double>(moments_.data(), count_, Sample<T>{sample_.X, order_.groups()},
-                            &order_.by_group());
+    accumulate_into<double>(moments_.data(), count_, grouped, &order_.by_group());
+    require_finite_if_weightless(sample_);
+    if (sample_.weights != nullptr) tally_weights(grouped);
     bool enough = true;
-    for (Statistic& statistic : moments_) {
-      require_sound(statistic, sample_);
-      statistic.rows = static_cast<std::int64_t>(statistic.count());
-      enough = enough && suits_moments(rows - static_cast<Index>(statistic.rows), classes_, sample_.X.cols);
+    for (Index fold = 0; fold < count_; ++fold) {
+      Statistic& statistic = at(moments_, fold);
+      require_sound(statistic, Sample<T>{sample_.X});
+      statistic.rows = order_.rows_in(fold);
+      enough = enough && suits_moments(sample_.X.rows - statistic.rows, classes_, sample_.X.cols);
     }
     if (!enough) moments_.clear();
+  }
+
+  /// Gives each class of each fold its effective size.
+  void tally_weights(const Sample<T>& grouped) {
+    GroupMeans all(1, count_ * classes_);
+    for (Index g = 0; g < all.groups(); ++g) all.counts(g) = at(moments_, g / classes_).counts(g % classes_);
+    all.tally_weights(nullptr, grouped);
+    for (Index g = 0; g < all.groups(); ++g)
+      at(moments_, g / classes_).mean_weights(g % classes_) = all.mean_weights(g);
   }
 
   /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first.
@@ -120,7 +125,7 @@ class CrossValidator {
         const std::uint32_t* order = order_.folds_of_chunk(first).rows;
         reader.for_each_block(first, rows, begin, end, [&](Index fold, auto& block, Real* scratch) {
           const Index place = first + (block.list() - order);
-          at(models, fold - begin).judge(block, scratch, posteriors, place, first + rows);
+          at(models, fold - begin).judge(block, scratch, posteriors, place);
         });
         for (Index k = 0; end == count_ && k < classes_; ++k) {
           Real* column = &posteriors(first, k);

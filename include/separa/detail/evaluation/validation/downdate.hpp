@@ -1,8 +1,9 @@
 // Leave-one-out in closed form.
 //
-// Let u = x - m_c for a row x of class c, and g = n_c / (n_c - 1). Without the row, the scatter loses g u u',
-// and x lies g u from its class's mean. So each covariance becomes s (A - b u u') for some A, s and b that do
-// not depend on x, and the Sherman-Morrison formula gives its inverse and determinant.
+// Let u = x - m_c for a row x of class c and weight w, and g = n_c / (n_c - w). Without the row, the scatter
+// loses w g u u', and x lies g u from its class's mean: the deleted residual. So each covariance becomes
+// s (A - b u u') for some A, s and b that do not depend on x, and the Sherman-Morrison formula gives its
+// inverse and determinant.
 #pragma once
 
 #include <algorithm>
@@ -14,28 +15,21 @@
 
 namespace separa::detail {
 
-/// A row that leaves less than this share of a covariance's determinant may lower its rank, and dividing by
-/// the share would cost digits. Leverages sum to the rank, so few rows do; they are refitted.
-inline constexpr double least_remainder = 0.01;
-
-/// Each class's g, and 0 for a class that has fewer than `fewest` rows and needs a refit.
-inline Vector deletion_factors(Vector counts, double fewest) {
-  for (Index k = 0; k < counts.size(); ++k) counts(k) = counts(k) < fewest ? 0 : counts(k) / (counts(k) - 1);
-  return counts;
+/// A row's g, or 0 if it is nearly all of its class and needs a refit.
+inline double deletion_factor(double count, double weight) {
+  return count - weight > least_remainder * count ? count / (count - weight) : 0;
 }
 
-/// LDA: A = C, s = f / (f - 1) and b = g / f, where W = f C.
+/// LDA: A = C, s = f / (f - w) and b = w g / f, where W = f C.
 template <class = OnDemand>
 class LinearDowndate {
  public:
   LinearDowndate(const Estimate& estimate, const Vector& priors)
-      : freedom_(estimate.freedom),
-        deletion_factors_(deletion_factors(estimate.counts, 2)),
-        log_priors_(log_priors<double>(priors)) {
+      : freedom_(estimate.freedom), counts_(estimate.counts), log_priors_(log_priors<double>(priors)) {
     const Whitener& within = estimate.pooled;
     const Matrix means = within.whiten(estimate.deviations);
     const Vector norms = squared_norms(view(means));
-    accurate_ = largest_magnitude(norms) < 1e6;  // Distances are expanded about the center.
+    accurate_ = largest_magnitude(norms) < most_expanded_distance;
     gaps_ = inner(means, means);
     for (Index k = 0; k < norms.size(); ++k) {
       for (Index j = 0; j < norms.size(); ++j) gaps_(j, k) = -2 * gaps_(j, k) + norms(j) + norms(k);
@@ -48,8 +42,8 @@ class LinearDowndate {
   Index spare_columns() const { return 1; }
 
   /// Writes one column of scores a class, and marks the rows that need a refit.
-  template <class Block>
-  void score(Block& block, const std::uint32_t* codes, double* scores, char* refit) const {
+  template <class Block, class T>
+  void score(Block& block, const Sample<T>& rows, double* scores, char* refit) const {
     const Index classes = log_priors_.size();
     const Index stride = block.capacity();
     double* norms = scores + classes * stride;  // The squared distance from mean k is this plus column k.
@@ -58,20 +52,22 @@ class LinearDowndate {
     whiten_.apply(block, block.padded_count(), norms, 0, Store::add_squares);
     cross_.apply(block, block.padded_count(), scores, stride);
     const double inverse_freedom = 1 / freedom_;
-    const double half = (1 - inverse_freedom) / 2;
     const double* log_priors = log_priors_.data();
     for (Index i = 0, count = block.count(); i < count; ++i) {
-      const auto c = static_cast<Index>(codes[i]);
-      const double g = deletion_factors_(c);
+      const Index c = rows.code(i);
+      const double weight = rows.weight(i);
+      const double share = weight * inverse_freedom;
+      const double half = (1 - share) / 2;
+      const double g = deletion_factor(counts_(c), weight);
       const double norm = norms[i];
       const double own = norm + scores[i + c * stride];
-      const double remainder = 1 - g * inverse_freedom * own;
-      if (g == 0 || remainder < least_remainder) {
+      const double remainder = 1 - g * share * own;
+      if (g == 0 || freedom_ - weight < 1 || remainder < least_remainder) {
         refit[i] = 1;
         continue;
       }
       const double growth = g / remainder;
-      const double quarter = growth * inverse_freedom / 4;
+      const double quarter = growth * share / 4;
       const double* gaps = &gaps_(0, c);
       for (Index k = 0; k < classes; ++k) {
         const double distance = norm + scores[i + k * stride];
@@ -84,7 +80,7 @@ class LinearDowndate {
 
  private:
   double freedom_;
-  Vector deletion_factors_;
+  Vector counts_;
   Vector log_priors_;
   Matrix gaps_;  // The squared distances between the means.
   AffineMap<double> whiten_;
@@ -102,7 +98,8 @@ void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<R
   const Index columns = classes + downdate.spare_columns();
   for_each_block<double>(
       sample.X, columns, sample.X.cols * (sample.X.cols + classes), [&](auto& block, double* scores) {
-        downdate.score(block, sample.codes + block.first(), scores, &at(refit, block.first()));
+        downdate.score(block, sample.middle_rows(block.first(), block.count()), scores,
+                       &at(refit, block.first()));
         write_posteriors(Scores<double>{scores, block.first(), block.count(), block.capacity()},
                          output_of(posteriors));
       });

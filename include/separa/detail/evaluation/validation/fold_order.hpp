@@ -39,6 +39,15 @@ class FoldOrder {
     return lists;
   }
 
+  Index rows_in(Index fold) const {
+    Index rows = 0;
+    for (Index first = 0; first < groups_.size(); first += chunk_length()) {
+      const Lists folds = folds_of_chunk(first);
+      rows += folds.begin(fold + 1) - folds.begin(fold);
+    }
+    return rows;
+  }
+
   bool is_in_fold(Index row, Index fold) const {
     const Index place = static_cast<Index>(groups_(row)) - fold * each_;
     return place >= 0 && place < each_;

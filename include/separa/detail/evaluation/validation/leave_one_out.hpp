@@ -48,8 +48,14 @@ class LeaveOneOut {
   }
 
   /// Whether losing a row is an update of rank one. It also moves the diagonal that shrinkage aims at, the
-  /// variance that a separator is given, and the leading directions.
-  bool has_closed_form(const FitReport& report) const {
+  /// variance that a separator is given, and the leading directions. Pooled QDA would need other whiteners
+  /// for each weight.
+  bool has_closed_form(const Estimate& full) const {
+    const FitReport& report = full.report;
+    if (Plan<Rule>::quadratic && sample_.weights != nullptr) {
+      const bool pooled = *std::max_element(report.pooling.begin(), report.pooling.end()) > 0;
+      if (pooled || full.counts.minCoeff() < fewest_remaining_rows) return false;
+    }
     return report.shrinkage == 0 && report.rank > 0 && report.separating_features.empty() &&
            report.separating_directions == 0 &&
            (!plan_.components || *plan_.components >= std::min(report.rank, classes_ - 1));
@@ -63,7 +69,7 @@ class LeaveOneOut {
     const auto full = estimate(source, plan_.settings);
     hold_choices(*full);
     std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
-    if (!has_closed_form(full->report)) return marks;
+    if (!has_closed_form(*full)) return marks;
     const Vector priors = to_vector(plan_.priors);
     if constexpr (std::is_same_v<Rule, LinearRule<Real>>) {
       downdate_rows(LinearDowndate(*full, priors), sample_, posteriors_, marks);
@@ -116,7 +122,7 @@ class LeaveOneOut {
     const Refit<Rule, T> model(sample_, classes_, plan_, held, others);
     RowBlock<Real, T> block(sample_.X, classes_ + 1, 1);
     block.move_to(row, row + 1);
-    model.judge(block, Scratch<Real>(block.capacity() * (classes_ + 1)).data(), posteriors_, row, row + 1);
+    model.judge(block, Scratch<Real>(block.capacity() * (classes_ + 1)).data(), posteriors_, row);
   }
 
   Sample<T> sample_;

@@ -13,10 +13,13 @@
 
 namespace separa::detail {
 
-/// Among many rows a remainder is nearly 1, where four terms of the series reach 2e-16 for far less work.
+/// A class with fewer rows left has no covariance of its own.
+inline constexpr double fewest_remaining_rows = 2;
+
+/// Among many rows a remainder is nearly 1, where the series is far less work.
 inline double log_of_remainder(double remainder) {
   const double h = 1 - remainder;
-  return h < 1e-3 ? -h * (1 + h * (1.0 / 2 + h * (1.0 / 3 + h / 4))) : std::log(remainder);
+  return h < log_series_radius ? -h * (1 + h * (1.0 / 2 + h * (1.0 / 3 + h / 4))) : std::log(remainder);
 }
 
 /// Every class's A, s and b / g when it loses the row (`lost` = 1), or when another class does (0).
@@ -74,7 +77,8 @@ class QuadraticDowndate {
       : own_(source, settings, full, priors, 1),
         others_(source, settings, full, priors, 0),
         others_rule_(others_.estimate(), priors),
-        deletion_factors_(deletion_factors(full->counts, 3)) {
+        counts_(full->counts),
+        means_(settings.divisor == Divisor::unbiased ? 1 : 0) {
     if (others_.loss(0) == 0) return;
     require_room(full->means.rows() + 1, classes(), "use cross-validation, which needs none of them");
     own_rule_.emplace(own_.estimate(), priors);
@@ -93,8 +97,9 @@ class QuadraticDowndate {
   Index spare_columns() const { return own_rule_ ? classes() : 1; }
 
   /// Writes one column of scores a class, and marks the rows that need a refit.
-  template <class Block>
-  void score(Block& block, const std::uint32_t* codes, double* scores, char* refit) const {
+  template <class Block, class T>
+  void score(Block& block, const Sample<T>& rows, double* scores, char* refit) const {
+    const std::uint32_t* codes = rows.codes;
     const Index stride = block.capacity();
     const Index count = block.count();
     double* spare = scores + classes() * stride;  // Its first column gets each row's u' A^-1 u.
@@ -114,20 +119,29 @@ class QuadraticDowndate {
       }
     }
     for (Index i = 0; i < count; ++i) {
-      const auto c = static_cast<Index>(codes[i]);
-      const double g = deletion_factors_(c);
-      const double remainder = 1 - g * own_.loss(c) * spare[i];
-      if (g == 0 || remainder < least_remainder) {
+      const Index c = rows.code(i);
+      const double weight = rows.weight(i);
+      const double g = deletion_factor(counts_(c), weight);
+      const double remainder = 1 - g * weight * own_.loss(c) * spare[i];
+      if (g == 0 || counts_(c) - weight < fewest_remaining_rows || remainder < least_remainder) {
         refit[i] = 1;
-      } else {
-        scores[i + c * stride] =
-            own_.score(c, g * g * spare[i] / remainder) - log_of_remainder(remainder) / 2;
+        continue;
       }
+      scores[i + c * stride] =
+          own_score(c, weight, g * g * spare[i] / remainder) - log_of_remainder(remainder) / 2;
     }
   }
 
  private:
-  Index classes() const { return deletion_factors_.size(); }
+  Index classes() const { return counts_.size(); }
+
+  /// `own_` has the s of a unit weight. Any other comes without pooling, where 1 / s = 1 - w / f_c.
+  double own_score(Index c, double weight, double distance) const {
+    if (weight == 1) return own_.score(c, distance);
+    const double kept = 1 - weight / (counts_(c) - means_);
+    const auto rank = static_cast<double>(own_.estimate()->report.rank);
+    return others_.score(c, kept * distance) + rank * log_of_remainder(kept) / 2;
+  }
 
   /// Turns class k's squared distances v' A^-1 v into scores, for rows of other classes: u = v + m_k - m_c.
   void score_pooled(Index k, const Matrix& points, const std::uint32_t* codes, double* column,
@@ -138,7 +152,7 @@ class QuadraticDowndate {
       const auto c = static_cast<Index>(codes[i]);
       const double along = (points.col(i) - mean).dot(slopes.col(c));
       const double cross = column[i] + along;  // u' A^-1 v
-      const double loss = deletion_factors_(c) * others_.loss(k);
+      const double loss = deletion_factor(counts_(c), 1) * others_.loss(k);
       const double remainder = 1 - loss * (cross + along + gaps_(c, k));
       if (remainder < least_remainder) {
         refit[i] = 1;
@@ -153,7 +167,8 @@ class QuadraticDowndate {
   QuadraticParts<> others_;
   QuadraticRule<double> others_rule_;
   std::optional<QuadraticRule<double>> own_rule_;  // With pooling only, as are the slopes and gaps.
-  Vector deletion_factors_;
+  Vector counts_;
+  double means_;                // What a class's mean takes from its degrees of freedom.
   std::vector<Matrix> slopes_;  // For each k, the columns A^-1 (m_k - m_c).
   Matrix gaps_;                 // (m_k - m_c)' A^-1 (m_k - m_c), in column k.
 };

@@ -9,47 +9,10 @@
 #include <vector>
 
 #include "separa/detail/evaluation/validation/decide.hpp"
+#include "separa/detail/evaluation/validation/plan.hpp"
 #include "separa/detail/input/gather.hpp"
-#include "separa/detail/models/discriminants.hpp"
-#include "separa/detail/models/scoring/linear_rule.hpp"
-#include "separa/detail/models/scoring/quadratic_rule.hpp"
 
 namespace separa::detail {
-
-/// The options of a fit, for LDA or QDA alike. `Rule` is how its model scores.
-template <class Rule>
-struct Plan {
-  static constexpr bool quadratic =
-      std::is_same_v<Rule, QuadraticRule<float>> || std::is_same_v<Rule, QuadraticRule<double>>;
-  using Settings = std::conditional_t<quadratic, QuadraticSettings, LinearSettings>;
-
-  Settings settings;
-  std::vector<double> priors;
-  std::optional<Index> components{};
-  /// What a second look at all the rows has found, if refits may rely on it.
-  std::optional<FitReport> confirmed{};
-
-  /// Whether a fit to moments alone is worth trying: it neither needs the rows nor can fail for want of them.
-  bool may_skip_rows() const {
-    if constexpr (quadratic) {
-      if (settings.pooling.method() == Pooling::Method::fixed && settings.pooling.amount() == 0) return false;
-    }
-    return settings.shrinkage.method() != Shrinkage::Method::ledoit_wolf;
-  }
-};
-
-/// Checks the options against all the data, since a refit sees only a part. The result refers to `classes`.
-template <class Rule, class Options, class Label, class T>
-Plan<Rule> checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
-  Plan<Rule> plan{settings_of(options), options.priors};
-  if constexpr (!Plan<Rule>::quadratic) plan.components = options.components;
-  plan.settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
-  require_data(X);
-  require_fittable(size_of(classes), is_wide(X.rows, X.cols) ? X.rows : X.cols, plan.settings);
-  checked_priors(plan.priors, Vector::Ones(size_of(classes)));
-  require_discriminants(plan.components, size_of(classes), X.cols);
-  return plan;
-}
 
 /// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
 inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
@@ -106,9 +69,9 @@ class Refit {
     std::vector<Index> rows;
     Vector counts = others != nullptr ? others->counts : Vector::Zero(classes);
     for (Index i = 0; others == nullptr && i < sample.X.rows; ++i) {
-      if (held.contains(i)) continue;
+      if (held.contains(i) || sample.weight(i) == 0) continue;
       rows.push_back(i);
-      ++counts(sample.code(i));
+      counts(sample.code(i)) += sample.weight(i);
     }
     std::vector<Index> groups(static_cast<std::size_t>(classes));  // Each class's place among those left.
     known_.reserve(groups.size());
@@ -142,23 +105,22 @@ class Refit {
 
   bool looked_again() const { return looked_again_; }
 
-  /// Records the posteriors of a block as those of the rows from `first` on, and may spoil the rest of the
-  /// rows before `end`. `scratch` has a column for each class, and one more.
+  /// Records the posteriors of a block as those of the rows from `first` on. `scratch` has a column for each
+  /// class, and one more.
   template <class Block>
-  void judge(Block& block, Real* scratch, MatrixOf<Real>& all, Index first, Index end) const {
+  void judge(Block& block, Real* scratch, MatrixOf<Real>& all, Index first) const {
     const Index classes = size_of(known_);
     const Index stride = block.capacity();
-    if (classes == 1) {
-      std::fill_n(scratch, block.count(), Real(1));
-    } else {
+    if (rule_) {
       rule_->score(block, scratch);
-      const kernel::Softmax<Real> softmax{scratch, block.count(), classes,
-                                          stride,  scratch,       scratch + classes * stride};
-      if (classes == all.cols() && first + block.padded_count() <= end) {
-        return kernel::run(softmax.into(&all(first, 0), all.rows()));
-      }
-      kernel::run(softmax);
+    } else {
+      std::fill_n(scratch, block.padded_count(), Real(0));
     }
+    if (classes == all.cols()) {
+      return write_posteriors(Scores<Real>{scratch, first, block.count(), stride}, output_of(all));
+    }
+    kernel::run(
+        kernel::Softmax<Real>{scratch, block.count(), classes, stride, scratch, scratch + classes * stride});
     record_posteriors(all, kernel::make_view<Real>(scratch, block.count(), classes, 1, stride), known_,
                       first);
   }
@@ -181,15 +143,18 @@ class Refit {
     return kept;
   }
 
-  void require_fittable(double rows, const std::vector<double>& priors, Divisor divisor,
+  void require_fittable(double count, const std::vector<double>& priors, Divisor divisor,
                         const HeldOut& held) const {
+    if (count == 0)
+      fail(ErrorCode::too_few_rows, "without ", held.unit, " ", held.number, ", every weight is 0");
     if (!priors.empty() && *std::max_element(priors.begin(), priors.end()) == 0) {
       fail(ErrorCode::invalid_priors, "without ", held.unit, " ", held.number,
            ", every class that is left has a prior of 0; give another class a positive prior");
     }
-    if (known_.size() > 1 && divisor == Divisor::unbiased && rows <= static_cast<double>(known_.size())) {
+    if (known_.size() > 1 && divisor == Divisor::unbiased && !leaves_freedom(count, size_of(known_))) {
       fail(ErrorCode::too_few_rows, "without ", held.unit, " ", held.number,
-           ", no class has two rows to estimate a covariance from; add rows");
+           ", no class has two rows to estimate a covariance from; add rows, or rescale any weights so that "
+           "they count rows");
     }
   }
 

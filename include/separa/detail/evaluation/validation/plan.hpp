@@ -1,0 +1,49 @@
+// What every refit of a validation is asked to do.
+#pragma once
+
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "separa/detail/models/discriminants.hpp"
+#include "separa/detail/models/scoring/linear_rule.hpp"
+#include "separa/detail/models/scoring/quadratic_rule.hpp"
+
+namespace separa::detail {
+
+/// The options of a fit, for LDA or QDA alike. `Rule` is how its model scores.
+template <class Rule>
+struct Plan {
+  static constexpr bool quadratic =
+      std::is_same_v<Rule, QuadraticRule<float>> || std::is_same_v<Rule, QuadraticRule<double>>;
+  using Settings = std::conditional_t<quadratic, QuadraticSettings, LinearSettings>;
+
+  Settings settings;
+  std::vector<double> priors;
+  std::optional<Index> components{};
+  /// What a second look at all the rows has found, if refits may rely on it.
+  std::optional<FitReport> confirmed{};
+
+  /// Whether a fit to moments alone is worth trying: it neither needs the rows nor can fail for want of them.
+  bool may_skip_rows() const {
+    if constexpr (quadratic) {
+      if (settings.pooling.method() == Pooling::Method::fixed && settings.pooling.amount() == 0) return false;
+    }
+    return settings.shrinkage.method() != Shrinkage::Method::ledoit_wolf;
+  }
+};
+
+/// Checks the options against all the data, since a refit sees only a part. The result refers to `classes`.
+template <class Rule, class Options, class Label, class T>
+Plan<Rule> checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
+  Plan<Rule> plan{settings_of(options), options.priors};
+  if constexpr (!Plan<Rule>::quadratic) plan.components = options.components;
+  plan.settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
+  require_data(X);
+  require_fittable(size_of(classes), is_wide(X.rows, X.cols) ? X.rows : X.cols, plan.settings);
+  checked_priors(plan.priors, Vector::Ones(size_of(classes)));
+  require_discriminants(plan.components, size_of(classes), X.cols);
+  return plan;
+}
+
+}  // namespace separa::detail
