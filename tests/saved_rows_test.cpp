@@ -1,5 +1,5 @@
 // No file holds a training row, and models of wide data are whole without them.
-#include <fstream>
+#include <array>
 #include <separa/explain.hpp>
 #include <separa/json.hpp>
 
@@ -164,6 +164,26 @@ TEST_CASE("every model of wide data is the same after loading, whatever the data
   check(separa::fit_mda(X, y, weights, mixture));
   check(qda);
   CHECK(relative_error(reloaded(qda).mahalanobis(T), qda.mahalanobis(T)) <= 1e-10);
+}
+
+TEST_CASE("whatever is fitted can be saved and loaded") {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    INFO("seed " << seed);
+    const Index features = std::array<Index, 4>{2, 5, 12, 66}[seed % 4];
+    auto [X, y] = support::gaussian_classes(4 + seed * 7 % 45, features, 3, seed);
+    const Eigen::VectorXd labels = Eigen::Map<const Eigen::VectorXi>(y.data(), X.rows()).cast<double>();
+    const Eigen::VectorXd others = X.rightCols(features - 1).rowwise().sum();
+    const std::array<Eigen::VectorXd, 5> awkward{0 * labels, labels, others + labels,
+                                                 others + 1e-9 * X.col(0), X.col(0).cwiseProduct(labels)};
+    X.col(0) = awkward[seed % 5];
+    separa::LdaOptions linear;
+    if (seed % 3 == 0) linear.shrinkage = separa::Shrinkage::none();
+    const auto lda = separa::fit_lda(X, y, linear);
+    const auto qda = separa::fit_qda(X, y);
+    CHECK(absolute_error(reloaded(lda).predict_proba(X), lda.predict_proba(X)) <= 1e-10);
+    CHECK(absolute_error(reloaded(qda).predict_proba(X), qda.predict_proba(X)) <= 1e-10);
+    CHECK(reloaded(separa::fit_pca(X)).features() == features);
+  }
 }
 
 TEST_CASE("wide data with no variance at all can be saved") {

@@ -1,46 +1,22 @@
 // Any bytes give a separa::Error, or a model that can be used and saved again.
 #include <cstdint>
-#include <cstdlib>
 #include <random>
-#include <separa/json.hpp>
-#include <sstream>
-#include <string>
+
+#include "calls.hpp"
 
 namespace {
 
-Eigen::MatrixXd some_rows(Eigen::Index features) { return Eigen::MatrixXd::Identity(3, features); }
-
-void require(bool holds) {
-  if (!holds) std::abort();
-}
-
-void use(const separa::Pca<>& pca) {
-  require(pca.inverse_transform(pca.transform(some_rows(pca.features()))).allFinite());
-}
-
-template <class Model>
-void use(const Model& classifier) {
-  const Eigen::MatrixXd X = some_rows(classifier.features());
-  require(classifier.predict_proba(X).allFinite());
-  classifier.predict_one(X.row(0));
-}
-
-void use(separa::Moments moments) { use(separa::fit_pca(moments.add(some_rows(moments.features())))); }
-
-void use(const separa::PooledMoments<std::string>& moments) { use(separa::fit_lda(moments + moments)); }
-
-void use(const separa::ClassMoments<std::string>& moments) { use(separa::fit_qda(moments)); }
-
 template <class Model>
 void load_as(const nlohmann::json& document) {
-  try {
+  fuzz::each([&] {
     const auto model = separa::from_json<Model>(document);
-    std::ostringstream out;
-    separa::save(model, out);
-    use(model);
-  } catch (const separa::Error&) {
-    return;
-  }
+    fuzz::use(model);
+    for (const bool whole : {false, true}) {
+      std::stringstream file;
+      separa::save(model, file, {/*covariance=*/whole, /*binary=*/whole});
+      separa::load<Model>(file);
+    }
+  });
 }
 
 }  // namespace

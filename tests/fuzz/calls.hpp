@@ -1,0 +1,129 @@
+// Every public call on what can be loaded. Each may raise a separa::Error, and must do nothing worse.
+#pragma once
+
+#include <cstdlib>
+#include <separa/export.hpp>
+#include <separa/json.hpp>
+#include <separa/separa.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace fuzz {
+
+using Label = std::string;
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// One call's error does not keep the later ones from running.
+template <class... Calls>
+void each(const Calls&... calls) {
+  const auto attempt = [](const auto& call) {
+    try {
+      static_cast<void>(call());
+    } catch (const separa::Error&) {
+      return;
+    }
+  };
+  (attempt(calls), ...);
+}
+
+inline Eigen::MatrixXd some_rows(Eigen::Index features) { return Eigen::MatrixXd::Identity(3, features); }
+
+template <class Model>
+void use_any(const Model& model) {
+  each([&] { return separa::summary(model); },
+       [&] { separa::write_c(model, std::ostringstream(), "model"); });
+}
+
+template <class Model>
+void use_projection(const Model& model) {
+  const Eigen::MatrixXd X = some_rows(model.features());
+  each([&] { require(model.transform(X).allFinite()); }, [&] { return model.transform_one(X.row(0)); });
+}
+
+template <class Model>
+void use_classifier(const Model& model) {
+  const Eigen::MatrixXd X = some_rows(model.features());
+  const std::vector<double> equal(model.classes().size(), 1 / static_cast<double>(model.classes().size()));
+  use_any(model);
+  each([&] { require(model.predict_proba(X).allFinite()); }, [&] { return model.predict(X); },
+       [&] { return model.predict_log_proba(X); }, [&] { return model.decision_function(X); },
+       [&] { return model.predict_one(X.row(0)); }, [&] { return model.predict_proba_one(X.row(0)); },
+       [&] { return model.with_priors(equal).predict(X); }, [&] { return model.template cast<float>(); });
+}
+
+inline void use(const separa::Pca<>& pca) {
+  const Eigen::MatrixXd X = some_rows(pca.features());
+  use_any(pca);
+  use_projection(pca);
+  each([&] { require(pca.inverse_transform(pca.transform(X)).allFinite()); },
+       [&] { return separa::hotelling_t2(pca, X); }, [&] { return separa::q_residuals(pca, X); },
+       [&] { return pca.cast<float>(); });
+}
+
+template <class Linear>
+void explain(const Linear& model) {
+  each([&] { return separa::standardized_coefficients(model); },
+       [&] { return separa::structure_correlations(model); },
+       [&] { return separa::canonical_correlations(model); }, [&] { return separa::tolerances(model); },
+       [&] { return separa::f_to_remove(model); });
+}
+
+inline void use(const separa::Fisher<double, Label>& fisher) {
+  use_classifier(fisher);
+  use_projection(fisher);
+  explain(fisher);
+  each([&] { return fisher.criterion(Eigen::VectorXd::Ones(fisher.features()).eval()); });
+}
+
+inline void use(const separa::Lda<double, Label>& lda) {
+  use_classifier(lda);
+  use_projection(lda);
+  explain(lda);
+  each([&] { return lda.mahalanobis(some_rows(lda.features())); }, [&] { return lda.covariance(); },
+       [&] { return lda.boundary(0, 1); }, [&] { return separa::rank_features(lda); });
+}
+
+inline void use(const separa::Qda<double, Label>& qda) {
+  use_classifier(qda);
+  each([&] { return qda.mahalanobis(some_rows(qda.features())); }, [&] { return qda.covariance(1); },
+       [&] { return qda.boundary(0, 1); }, [&] { return separa::rank_features(qda); });
+}
+
+inline void use(const separa::Mda<double, Label>& mda) {
+  const Eigen::MatrixXd X = some_rows(mda.features());
+  use_classifier(mda);
+  use_projection(mda);
+  explain(mda.subclass_model());
+  each([&] { return mda.mahalanobis(X); }, [&] { return mda.covariance(); },
+       [&] { return mda.predict_subclass(X); }, [&] { return separa::rank_features(mda); });
+}
+
+inline void use(separa::Moments moments) {
+  const Eigen::MatrixXd X = some_rows(moments.features());
+  each([&] { return moments.covariance(); }, [&] { use(separa::fit_pca(moments)); },
+       [&] { use(separa::fit_pca((moments *= 0.5).add(X).add_one(X.row(0)))); });
+}
+
+template <class Labeled>
+void use_labeled(Labeled moments) {
+  const Eigen::MatrixXd X = some_rows(moments.features());
+  each([&] { return moments.between_scatter(); }, [&] { use(moments.total()); },
+       [&] { return separa::manova(moments); }, [&] { use(separa::fit_fisher(moments)); },
+       [&] { use(separa::fit_lda(moments + moments)); },
+       [&] {
+         (moments *= 0.5).add(X, std::vector<Label>{"a", "b", "a"}).add_one(X.row(0), "c");
+       });
+}
+
+inline void use(const separa::PooledMoments<Label>& moments) { use_labeled(moments); }
+
+inline void use(const separa::ClassMoments<Label>& moments) {
+  use_labeled(moments);
+  each([&] { return separa::box_m(moments); }, [&] { use(separa::fit_qda(moments)); });
+}
+
+}  // namespace fuzz
