@@ -129,6 +129,9 @@ TEST_CASE("options outside their range are refused", "[errors]") {
     return separa::fit_pca(MatrixXd(train.X.topRows(rows)), options);
   };
   CHECK_REFUSED(pca(21, {5}), invalid_option, "5 components", "from 1 to 4");
+  using Limits = std::numeric_limits<separa::Index>;
+  CHECK_REFUSED(pca(21, {Limits::max()}), invalid_option, "from 1 to 4");
+  CHECK_REFUSED(pca(21, {Limits::min()}), invalid_option, "from 1 to 4");
   CHECK_REFUSED(pca(3, {3}), invalid_option, "3 components", "from 1 to 2");
   CHECK_REFUSED(pca(21, {-1}), invalid_option, "-1 components");
   CHECK_REFUSED(pca(21, {{}, 0.0}), invalid_option, "variance_fraction");

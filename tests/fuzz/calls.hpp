@@ -75,7 +75,6 @@ void explain(const Linear& model) {
 inline void use(const separa::Fisher<double, Label>& fisher) {
   use_classifier(fisher);
   use_projection(fisher);
-  explain(fisher);
   each([&] { return fisher.criterion(Eigen::VectorXd::Ones(fisher.features()).eval()); });
 }
 

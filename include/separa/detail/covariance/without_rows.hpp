@@ -110,7 +110,11 @@ struct ResidualAxes {
 };
 
 inline ResidualAxes residual_axes(const Estimate& estimate) {
-  const Matrix z = estimate.pooled.wide()->residuals->dense();
+  const ResidualOperator& residuals = *estimate.pooled.wide()->residuals;
+  require_room(
+      5, residuals.features(), residuals.count(),
+      "the covariance's principal axes are dense, so reduce the features first, or use LDA without it");
+  const Matrix z = residuals.dense();
   Vector scale = estimate.pooled.variances();
   for (Index j = 0; j < scale.size(); ++j) {
     const double deviation = std::sqrt(scale(j));

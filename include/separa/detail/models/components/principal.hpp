@@ -188,8 +188,9 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   };
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
-  const LanczosPlan plan = dense_lanczos_plan<T>(rows, features, options.components.value_or(0));
-  if (plan.pays(std::min(rows, features), options.components.value_or(0))) {
+  const Index count = std::clamp<Index>(options.components.value_or(0), 0, std::min(rows, features));
+  const LanczosPlan plan = dense_lanczos_plan<T>(rows, features, count);
+  if (plan.pays(std::min(rows, features), count)) {
     auto found = with_gram_source(Extras::none, [&](const PrincipalSolver<>& solver) {
       return solver.iterate<T>(CenteredRows<T>(sample.X, sample.weights, solver.mean(), solver.factors()),
                                plan);
