@@ -33,6 +33,15 @@ class Folds {
     return {detail::size_of(encoding.classes()), 0, Eigen::Map<const Numbers>(encoding.codes(), rows)};
   }
 
+  /// `count` folds of whole groups, as even in size as they go: from the largest, each group joins the fold
+  /// that has the fewest rows so far.
+  template <class Groups>
+  static Folds grouped(const Groups& groups, Index count) {
+    const Folds each = given(groups);
+    const Index checked = stratified(count).count_;
+    return {checked, 0, detail::deal_groups(each.given_, each.count_, checked)};
+  }
+
   Index count() const { return count_; }
 
   /// Each row's fold, from 0 to `count() - 1`.

@@ -1,11 +1,14 @@
-// Deals rows into stratified random folds.
+// Deals rows into folds: stratified at random, or by whole groups.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/memory.hpp"
 #include "separa/detail/random.hpp"
+#include "separa/error.hpp"
 
 namespace separa::detail {
 
@@ -38,6 +41,29 @@ VectorOf<std::uint32_t> deal_folds(const std::uint32_t* codes, Index rows, Index
 
   for (Index i = 0; i < rows; ++i) folds(i) = decks[codes[i]][folds(i)];
   return folds;
+}
+
+/// Each row's fold, from its group's number. Among groups of one size the last goes first, as in
+/// scikit-learn's GroupKFold, so that the two can be compared.
+template <class = OnDemand>
+VectorOf<std::uint32_t> deal_groups(VectorOf<std::uint32_t> numbers, Index groups, Index folds) {
+  if (folds > groups) {
+    fail(ErrorCode::too_few_rows, "there are ", folds, " folds but only ", groups,
+         " groups; use fewer folds");
+  }
+  std::vector<std::pair<Index, std::uint32_t>> by_size;
+  for (std::uint32_t group = 0; group < groups; ++group) by_size.emplace_back(0, group);
+  for (const std::uint32_t group : numbers) ++by_size[group].first;
+  std::sort(by_size.rbegin(), by_size.rend());
+  std::vector<Index> rows(static_cast<std::size_t>(folds));
+  std::vector<std::uint32_t> fold_of(by_size.size());
+  for (const auto& [size, group] : by_size) {
+    const auto lightest = std::min_element(rows.begin(), rows.end());
+    *lightest += size;
+    fold_of[group] = static_cast<std::uint32_t>(lightest - rows.begin());
+  }
+  for (std::uint32_t& number : numbers) number = fold_of[number];
+  return numbers;
 }
 
 }  // namespace separa::detail
