@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(SEPARA_CSV_LIBRARY csv REQUIRED)
 find_library(SEPARA_UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(SEPARA_CSV_HEADERS csv.h REQUIRED)
@@ -11,19 +13,23 @@ add_library(separa_cli_csv STATIC csv/table.cpp)
 target_include_directories(separa_cli_csv PUBLIC .)
 target_include_directories(separa_cli_csv SYSTEM PUBLIC ${SEPARA_CSV_HEADERS} ${SEPARA_UTF8PROC_HEADERS})
 target_link_libraries(separa_cli_csv PUBLIC ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8PROC_LIBRARY} FastFloat::fast_float
-                      Iconv::Iconv)
+                      Iconv::Iconv ZLIB::ZLIB)
 
-# The slowest source to compile comes first, so that the others build beside it.
-add_executable(separa_cli fit.cpp model_file.cpp apply.cpp arguments.cpp dataset.cpp main.cpp printing.cpp
-               report/page.cpp)
-target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::separa nlohmann_json::nlohmann_json CLI11::CLI11)
+# The first source is the slowest to compile, so the others build beside it. The linker also keeps the first copy
+# of each template, so the library's code is the optimized one wherever it is called from.
+set(per_row fitting.cpp checks.cpp model_file.cpp scorecard.cpp apply.cpp dataset.cpp)
+set(run_once plots.cpp overview.cpp coefficients.cpp analyze.cpp validation.cpp arguments.cpp main.cpp printing.cpp
+             staged_file.cpp report/page.cpp)
+add_executable(separa_cli ${per_row} ${run_once})
+target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::separa nlohmann_json::nlohmann_json CLI11::CLI11
+                      Threads::Threads)
 target_compile_definitions(separa_cli PRIVATE SEPARA_COMMAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(separa_cli PROPERTIES OUTPUT_NAME separa)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # GCC vectorizes the reader's byte scan only at -O3. What runs once is not worth the optimizer's time.
   target_compile_options(separa_cli_csv PRIVATE $<$<CONFIG:Release>:-O3>)
-  set_source_files_properties(arguments.cpp main.cpp printing.cpp report/page.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS -O0)
 endif()
 
 if(SEPARA_INSTALL)

@@ -21,6 +21,9 @@ struct Roc {
   double area = 0;  ///< Under the whole curve, not only the points that are kept.
 };
 
+/// With more classes than this, the text has no confusion matrix.
+constexpr std::size_t max_printed_classes = 30;
+
 struct Confusion {
   std::string basis;       ///< Which rows were predicted, as in "the training rows".
   bool validated = false;  ///< Whether each was predicted by a model that never saw it.
@@ -54,11 +57,12 @@ struct Analysis {
   std::vector<std::string> classes;
   std::vector<std::string> notes;    ///< What was left out, or judged from a sample.
   std::vector<std::string> remarks;  ///< The steps of the fit, and what it did about awkward data.
-  std::string summary;               ///< The library's page of text on the model.
+  std::string summary;               ///< The method and the data's shape, as a line of text.
   std::optional<Confusion> confusion;
   std::optional<Ranking> ranking;
-  std::vector<TextTable> tables;      ///< Classes or components, tests, coefficients and selection steps.
-  std::vector<std::size_t> selected;  ///< The features that --select chose, in their order of entry.
+  std::vector<TextTable> tables;       ///< Classes or components, tests, coefficients and selection steps.
+  std::vector<std::string> omissions;  ///< A sentence for each table that the data do not allow.
+  std::vector<std::size_t> selected;   ///< The features that --select chose, in their order of entry.
   std::vector<std::int64_t> outlier_lines;           ///< Of the file, ascending.
   bool outliers_left_out = false;                    ///< By --robust. Otherwise the check only found them.
   std::optional<std::vector<std::string>> findings;  ///< Of the assumption check, if it ran.

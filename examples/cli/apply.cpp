@@ -1,90 +1,70 @@
-#include <functional>
 #include <iostream>
 #include <utility>
 
 #include "commands.hpp"
 #include "csv/table.hpp"
-#include "csv/writer.hpp"
 #include "model_file.hpp"
+#include "predictions.hpp"
 
 namespace cli {
 namespace {
 
-/// What a command makes of a block of rows.
-struct Results {
-  std::vector<std::string> labels;  ///< One a row, or none.
-  Eigen::MatrixXd numbers;
-};
-
-struct Job {
-  std::vector<std::string> header;
-  std::function<Results(const Rows&)> run;
-};
-
-template <class Fitted>
-Job predicting(const Fitted& model) {
-  if constexpr (classifies<Fitted>) {
-    std::vector<std::string> header{"predicted"};
-    for (const std::string& name : model.classes()) header.push_back("p_" + name);
-    return {header, [&model](const Rows& rows) {
-              return Results{model.predict(view(rows)), model.predict_proba(view(rows))};
-            }};
-  } else {
-    fail("PCA has no classes to predict; use transform");
+/// What predict or transform makes of rows.
+class Job {
+ public:
+  Job(const Model& model, bool predicts) : model_(model), predicts_(predicts), classes_(classes_of(model)) {
+    if (predicts && classes_.empty()) fail("PCA has no classes to predict; use transform");
+    if (predicts) append_prediction_names(names_, classes_);
+    if (!predicts) names_ = score_names(model);
   }
-}
 
-template <class Fitted>
-Job transforming(const Fitted& model) {
-  if constexpr (projects<Fitted>) {
-    std::vector<std::string> header;
-    for (Eigen::Index j = 0; j < model.explained_variance_ratio().size(); ++j)
-      header.push_back(score_name<Fitted>(j));
-    if (header.empty()) fail("the model found no directions, so it gives no scores");
-    return {header, [&model](const Rows& rows) { return Results{{}, model.transform(view(rows))}; }};
-  } else {
-    fail("QDA has no directions to project onto; use predict");
+  std::string header(std::vector<std::string> kept) const {
+    kept.insert(kept.end(), names_.begin(), names_.end());
+    return header_line(kept);
   }
-}
 
-/// `gaps` are the rows before which an empty one belongs.
-std::string as_csv(const Results& results, const std::vector<std::size_t>& gaps, std::size_t columns) {
-  // A lone empty cell is quoted, because readers skip blank lines.
-  const std::string empty_row = (columns == 1 ? "\"\"" : std::string(columns - 1, ',')) + '\n';
-  std::string text;
-  auto gap = gaps.begin();
-  for (std::size_t i = 0;; ++i) {
-    for (; gap != gaps.end() && *gap == i; ++gap) text += empty_row;
-    const auto row = static_cast<Eigen::Index>(i);
-    if (row == results.numbers.rows()) return text;
-    if (!results.labels.empty()) text += text_cell(results.labels[i]) + ',';
-    for (const double value : results.numbers.row(row)) {
-      append_number(text, value);
-      text += ',';
+  /// One line for each row and for each gap, in the file's order.
+  std::string as_csv(const Rows& rows, const std::vector<Gap>& gaps) const {
+    const Numbers numbers = rows.count == 0 ? Numbers{}
+                            : predicts_     ? posteriors_of(model_, rows)
+                                            : scores_of(model_, rows);
+    // A lone empty cell is quoted, because readers skip blank lines.
+    const std::string empty_cells =
+        (names_.size() == 1 ? "\"\"" : std::string(names_.size() - 1, ',')) + '\n';
+    std::string text;
+    auto gap = gaps.begin();
+    for (std::size_t i = 0;; ++i) {
+      for (; gap != gaps.end() && gap->place == i; ++gap) text += gap->kept + empty_cells;
+      if (i == rows.count) return text;
+      if (!rows.kept.empty()) text += rows.kept[i];
+      predicts_ ? append_prediction(text, classes_, numbers, i)
+                : append_numbers(text, numbers.row(i), numbers.columns);
     }
-    text.back() = '\n';
   }
-}
+
+ private:
+  const Model& model_;
+  bool predicts_;
+  std::vector<std::string> classes_;
+  std::vector<std::string> names_;
+};
 
 }  // namespace
 
 std::vector<std::string> apply(const Request& request) {
   const SavedModel saved = blaming(request.model, [&] { return load_model(request.model); });
-  const auto choose = [&](const auto& model) {
-    return request.command == "predict" ? predicting(model) : transforming(model);
-  };
-  const Job job = blaming(request.model, [&] { return std::visit(choose, saved.model); });
+  const Job job = blaming(request.model, [&] { return Job(*saved.model, request.command == "predict"); });
 
-  const Source source(request.data);
-  return blaming(source.name(), [&] {
-    Table table(source, request.reading, saved.schema);
+  ReadOptions options = request.reading;
+  if (saved.estimates_missing && options.missing == Missing::refuse) options.missing = Missing::estimate;
+  const DataFile file = open_data(Source(request.data), options);
+  return blaming(file.source.name(), [&] {
+    Table table(file, saved.columns, request.selection.kept);
     // The header waits for the first block, so that a short file with a fault gives no output at all.
-    std::string header;
-    for (const std::string& name : job.header) header += text_cell(name) + ',';
-    header.back() = '\n';
+    std::string header = job.header(table.schema().kept);
     for (Rows rows; std::cout && table.read(rows); rows.clear()) {
-      const Results results = rows.count > 0 ? job.run(rows) : Results{};
-      std::cout << std::exchange(header, "") << as_csv(results, table.gaps(), job.header.size());
+      const std::string lines = job.as_csv(rows, table.gaps());
+      std::cout << std::exchange(header, "") << lines;
     }
     return table.notes();
   });

@@ -1,140 +1,218 @@
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <map>
 
+#include "flag_values.hpp"
 #include "request.hpp"
 
 namespace cli {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  separa lda iris.csv --label species --cv loo --report iris.html
+  separa lda iris.csv --label species --details --report iris.html
   separa pca measurements.csv --standardize --exclude id,date
   separa qda train.csv --label class --drop-missing --save model.json
-  separa predict model.json new.csv > predictions.csv
-  zcat long.csv.gz | separa lda - --label class --quiet --save model.json
+  separa predict model.json new.csv --keep id > predictions.csv
+  separa lda long.csv.gz --label class --quiet --save model.json
 
 `separa lda --help` lists a command's flags.)";
 
-/// Accepts one of `words`, or else what `number` accepts.
-CLI::Validator word_or(const std::vector<std::string>& words, const CLI::Validator& number,
-                       const std::string& numbers) {
-  const std::string choices = CLI::detail::join(words, ", ") + " or " + numbers;
-  const auto check = [=](std::string& value) -> std::string {
-    const bool is_word = std::find(words.begin(), words.end(), value) != words.end();
-    return is_word || number(value).empty() ? "" : "\"" + value + "\" is not " + choices;
+const CLI::Validator any_count = whole_number(1);
+
+template <class Value>
+void add_word(CLI::App& command, const std::string& name, Value& value,
+              const std::vector<std::pair<std::string, Value>>& words, const std::string& description) {
+  const auto set = [&value, name, words, description](const std::string& given) {
+    const auto found =
+        std::find_if(words.begin(), words.end(), [&](const auto& word) { return word.first == given; });
+    if (found == words.end()) throw CLI::ValidationError(name, "\"" + given + "\" is not " + description);
+    value = found->second;
   };
-  return {check, choices};
+  command.add_option_function<std::string>(name, set, description);
 }
 
-void add_mark(CLI::App& command, const std::string& name, char& mark,
-              const std::map<std::string, char>& names, const std::string& description) {
-  const auto set = [&mark, name, names, description](const std::string& value) {
-    for (const auto& [word, character] : names) {
-      if (value == word || value == std::string(1, character)) mark = character;
+void add_separator(CLI::App& command, Dialect& dialect) {
+  const std::string choices = "comma, semicolon, tab, pipe, space or repeated-tabs";
+  const auto set = [&dialect, choices](const std::string& value) {
+    for (const auto& [word, mark] : std::map<std::string, char>{{"comma", ','},
+                                                                {"semicolon", ';'},
+                                                                {"tab", '\t'},
+                                                                {"pipe", '|'},
+                                                                {"space", ' '},
+                                                                {"spaces", ' '},
+                                                                {"repeated-tabs", '\t'}}) {
+      if (value == word || value == std::string(1, mark)) dialect.separator = mark;
     }
-    if (mark == 0) throw CLI::ValidationError(name, "\"" + value + "\" is not " + description);
+    if (dialect.separator == 0)
+      throw CLI::ValidationError("--separator", "\"" + value + "\" is not " + choices);
+    dialect.aligned = dialect.separator == ' ' || value == "repeated-tabs";
   };
-  command.add_option_function<std::string>(name, set, description + " (default: found from the file)");
+  command.add_option_function<std::string>("--separator", set, choices + " (default: found from the file)");
+}
+
+void add_columns(CLI::App& command, const char* name, std::vector<std::string>& columns,
+                 const char* description) {
+  command.add_option(name, columns, description)->type_name("A,B")->allow_extra_args(false);
 }
 
 void add_reading_flags(CLI::App& command, Request& request) {
-  command.add_option("data", request.data, "A CSV file, or - for standard input")->required();
+  constexpr int most_lines_above = 100'000;
+  command.add_option("data", request.data, "A table of text, perhaps gzipped, or - for standard input")
+      ->required();
   command.option_defaults()->group("Reading");
-  Dialect& dialect = request.reading.dialect;
-  add_mark(command, "--separator", dialect.separator,
-           {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}},
-           "comma, semicolon, tab or pipe");
-  add_mark(command, "--decimal", dialect.decimal, {{"point", '.'}, {"comma", ','}}, "point or comma");
+  ReadOptions& reading = request.reading;
+  Dialect& dialect = reading.dialect;
+  add_separator(command, dialect);
+  add_word(command, "--decimal", dialect.decimal, {{"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','}},
+           "point or comma");
+  command.add_option("--skip", reading.skipped_lines, "Lines to pass over, above the table")
+      ->transform(whole_number(0, most_lines_above));
   auto* line = command.add_option("--header-line", dialect.header_line, "The line with the column names")
-                   ->check(CLI::Range(1, 100'000).description(""));
+                   ->transform(whole_number(1, most_lines_above));
   command.add_flag("--no-header", dialect.no_header, "The file has no names; columns are called 1, 2, ...")
       ->excludes(line);
-  command.add_option("--encoding", request.reading.encoding,
-                     "Such as windows-1252 or utf-16 (default: UTF-8)");
-  command.add_flag("--drop-missing", request.reading.drop_missing,
-                   "Leave out rows with a missing value, and count them");
-  command.add_flag("--exact-labels", request.reading.exact_labels,
+  command.add_flag("--transpose", reading.transpose, "The file has one observation a column");
+  command.add_option("--encoding", reading.encoding, "Such as windows-1252 or utf-16 (default: UTF-8)");
+  add_word(command, "--missing", reading.missing, {{"drop", Missing::drop}}, "drop");
+  command
+      .add_flag_callback(
+          "--drop-missing", [&reading] { reading.missing = Missing::drop; },
+          "Leave out rows with a missing value, and count them")
+      ->excludes("--missing");
+  command.add_flag("--exact-labels", reading.exact_labels,
                    "Keep labels such as a and A apart; take NA for a label");
 }
 
 void add_column_flags(CLI::App& command, Selection& selection) {
-  command.option_defaults()->group("Columns");
+  command.option_defaults()->group("Columns, by name, position (3) or range (3-7, 3-, a:b)");
   const bool is_pca = command.get_name() == "pca";
   command
       .add_option("--label", selection.label,
                   is_pca ? "A column that only colors the plots" : "The column of classes")
       ->type_name("COLUMN")
       ->required(!is_pca);
-  const auto add_list = [&command](const char* name, std::vector<std::string>& columns,
-                                   const char* description) {
-    command.add_option(name, columns, description)->type_name("A,B")->allow_extra_args(false);
+  add_columns(command, "--features", selection.features, "The columns to use (default: all but identifiers)");
+  add_columns(command, "--exclude", selection.excluded, "Columns to leave out");
+  add_columns(command, "--categorical", selection.categorical, "Columns to turn into 0/1 indicators");
+  add_columns(command, "--log", selection.logarithms, "Columns to replace by their natural logarithms");
+  command.add_option("--weights", selection.weights, "How many times each row counts")->type_name("COLUMN");
+  if (!is_pca)
+    add_columns(command, "--keep", selection.kept, "Columns to copy into --predictions, such as IDs");
+}
+
+void add_pca_flags(CLI::App& command, ModelFlags& model) {
+  command
+      .add_option("--variance-fraction", model.variance_fraction,
+                  "Keep the fewest components that reach this share")
+      ->check(number_between(0, 1));
+  command.add_flag("--standardize", model.standardize, "Scale each feature to variance 1");
+  command.add_flag("--whiten", model.whiten, "Scale each score to variance 1");
+  command.add_flag_callback(
+      "--no-center", [&model] { model.center = false; }, "Do not subtract the mean");
+}
+
+void add_classifier_flags(CLI::App& command, ModelFlags& model) {
+  const auto amount_or = [](const std::vector<std::string>& words) {
+    return word_or(words, number_between(0, 1), "0 to 1");
   };
-  add_list("--features", selection.features, "The columns to use (default: all but the label)");
-  add_list("--exclude", selection.excluded, "Columns to leave out");
-  add_list("--categorical", selection.categorical, "Columns to turn into 0/1 indicators");
+  const auto set_priors = [&model](const std::vector<std::string>& values) {
+    model.equal_priors = std::count(values.begin(), values.end(), "equal") > 0;
+    if (model.equal_priors && values.size() > 1)
+      throw CLI::ValidationError("--priors", "give equal, or numbers");
+    for (const std::string& value : values) {
+      if (!model.equal_priors) read_plain_number(value, '.', model.priors.emplace_back());
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--priors", set_priors, "One a class, in the order of their names (default: their shares)")
+      ->type_name("P,Q")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(word_or({"equal"}, number_between(0, std::numeric_limits<double>::max()), "0 or more"));
+  command.add_option("--shrinkage", model.shrinkage, "Of the covariance toward its diagonal")
+      ->check(amount_or({"auto", "none", "ledoit-wolf", "oas"}));
+  if (command.get_name() == "qda") {
+    command.add_option("--pooling", model.pooling, "Of each class's covariance toward the common one")
+        ->check(amount_or({"auto", "none"}));
+  }
+  if (command.get_name() == "mda") {
+    command
+        .add_option("--subclasses", model.subclasses,
+                    "In every class, or one count a class (default: by BIC)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->transform(any_count);
+  }
 }
 
 void add_model_flags(CLI::App& command, ModelFlags& model) {
   command.option_defaults()->group("Model");
   const std::string method = command.get_name();
-  const auto amount_or = [](const std::vector<std::string>& words) {
-    return word_or(words, CLI::Range(0.0, 1.0), "0 to 1");
-  };
-  if (method == "pca" || method == "lda")
-    command.add_option("--components", model.components, "How many directions to keep");
-  if (method == "pca") {
-    command.add_option("--variance-fraction", model.variance_fraction,
-                       "Keep the fewest components that reach this share");
-    command.add_flag("--standardize", model.standardize, "Scale each feature to variance 1");
-    command.add_flag("--whiten", model.whiten, "Scale each score to variance 1");
-    command.add_flag_callback(
-        "--no-center", [&model] { model.center = false; }, "Do not subtract the mean");
-  } else {
-    command
-        .add_option("--priors", model.priors,
-                    "One a class, in the order of their names (default: their shares)")
-        ->type_name("P,Q")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    command.add_option("--shrinkage", model.shrinkage, "Of the covariance toward its diagonal")
-        ->check(amount_or({"auto", "none", "ledoit-wolf", "oas"}));
+  if (method == "pca" || method == "lda") {
+    command.add_option("--components", model.components, "How many directions to keep")->transform(any_count);
   }
-  if (method == "qda") {
-    command.add_option("--pooling", model.pooling, "Of each class's covariance toward the common one")
-        ->check(amount_or({"auto", "none"}));
-  }
-  if (method == "mda") {
-    command
-        .add_option("--subclasses", model.subclasses,
-                    "In every class, or one count a class (default: by BIC)")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-  }
+  method == "pca" ? add_pca_flags(command, model) : add_classifier_flags(command, model);
   command.add_option("--divisor", model.divisor, "Of the covariance")
       ->check(CLI::IsMember({"unbiased", "maximum-likelihood"}));
-  if (method != "pca")
-    command.add_option("--seed", model.seed, "For whatever is random: folds, and MDA's starts");
+  command.add_option("--seed", model.seed, "For whatever is random: folds, landmarks and MDA's starts")
+      ->transform(whole_number(0, std::numeric_limits<std::uint32_t>::max()));
+}
+
+void add_judging_flags(CLI::App& command, Request& request) {
+  command.option_defaults()->group("Validation");
+  command
+      .add_option("--cv", request.cv,
+                  "Leave one out, judge the training rows, or use folds (default: validate if cheap)")
+      ->check(word_or({"loo", "none"}, whole_number(2, 1'000'000), "2 or more"));
+  command.add_option("--groups", request.selection.groups, "Leave out whole subjects or sites")
+      ->type_name("COLUMN");
+  command.add_option("--test", request.test, "Judge on the rows of another file")->type_name("FILE");
 }
 
 void add_output_flags(CLI::App& command, Request& request) {
   command.option_defaults()->group("Results");
-  auto* save = command.add_option("--save", request.model, "Write the model, for predict and transform")
-                   ->type_name("FILE");
-  auto* report =
-      command.add_option("--report", request.report, "Write an HTML page with plots")->type_name("FILE");
-  auto* json = command.add_flag("--json", request.json, "Print the results as JSON");
-  auto* quiet =
-      command.add_flag("--quiet", request.quiet, "Only fit and save")->needs(save)->excludes(report, json);
+  const auto add_file = [&command](const char* name, std::string& path, const char* description) {
+    return command.add_option(name, path, description)->type_name("FILE");
+  };
+  auto* save =
+      add_file("--save", request.model, "Write the model: as JSON, or in binary if FILE ends in .msgpack");
+  auto* report = add_file("--report", request.report, "Write an HTML page with plots");
   if (command.get_name() != "pca") {
-    command.add_option("--cv", request.cv, "Validate by leaving one out, or in folds")
-        ->check(word_or({"loo"}, CLI::Range(2, 1'000'000), "2 or more"))
-        ->excludes(quiet);
+    command
+        .add_flag("--save-covariance", request.save_covariance,
+                  "Also where the data are wide, and it is large")
+        ->needs(save);
+    add_file("--predictions", request.predictions, "Write each row's validated prediction as CSV");
   }
+  if (command.get_name() != "qda") {
+    add_file("--coefficients,--loadings", request.coefficients, "Write all coefficients or loadings as CSV");
+  }
+  auto* details = command.add_flag("--details", request.details, "Print the tests and the longer tables too");
+  auto* json = command.add_flag("--json", request.json, "Print all results as JSON");
+  command.add_flag("--quiet", request.quiet, "Only write the files")->excludes(report, json, details);
   command.add_option("--memory", request.memory_mb, "Stream rows that take more than this (default: 16)")
       ->type_name("MB")
-      ->check(CLI::Range(0.0, 4000.0).description(""));
+      ->check(number_between(0, 4000));
+}
+
+/// Refuses flags that do not go together, with the reason.
+void check_combination(const Request& request) {
+  const auto refuse_if = [](bool clash, const std::string& reason) {
+    if (clash) throw CLI::ValidationError(reason);
+  };
+  const bool writes_predictions = !request.predictions.empty();
+  refuse_if(request.quiet && request.model.empty() && request.coefficients.empty() && !writes_predictions,
+            "--quiet needs a file to write, as with --save");
+  refuse_if(request.quiet && !writes_predictions &&
+                (request.demands_validation() != nullptr || !request.test.empty()),
+            "--quiet would hide the result of --cv, --groups or --test; add --predictions, or leave it out");
+  refuse_if(request.cv == "none" && request.demands_validation() != nullptr,
+            "--groups and --predictions are for validation, which --cv none turns off");
+  refuse_if(request.data == "-" && request.test == "-", "the data and --test cannot both be standard input");
+  refuse_if(request.reading.dialect.header_line != 0 &&
+                request.reading.dialect.header_line <= request.reading.skipped_lines,
+            "--header-line counts from the top of the file, and --skip passes over that line");
 }
 
 }  // namespace
@@ -154,6 +232,7 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
     CLI::App& command = *app.add_subcommand(name, description)->footer("");
     add_column_flags(command, request.selection);
     add_model_flags(command, request.flags);
+    if (command.get_name() != "pca") add_judging_flags(command, request);
     add_output_flags(command, request);
     add_reading_flags(command, request);
   }
@@ -162,6 +241,7 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
         {"transform", "Write each row's PC or LD scores as CSV"}}) {
     CLI::App& command = *app.add_subcommand(name, description)->footer("");
     command.add_option("model", request.model, "A file that --save wrote")->required();
+    add_columns(command, "--keep", request.selection.kept, "Columns to copy into the output, such as IDs");
     add_reading_flags(command, request);
   }
 
@@ -169,11 +249,14 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
       throw CLI::RequiredError("One of pca, lda, qda, mda, predict and transform");
+    check_combination(request);
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;
     return std::nullopt;
   }
   request.command = app.get_subcommands().front()->get_name();
+  request.flags.method = request.command;
+  request.flags.estimate_missing = request.reading.missing == Missing::estimate;
   request.reading.show_progress = isatty(STDERR_FILENO) != 0;
   return request;
 }

@@ -1,7 +1,9 @@
 #include "dataset.hpp"
 
 #include <algorithm>
-#include <random>
+
+#include "csv/table.hpp"
+#include "sampler.hpp"
 
 namespace cli {
 namespace {
@@ -9,73 +11,57 @@ namespace {
 constexpr std::size_t max_held_bytes = std::size_t{4} << 30;
 constexpr std::size_t max_sample_rows = 20'000;
 
-/// A uniform sample of a stream of unknown length (Vitter's algorithm R), the same on every run.
-class Reservoir {
- public:
-  explicit Reservoir(std::size_t capacity) : capacity_(capacity) {}
-
-  void add(const Rows& rows) {
-    const std::size_t p = sample_.features = rows.features;
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      const std::size_t slot = ++seen_ <= capacity_ ? sample_.count++ : random_() % seen_;
-      if (slot >= capacity_) continue;
-      sample_.values.resize(sample_.count * p);
-      std::copy_n(&rows.values[i * p], p, &sample_.values[slot * p]);
-      sample_.lines.resize(sample_.count);
-      sample_.lines[slot] = rows.lines[i];
-      if (rows.labels.empty()) continue;
-      sample_.labels.resize(sample_.count);
-      sample_.labels[slot] = rows.labels[i];
-    }
-  }
-
-  Rows take() { return std::move(sample_); }
-
- private:
-  std::size_t capacity_;
-  std::size_t seen_ = 0;
-  std::mt19937_64 random_;
-  Rows sample_;
-};
+/// Past this many rows a feature, the library's defaults need nothing but the moments.
+constexpr std::size_t held_rows_a_feature = 4;
 
 }  // namespace
 
-Dataset::Dataset(Source& source, const ReadOptions& options, const Selection& selection,
-                 std::size_t memory_bytes)
-    : source_(source), options_(options), table_(source, options, selection) {
+Dataset::Dataset(DataFile& file, const Selection& selection, std::size_t memory_bytes, bool wants_sample)
+    : file_(file), table_(std::make_unique<Table>(file, selection)), wants_sample_(wants_sample) {
   // Untouched pages cost nothing, while growing by doubling would hold the rows twice.
   rows_.values.reserve((std::min(memory_bytes, max_held_bytes) + (4 << 20)) / sizeof(double));
-  while (!is_held_ && (rows_.bytes() <= memory_bytes || rows_.count <= 2 * rows_.features)) {
+  while (!is_held_ &&
+         (rows_.bytes() <= memory_bytes || rows_.count <= held_rows_a_feature * rows_.features)) {
     if (rows_.bytes() > max_held_bytes)
       fail("the rows need more than 4 GiB of memory; choose fewer --features");
-    is_held_ = !table_.read(rows_);
+    is_held_ = !table_->read(rows_);
   }
   row_count_ = static_cast<std::int64_t>(rows_.count);
 }
 
+Dataset::~Dataset() = default;
+
+const Schema& Dataset::schema() const { return table_->schema(); }
+std::vector<std::string> Dataset::notes() const { return table_->notes(); }
+bool Dataset::can_revisit_all() const { return is_held_ || file_.source.size().has_value(); }
+
 void Dataset::hold(const std::string& purpose) {
-  for (; !is_held_; is_held_ = !table_.read(rows_)) {
+  for (; !is_held_; is_held_ = !table_->read(rows_)) {
     if (rows_.bytes() > max_held_bytes)
       fail(purpose, " needs all rows in memory, and they take more than 4 GiB");
   }
   row_count_ = static_cast<std::int64_t>(rows_.count);
 }
 
-void Dataset::stream(const Visit& visit, bool keep_sample) {
-  Reservoir reservoir(std::min(rows_.count, max_sample_rows));
+void Dataset::stream(const Visit& visit) {
+  Sampler sampler(std::min(rows_.count, max_sample_rows), rows_.features);
+  const bool is_sampled = wants_sample_ || !can_revisit_all();
   row_count_ = 0;
-  do {
-    if (rows_.count > 0) visit(rows_);
-    if (keep_sample) reservoir.add(rows_);
-    row_count_ += static_cast<std::int64_t>(rows_.count);
-    rows_.clear();
-  } while (table_.read(rows_));
-  rows_ = reservoir.take();
+  const auto take = [&](const Rows& block) {
+    if (block.count > 0) visit(block);
+    if (is_sampled) sampler.add(block);
+    row_count_ += static_cast<std::int64_t>(block.count);
+  };
+  take(std::exchange(rows_, {}));
+  for (Rows block; table_->read(block); block.clear()) take(block);
+  uniform_count_ = sampler.uniform_count();
+  rows_ = std::move(sampler).take();
 }
 
 void Dataset::revisit(const Visit& visit) const {
-  if (is_held_ || !can_revisit_all()) return visit(rows_);
-  Table again(source_, options_, schema());
+  if (is_held_) return visit(rows_);
+  if (!can_revisit_all()) return visit(rows_.where([this](std::size_t i) { return i < uniform_count_; }));
+  Table again(file_, schema());
   std::int64_t count = 0;
   for (Rows block; again.read(block); block.clear()) {
     if (block.count > 0) visit(block);

@@ -1,51 +1,82 @@
 // The separa command: PCA and discriminant analysis of a CSV file. See docs/command.md.
-#include <filesystem>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
 #include <iostream>
-#include <optional>
+#include <list>
 
 #include "commands.hpp"
+#include "failure.hpp"
 #include "report/page.hpp"
 #include "staged_file.hpp"
 
 namespace cli {
 namespace {
 
+/// Whether `path` is the input's file, by any name or link, or as standard input.
+bool is_input(const std::string& path, const std::string& input) {
+  struct stat written {};
+  struct stat given {};
+  return stat(path.c_str(), &written) == 0 &&
+         (input == "-" ? fstat(STDIN_FILENO, &given) : stat(input.c_str(), &given)) == 0 &&
+         written.st_dev == given.st_dev && written.st_ino == given.st_ino;
+}
+
 /// Refuses a hopeless destination before the work, not after it.
 void check_destinations(const Request& request) {
-  namespace fs = std::filesystem;
-  const auto is_same = [](const std::string& a, const std::string& b) {
-    return !a.empty() && !b.empty() &&
-           fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
-  };
-  if (is_same(request.model, request.report)) fail("--save and --report name the same file");
-  for (const std::string& path : {request.model, request.report}) {
+  Named<std::filesystem::path> earlier;
+  for (const auto& [flag, path] : Named<std::string>{{"--save", request.model},
+                                                     {"--report", request.report},
+                                                     {"--predictions", request.predictions},
+                                                     {"--coefficients", request.coefficients}}) {
     if (path.empty()) continue;
-    if (fs::is_regular_file(request.data) && is_same(path, request.data))
+    if (is_input(path, request.data) || is_input(path, request.test))
       fail(path, " and the data are the same file");
+    const auto place = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    for (const auto& [other_flag, other_place] : earlier) {
+      if (place == other_place) fail(other_flag, " and ", flag, " name the same file");
+    }
+    earlier.emplace_back(flag, place);
     const StagedFile trial(path, "");
   }
 }
 
-void finish_output(const std::vector<std::string>& notes) {
-  if (!std::cout.flush()) fail("cannot write to standard output");
+void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) std::cerr << "separa: " << note << '\n';
 }
 
-void run(const Request& request) {
-  if (request.command == "predict" || request.command == "transform") return finish_output(apply(request));
+/// A reader that has seen enough, such as `head`, is no reason to lose the files.
+void print_results(const std::string& text) {
+  std::signal(SIGPIPE, SIG_IGN);
+  const bool is_written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (!is_written && errno != EPIPE) fail("cannot write to standard output");
+}
 
+void run_fit(const Request& request) {
   check_destinations(request);
-  const auto [analysis, model_file] = fit(request);
-  if (!request.quiet) std::cout << (request.json ? as_json(analysis) : as_text(analysis));
-  finish_output(analysis.notes);
+  const Outcome outcome = analyze(request);
+  const Analysis& analysis = outcome.analysis;
+  print_results(request.quiet ? "" : request.json ? as_json(analysis) : as_text(analysis, request.details));
+  print_notes(analysis.notes);
 
-  // Both files are written in full before either replaces its predecessor.
-  std::optional<StagedFile> model;
-  std::optional<StagedFile> report;
-  if (!request.model.empty()) model.emplace(request.model, model_file);
-  if (!request.report.empty()) report.emplace(request.report, report_page(analysis));
-  if (model) model->commit();
-  if (report) report->commit();
+  // Every file is written in full before any replaces its predecessor.
+  std::list<StagedFile> files;
+  if (!request.model.empty()) files.emplace_back(request.model, outcome.model_file);
+  if (!request.report.empty()) files.emplace_back(request.report, report_page(analysis));
+  if (!request.predictions.empty()) files.emplace_back(request.predictions, outcome.predictions_file);
+  if (!request.coefficients.empty()) files.emplace_back(request.coefficients, outcome.coefficients_file);
+  for (StagedFile& file : files) file.commit();
+}
+
+void run(const Request& request) {
+  if (request.command != "predict" && request.command != "transform") return run_fit(request);
+  const std::vector<std::string> notes = apply(request);
+  if (!std::cout.flush()) fail("cannot write to standard output");
+  print_notes(notes);
 }
 
 }  // namespace

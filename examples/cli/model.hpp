@@ -10,8 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "csv/schema.hpp"
-#include "failure.hpp"
+#include "classes.hpp"
+#include "fitting.hpp"
 
 namespace cli {
 
@@ -19,12 +19,25 @@ using Pca = separa::Pca<double>;
 using Lda = separa::Lda<double, std::string>;
 using Qda = separa::Qda<double, std::string>;
 using Mda = separa::Mda<double, std::string>;
-using Model = std::variant<Pca, Lda, Qda, Mda>;
+using PooledMoments = separa::PooledMoments<std::string>;
+using ClassMoments = separa::ClassMoments<std::string>;
+
+struct Model {
+  std::variant<Pca, Lda, Qda, Mda> fitted;
+  /// Of a streamed classifier, for its tests.
+  std::variant<std::monostate, PooledMoments, ClassMoments> moments{};
+};
+
+/// Calls `use` with the model's PCA or classifier.
+template <class Use>
+auto with_last_step(const Model& model, const Use& use) {
+  return std::visit(use, model.fitted);
+}
 
 template <class Fitted>
-constexpr bool classifies = !std::is_same_v<Fitted, Pca>;
+constexpr bool classifies = !std::is_same_v<std::decay_t<Fitted>, Pca>;
 template <class Fitted>
-constexpr bool projects = !std::is_same_v<Fitted, Qda>;
+constexpr bool projects = !std::is_same_v<std::decay_t<Fitted>, Qda>;
 
 /// Every call into the library takes this one type, so that each of its templates compiles once.
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -37,16 +50,15 @@ inline RowsView view(const Rows& rows) {
           static_cast<Eigen::Index>(rows.features)};
 }
 
+/// Returns `use(weights)` or, if there are none, `use()`.
+template <class Use>
+auto with_weights(const std::vector<double>& weights, const Use& use) {
+  return weights.empty() ? use() : use(weights);
+}
+
 template <class Vector>
 std::vector<double> to_vector(const Vector& vector) {
   return {vector.begin(), vector.end()};
-}
-
-/// The index of a label among ascending classes.
-inline std::size_t position_of(const std::vector<std::string>& classes, const std::string& label) {
-  const auto found = std::lower_bound(classes.begin(), classes.end(), label);
-  if (found == classes.end() || *found != label) fail("the file changed while it was being read");
-  return static_cast<std::size_t>(found - classes.begin());
 }
 
 /// "PC1", "PC2", ... for PCA, and "LD1", "LD2", ... for the others.

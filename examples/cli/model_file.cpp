@@ -3,26 +3,32 @@
 #include <separa/json.hpp>
 
 #include "csv/source.hpp"
+#include "csv/text.hpp"
+#include "model.hpp"
 
 namespace cli {
 namespace {
 
 Model model_in(const nlohmann::json& document) {
   const std::string type = document.value("type", "");
-  if (type == "pca") return separa::from_json<Pca>(document);
-  if (type == "qda") return separa::from_json<Qda>(document);
-  if (type == "mda") return separa::from_json<Mda>(document);
-  return separa::from_json<Lda>(document);
+  if (type == "pca") return {separa::from_json<Pca>(document)};
+  if (type == "qda") return {separa::from_json<Qda>(document)};
+  if (type == "mda") return {separa::from_json<Mda>(document)};
+  return {separa::from_json<Lda>(document)};
 }
 
-Schema schema_in(const nlohmann::json& document) {
+std::vector<Column> columns_in(const nlohmann::json& document) {
   if (!document.contains("columns")) fail("the model does not name its columns; make one with --save");
   Schema schema;
   for (const auto& entry : document.at("columns")) {
     Column& column = schema.columns.emplace_back();
     entry.at("name").get_to(column.name);
     column.categorical = entry.contains("levels");
-    if (!column.categorical) continue;
+    if (!column.categorical) {
+      column.logarithm = entry.value("log", false);
+      column.unit = normalized(entry.value("unit", ""));
+      continue;
+    }
     entry.at("levels").get_to(column.levels);
     if (column.levels.empty() || !std::is_sorted(column.levels.begin(), column.levels.end())) {
       fail("the model is damaged: a column's levels are absent or out of order");
@@ -31,25 +37,35 @@ Schema schema_in(const nlohmann::json& document) {
   if (document.at("features") != schema.feature_names().size()) {
     fail("the model is damaged: its columns do not match its features");
   }
-  return schema;
+  return schema.columns;
 }
 
 }  // namespace
 
-std::string model_file(const Model& model, const Schema& schema) {
-  nlohmann::json document = std::visit([](const auto& fitted) { return separa::to_json(fitted); }, model);
-  for (const Column& column : schema.columns) {
+std::string model_file(const SavedModel& saved, const std::string& path, bool with_covariance) {
+  separa::SaveOptions options;
+  options.covariance = with_covariance || saved.estimates_missing;
+  options.binary = std::filesystem::path(path).extension() == ".msgpack";
+  nlohmann::json document =
+      std::visit([&](const auto& fitted) { return separa::to_json(fitted, options); }, saved.model->fitted);
+  for (const Column& column : saved.columns) {
     nlohmann::json entry{{"name", column.name}};
     if (column.categorical) entry["levels"] = column.levels;
+    if (column.logarithm) entry["log"] = true;
+    if (!column.unit.empty()) entry["unit"] = column.unit;
     document["columns"].push_back(std::move(entry));
   }
-  return document.dump() + '\n';
+  if (saved.estimates_missing) document["estimates_missing"] = true;
+  std::ostringstream bytes;
+  separa::write_json(document, bytes, options);
+  return bytes.str();
 }
 
 SavedModel load_model(const std::string& path) {
   try {
     const nlohmann::json document = separa::read_json(*Source(path).open());
-    return {model_in(document), schema_in(document)};
+    return {std::make_shared<const Model>(model_in(document)), columns_in(document),
+            document.value("estimates_missing", false)};
   } catch (const nlohmann::json::exception& error) {
     fail("the model is damaged: ", error.what());
   }

@@ -1,19 +1,21 @@
-// A saved model: the library's JSON document, with the columns that feed it under "columns".
+// A saved model: the library's document, with the columns that feed it under "columns".
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "csv/schema.hpp"
-#include "model.hpp"
+#include "fitting.hpp"
 
 namespace cli {
 
-std::string model_file(const Model& model, const Schema& schema);
-
 struct SavedModel {
-  Model model;
-  Schema schema;  ///< Without a label.
+  ModelPointer model;
+  std::vector<Column> columns;
+  bool estimates_missing = false;
 };
+
+/// The bytes for a file at `path`: MessagePack if it ends in .msgpack, and otherwise JSON.
+std::string model_file(const SavedModel& saved, const std::string& path, bool with_covariance);
 
 SavedModel load_model(const std::string& path);
 

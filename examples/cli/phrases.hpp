@@ -26,10 +26,12 @@ std::string counted(Integer count, std::string_view noun) {
   return concat(digits, ' ', noun, count == 1 ? "" : noun.back() == 's' ? "es" : "s");
 }
 
+constexpr std::size_t most_listed = 14;
+
 /// The first few items, each as `spell` writes it.
 template <class Item, class Spell>
 std::string listed(const std::vector<Item>& items, const Spell& spell) {
-  const std::size_t shown = std::min<std::size_t>(items.size(), 14);
+  const std::size_t shown = std::min(items.size(), most_listed);
   std::string list;
   for (std::size_t i = 0; i < shown; ++i) list += (i == 0 ? "" : ", ") + spell(items[i]);
   return shown == items.size() ? list : concat(list, " and ", items.size() - shown, " more");
@@ -39,11 +41,18 @@ inline std::string percent(double share, int decimals = 1) {
   return concat(std::fixed, std::setprecision(decimals), 100 * share, '%');
 }
 
-/// A share of rows that are right, with the decimals that it takes not to round an error away.
-inline std::string percent_right(double share) {
-  int decimals = 1;
+/// Three, or as many as it takes not to round a share up to 1.
+inline int decimals_below_one(double share) {
+  int decimals = 3;
   for (double last_digit = 1e-3; share < 1 && 1 - share < last_digit; last_digit /= 10) ++decimals;
-  return percent(share, decimals);
+  return decimals;
+}
+
+/// A share of rows that are right. No error is rounded away.
+inline std::string percent_right(double share) { return percent(share, decimals_below_one(share) - 2); }
+
+inline std::string share_text(double share) {
+  return concat(std::fixed, std::setprecision(decimals_below_one(share)), share);
 }
 
 /// Four significant digits, or all of the whole part of a number of ordinary size.

@@ -1,30 +1,13 @@
 // What the command line asks for.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "csv/options.hpp"
+#include "model_flags.hpp"
 
 namespace cli {
-
-/// The library's options, in the words of the flags.
-struct ModelFlags {
-  std::optional<int> components;
-  std::optional<double> variance_fraction;
-  bool standardize = false;
-  bool whiten = false;
-  bool center = true;
-  std::string divisor = "unbiased";
-  std::vector<double> priors;
-  std::string shrinkage = "auto";
-  std::string pooling = "auto";
-  std::vector<std::ptrdiff_t> subclasses;
-  std::uint32_t seed = 0;
-};
 
 struct Request {
   std::string command;  ///< "pca", "lda", "qda", "mda", "predict" or "transform".
@@ -33,11 +16,28 @@ struct Request {
   Selection selection;
   ModelFlags flags;
   double memory_mb = 16;
-  std::string cv;     ///< "loo", a number of folds, or empty.
+
+  std::string cv;  ///< "loo", "none", a number of folds, or empty for the default.
+  std::string test;
+
   std::string model;  ///< The file to save to, or to load.
+  bool save_covariance = false;
   std::string report;
+  std::string predictions;
+  std::string coefficients;
   bool json = false;
+  bool details = false;
   bool quiet = false;
+
+  bool wants_details() const { return details || json || !report.empty(); }
+
+  /// The flag that makes validation a duty, or null.
+  const char* demands_validation() const {
+    return !cv.empty() && cv != "none"            ? "--cv"
+           : !selection.groups.empty()            ? "--groups"
+           : !predictions.empty() && test.empty() ? "--predictions"
+                                                  : nullptr;
+  }
 };
 
 /// Reads the command line. Where it asks for help or is at fault, this prints and sets `status`.

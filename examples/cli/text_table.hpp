@@ -5,6 +5,11 @@
 
 namespace cli {
 
+/// The most rows of a table. --json and --coefficients have them all.
+constexpr std::size_t most_tabled_rows = 40;
+/// The most that the text shows without --details.
+constexpr std::size_t brief_rows = 10;
+
 /// A table whose cells are already written out, so that the text and the page round alike.
 struct TextTable {
   std::string title;

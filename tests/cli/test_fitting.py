@@ -28,7 +28,7 @@ class Results(CommandTest):
             for method in ("lda", "qda"):
                 with self.subTest(name=name, method=method):
                     data, expected = ROOT / f"examples/data/{name}.csv", reference(name)[method]
-                    training = self.fit(method, data)["confusion"]
+                    training = self.fit(method, data, "--cv", "none")["confusion"]
                     self.assertEqual(
                         (training["counts"], training["validated"]), (expected["train"]["confusion"], False)
                     )
@@ -41,12 +41,13 @@ class Results(CommandTest):
         data = self.write(join([[f"x{j}" for j in range(30)] + ["label"], *rows]))
         for method, folds in (("lda", "5"), ("qda", "5"), ("mda", "5"), ("mda", "loo")):
             with self.subTest(method=method, folds=folds):
-                self.assertLessEqual(self.fit(method, data)["confusion"]["errors"], 3)
+                training = self.fit(method, data, "--cv", "none", "--shrinkage", "none")
+                self.assertLessEqual(training["confusion"]["errors"], 3)
                 self.assertGreaterEqual(self.fit(method, data, "--cv", folds)["confusion"]["errors"], 10)
 
     def test_flags_reach_the_library(self) -> None:
         expected = reference("iris")
-        one_direction = self.fit("lda", IRIS, "--components", 1)
+        one_direction = self.fit("lda", IRIS, "--components", 1, "--cv", "none")
         self.assertEqual(one_direction["confusion"]["errors"], expected["lda"]["train_errors_by_dimension"][0])
         for flag, key in (("ledoit-wolf", "ledoit_wolf"), ("oas", "oas")):
             self.assert_close([self.fit("lda", IRIS, "--shrinkage", flag)["shrinkage"]], [expected["sklearn"][key]])
@@ -54,7 +55,7 @@ class Results(CommandTest):
         variances = self.fit("pca", IRIS, "--divisor", "maximum-likelihood")["variances"]
         self.assert_close(variances, [v * 149 / 150 for v in expected["pca"]["unscaled"]["variances"]])
         self.assertEqual(self.fit("mda", IRIS, "--subclasses", 2)["subclasses"], [2, 2, 2])
-        pooled = self.fit("qda", ROOT / "examples/data/wdbc.csv", "--pooling", 1)
+        pooled = self.fit("qda", ROOT / "examples/data/wdbc.csv", "--pooling", 1, "--cv", "none")
         self.assertEqual(pooled["confusion"]["counts"], reference("wdbc")["lda"]["train"]["confusion"])
 
     def test_the_check_names_a_class_of_two_groups_and_mda_mends_it(self) -> None:
@@ -78,7 +79,7 @@ class Results(CommandTest):
         self.assert_refused(["qda", data, "--label", "label", "--pooling", "none"], "setsoa", "--pooling auto")
 
     def test_the_text_has_the_summary_the_confusion_matrix_and_the_findings(self) -> None:
-        text = self.output("lda", IRIS, "--label", "label")
+        text = self.output("lda", IRIS, "--label", "label", "--cv", "none")
         self.assertRegex(text, r"(?s)Petal\.Width.*training rows.*versicolor +0 +48 +2\n.*Assumptions.*covariances")
         self.assertIn("leave-one-out", self.output("lda", IRIS, "--label", "label", "--cv", "loo"))
 
@@ -95,7 +96,8 @@ class LongFiles(CommandTest):
         data = self.write(long_table(30_000))
         for method, key in (("pca", "variances"), ("lda", "eigenvalues"), ("qda", "log_determinants")):
             with self.subTest(method):
-                held, streamed = self.fit(method, data), self.fit(method, data, "--memory", 0.3)
+                held = self.fit(method, data, *([] if method == "pca" else ["--cv", "none"]))
+                streamed = self.fit(method, data, "--memory", 0.3)
                 self.assert_close(streamed[key], held[key], 1e-10)
                 self.assertEqual(streamed.get("confusion"), held.get("confusion"))
 
@@ -120,7 +122,8 @@ class LongFiles(CommandTest):
         generator = random.Random(4)
         rows = ([round(generator.gauss(i % 2, 1), 3) for _ in range(30_000)] + [i % 2] for i in range(12))
         data = self.write(join([[f"g{j}" for j in range(30_000)] + ["label"], *rows]))
-        self.assertEqual(self.fit("lda", data, "--memory", 0, "--report", "wide.html")["confusion"]["errors"], 0)
+        result = self.fit("lda", data, "--memory", 0, "--report", "wide.html", "--cv", "none")
+        self.assertEqual(result["confusion"]["errors"], 0)
 
     def test_a_terminal_gets_a_progress_line(self) -> None:
         terminal, device = pty.openpty()

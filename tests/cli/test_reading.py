@@ -24,7 +24,7 @@ NUMBERS = [str(i) for i in range(150)]
 
 class OrdinaryFiles(CommandTest):
     def assert_is_iris(self, content: str | bytes, *flags: str) -> list[str]:
-        result = self.fit("lda", self.write(content), *flags)
+        result = self.fit("lda", self.write(content), "--cv", "none", *flags)
         self.assertEqual(result["confusion"]["counts"], reference("iris")["lda"]["train"]["confusion"])
         self.assert_close(result["eigenvalues"], [s * s * 2 / 147 for s in reference("iris")["lda"]["svd"]])
         self.assert_close(result["means"][0], [5.006, 3.428, 1.462, 0.246])

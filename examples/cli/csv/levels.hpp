@@ -13,17 +13,19 @@ namespace cli {
 class Levels {
  public:
   static constexpr std::size_t max_levels = 5000;
+  static constexpr std::size_t max_groups = 1'000'000;
 
   /// With `exact`, values that look alike stay apart, and only an empty cell is missing.
-  Levels(std::string column, bool exact) : column_(std::move(column)), exact_(exact) {}
+  Levels(std::string column, bool exact, std::size_t most = max_levels)
+      : column_(std::move(column)), exact_(exact), most_(most) {}
 
   /// The cell in normalized form, or empty if it is missing.
   const std::string& of(std::string_view cell, std::int64_t line) {
     std::string spelling(cell);
     if (const auto known = spellings_.find(spelling); known != spellings_.end()) return known->second;
-    if (spellings_.size() == max_levels) {
-      fail("column ", in_quotes(column_), " has more than ", counted(max_levels, "different value"),
-           ", too many for classes or categories");
+    if (spellings_.size() == most_) {
+      fail("column ", in_quotes(column_), " has more than ", counted(most_, "different value"),
+           ", too many for classes, categories or groups");
     }
     std::string level = !exact_ && is_missing(cell) ? "" : normalized(cell);
     if (!exact_ && !level.empty()) check_distinct(level, line);
@@ -55,6 +57,7 @@ class Levels {
 
   std::string column_;
   bool exact_;
+  std::size_t most_;
   std::unordered_map<std::string, std::string> spellings_;
   std::unordered_map<std::string, Sighting> first_seen_;
 };

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "csv/options.hpp"
 #include "csv/text.hpp"
 
 namespace cli {
@@ -42,26 +43,34 @@ struct Record {
 
 class RecordReader {
  public:
-  explicit RecordReader(char separator) {
-    csv_init(&parser_, CSV_REPALL_NL);
-    csv_set_delim(&parser_, static_cast<unsigned char>(separator));
+  explicit RecordReader(const Dialect& dialect)
+      : options_(dialect.aligned ? CSV_REPALL_NL | CSV_EMPTY_IS_NULL : CSV_REPALL_NL),
+        on_cell_(dialect.aligned ? on_aligned_cell : on_cell),
+        tabs_are_spaces_(dialect.separator == ' ') {
+    csv_init(&parser_, options_);
+    csv_set_delim(&parser_, static_cast<unsigned char>(dialect.separator));
     csv_set_blk_size(&parser_, 4096);
   }
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;
   ~RecordReader() { csv_free(&parser_); }
 
-  /// The records that `chunk` completes, empty rows left out. They are valid until the next call.
+  /// The records that `chunk` completes, blank lines left out. They are valid until the next call.
   const std::vector<Record>& read(std::string_view chunk, bool is_last) {
     forget_finished_rows();
+    if (tabs_are_spaces_) {
+      spaced_ = chunk;
+      std::replace(spaced_.begin(), spaced_.end(), '\t', ' ');
+      chunk = spaced_;
+    }
     text_.resize(bounds_.back() + parser_.entry_pos +
                  chunk.size());  // Cells are never longer than their source.
-    if (csv_parse(&parser_, chunk.data(), chunk.size(), on_cell, on_row, this) != chunk.size()) {
+    if (csv_parse(&parser_, chunk.data(), chunk.size(), on_cell_, on_row, this) != chunk.size()) {
       fail(csv_strerror(csv_error(&parser_)));
     }
     // Strict only at the end: a quote inside a cell (5" pipe) is text, one never closed is a fault.
-    if (is_last) csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-    const bool quote_is_open = is_last && csv_fini(&parser_, on_cell, on_row, this) != 0;
+    if (is_last) csv_set_opts(&parser_, options_ | CSV_STRICT | CSV_STRICT_FINI);
+    const bool quote_is_open = is_last && csv_fini(&parser_, on_cell_, on_row, this) != 0;
 
     records_.clear();
     for (const RowEnd& end : row_ends_) add_record(end);
@@ -81,6 +90,11 @@ class RecordReader {
     const std::uint32_t start = self.bounds_.back();
     std::copy_n(static_cast<const char*>(cell), size, self.text_.data() + start);
     self.bounds_.push_back(start + static_cast<std::uint32_t>(size));
+  }
+
+  /// libcsv gives null for an empty cell that has no quotes.
+  static void on_aligned_cell(void* cell, std::size_t size, void* reader) {
+    if (cell != nullptr) on_cell(cell, size, reader);
   }
 
   static void on_row(int terminator, void* reader) {
@@ -112,7 +126,7 @@ class RecordReader {
     if (!completes_crlf) ++line_;
     last_terminator_ = end.terminator;
     first_cell_ = end.cell;
-    if (record.extent() > 0) records_.push_back(record);
+    if (record.size > 0) records_.push_back(record);
   }
 
   /// Bytes above 127 count as negative. With no early exit, the loop vectorizes.
@@ -128,7 +142,7 @@ class RecordReader {
       if (is_printable_ascii(cell) || (is_utf8(cell) && cell.find('\0') == std::string_view::npos)) continue;
       fail("line ", record.line, ", column ", j + 1,
            " is not UTF-8 text, or holds a NUL byte. Name the encoding, ",
-           "as in --encoding windows-1252 or --encoding utf-16; save a workbook as CSV first");
+           "as in --encoding windows-1252 or --encoding utf-16");
     }
   }
 
@@ -140,7 +154,11 @@ class RecordReader {
     }
   }
 
+  unsigned char options_;
+  void (*on_cell_)(void*, std::size_t, void*);
+  bool tabs_are_spaces_;
   csv_parser parser_{};
+  std::string spaced_;
   std::string text_;
   std::vector<std::uint32_t> bounds_{0};
   std::vector<RowEnd> row_ends_;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,21 +13,26 @@ struct Column {
   std::string name;
   bool categorical = false;
   std::vector<std::string> levels;  ///< Ascending. Empty until a pass over the file has found them.
+  bool logarithm = false;
+  std::string unit;  ///< The sign on every value, such as % or $; `truth_unit`; or empty.
 
   /// A lone level keeps its indicator, so that the model reports the column as constant.
   std::size_t first_indicator() const { return levels.size() > 1 ? 1 : 0; }
   std::size_t features() const { return categorical ? levels.size() - first_indicator() : 1; }
 };
 
-/// How a file's columns become a model's features. It is saved with the model.
+/// How a file's columns are used. Only `columns` is saved with the model. An empty name reads nothing.
 struct Schema {
   std::vector<Column> columns;
-  std::string label;  ///< Empty when no labels are read.
+  std::string label;
+  std::string weights;
+  std::string groups;
+  std::vector<std::string> kept;  ///< Copied into the output.
 
   std::vector<std::string> feature_names() const {
     std::vector<std::string> names;
     for (const Column& column : columns) {
-      if (!column.categorical) names.push_back(column.name);
+      if (!column.categorical) names.push_back(column.logarithm ? "log(" + column.name + ")" : column.name);
       for (std::size_t k = column.first_indicator(); k < column.levels.size(); ++k) {
         names.push_back(column.name + "=" + column.levels[k]);
       }
@@ -35,16 +41,52 @@ struct Schema {
   }
 };
 
-/// Observations in row-major order.
+/// Observations in row-major order. Each list but `values` has one entry a row, or none.
 struct Rows {
   std::size_t features = 0;
   std::size_t count = 0;
-  std::vector<double> values;
-  std::vector<std::string> labels;  ///< One a row, or none.
+  std::vector<double> values;  ///< NaN where a value is to be estimated.
+  std::vector<std::string> labels;
   std::vector<std::int64_t> lines;  ///< Where each row stands in its file.
+  std::vector<double> weights;
+  std::vector<std::string> groups;
+  std::vector<std::string> kept;  ///< The kept cells as CSV, each followed by a comma.
+
+  const double* row(std::size_t i) const { return values.data() + i * features; }
 
   std::size_t bytes() const {
-    return (values.size() + count) * sizeof(double) + labels.size() * sizeof(std::string);
+    return (values.size() + count + weights.size()) * sizeof(double) +
+           (labels.size() + groups.size() + kept.size()) * sizeof(std::string);
+  }
+
+  /// Makes row `slot`, which may be one past the last, a copy of row i of `from`.
+  void put(std::size_t slot, const Rows& from, std::size_t i) {
+    features = from.features;
+    if (slot == count) values.resize(++count * features);
+    for (std::size_t j = 0; j < features; ++j) values[slot * features + j] = from.row(i)[j];
+    const auto copy = [&](auto list) {
+      if ((from.*list).empty()) return;
+      (this->*list).resize(count);
+      (this->*list)[slot] = (from.*list)[i];
+    };
+    copy(&Rows::labels);
+    copy(&Rows::lines);
+    copy(&Rows::weights);
+    copy(&Rows::groups);
+    copy(&Rows::kept);
+  }
+
+  void append(const Rows& from, std::size_t i) { put(count, from, i); }
+
+  /// The rows whose index passes `test`.
+  template <class Test>
+  Rows where(const Test& test) const {
+    Rows chosen;
+    chosen.features = features;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (test(i)) chosen.append(*this, i);
+    }
+    return chosen;
   }
 
   void clear() {
@@ -52,7 +94,12 @@ struct Rows {
     values.clear();
     labels.clear();
     lines.clear();
+    weights.clear();
+    groups.clear();
+    kept.clear();
   }
 };
+
+using Visit = std::function<void(const Rows&)>;
 
 }  // namespace cli

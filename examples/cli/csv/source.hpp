@@ -30,6 +30,8 @@ inline bool read_chunk(std::istream& in, std::size_t bytes, std::string& chunk) 
 /// A file, a pipe, or standard input ("-").
 class Source {
  public:
+  static constexpr std::size_t max_held_bytes = std::size_t{1} << 30;
+
   explicit Source(std::string path) : path_(std::move(path)) {}
   Source(std::string name, std::string content) : path_(std::move(name)), held_(std::move(content)) {}
 
@@ -63,8 +65,6 @@ class Source {
   }
 
  private:
-  static constexpr std::size_t max_held_bytes = std::size_t{1} << 30;
-
   std::string path_;
   std::optional<std::string> held_;
 };
@@ -80,17 +80,19 @@ class Decoder {
     converter_.reset(converter);
   }
 
-  /// Converts `chunk` in place. A character cut by its end waits for the next; an empty chunk is the last.
-  void convert(std::string& chunk) {
-    const bool last = chunk.empty();
+  /// Converts `chunk` in place. A character cut by its end waits for the next.
+  void convert(std::string& chunk, bool last) {
+    constexpr std::size_t held_back_bytes =
+        16;  // Some encodings hold a letter back, to join an accent to it.
     pending_ += chunk;
-    chunk.resize(4 * pending_.size());
+    chunk.resize(4 * pending_.size() + held_back_bytes);
     char* in = pending_.data();
     char* out = chunk.data();
     std::size_t in_left = pending_.size();
     std::size_t out_left = chunk.size();
     iconv(converter_.get(), &in, &in_left, &out, &out_left);
     if (in_left > 0 && (last || errno != EINVAL)) fail("the text is not ", encoding_, "; check --encoding");
+    if (last) iconv(converter_.get(), nullptr, nullptr, &out, &out_left);
     pending_.erase(0, pending_.size() - in_left);
     chunk.resize(chunk.size() - out_left);
   }

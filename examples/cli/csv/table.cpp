@@ -1,37 +1,52 @@
 #include "csv/table.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <map>
 #include <optional>
 #include <set>
 
+#include "csv/columns.hpp"
 #include "csv/levels.hpp"
-#include "csv/record_stream.hpp"
+#include "csv/number_reader.hpp"
+#include "csv/transpose.hpp"
 
 namespace cli {
 
 class Table::Pass {
  public:
-  Pass(const Source& source, const ReadOptions& options, const std::vector<std::string>& expected_names)
-      : stream_(source, options, expected_names), options_(options) {}
+  enum class Purpose { fit, judge, apply };
 
-  const Header& header() const { return stream_.header(); }
+  Pass(const DataFile& file, Purpose purpose, const std::vector<std::string>& expected_names)
+      : stream_(file.source, file.options, expected_names),
+        options_(file.options),
+        purpose_(purpose),
+        file_notes_(file.notes),
+        next_line_(stream_.dialect().header_line + 1) {}
+
+  const RecordStream& stream() const { return stream_; }
   const Schema& schema() const { return chosen_.schema; }
-  const std::vector<std::size_t>& gaps() const { return gaps_; }
+  const std::vector<Gap>& gaps() const { return gaps_; }
 
-  void use(ChosenColumns chosen, bool for_fit) {
+  void use(ChosenColumns chosen) {
     chosen_ = std::move(chosen);
-    for_fit_ = for_fit;
-    for (const Column& column : schema().columns) {
-      fields_.push_back(
-          {header().find(column.name), features_, column.categorical ? categories_.size() : numeric});
+    const NumberReader numbers(stream_.dialect().decimal);
+    for (std::size_t c = 0; c < schema().columns.size(); ++c) {
+      const Column& column = schema().columns[c];
+      const Place place{header().find(column.name), features_, c};
       if (column.categorical)
-        categories_.push_back({Levels(column.name, options_.exact_labels), {}, nullptr});
+        categories_.push_back({place, Levels(column.name, options_.exact_labels), {}, nullptr});
+      if (!column.categorical) numbers_.push_back({place, numbers});
+      if (column.logarithm) logarithms_.push_back(place);
       features_ += column.features();
     }
-    if (!schema().label.empty()) {
-      label_position_ = header().find(schema().label);
-      labels_.emplace(schema().label, options_.exact_labels);
-    }
+    const auto words = [this](const std::string& name, std::size_t most) {
+      return Words{header().find(name), Levels(name, options_.exact_labels, most)};
+    };
+    if (!schema().label.empty()) labels_ = words(schema().label, Levels::max_levels);
+    if (!schema().groups.empty()) groups_ = words(schema().groups, Levels::max_groups);
+    if (!schema().weights.empty()) weights_ = header().find(schema().weights);
+    for (const std::string& name : schema().kept) kept_.push_back(header().find(name));
   }
 
   bool read(Rows& rows) {
@@ -39,14 +54,20 @@ class Table::Pass {
     rows.features = features_;
     const auto* records = stream_.next();
     if (records == nullptr) {
-      if (kept_ > 0 || !for_fit_) return false;
-      if (dropped_ > 0)
-        fail("every row has a missing value, as in ", first_drop_, "; --exclude leaves out a column");
+      if (taken_ > 0 || purpose_ == Purpose::apply) return false;
+      if (dropped_.count > 0) {
+        fail("every row has a missing value, as in ", dropped_.first, "; --exclude leaves out a column");
+      }
       fail("there are no rows below the header on line ", stream_.dialect().header_line);
     }
     for (const Record& record : *records) {
-      check_shape(record);
-      if (!append(record, *records, rows)) gaps_.push_back(rows.count);
+      if (purpose_ == Purpose::apply && header().size() == 1) add_blank_lines_before(record, rows);
+      if (record.extent() > 0) {
+        check_shape(record);
+        append(record, rows);
+      } else if (purpose_ == Purpose::apply) {
+        add_empty_row(record, rows);
+      }
     }
     return true;
   }
@@ -56,201 +77,313 @@ class Table::Pass {
     for (Rows rows; read(rows); rows.clear()) {
     }
     ChosenColumns complete = chosen_;
-    for (std::size_t c = 0; c < fields_.size(); ++c) {
-      if (fields_[c].category == numeric) continue;
-      const auto& seen = categories_[fields_[c].category].seen;
-      complete.schema.columns[c].levels.assign(seen.begin(), seen.end());
+    for (const Category& category : categories_) {
+      Column& column = complete.schema.columns[category.place.column];
+      if (category.seen.empty()) fail("column ", in_quotes(column.name), " has no values; give --exclude");
+      column.levels.assign(category.seen.begin(), category.seen.end());
     }
     return complete;
   }
 
   std::vector<std::string> notes() const {
-    std::vector<std::string> notes;
+    std::vector<std::string> notes = file_notes_;
     if (stream_.title_rows() > 0) {
       notes.push_back(concat("Skipped ", counted(stream_.title_rows(), "row"),
                              " above the table, which starts on line ", stream_.dialect().header_line, "."));
     }
-    if (!chosen_.unclaimed.empty() && chosen_.unclaimed.front() == 0) {
-      notes.emplace_back("Skipped the first column: it has no name, so it is taken for an index.");
+    notes.insert(notes.end(), chosen_.notes.begin(), chosen_.notes.end());
+    std::map<std::string, std::vector<std::string>> by_unit;
+    for (const Number& number : numbers_) {
+      by_unit[number.reader.unit().value_or("")].push_back(header().name(number.place.position));
     }
-    if (dropped_ > 0) {
-      notes.push_back(concat(for_fit_ ? "Dropped " : "Left blank ", counted(dropped_, "row"),
-                             " with a missing value, the first at ", first_drop_, "."));
+    for (const auto& [unit, names] : by_unit) {
+      if (unit.empty()) continue;
+      notes.push_back(
+          concat(unit == truth_unit ? "Read TRUE as 1 and FALSE as 0" : "Dropped the sign " + unit, " in ",
+                 listed(names, in_quotes), "."));
     }
+    const auto note = [&notes](const Tally& tally, const char* verb, const char* noun, const char* which) {
+      if (tally.count > 0)
+        notes.push_back(concat(verb, counted(tally.count, noun), which, ", the first at ", tally.first, "."));
+    };
+    note(dropped_, purpose_ == Purpose::apply ? "Left blank " : "Dropped ", "row", " with a missing value");
+    note(estimated_, "Estimated ", "missing value", "");
     return notes;
   }
 
  private:
-  static constexpr std::size_t numeric = static_cast<std::size_t>(-1);
-
-  struct Field {
+  struct Place {
     std::size_t position;  ///< In the file's row.
     std::size_t feature;   ///< The first of the column's features.
-    std::size_t category;  ///< An index into `categories_`, or `numeric`.
+    std::size_t column;    ///< In the schema.
+  };
+
+  struct Number {
+    Place place;
+    NumberReader reader;
   };
 
   struct Category {
+    Place place;
     Levels levels;
-    std::set<std::string> seen;  ///< In the rows that were kept.
+    std::set<std::string> seen;  ///< In the rows that were taken.
     const std::string* current;
   };
 
-  std::string place(const Record& record, std::size_t position) const {
+  struct Words {
+    std::size_t position;
+    Levels levels;
+  };
+
+  struct Tally {
+    std::int64_t count = 0;
+    std::string first;
+  };
+
+  static constexpr double hole = std::numeric_limits<double>::quiet_NaN();
+
+  const Header& header() const { return stream_.header(); }
+
+  std::string where(const Record& record, std::size_t position) const {
     return concat("line ", record.line, ", column ", in_quotes(header().name(position)));
   }
 
+  void add_to(Tally& tally, std::size_t count, const Record& record, std::size_t position) const {
+    if (tally.count == 0) tally.first = where(record, position);
+    tally.count += static_cast<std::int64_t>(count);
+  }
+
   void check_shape(const Record& record) const {
-    const char separator = stream_.dialect().separator;
-    if (record.size < header().extent() || record.extent() > header().size()) {
-      fail("line ", record.line, ", which starts with ", in_quotes(record[0]), ", has ",
-           counted(record.size, "cell"), " where the table has ", counted(header().size(), "column"),
-           record.size > header().size() ? "; a cell that holds the separator needs quotes" : "");
-    }
-    if (record.spans_lines) {
-      const std::string_view content = record.content();
-      const auto swallowed = static_cast<std::size_t>(std::count(content.begin(), content.end(), separator));
-      if (swallowed + 1 >= header().extent()) {
-        fail("line ", record.line,
-             ": a quoted cell runs on over what looks like the next row; is a quote missing?");
-      }
-    }
+    stream_.check_shape(record);
     for (const std::size_t j : chosen_.unclaimed) {
       if (j == 0 || record[j].empty()) continue;
       fail("line ", record.line, " has ", in_quotes(record[j]), " in column ", j + 1,
-           ", which has no name. Name it, or give --exclude ", j + 1);
+           ", which has no name. Name it, or give --exclude ", header().as_flag_value({j}));
     }
   }
 
-  /// False if the row is dropped. `block` is the records around it.
-  bool append(const Record& record, const std::vector<Record>& block, Rows& rows) {
+  /// In a table of one column, a blank line is a row with an empty cell.
+  void add_blank_lines_before(const Record& record, Rows& rows) {
+    for (; next_line_ < record.line; ++next_line_)
+      add_empty_row({nullptr, nullptr, 0, next_line_, false}, rows);
+    const std::string_view content = record.content();
+    next_line_ = record.line + 1 + std::count(content.begin(), content.end(), '\n');
+  }
+
+  /// Spreadsheets leave such rows behind, so they are never refused.
+  void add_empty_row(const Record& record, Rows& rows) {
+    if (options_.missing == Missing::estimate) return append(record, rows);
+    leave_out(record, header().find(schema().columns.front().name), rows);
+  }
+
+  void append(const Record& record, Rows& rows) {
     const std::size_t start = rows.values.size();
     rows.values.resize(start + features_);
     double* const row = rows.values.data() + start;
-    const char decimal = stream_.dialect().decimal;
-    std::optional<std::size_t> missing;
-
-    for (const Field& field : fields_) {
-      const std::string_view cell = record[field.position];
-      if (field.category != numeric) {
-        Category& category = categories_[field.category];
-        category.current = &category.levels.of(cell, record.line);
-        if (category.current->empty()) missing = missing.value_or(field.position);
-      } else if (!read_number(cell, decimal, row[field.feature])) {
-        if (!is_missing(cell)) refuse_text(record, field.position, block);
-        missing = missing.value_or(field.position);
-      }
+    holes_.clear();
+    for (Number& number : numbers_) {
+      double& value = row[number.place.feature];
+      if (!number.reader.read_plain(record[number.place.position], value)) read_slowly(record, number, value);
     }
-    const std::string* label = labels_ ? &labels_->of(record[label_position_], record.line) : nullptr;
-    if (label != nullptr && label->empty()) missing = missing.value_or(label_position_);
+    for (Category& category : categories_) {
+      category.current = &category.levels.of(record[category.place.position], record.line);
+      if (category.current->empty()) holes_.push_back(category.place.position);
+    }
 
-    if (missing) {
-      drop(record, *missing);
+    std::optional<std::size_t> lacking;  // What no estimate stands in for.
+    if (!holes_.empty() && options_.missing != Missing::estimate) lacking = holes_.front();
+    const auto word = [&](std::optional<Words>& words) {
+      const std::string* found = words ? &words->levels.of(record[words->position], record.line) : nullptr;
+      if (found != nullptr && found->empty() && !lacking) lacking = words->position;
+      return found;
+    };
+    const std::string* label = word(labels_);
+    const std::string* group = word(groups_);
+    const std::optional<double> weight = weights_ ? read_weight(record, *weights_) : std::nullopt;
+    if (weights_ && !weight && !lacking) lacking = weights_;
+    if (lacking) {
+      if (options_.missing == Missing::refuse) refuse_missing(record, *lacking);
       rows.values.resize(start);
-      return false;
+      return leave_out(record, *lacking, rows);
     }
-    if (!categories_.empty()) set_indicators(record, row);
+
+    if (!holes_.empty()) add_to(estimated_, holes_.size(), record, holes_.front());
+    for (const Place& place : logarithms_) take_logarithm(record, place, row[place.feature]);
+    for (Category& category : categories_) set_indicators(record, category, row + category.place.feature);
     if (label != nullptr) rows.labels.push_back(*label);
+    if (group != nullptr) rows.groups.push_back(*group);
+    if (weight) rows.weights.push_back(*weight);
+    if (!kept_.empty()) rows.kept.push_back(kept_cells(record));
     rows.lines.push_back(record.line);
     ++rows.count;
-    ++kept_;
-    return true;
+    ++taken_;
   }
 
-  void set_indicators(const Record& record, double* row) {
-    for (std::size_t c = 0; c < fields_.size(); ++c) {
-      if (fields_[c].category == numeric) continue;
-      Category& category = categories_[fields_[c].category];
-      const Column& column = schema().columns[c];
-      if (column.levels.empty()) {
-        category.seen.insert(*category.current);
-        continue;
-      }
-      const auto level = std::lower_bound(column.levels.begin(), column.levels.end(), *category.current);
-      if (level == column.levels.end() || *level != *category.current) {
-        fail(place(record, fields_[c].position), ": ", in_quotes(*category.current),
+  void read_slowly(const Record& record, Number& number, double& value) {
+    const std::size_t position = number.place.position;
+    const bool is_first = !number.reader.unit();
+    const NumberReader::Result result = number.reader.read(record[position], value);
+    if (result == NumberReader::Result::text) refuse_text(record, position);
+    if (result == NumberReader::Result::missing) {
+      value = hole;
+      return holes_.push_back(position);
+    }
+    const std::string unit = number.reader.unit().value_or("");
+    if (result == NumberReader::Result::other_unit) {
+      fail(where(record, position), ": ", in_quotes(record[position]), " is unlike the ", unit_phrase(unit),
+           " above it; write the whole column one way");
+    }
+    if (!is_first) return;
+    std::string& known = chosen_.schema.columns[number.place.column].unit;
+    if (purpose_ == Purpose::fit) known = unit;
+    if (!are_compatible(known, unit)) {
+      fail(where(record, position), ": ", in_quotes(record[position]), " is unlike the ", unit_phrase(known),
+           " that the model was fitted to; write the column that way");
+    }
+  }
+
+  std::optional<double> read_weight(const Record& record, std::size_t position) const {
+    const std::string_view cell = record[position];
+    if (double weight = 0; read_number(cell, stream_.dialect().decimal, weight) && weight >= 0) return weight;
+    if (!is_missing(cell))
+      fail(where(record, position), ": ", in_quotes(cell), " is not a weight of 0 or more");
+    return std::nullopt;
+  }
+
+  void take_logarithm(const Record& record, const Place& place, double& value) const {
+    if (std::find(holes_.begin(), holes_.end(), place.position) != holes_.end()) return;
+    if (value <= 0) {
+      fail(where(record, place.position), ": ", in_quotes(record[place.position]),
+           " has no logarithm; --log takes only columns of positive values");
+    }
+    value = std::log(value);
+  }
+
+  void set_indicators(const Record& record, Category& category, double* indicators) const {
+    const Column& column = schema().columns[category.place.column];
+    const std::string& current = *category.current;
+    if (current.empty()) {
+      std::fill_n(indicators, column.features(), hole);
+    } else if (column.levels.empty()) {
+      category.seen.insert(current);
+    } else {
+      const auto level = std::lower_bound(column.levels.begin(), column.levels.end(), current);
+      if (level == column.levels.end() || *level != current) {
+        fail(where(record, category.place.position), ": ", in_quotes(current),
              " is new to the model, which knows ", listed(column.levels, in_quotes));
       }
       const auto k = static_cast<std::size_t>(level - column.levels.begin());
-      if (k >= column.first_indicator()) row[fields_[c].feature + k - column.first_indicator()] = 1;
+      if (k >= column.first_indicator()) indicators[k - column.first_indicator()] = 1;
     }
   }
 
-  void drop(const Record& record, std::size_t position) {
-    if (!options_.drop_missing) {
-      const bool is_label = labels_ && position == label_position_;
-      const bool may_be_a_level = is_label && !record[position].empty();
-      fail(place(record, position), ": the value is missing (", in_quotes(record[position]),
-           "). --drop-missing leaves out such rows",
-           may_be_a_level          ? ", and --exact-labels takes this for a class"
-           : for_fit_ && !is_label ? ", and --exclude a column"
-                                   : "");
-    }
-    if (dropped_++ == 0) first_drop_ = place(record, position);
+  std::string kept_cells(const Record& record) const {
+    std::string cells;
+    for (const std::size_t j : kept_) cells += text_cell(std::string(record[j])) + ',';
+    return cells;
   }
 
-  [[noreturn]] void refuse_text(const Record& record, std::size_t position,
-                                const std::vector<Record>& block) const {
+  void leave_out(const Record& record, std::size_t position, const Rows& rows) {
+    add_to(dropped_, 1, record, position);
+    if (purpose_ == Purpose::apply) gaps_.push_back({rows.count, kept_cells(record)});
+  }
+
+  [[noreturn]] void refuse_missing(const Record& record, std::size_t position) const {
+    const bool is_feature = !holes_.empty();
+    const bool may_be_a_class =
+        !is_feature && labels_ && position == labels_->position && !record[position].empty();
+    fail(where(record, position), ": the value is missing (", in_quotes(record[position]),
+         "). --drop-missing leaves out such rows",
+         is_feature       ? ", and --missing estimate uses the values that they have"
+         : may_be_a_class ? ", and --exact-labels takes this for a class"
+                          : "");
+  }
+
+  [[noreturn]] void refuse_text(const Record& record, std::size_t position) const {
     const std::string_view cell = record[position];
-    const std::string& name = header().name(position);
-    const auto has_number = [position](const Record& other) { return is_number(other[position]); };
     std::string advice;
-    if (normalized(cell) == name) {
+    if (normalized(cell) == header().spelling(position)) {
       advice = "; the header is repeated here";
-    } else if (is_number(cell)) {
+    } else if (is_value(cell) || has_thousands(cell)) {
       advice =
           concat(" with a decimal ", stream_.dialect().decimal == '.' ? "point" : "comma",
                  ". Give --decimal if the file uses the other mark; thousands separators must be removed");
-    } else if (for_fit_ && kept_ == 0 && std::none_of(block.begin(), block.end(), has_number)) {
-      advice = concat(". The column holds text: give ", labels_ ? "" : "--label, ",
-                      "--exclude or --categorical ", in_quotes(name));
-    } else if (kept_ + dropped_ == 0 && count_numbers(record) == 0) {
+    } else if (taken_ + dropped_.count == 0 && count_values(record) == 0) {
       advice =
           ". If this row holds units or names, remove it: one line of names must stand right above the data";
     }
-    fail(place(record, position), ": ", in_quotes(cell), " is not a finite number", advice);
+    fail(where(record, position), ": ", in_quotes(cell), " is not a finite number", advice);
   }
 
   RecordStream stream_;
   ReadOptions options_;
+  Purpose purpose_;
+  std::vector<std::string> file_notes_;
+  std::int64_t next_line_;
   ChosenColumns chosen_;
-  bool for_fit_ = false;
-  std::vector<Field> fields_;
-  std::vector<Category> categories_;
   std::size_t features_ = 0;
-  std::optional<Levels> labels_;
-  std::size_t label_position_ = 0;
-  std::vector<std::size_t> gaps_;
-  std::int64_t kept_ = 0;
-  std::int64_t dropped_ = 0;
-  std::string first_drop_;
+  std::vector<Number> numbers_;
+  std::vector<Category> categories_;
+  std::vector<Place> logarithms_;
+  std::optional<Words> labels_;
+  std::optional<Words> groups_;
+  std::optional<std::size_t> weights_;
+  Positions kept_;
+  Positions holes_;  ///< Of the current row's features.
+  std::vector<Gap> gaps_;
+  std::int64_t taken_ = 0;
+  Tally dropped_;
+  Tally estimated_;
 };
 
-Table::Table(Source& source, const ReadOptions& options, const Selection& selection) {
+namespace {
+
+std::vector<std::string> names_of(const std::vector<Column>& columns) {
+  std::vector<std::string> names;
+  for (const Column& column : columns) names.push_back(column.name);
+  return names;
+}
+
+}  // namespace
+
+DataFile open_data(Source source, const ReadOptions& options) {
+  DataFile file{std::move(source), options, {}};
+  if (options.transpose) blaming(file.source.name(), [&] { transpose(file); });
+  return file;
+}
+
+Table::Table(DataFile& file, const Selection& selection) {
   std::vector<std::string> expected_names;
   if (!selection.label.empty()) expected_names.push_back(selection.label);
-  if (!selection.categorical.empty()) source.hold();
+  if (!selection.categorical.empty()) file.source.hold();
 
-  pass_ = std::make_unique<Pass>(source, options, expected_names);
-  pass_->use(choose_columns(pass_->header(), selection), true);
+  pass_ = std::make_unique<Pass>(file, Pass::Purpose::fit, expected_names);
+  pass_->use(ColumnChooser(pass_->stream(), selection, file.options.missing).choose());
   if (selection.categorical.empty()) return;
 
   ChosenColumns with_levels = pass_->find_levels();
-  pass_ = std::make_unique<Pass>(source, options, expected_names);
-  pass_->use(std::move(with_levels), true);
+  pass_ = std::make_unique<Pass>(file, Pass::Purpose::fit, expected_names);
+  pass_->use(std::move(with_levels));
 }
 
-Table::Table(const Source& source, const ReadOptions& options, const Schema& schema) {
-  std::vector<std::string> names;
-  for (const Column& column : schema.columns) names.push_back(column.name);
-  pass_ = std::make_unique<Pass>(source, options, names);
-  pass_->use({schema, {}}, false);
+Table::Table(const DataFile& file, const Schema& schema) {
+  std::vector<std::string> names = names_of(schema.columns);
+  if (!schema.label.empty()) names.push_back(schema.label);
+  pass_ = std::make_unique<Pass>(file, Pass::Purpose::judge, names);
+  pass_->use({schema, {}, {}});
+}
+
+Table::Table(const DataFile& file, const std::vector<Column>& columns, const std::vector<std::string>& kept)
+    : pass_(std::make_unique<Pass>(file, Pass::Purpose::apply, names_of(columns))) {
+  const Header& header = pass_->stream().header();
+  pass_->use({{columns, "", "", "", names_of(header, header.find_all(kept).all)}, {}, {}});
 }
 
 Table::~Table() = default;
 
 const Schema& Table::schema() const { return pass_->schema(); }
 bool Table::read(Rows& rows) { return pass_->read(rows); }
-const std::vector<std::size_t>& Table::gaps() const { return pass_->gaps(); }
+const std::vector<Gap>& Table::gaps() const { return pass_->gaps(); }
 std::vector<std::string> Table::notes() const { return pass_->notes(); }
 
 }  // namespace cli

@@ -12,13 +12,32 @@
 
 namespace cli {
 
+/// A source with one observation a row, and how to read it.
+struct DataFile {
+  Source source;
+  ReadOptions options;
+  std::vector<std::string> notes;
+};
+
+/// Under `options.transpose` this reads the whole source, and holds it turned.
+DataFile open_data(Source source, const ReadOptions& options);
+
+/// A row of the file that gives no observation.
+struct Gap {
+  std::size_t place;  ///< How many rows came before it in its block.
+  std::string kept;   ///< As in `Rows`.
+};
+
 class Table {
  public:
   /// For fitting. Categorical columns cost a first pass, which finds their levels.
-  Table(Source& source, const ReadOptions& options, const Selection& selection);
+  Table(DataFile& file, const Selection& selection);
 
-  /// For a model that exists: the schema's columns are found by name, and others are ignored.
-  Table(const Source& source, const ReadOptions& options, const Schema& schema);
+  /// For judging a model, or reading its rows again. The columns are found by name, and others are ignored.
+  Table(const DataFile& file, const Schema& schema);
+
+  /// For applying a model, which has an answer for each row: an empty row is then a row too.
+  Table(const DataFile& file, const std::vector<Column>& columns, const std::vector<std::string>& kept);
 
   ~Table();
 
@@ -27,10 +46,10 @@ class Table {
   /// Appends some rows, perhaps none. False once the input had ended before the call.
   bool read(Rows& rows);
 
-  /// For each row that the last `read` dropped, how many rows `rows` held at that point.
-  const std::vector<std::size_t>& gaps() const;
+  /// The rows that the last `read` left out.
+  const std::vector<Gap>& gaps() const;
 
-  /// A sentence for every kind of line, row or column that has been left out so far.
+  /// A sentence for every kind of line, row, column or sign that has been left out so far.
   std::vector<std::string> notes() const;
 
  private:

@@ -19,6 +19,24 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+inline bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+inline bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+inline bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+/// The code point that the text starts with, or -1.
+inline utf8proc_int32_t first_character(std::string_view text) {
+  utf8proc_int32_t character = -1;
+  utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                   static_cast<utf8proc_ssize_t>(text.size()), &character);
+  return character;
+}
+
 /// Nothing when `text` is not UTF-8.
 inline std::optional<std::string> map_unicode(std::string_view text, int options) {
   utf8proc_uint8_t* mapped = nullptr;
@@ -52,13 +70,22 @@ inline std::string folded(std::string_view text) {
   return key;
 }
 
+/// The columns that UTF-8 text takes on a terminal.
+inline std::size_t terminal_width(std::string_view text) {
+  std::size_t width = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!continues_character(text[i]))
+      width += static_cast<std::size_t>(utf8proc_charwidth(first_character(text.substr(i))));
+  }
+  return width;
+}
+
 /// At most `limit` characters, the last of them an ellipsis if any were cut.
 inline std::string shortened(std::string_view text, std::size_t limit) {
   std::size_t characters = 0;
   std::size_t cut = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool continues_character = (text[i] & 0xC0) == 0x80;
-    if (continues_character) continue;
+    if (continues_character(text[i])) continue;
     if (++characters == limit) cut = i;
     if (characters > limit) return std::string(text.substr(0, cut)) + "…";
   }

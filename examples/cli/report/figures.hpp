@@ -91,7 +91,4 @@ constexpr std::size_t most_marked_classes = 40;
 /// With more classes, their ellipses and regions are a tangle that hides the points.
 constexpr std::size_t most_outlined_classes = 12;
 
-/// More classes than this are too many to tell apart in a plot or a table.
-constexpr std::size_t max_shown_classes = 30;
-
 }  // namespace cli

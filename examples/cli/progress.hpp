@@ -9,25 +9,26 @@
 
 namespace cli {
 
-/// A bar on standard error that appears only when reading takes a while, and erases itself.
+/// A bar on standard error that appears only when a job takes a while, and erases itself.
 class Progress {
  public:
-  Progress(bool enabled, std::optional<std::uintmax_t> total_bytes)
-      : enabled_(enabled), total_(total_bytes) {}
+  Progress(bool enabled, const char* job, std::optional<std::uintmax_t> total)
+      : enabled_(enabled), job_(job), total_(total) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { erase(); }
 
-  void advance(std::size_t bytes) {
-    done_ += bytes;
+  void show_bytes(std::uintmax_t done) { show(done, std::to_string(done / 1'000'000) + " MB"); }
+
+  void show(std::uintmax_t done, const std::string& words) {
     if (!enabled_ || Clock::now() < next_) return;
     next_ = Clock::now() + interval;
-    std::string line = "\rReading ";
-    if (total_ > 0U) {
-      const auto filled = static_cast<std::size_t>(width * std::min(done_, *total_) / *total_);
+    std::string line = '\r' + job_ + ' ';
+    if (const std::uintmax_t total = total_.value_or(0); total > 0) {
+      const auto filled = static_cast<std::size_t>(width * std::min(done, total) / total);
       line += '[' + std::string(filled, '#') + std::string(width - filled, '.') + "] ";
     }
-    std::cerr << line + std::to_string(done_ / 1'000'000) + " MB";
+    std::cerr << line + words;
     visible_ = true;
   }
 
@@ -42,9 +43,9 @@ class Progress {
   static constexpr std::size_t width = 40;
 
   bool enabled_;
+  std::string job_;
   bool visible_ = false;
   std::optional<std::uintmax_t> total_;
-  std::uintmax_t done_ = 0;
   Clock::time_point next_ = Clock::now() + interval;
 };
 

@@ -1,0 +1,209 @@
+// A fit from end to end: read, fit, judge, describe.
+#include "classes.hpp"
+#include "commands.hpp"
+#include "csv/table.hpp"
+#include "dataset.hpp"
+#include "describing.hpp"
+#include "model_file.hpp"
+#include "predictions.hpp"
+#include "scorecard.hpp"
+#include "validation.hpp"
+
+namespace cli {
+namespace {
+
+/// The rows of --test. The file is opened before the fit, so that a wrong name or column costs no time.
+class TestFile {
+ public:
+  TestFile(const Request& request, Schema schema) : file_(open_data(Source(request.test), request.reading)) {
+    schema.weights.clear();
+    schema.groups.clear();
+    blaming(name(), [&] { table_.emplace(file_, schema); });
+  }
+
+  std::string name() const { return file_.source.name(); }
+
+  /// Returns the notes on what was read.
+  std::vector<std::string> visit(const Visit& use) {
+    blaming(name(), [&] {
+      for (Rows rows; table_->read(rows); rows.clear()) {
+        if (rows.count > 0) use(rows);
+      }
+    });
+    return table_->notes();
+  }
+
+ private:
+  DataFile file_;
+  std::optional<Table> table_;
+};
+
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename().string(); }
+
+/// Judges a classifier on the best rows that there are: a test file's, left-out ones, or its own.
+class Judge {
+ public:
+  Judge(const Model& model, const Dataset& data, const Request& request, Outcome& outcome)
+      : model_(model), data_(data), request_(request), outcome_(outcome), analysis_(outcome.analysis) {}
+
+  Confusion on_test_rows(TestFile& test) {
+    if (request_.demands_validation() != nullptr) {
+      const Confusion also = on_left_out_rows(false);
+      analysis_.remarks.push_back(concat("On ", also.basis,
+                                         " of the training file: ", counted(also.errors, "error"), ", ",
+                                         percent_right(also.accuracy), " correct."));
+    }
+    Scorecard card(analysis_.classes);
+    PredictionsFile predictions(data_.schema(), analysis_.classes, false);
+    const auto judge = [&](const Rows& rows) {
+      const Numbers posteriors = posteriors_of(model_, rows);
+      card.count(rows, posteriors);
+      card.rank(rows, posteriors);
+      if (!request_.predictions.empty()) predictions.add(rows, posteriors, {});
+    };
+    for (const std::string& note : test.visit(judge)) analysis_.notes.push_back(test.name() + ": " + note);
+    outcome_.predictions_file = std::move(predictions).text();
+    return card.confusion("the test rows (" + file_name(test.name()) + ')', true);
+  }
+
+  Confusion on_its_own_rows() {
+    if (request_.demands_validation() != nullptr) return on_left_out_rows(!request_.predictions.empty());
+    if (request_.cv.empty() && data_.is_held() &&
+        is_cheap_to_validate(data_.rows(), model_, request_.flags)) {
+      try {
+        return on_left_out_rows(false);
+      } catch (const std::runtime_error& error) {
+        analysis_.notes.push_back(concat("The model could not be validated: ", in_flags(error.what()), '.'));
+      }
+    }
+    Scorecard card(analysis_.classes);
+    data_.revisit([&](const Rows& rows) { card.count(rows, posteriors_of(model_, rows)); });
+    if (analysis_.classes.size() == 2) card.rank(data_.rows(), posteriors_of(model_, data_.rows()));
+    return card.confusion(
+        data_.can_revisit_all() ? "the training rows" : "a random sample of the training rows", false);
+  }
+
+ private:
+  Confusion on_left_out_rows(bool writes_predictions) {
+    const Validated validated = validate(data_.rows(), model_, request_);
+    Scorecard card(analysis_.classes);
+    card.count(data_.rows(), validated.posteriors);
+    card.rank(data_.rows(), validated.posteriors);
+    if (writes_predictions) {
+      PredictionsFile predictions(data_.schema(), analysis_.classes, !validated.folds.empty());
+      predictions.add(data_.rows(), validated.posteriors, validated.folds);
+      outcome_.predictions_file = std::move(predictions).text();
+    }
+    return card.confusion(validated.basis, true);
+  }
+
+  const Model& model_;
+  const Dataset& data_;
+  const Request& request_;
+  Outcome& outcome_;
+  Analysis& analysis_;
+};
+
+/// Whether the moments of these rows give the model that the rows do. Columns may be dependent, but no
+/// direction that matters may be so faint that the moments lose it.
+bool moments_suffice(const Rows& rows, const ModelFlags& flags) {
+  ModelFlags own = flags;  // The rows may lack some classes.
+  own.priors.clear();
+  if (flags.method != "pca") own.components.reset();
+  if (flags.method != "pca" && classes_among(rows.labels).size() < 2) return true;
+  own.pooling = flags.pooling == "none" ? "auto" : flags.pooling;
+  const Pass once = [&rows](const Visit& visit) { visit(rows); };
+  bool is_asked_for = false;
+  const Pass never = [&is_asked_for](const Visit&) {
+    is_asked_for = true;
+    throw MomentsSuffice();
+  };
+  const ModelPointer from_moments = fit_stream(rows.features, once, never, own, false);
+  return !is_asked_for || agree(*from_moments, *fit_rows(rows, own), rows);
+}
+
+ModelPointer fit(Dataset& data, const Request& request) {
+  constexpr std::size_t most_features_for_box_m =
+      100;  // It takes a matrix for each class: 80 kB at this width.
+  const ModelFlags& flags = request.flags;
+  if (const char* flag = flags.needs_rows()) data.hold(flag);
+  if (const char* flag = request.demands_validation()) data.hold(flag);
+  if (!data.can_revisit_all() && flags.shrinkage == "ledoit-wolf")
+    data.hold("from a pipe, --shrinkage ledoit-wolf");
+  if (!data.can_revisit_all() && !moments_suffice(data.rows(), flags)) {
+    data.hold("from a pipe, a fit to columns that all but determine each other");
+  }
+  if (data.is_held()) return fit_rows(data.rows(), flags);
+
+  const Pass again = [&](const Visit& visit) {
+    if (data.can_revisit_all()) return data.revisit(visit);
+    if (moments_suffice(data.rows(), flags)) throw MomentsSuffice();
+    fail(
+        "some columns all but determine each other, and what is left of them takes a second reading, which a "
+        "pipe ",
+        "does not allow. Give the data as a file, or raise --memory");
+  };
+  const std::size_t features = data.rows().features;
+  return fit_stream(
+      features, [&data](const Visit& visit) { data.stream(visit); }, again, flags,
+      request.wants_details() && features <= most_features_for_box_m);
+}
+
+void describe(const Model& model, const Dataset& data, const Request& request, Analysis& analysis) {
+  const Rows& rows = data.rows();
+  const bool classifies = analysis.confusion.has_value();
+  if (!data.is_held() && (classifies || !request.report.empty())) {
+    const bool samples_roc = classifies && analysis.classes.size() == 2 && request.test.empty();
+    analysis.notes.push_back(concat("The fit uses all ", counted(analysis.rows, "row"), "; ",
+                                    samples_roc ? "the AUC and " : "", "any checks and plots use ",
+                                    counted(rows.count, "row"),
+                                    ": a random sample, with the rare classes and the wildest values."));
+  }
+  if (classifies && !rows.weights.empty()) {
+    analysis.remarks.emplace_back(
+        "The fit and the tests are weighted. The confusion matrix counts each row once.");
+  }
+  add_overview(model, rows, request.flags, analysis);
+  if (classifies && request.wants_details()) add_tests(model, rows, analysis);
+  if (!classifies || request.wants_details()) add_coefficients(model, analysis);
+  if (classifies) add_findings(model, rows, analysis);
+  if (!request.report.empty()) add_plots(model, rows, analysis);
+}
+
+}  // namespace
+
+Outcome analyze(const Request& request) {
+  DataFile file = open_data(Source(request.data), request.reading);
+  const std::string name = file.source.name();
+  return blaming(name, [&] {
+    Dataset data(file, request.selection, static_cast<std::size_t>(request.memory_mb * 1e6), !request.quiet);
+    std::optional<TestFile> test;
+    if (!request.test.empty()) test.emplace(request, data.schema());
+    const ModelPointer model = fit(data, request);
+
+    Outcome outcome;
+    Analysis& analysis = outcome.analysis;
+    analysis.method = request.command;
+    analysis.source = file_name(name);
+    analysis.rows = data.row_count();
+    analysis.features = data.schema().feature_names();
+    analysis.classes = request.command == "pca" ? classes_among(data.rows().labels) : classes_of(*model);
+    analysis.notes = data.notes();
+    add_warnings(*model, data.rows(), request.flags, analysis);
+
+    if (request.command != "pca" && (!request.quiet || !request.predictions.empty())) {
+      Judge judge(*model, data, request, outcome);
+      analysis.confusion = test ? judge.on_test_rows(*test) : judge.on_its_own_rows();
+    }
+    if (!request.quiet) describe(*model, data, request, analysis);
+    if (!request.coefficients.empty())
+      outcome.coefficients_file = coefficients_file(*model, analysis.features);
+    if (!request.model.empty()) {
+      outcome.model_file = model_file({model, data.schema().columns, request.flags.estimate_missing},
+                                      request.model, request.save_covariance);
+    }
+    return outcome;
+  });
+}
+
+}  // namespace cli

@@ -1,0 +1,154 @@
+// The tests of a classifier's data, and the check of its assumptions.
+#include <separa/assumptions.hpp>
+#include <separa/box_m.hpp>
+#include <separa/explain.hpp>
+#include <separa/manova.hpp>
+
+#include "describing.hpp"
+#include "tabulate.hpp"
+
+namespace cli {
+namespace {
+
+using Eigen::Index;
+
+/// Returns `use(moments)` for a streamed fit, and otherwise `use(X, y)` or `use(X, y, weights)`.
+template <class Use>
+auto with_data(const Model& model, const Rows& rows, const Use& use) {
+  if (const auto* moments = std::get_if<ClassMoments>(&model.moments)) return use(*moments);
+  if (const auto* moments = std::get_if<PooledMoments>(&model.moments)) return use(*moments);
+  return with_weights(rows.weights,
+                      [&](const auto&... weights) { return use(view(rows), rows.labels, weights...); });
+}
+
+/// A test from moments must not miss a faint direction that the fit found by reading the rows again.
+void require_rank(const Model& model, double tested) {
+  const separa::FitReport report = with_last_step(model, [](const auto& last) { return last.report(); });
+  if (model.moments.index() > 0 && report.second_look && tested < static_cast<double>(report.rank)) {
+    fail("nearly dependent columns need the rows in memory for it; raise --memory");
+  }
+}
+
+/// A model is still worth having where one of its tests is impossible.
+template <class Fill>
+void add_table(Analysis& analysis, TextTable table, const Fill& fill) {
+  try {
+    fill(table);
+    analysis.tables.push_back(std::move(table));
+  } catch (const std::runtime_error& error) {
+    analysis.omissions.push_back(concat(table.title, ": not given, as ", error.what(), '.'));
+  }
+}
+
+void add_f_test(const char* key, const char* name, const separa::FTest& test, TextTable& table,
+                Analysis& analysis) {
+  table.rows.push_back({name, rounded(test.statistic), rounded(test.f), rounded(test.df1), rounded(test.df2),
+                        p_value_text(test.p_value)});
+  for (const auto& [field, value] : {std::pair{"statistic", test.statistic},
+                                     {"f", test.f},
+                                     {"df1", test.df1},
+                                     {"df2", test.df2},
+                                     {"p_value", test.p_value}}) {
+    analysis.numbers.emplace_back(concat(key, '/', field), value);
+  }
+}
+
+void add_direction_tests(const separa::Manova& manova, Analysis& analysis) {
+  TextTable table{
+      "Tests of the directions",
+      {"from", "Wilks' lambda", "chi-square", "df", "p"},
+      {},
+      "Bartlett's test that the class means differ along neither this direction nor a later one."};
+  for (std::size_t j = 0; j < manova.directions.size(); ++j) {
+    const separa::DirectionTest& test = manova.directions[j];
+    if (j < most_tabled_rows) {
+      table.rows.push_back({score_name<Lda>(static_cast<Index>(j)), rounded(test.wilks),
+                            rounded(test.chi_square), rounded(test.df), p_value_text(test.p_value)});
+    }
+    for (const auto& [field, value] : {std::pair{"eigenvalue", test.eigenvalue},
+                                       {"wilks", test.wilks},
+                                       {"chi_square", test.chi_square},
+                                       {"df", test.df},
+                                       {"p_value", test.p_value}}) {
+      analysis.numbers.emplace_back(concat("direction_tests/", j, '/', field), value);
+    }
+  }
+  analysis.tables.push_back(std::move(table));
+}
+
+void add_manova(const Model& model, const Rows& rows, Analysis& analysis) {
+  std::optional<separa::Manova> manova;
+  add_table(analysis, {"Tests of equal class means", {"", "value", "F", "df1", "df2", "p"}, {}, ""},
+            [&](TextTable& table) {
+              const separa::Manova found =
+                  with_data(model, rows, [](const auto&... data) { return separa::manova(data...); });
+              require_rank(model, found.wilks.df1 / static_cast<double>(analysis.classes.size() - 1));
+              manova = found;
+              add_f_test("wilks", "Wilks' lambda", manova->wilks, table, analysis);
+              add_f_test("pillai", "Pillai's trace", manova->pillai, table, analysis);
+            });
+  if (manova) add_direction_tests(*manova, analysis);
+}
+
+void add_box_m(const Model& model, const Rows& rows, Analysis& analysis) {
+  const char* note = "Heavy tails also fail it, and with many rows so does a difference too small to matter.";
+  add_table(analysis, {"Test of equal covariances", {"", "value", "chi-square", "df", "p"}, {}, note},
+            [&](TextTable& table) {
+              const separa::BoxM box =
+                  with_data(model, rows, [](const auto& first, const auto&... rest) -> separa::BoxM {
+                    if constexpr (std::is_same_v<decltype(first), const PooledMoments&>) {
+                      fail("Box's M of so many features needs the rows in memory; raise --memory");
+                    } else {
+                      return separa::box_m(first, rest...);
+                    }
+                  });
+              // Its degrees of freedom are (K - 1) r (r + 1) / 2.
+              require_rank(model, std::floor(std::sqrt(2 * box.df /
+                                                       static_cast<double>(analysis.classes.size() - 1))));
+              table.rows.push_back({"Box's M", rounded(box.m), rounded(box.chi_square), rounded(box.df),
+                                    p_value_text(box.p_value)});
+              for (const auto& [field, value] : {std::pair{"m", box.m},
+                                                 {"chi_square", box.chi_square},
+                                                 {"df", box.df},
+                                                 {"p_value", box.p_value}}) {
+                analysis.numbers.emplace_back(concat("box_m/", field), value);
+              }
+            });
+}
+
+/// The library counts rows from 0 among those that it saw; the user needs the file's lines.
+std::string far_lines(const std::vector<std::int64_t>& lines) {
+  const std::string list = listed(lines, [](std::int64_t line) { return std::to_string(line); });
+  return lines.size() == 1 ? "The row on line " + list + " lies very far from its class."
+                           : "The rows on lines " + list + " lie very far from their classes.";
+}
+
+}  // namespace
+
+void add_tests(const Model& model, const Rows& rows, Analysis& analysis) {
+  add_manova(model, rows, analysis);
+  add_box_m(model, rows, analysis);
+}
+
+void add_findings(const Model& /*model*/, const Rows& rows, Analysis& analysis) {
+  try {
+    using Kind = separa::Finding::Kind;
+    std::vector<std::string> sentences;
+    for (separa::Finding& finding : separa::check_assumptions(view(rows), rows.labels, analysis.features)) {
+      const bool is_remedied = (finding.kind == Kind::unequal_covariances && analysis.method == "qda") ||
+                               (finding.kind == Kind::several_groups && analysis.method == "mda");
+      if (is_remedied) continue;
+      if (finding.kind == Kind::outliers) {
+        for (const Index i : finding.indices) analysis.outlier_lines.push_back(item_at(rows.lines, i));
+        std::sort(analysis.outlier_lines.begin(), analysis.outlier_lines.end());
+        finding.message = far_lines(analysis.outlier_lines);
+      }
+      sentences.push_back(in_flags(finding.to_string()));
+    }
+    analysis.findings = std::move(sentences);
+  } catch (const separa::Error& error) {
+    analysis.notes.push_back(concat("The assumptions were not checked: ", error.what(), '.'));
+  }
+}
+
+}  // namespace cli

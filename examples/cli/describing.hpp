@@ -1,0 +1,32 @@
+// What is said of a fitted model. Each function adds to an analysis that has its features, classes and
+// confusion matrix.
+#pragma once
+
+#include <string>
+
+#include "analysis.hpp"
+#include "fitting.hpp"
+
+namespace cli {
+
+/// What even a quiet run should warn of.
+void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
+
+/// The title, the ranking, and the tables of classes or components.
+void add_overview(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
+
+/// The coefficients or loadings.
+void add_coefficients(const Model& model, Analysis& analysis);
+
+/// The file that --coefficients writes.
+std::string coefficients_file(const Model& model, const std::vector<std::string>& features);
+
+/// For a classifier: the tests of its means, covariances and features.
+void add_tests(const Model& model, const Rows& rows, Analysis& analysis);
+
+/// For a classifier: the check of its assumptions.
+void add_findings(const Model& model, const Rows& rows, Analysis& analysis);
+
+void add_plots(const Model& model, const Rows& rows, Analysis& analysis);
+
+}  // namespace cli

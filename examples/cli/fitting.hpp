@@ -1,0 +1,67 @@
+// Fitting and applying a model, for the sources that need not compile the library's templates.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "csv/schema.hpp"
+#include "model_flags.hpp"
+
+namespace cli {
+
+struct Model;
+using ModelPointer = std::shared_ptr<const Model>;
+
+/// Posteriors or scores, in row-major order.
+struct Numbers {
+  std::size_t columns = 0;
+  std::vector<double> values;
+
+  const double* row(std::size_t i) const { return values.data() + i * columns; }
+
+  /// A tie goes to the first.
+  std::size_t largest_in_row(std::size_t i) const {
+    return static_cast<std::size_t>(std::max_element(row(i), row(i) + columns) - row(i));
+  }
+};
+
+ModelPointer fit_rows(const Rows& rows, const ModelFlags& flags);
+
+/// Visits all rows, a block at a time.
+using Pass = std::function<void(const Visit&)>;
+
+/// What a later pass throws in place of giving the rows, so that the fit goes on without them.
+struct MomentsSuffice {};
+
+/// Fits from moments. `again` runs only where those have lost digits, or the shrinkage needs the rows.
+/// `by_class` keeps each class's scatter, for Box's M.
+ModelPointer fit_stream(std::size_t features, const Pass& first, const Pass& again, const ModelFlags& flags,
+                        bool by_class);
+
+/// Whether two fits of one method have the same dimensions, and the same variances or posteriors of `rows`.
+bool agree(const Model& a, const Model& b, const Rows& rows);
+
+/// Ascending; none for PCA.
+std::vector<std::string> classes_of(const Model& model);
+Numbers posteriors_of(const Model& model, const Rows& rows);
+
+/// "PC1", "PC2", ... or "LD1", "LD2", ... It refuses a model that has no scores.
+std::vector<std::string> score_names(const Model& model);
+Numbers scores_of(const Model& model, const Rows& rows);
+
+/// Each row's fold, from 0: stratified, or of whole groups if the rows have groups. A count of 0 gives each
+/// group a fold of its own.
+std::vector<std::ptrdiff_t> deal_folds(const Rows& rows, std::ptrdiff_t count, std::uint32_t seed);
+
+/// Whether leaving a row out takes a formula, and no refit.
+bool has_leave_one_out_formula(const Model& model);
+
+/// The library's own validation of a plain LDA or QDA. No folds mean leave-one-out.
+Numbers validated_posteriors(const Rows& rows, const ModelFlags& flags,
+                             const std::vector<std::ptrdiff_t>& folds);
+
+}  // namespace cli

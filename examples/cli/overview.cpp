@@ -1,0 +1,171 @@
+#include <separa/ranking.hpp>
+#include <separa/summary.hpp>
+
+#include "csv/text.hpp"
+#include "describing.hpp"
+#include "tabulate.hpp"
+
+namespace cli {
+namespace {
+
+using Eigen::Index;
+
+/// A slip in one label makes a class of its own, which a long table would hide.
+template <class Classifier>
+void warn_of_lone_classes(const Classifier& model, const Rows& rows, Analysis& analysis) {
+  std::vector<std::string> lone;
+  for (Index k = 0; k < model.counts().size() && rows.weights.empty(); ++k) {
+    if (model.counts()(k) == 1) lone.push_back(item_at(model.classes(), k));
+  }
+  if (!lone.empty()) analysis.notes.push_back("Classes of a single row: " + listed(lone, in_quotes) + '.');
+}
+
+void warn_of_fewer(const char* flag, std::optional<int> asked, Index found, Analysis& analysis) {
+  if (!asked || *asked <= found) return;
+  analysis.notes.push_back(
+      concat(flag, " asks for ", *asked, ", but the data have only ", counted(found, "component"), '.'));
+}
+
+/// Units decide a PCA when one feature holds much of the variance, on a scale far above the others'.
+void warn_of_units(const Pca& pca, const std::vector<std::string>& features, const Rows& rows,
+                   Analysis& analysis) {
+  constexpr double much = 1.0 / 3;
+  constexpr double far_above = 25;  // In variance, so five times the spread.
+  if (pca.variances().size() == 0 || rows.count == 0) return;
+  const Eigen::VectorXd parts = pca.components().cwiseAbs2().lazyProduct(pca.explained_variance_ratio());
+  Index first = 0;
+  const double share = parts.maxCoeff(&first);
+  std::vector<double> others;
+  double own = 0;
+  for (Index j = 0; j < parts.size(); ++j) {
+    const auto column = view(rows).col(j).array();
+    const double squares = (column - column.mean()).square().sum();
+    if (j == first) own = squares;
+    if (j != first && column.minCoeff() < column.maxCoeff()) others.push_back(squares);
+  }
+  std::sort(others.begin(), others.end());
+  if (share < much || others.empty() || own < far_above * others[others.size() / 2]) return;
+  analysis.notes.push_back(concat(in_quotes(item_at(features, first)), " holds ",
+                                  percent_right(std::min(share, 1.0)),
+                                  " of the variance, so its units dominate the components. ",
+                                  "If the features have different units, give --standardize."));
+}
+
+std::string title_of(const Analysis& analysis, const ModelFlags& flags) {
+  const char* name = flags.method == "pca"   ? "Principal component analysis"
+                     : flags.method == "lda" ? "Linear discriminant analysis"
+                     : flags.method == "qda" ? "Quadratic discriminant analysis"
+                                             : "Mixture discriminant analysis";
+  return concat(name, ": ", counted(analysis.rows, "row"), ", ", counted(analysis.features.size(), "feature"),
+                flags.method != "pca" ? ", " + counted(analysis.classes.size(), "class")
+                : flags.standardize   ? ", standardized"
+                                      : "",
+                '\n');
+}
+
+template <class Fitted>
+void add_axes(const Fitted& model, const Eigen::VectorXd& values, Analysis& analysis) {
+  const Eigen::VectorXd& shares = model.explained_variance_ratio();
+  add_vector(analysis, classifies<Fitted> ? "eigenvalues" : "variances", values);
+  add_vector(analysis, "explained_variance_ratio", shares);
+  if (values.size() == 0) {
+    return analysis.remarks.push_back(
+        "There is no direction to report: nothing varies that this model looks for.");
+  }
+  TextTable table{"Components", {"", "variance", "share", "cumulative"}, {}, "", false};
+  Eigen::VectorXd correlations;
+  if constexpr (classifies<Fitted>) {
+    table = {"Directions", {"", "eigenvalue", "share", "cumulative", "canonical correlation"}, {}, "", true};
+    correlations = separa::canonical_correlations(model);
+    add_vector(analysis, "canonical_correlations", correlations);
+  }
+  for (Index j = 0; j < std::min<Index>(values.size(), most_tabled_rows); ++j) {
+    table.rows.push_back(
+        {score_name<Fitted>(j), rounded(values(j)), percent(shares(j)), percent(shares.head(j + 1).sum())});
+    if (classifies<Fitted>) table.rows.back().push_back(rounded(correlations(j)));
+  }
+  table.note = excerpt_note(table.rows.size(), values.size(), classifies<Fitted> ? "direction" : "component");
+  analysis.tables.push_back(std::move(table));
+}
+
+template <class Classifier>
+void add_classes(const Classifier& model, Analysis& analysis) {
+  add_vector(analysis, "priors", model.priors());
+  add_matrix(analysis, "means", model.means());
+  analysis.numbers.emplace_back("shrinkage", model.shrinkage());
+
+  TextTable table{"Classes", {"class", "rows", "prior", "recall", "precision"}, {}, "", false};
+  if constexpr (std::is_same_v<Classifier, Mda>) table.heads.emplace_back("subclasses");
+  const Confusion& confusion = analysis.confusion.value();
+  for (const Index k : tabled_rows(model.counts())) {
+    table.rows.push_back({item_at(model.classes(), k), rounded(model.counts()(k)), rounded(model.priors()(k)),
+                          percent_right(item_at(confusion.recall, k)),
+                          percent_right(item_at(confusion.precision, k))});
+    if constexpr (std::is_same_v<Classifier, Mda>)
+      table.rows.back().push_back(concat(item_at(model.subclasses(), k)));
+  }
+  table.note = excerpt_note(table.rows.size(), model.counts().size(), "class");
+  analysis.tables.push_back(std::move(table));
+}
+
+template <class Classifier>
+Ranking ranking_of(const Classifier& model) {
+  Ranking ranking;
+  ranking.caption = projects<Classifier>
+                        ? "Each feature's share of the separation, over all directions."
+                        : "Each feature's share of the differences in means and covariances.";
+  for (const auto [feature, share] : separa::rank_features(model))
+    ranking.shares.emplace_back(feature, share);
+  return ranking;
+}
+
+void add_own(const Pca& pca, Analysis& analysis) {
+  add_axes(pca, pca.variances(), analysis);
+  add_vector(analysis, "mean", pca.mean());
+  add_vector(analysis, "scale", pca.scale());
+}
+
+void add_own(const Lda& lda, Analysis& analysis) { add_axes(lda, lda.eigenvalues(), analysis); }
+
+void add_own(const Qda& qda, Analysis& analysis) {
+  analysis.vectors.emplace_back("pooling", qda.pooling());
+  add_vector(analysis, "log_determinants", qda.log_determinants());
+}
+
+void add_own(const Mda& mda, Analysis& analysis) {
+  add_axes(mda.subclass_model(), mda.eigenvalues(), analysis);
+  analysis.vectors.emplace_back("subclasses", to_vector(mda.subclasses()));
+  if (!mda.converged())
+    analysis.remarks.push_back("EM stopped at its limit of " + counted(mda.iterations(), "step") + '.');
+}
+
+}  // namespace
+
+void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
+  with_last_step(model, [&](const auto& last) {
+    if constexpr (projects<decltype(last)>) {
+      warn_of_fewer("--components", flags.components, last.explained_variance_ratio().size(), analysis);
+    }
+    if constexpr (classifies<decltype(last)>) {
+      warn_of_lone_classes(last, rows, analysis);
+    } else if (!flags.standardize) {
+      warn_of_units(last, analysis.features, rows, analysis);
+    }
+  });
+}
+
+void add_overview(const Model& model, const Rows& /*rows*/, const ModelFlags& flags, Analysis& analysis) {
+  analysis.summary = title_of(analysis, flags);
+  with_last_step(model, [&](const auto& last) {
+    std::istringstream sentences(separa::summary(last.report(), last.features(), analysis.features));
+    for (std::string sentence; std::getline(sentences, sentence);) analysis.remarks.push_back(sentence);
+    analysis.numbers.emplace_back("rank", last.report().rank);
+    if constexpr (classifies<decltype(last)>) {
+      add_classes(last, analysis);
+      analysis.ranking = ranking_of(last);
+    }
+    add_own(last, analysis);
+  });
+}
+
+}  // namespace cli

@@ -1,0 +1,32 @@
+// How good a classifier's predictions are, gathered a block of rows at a time.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis.hpp"
+#include "fitting.hpp"
+
+namespace cli {
+
+class Scorecard {
+ public:
+  explicit Scorecard(std::vector<std::string> classes);
+
+  /// Adds rows to the confusion matrix.
+  void count(const Rows& rows, const Numbers& posteriors);
+
+  /// Adds rows to the ROC curve, which holds a number for each. It does nothing unless there are two classes.
+  void rank(const Rows& rows, const Numbers& posteriors);
+
+  Confusion confusion(std::string basis, bool validated) const;
+
+ private:
+  std::vector<std::string> classes_;
+  std::vector<std::int64_t> counts_;  ///< Column after column.
+  std::vector<int> actual_;
+  std::vector<double> scores_;
+};
+
+}  // namespace cli
