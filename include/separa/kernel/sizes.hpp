@@ -11,6 +11,32 @@ namespace separa::kernel {
 
 // ---- Products and the eigensolver ----
 
+/// Terms summed per pass over a tile: a panel this deep, 16 KB, stays in the first-level cache.
+inline constexpr Index block_depth = 256;
+
+/// A packed block of the left factor, this high, takes 300 KB of the second-level cache. It is whole tiles on
+/// every path. One of the right factor, this wide, takes 4 MB of the last.
+inline constexpr Index product_block_rows = 144;
+inline constexpr Index product_block_cols = 2048;
+
+/// A product with fewer columns ends before it has prefetched the next block, so packing prefetches too.
+inline constexpr Index fewest_prefetching_cols = 16;
+
+/// Up to this many multiplications, packing the factors would cost more than their product.
+inline constexpr double direct_work = 200;
+
+/// A strip exists in about five forms at once. Between these widths, 96 rows keep those in a 1 MB cache and
+/// `block_depth` rows do not, which repays the shorter products.
+constexpr Index strip_height(Index cols) { return cols > 100 && cols <= 320 ? 96 : block_depth; }
+
+/// Tridiagonal matrices up to this order are solved by QL, on the stack. LAPACK's divide and conquer stops
+/// at 25.
+inline constexpr Index largest_ql = 32;
+
+/// A decaying spectrum takes about ten Lanczos steps, if a block holds all the wanted vectors. Iterating is
+/// tried where the direct route costs half as much again.
+inline constexpr Index fewest_affordable_steps = 15;
+
 // ---- The passes over the rows ----
 
 /// The masked pass keeps every product of two features in a register, and four features have ten.
@@ -97,8 +123,8 @@ inline constexpr Index most_expanded_cells = Index{1} << 22;
 inline constexpr Index sparse_class_vectors = 16;
 
 /// A scattered update of one number takes as long as this many multiplications in the product kernel. So a
-/// row with over a fifth of its cells stored is expanded for its outer product.
-inline constexpr double scattered_update_cost = 24;
+/// row with over a sixth of its cells stored is expanded for its outer product.
+inline constexpr double scattered_update_cost = 32;
 
 /// Starting a run of scattered updates, or packing a dense row, costs as much as this many more entries.
 inline constexpr double sparse_run_cost = 24;

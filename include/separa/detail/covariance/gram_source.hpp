@@ -34,7 +34,7 @@ class GramSource : public CovarianceSource {
     Axes result = right_axes(a, gram_of(weights, scaling), std::min(wanted.count, scaling.size()));
     drop_rounding(a, scaling.floors, result);
     wanted.apply(result);
-    result.vectors = left_vectors<double>(a, result);
+    result.vectors = left_vectors(a, result);
     return result;
   }
 

@@ -40,8 +40,10 @@ class DenseResiduals final : public ResidualOperator {
 
   Index features() const override { return z_->rows(); }
   Index count() const override { return z_->cols(); }
-  Matrix times(const Matrix& v) const override { return product(view(*z_), v); }
-  Matrix transposed_times(const Matrix& w) const override { return product(view(*z_).transposed(), w); }
+  Matrix times(const Matrix& v) const override { return multiply_block(view(*z_), v); }
+  Matrix transposed_times(const Matrix& w) const override {
+    return multiply_block(view(*z_).transposed(), w);
+  }
   const Matrix* stored() const override { return z_.get(); }
 
   Vector squares(const Vector& roots) const override {
@@ -53,12 +55,6 @@ class DenseResiduals final : public ResidualOperator {
   }
 
  private:
-  static Matrix product(View<double> m, const Matrix& v) {
-    constexpr int few = 8;  // One register of vectors, which do not repay packing M.
-    if (v.cols() > few) return multiply(m, view(v));
-    return multiply_thin<Shift::none, few>(filled(m.rows, 1), m, {}, filled(m.cols, 1), v);
-  }
-
   std::shared_ptr<const Matrix> z_;
 };
 

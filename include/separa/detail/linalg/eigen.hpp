@@ -58,7 +58,8 @@ inline Spectrum symmetric_eigen(Matrix a, Index count) {
   Index* sources = rows + n;
 
   const Index used = order_rows(a, keys, rows);
-  const int exponent = std::clamp(unbounded(largest_magnitude(a)).exponent, -1000, 1000);
+  constexpr int most = 1000;  // Both the scale and its inverse must be normal doubles.
+  const int exponent = std::clamp(unbounded(largest_magnitude(a)).exponent, -most, most);
   const double scale = std::ldexp(1.0, exponent);
   const Reduction reduction(a, rows, used, 1 / scale, numbers.data());
   const Tridiagonal t{reduction.diagonal(), reduction.coupling(), used, vectors, stride};

@@ -21,11 +21,10 @@ struct LanczosPlan {
   double tolerance;  ///< Of a pair's residual, relative to its eigenvalue.
   double budget;     ///< How many steps cost as much as the direct route.
 
-  /// Whether iterating is worth a try. A spectrum that decays takes about ten steps of a block that holds all
-  /// `count` vectors.
+  /// Whether iterating is worth a try.
   bool pays(Index size, Index count) const {
     const Index blocks = (count + width - 1) / width;
-    return fits(size, count) && budget >= static_cast<double>(15 * blocks);
+    return fits(size, count) && budget >= static_cast<double>(kernel::fewest_affordable_steps * blocks);
   }
 
   /// Whether the space has room for a basis, which takes up to half of it.
@@ -54,6 +53,11 @@ class Lanczos {
   }
 
  private:
+  /// Between these steps `steps_left` errs low, because Ritz values lie farther apart than eigenvalues. So it
+  /// can show that the budget will not suffice. Earlier, the Ritz values are still those of random vectors.
+  static constexpr double first_forecast = 3;
+  static constexpr double last_forecast = 12;
+
   /// Iterates until the certain ones among the next `count` pairs have converged.
   std::optional<Spectrum> run(Index count) {
     Krylov krylov(locked_.vectors.rows(), plan_.width, count, random_);
@@ -71,7 +75,7 @@ class Lanczos {
       const double excess = residual_excess(krylov.residuals(certain), values);
       if (excess <= 1) return Spectrum{values.head(certain), deflated(krylov.vectors(certain))};
       const double remaining = steps_left(values, certain, excess);
-      if (step >= 3 && step <= 12 && remaining > plan_.budget) return std::nullopt;
+      if (step >= first_forecast && step <= last_forecast && remaining > plan_.budget) return std::nullopt;
       next_check = step + std::min(remaining, step) / 2;  // Rayleigh-Ritz can cost as much as a step.
     }
     return std::nullopt;
@@ -102,8 +106,7 @@ class Lanczos {
     return excess;
   }
 
-  /// Chebyshev's estimate of the steps to come, from the gap to the value that lies a block further on. In
-  /// the first dozen steps it errs low, because Ritz values lie farther apart than eigenvalues.
+  /// Chebyshev's estimate of the steps to come, from the gap to the value that lies a block further on.
   double steps_left(const Vector& values, Index count, double excess) const {
     const double rest = values[std::min(values.size() - 1, count + plan_.width)];
     if (rest <= 0 || values[count - 1] <= rest) return 0;

@@ -10,17 +10,13 @@
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/pack.hpp"
 #include "separa/kernel/product.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
+using kernel::block_depth;
 using kernel::Shape;
 using kernel::Store;
-
-/// Terms summed per pass over a tile: a panel this deep stays in the first-level cache.
-inline constexpr Index block_depth = 256;
-
-/// Up to this many multiplications, packing the factors would cost more than their product.
-inline constexpr double direct_work = 200;
 
 template <class Source, class T>
 void pack(View<Source> from, kernel::Panels<T> to, const T* shift = nullptr,
@@ -69,8 +65,8 @@ void run_product(const kernel::Product<T, Out>& job,
 /// `multiply_into` on one thread.
 template <class A, class B>
 void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mode, double alpha) {
-  constexpr Index most_rows = 144;
-  constexpr Index most_cols = 2048;
+  constexpr Index most_rows = kernel::product_block_rows;
+  constexpr Index most_cols = kernel::product_block_cols;
   const Index depth = std::min(a.cols, block_depth);
   const PanelScratch<double> left(std::min(a.rows, most_rows), depth);
   const PanelScratch<double> right(std::min(b.cols, most_cols), depth);
@@ -88,7 +84,8 @@ void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mo
           next = kernel::Lookahead(
               a.block(0, k + terms, std::min(most_rows, a.rows), std::min(depth, a.cols - k - terms)));
         }
-        pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr, b.cols < 16 ? &next : nullptr);
+        pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr,
+                        b.cols < kernel::fewest_prefetching_cols ? &next : nullptr);
         run_product<double, double>({left.panels(), right.panels(), rows, cols, terms, c + i + j * c_stride,
                                      c_stride, k == 0 ? mode : Store::add, Shape::full, alpha, &next});
       }
@@ -113,7 +110,7 @@ template <class A, class B>
 SEPARA_NOINLINE void multiply_into(double* c, Index c_stride, View<A> a, View<B> b,
                                    Store mode = Store::assign, double alpha = 1) {
   const double work = static_cast<double>(a.rows * a.cols) * static_cast<double>(b.cols);
-  if (work <= direct_work) return multiply_directly(c, c_stride, a, b, mode, alpha);
+  if (work <= kernel::direct_work) return multiply_directly(c, c_stride, a, b, mode, alpha);
   const Index parts = part_count(work);
   const bool by_rows = a.rows >= b.cols;
   for_each_part(parts, by_rows ? a.rows : b.cols, [&](Index, Index begin, Index end) {
@@ -163,7 +160,7 @@ inline Matrix symmetric_sum(std::vector<Matrix> parts) {
 template <class A>
 Matrix gram(View<A> a) {
   const double work = static_cast<double>(a.rows * a.rows) * static_cast<double>(a.cols);
-  if (work <= direct_work) return multiply(a, a.transposed());
+  if (work <= kernel::direct_work) return multiply(a, a.transposed());
   const Index parts = part_count(work);
   std::vector<Matrix> sums(static_cast<std::size_t>(parts));
   for_each_part(parts, a.cols, [&](Index part, Index begin, Index end) {

@@ -43,16 +43,14 @@ struct Strips {
   std::function<View<double>(Index first, Index count, Buffers& buffers)> make;
 
   Index parts() const { return part_count(static_cast<double>(rows * cols) * static_cast<double>(cols)); }
-  /// A strip exists in about five forms at once. Where low strips keep those in a 1 MB cache and full ones do
-  /// not, that repays the shorter products.
-  Index height() const { return cols > 100 && cols <= 320 ? 96 : block_depth; }
 
   /// Calls `visit(part, first, strip, buffers)` on every strip.
   void for_each(const std::function<void(Index, Index, View<double>, Buffers&)>& visit) const {
     for_each_part(parts(), rows, [&](Index part, Index begin, Index end) {
       Buffers buffers;
-      for (Index first = begin; first < end; first += height()) {
-        visit(part, first, make(first, std::min(height(), end - first), buffers), buffers);
+      const Index height = kernel::strip_height(cols);
+      for (Index first = begin; first < end; first += height) {
+        visit(part, first, make(first, std::min(height, end - first), buffers), buffers);
       }
     });
   }
@@ -66,15 +64,16 @@ struct Strips {
   }
 
   /// This matrix times `right`, whole.
-  template <class T>
-  MatrixOf<T> product(const Matrix& right) const {
-    auto result = allocate<MatrixOf<T>>(rows, right.cols());
-    for_each([&](Index, Index first, View<double> strip, Buffers&) {
-      if constexpr (std::is_same_v<T, double>) {
-        multiply_serially(&result(first, 0), rows, strip, view(right), Store::assign, 1);
-      } else {
-        result.middleRows(first, strip.rows) = multiply(strip, view(right)).cast<T>();
-      }
+  Matrix product(const Matrix& right) const {
+    Matrix result = allocate(rows, right.cols());
+    const PanelScratch<double> packed(right.cols(), cols);
+    pack(view(right).transposed(), packed.panels());
+    for_each([&](Index, Index first, View<double> strip, Buffers& buffers) {
+      const PanelScratch<double> left(strip.rows, cols);
+      pack(strip, left.panels());
+      run_product<double, double>({left.panels(), packed.panels(), strip.rows, right.cols(), cols,
+                                   &result(first, 0), rows, Store::assign, Shape::full, 1,
+                                   buffers.next.data()});
     });
     return result;
   }

@@ -38,20 +38,18 @@ inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
 }
 
 /// The unit eigenvectors of A A' that go with those of A' A.
-template <class T>
-MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
+inline Matrix left_vectors(const Strips& a, const Axes& right) {
   const Index count = right.count();
-  if (count == 0) return MatrixOf<T>(a.rows, 0);
+  if (count == 0) return zeros(a.rows, 0);
   Matrix scaled = right.vectors;
   for (Index j = 0; j < count; ++j) divide_by(scaled.col(j), std::sqrt(right.values(j)));
 
   // Rounding tilts the vectors of small values towards the large ones. A Cholesky QR straightens them.
   if (right.values(count - 1) < resolved_share * right.values(0)) {
     const Strips vectors = a.times(scaled);
-    if (Matrix straighten = vectors.gram(); inverse_cholesky(straighten))
-      return vectors.product<T>(straighten);
+    if (Matrix straighten = vectors.gram(); inverse_cholesky(straighten)) return vectors.product(straighten);
   }
-  return a.product<T>(scaled);
+  return a.product(scaled);
 }
 
 /// The leading eigenpairs of M M', from the smaller of M's two Gram matrices.
@@ -61,7 +59,7 @@ inline Axes column_axes(const Matrix& m, Index wanted) {
   const Strips a{whole.rows, whole.cols,
                  [&](Index first, Index count, Strips::Buffers&) { return whole.middle_rows(first, count); }};
   Axes axes = right_axes(a, gram(whole.transposed()), wanted);
-  if (tall) axes.vectors = left_vectors<double>(a, axes);
+  if (tall) axes.vectors = left_vectors(a, axes);
   return axes;
 }
 

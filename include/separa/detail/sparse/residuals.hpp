@@ -31,6 +31,7 @@ class SparseResiduals final : public ResidualOperator {
     SparseCentering centering(sample, means.groups());
     const auto most = static_cast<std::size_t>(std::llround(sample.X.entries()) + centering.most_fill());
     values_.reserve(most);
+    prefer_huge_pages(values_.data(), static_cast<Index>(most));
     if (means.features() <= std::numeric_limits<std::uint16_t>::max()) {
       squares = copy_rows(std::move(centering), means, short_columns_);
     } else {

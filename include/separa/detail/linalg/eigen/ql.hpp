@@ -7,10 +7,14 @@
 #include "separa/detail/linalg/eigen/tridiagonal.hpp"
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/reflect.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
-inline constexpr Index largest_ql = 32;
+using kernel::largest_ql;
+
+/// QL takes two or three sweeps for an eigenvalue. LAPACK gives up at this many.
+inline constexpr int most_ql_sweeps = 30;
 
 /// Chases one bulge from `last` up to `first`, with Wilkinson's shift, and rotates the columns of z alike.
 inline void ql_sweep(double* d, double* e, Index first, Index last, double* z, Index stride) {
@@ -63,7 +67,7 @@ inline void solve_by_ql(const Tridiagonal& t) {
   for (Index first = 0; first < t.n; ++first) {
     for (int sweeps = 0;; ++sweeps) {
       // A shift can drown in larger entries below it. Then settle for an error that is small beside those.
-      const double floor = sweeps < 30 ? negligible_entry * negligible_entry : rounding;
+      const double floor = sweeps < most_ql_sweeps ? negligible_entry * negligible_entry : rounding;
       Index last = first;
       while (last + 1 < t.n && e[last] * e[last] > rounding * std::abs(d[last] * d[last + 1]) + floor) ++last;
       if (last == first) break;
