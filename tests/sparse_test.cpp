@@ -235,6 +235,27 @@ TEST_CASE("one sparse observation is scored as a row or a column", "[sparse]") {
   CHECK(lda.predict(Sparse(2, 12)) == lda.predict(MatrixXd::Zero(2, 12)));
 }
 
+TEST_CASE("validation of sparse rows is that of dense ones", "[sparse]") {
+  for (const bool wide : {false, true}) {
+    const Problem data = wide ? problem(24, 80, 2, 0.2, 41) : problem(150, 9, 3, 0.4, 42);
+    const Sparse rows = data.sparse();
+    const auto check = [](const auto& got, const auto& expected) {
+      CHECK(absolute_error(got.posteriors, expected.posteriors) <= agreement);
+      CHECK(got.predictions == expected.predictions);
+    };
+    check(separa::cross_validate_lda(rows, data.y, 3), separa::cross_validate_lda(data.X, data.y, 3));
+    check(separa::cross_validate_qda(rows, data.y, data.weights, 3),
+          separa::cross_validate_qda(data.X, data.y, data.weights, 3));
+    check(separa::leave_one_out_lda(rows, data.y), separa::leave_one_out_lda(data.X, data.y));
+    check(separa::leave_one_out_qda(rows, data.y), separa::leave_one_out_qda(data.X, data.y));
+    const auto fit = [](const auto& some, const auto& labels) { return separa::fit_lda(some, labels); };
+    check(separa::cross_validate(rows, data.y, 3, fit), separa::cross_validate_lda(data.X, data.y, 3));
+    const std::vector<separa::LdaOptions> candidates{{}, {{}, separa::Shrinkage::fixed(0.5)}};
+    CHECK(separa::choose_lda(rows, data.y, 3, candidates).errors ==
+          separa::choose_lda(data.X, data.y, 3, candidates).errors);
+  }
+}
+
 TEST_CASE("bad sparse input is named, and changes nothing", "[sparse]") {
   const Problem data = problem(300, 12, 2, 0.3, 51);
   const auto qda = separa::fit_qda(data.X, data.y);

@@ -49,14 +49,14 @@ Validation<Scalar, LabelOf<Labels>> validate_copies(Index rows, const Take& take
 }
 
 template <class Rule, class Derived, class Labels>
-CrossValidator<Rule, ValueOf<Derived>> make_validator(const LabeledData<Derived, Labels>& data,
-                                                      const Labels& y, const Folds& folds) {
-  return {data.sample(), size_of(data.classes()), FoldAccess::numbers(folds, y, data, data.sample().X.rows),
-          folds.count()};
+auto make_validator(const LabeledData<Derived, Labels>& data, const Labels& y, const Folds& folds) {
+  using Validator = typename ValidatorOf<Rule, ValueOf<Derived>, decltype(data.sample())>::type;
+  return Validator(data.sample(), size_of(data.classes()),
+                   FoldAccess::numbers(folds, y, data, data.sample().X.rows), folds.count());
 }
 
 template <class Rule, class Derived, class Labels, class Weights, class Options>
-auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+auto validate_folds(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                     const Folds& folds, const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
@@ -65,7 +65,7 @@ auto validate_folds(const Eigen::DenseBase<Derived>& X, const Labels& y, const W
 }
 
 template <class Rule, class Derived, class Labels, class Weights, class Options>
-Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+Choice<Options> choose(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                        const Folds& folds, const std::vector<Options>& candidates) {
   if (candidates.empty()) fail(ErrorCode::invalid_option, "there are no candidates to choose from");
   const LabeledData<Derived, Labels> data(X, y, weights);
@@ -95,14 +95,14 @@ Choice<Options> choose(const Eigen::DenseBase<Derived>& X, const Labels& y, cons
 ///     double rate = cv.error_rate();
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const Folds& folds = Folds::stratified(), const LdaOptions& options = {}) {
   return detail::validate_folds<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, options);
 }
 
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
     const LdaOptions& options = {}) {
   return cross_validate_lda(X, y, detail::Unweighted{}, folds, options);
 }
@@ -110,7 +110,7 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_ld
 /// Likewise for `fit_qda`.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const Folds& folds = Folds::stratified(), const QdaOptions& options = {}) {
   return detail::validate_folds<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds,
                                                                                   options);
@@ -118,32 +118,32 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qd
 
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
     const QdaOptions& options = {}) {
   return cross_validate_qda(X, y, detail::Unweighted{}, folds, options);
 }
 
 /// Cross-validates each candidate, on folds whose moments are computed once.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-Choice<LdaOptions> choose_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+Choice<LdaOptions> choose_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                               const Folds& folds, const std::vector<LdaOptions>& candidates) {
   return detail::choose<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
 }
 
 template <class Derived, class Labels>
-Choice<LdaOptions> choose_lda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
+Choice<LdaOptions> choose_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds,
                               const std::vector<LdaOptions>& candidates) {
   return choose_lda(X, y, detail::Unweighted{}, folds, candidates);
 }
 
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+Choice<QdaOptions> choose_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                               const Folds& folds, const std::vector<QdaOptions>& candidates) {
   return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
 }
 
 template <class Derived, class Labels>
-Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds,
+Choice<QdaOptions> choose_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds,
                               const std::vector<QdaOptions>& candidates) {
   return choose_qda(X, y, detail::Unweighted{}, folds, candidates);
 }
@@ -151,26 +151,23 @@ Choice<QdaOptions> choose_qda(const Eigen::DenseBase<Derived>& X, const Labels& 
 /// Cross-validates any classifier on weighted rows, by `fit(rows, labels, weights)`.
 template <class Derived, class Labels, class Weights, class Fit>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights, const Folds& folds,
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights, const Folds& folds,
     const Fit& fit) {
-  const auto rows = detail::rows_of(X);
+  const auto rows = detail::rows_of(X.derived());
   detail::require_data(rows.view());
-  detail::require_finite(rows.view());
-  const auto take = [&](const std::vector<Index>& indices) -> MatrixOf<detail::ValueOf<Derived>> {
-    return detail::as_matrix(rows.view())(indices, Eigen::seqN(0, X.cols()));
-  };
-  return detail::validate_copies<detail::ScalarOf<Derived>>(X.rows(), take, y, weights, folds, fit);
+  return detail::validate_copies<detail::ScalarOf<Derived>>(X.rows(), row_copier(rows), y, weights, folds,
+                                                            fit);
 }
 
-/// Cross-validates any classifier. `fit(rows, labels)` gets a matrix and a `std::vector`, copied for each
-/// fold, and returns something with ascending `classes()` and `predict_proba(rows)`.
+/// Cross-validates any classifier. `fit(rows, labels)` gets a matrix, sparse if X is, and a `std::vector`,
+/// copied for each fold, and returns something with ascending `classes()` and `predict_proba(rows)`.
 ///
 ///     separa::cross_validate(X, y, folds, [](const auto& rows, const auto& labels) {
 ///       return separa::fit_mda(rows, labels);
 ///     });
 template <class Derived, class Labels, class Fit>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Folds& folds, const Fit& fit) {
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds, const Fit& fit) {
   return cross_validate(X, y, detail::Unweighted{}, folds, fit);
 }
 

@@ -12,11 +12,12 @@ namespace separa {
 namespace detail {
 
 template <class Rule, class Derived, class Labels, class Weights, class Options>
-auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+auto leave_one_out(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                    const Options& options) {
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
-  LeaveOneOut<Rule, ValueOf<Derived>> validator(data.sample(), size_of(data.classes()), plan);
+  LeaveOneOut<Rule, ValueOf<Derived>, decltype(data.sample())> validator(data.sample(),
+                                                                         size_of(data.classes()), plan);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(std::move(validator).run(), data);
 }
 
@@ -29,14 +30,14 @@ auto leave_one_out(const Eigen::DenseBase<Derived>& X, const Labels& y, const We
 ///     std::cout << separa::confusion_matrix(y, loo.predictions);
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const LdaOptions& options = {}) {
   return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
 }
 
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
   return leave_one_out_lda(X, y, detail::Unweighted{}, options);
 }
 
@@ -44,14 +45,14 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda
 /// that row's model is pooled automatically.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const QdaOptions& options = {}) {
   return detail::leave_one_out<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
 }
 
 template <class Derived, class Labels>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
-    const Eigen::DenseBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
+    const Eigen::EigenBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
   return leave_one_out_qda(X, y, detail::Unweighted{}, options);
 }
 

@@ -11,6 +11,7 @@
 
 #include "separa/detail/sparse/components.hpp"
 #include "separa/detail/sparse/scoring.hpp"
+#include "separa/detail/sparse/validation.hpp"
 #include "separa/fisher.hpp"
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "separa/detail/input/input.hpp"
 #include "separa/detail/memory.hpp"
@@ -47,12 +48,29 @@ class Gathered {
   Vector weights_;
 };
 
+/// Sparse samples have an overload of their own.
+template <class T>
+Gathered<T> gatherer(const Sample<T>& sample, Index capacity) {
+  return {capacity, sample.X.cols};
+}
+
 /// A view as an Eigen expression, to hand to a model.
 template <class T>
 auto as_matrix(View<T> X) {
   using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
   return Eigen::Map<const MatrixOf<T>, 0, Strides>(X.data, X.rows, X.cols,
                                                    Strides(X.col_stride, X.row_stride));
+}
+
+/// A function that copies listed rows to a matrix, for the caller's own fit. It refuses cells that are not
+/// finite at once, while their rows still have the caller's numbers.
+template <class Derived>
+auto row_copier(const Coefficients<Derived>& rows) {
+  require_finite(rows.view());
+  return [X = rows.view()](
+             const std::vector<Index>& chosen) -> MatrixOf<typename Coefficients<Derived>::Scalar> {
+    return as_matrix(X)(chosen, Eigen::seqN(0, X.cols));
+  };
 }
 
 }  // namespace separa::detail

@@ -146,4 +146,10 @@ class Residuals {
   std::function<Index(Index)> group_of_;
 };
 
+/// Sparse samples have an overload of their own.
+template <class T>
+Residuals residuals_of(const Sample<T>& sample, const GroupMeans& means) {
+  return {sample, means};
+}
+
 }  // namespace separa::detail

@@ -111,7 +111,8 @@ class SparseAffineMap {
 
 /// Calls `visit(block, scratch)` on dense blocks that cover X, as `for_each_block` does for dense rows.
 template <class T, class Visit>
-void for_each_block(const SparseView& X, Index columns, Index work_per_row, const Visit& visit) {
+void for_each_block(const SparseView& X, Index columns, Index work_per_row, const Visit& visit,
+                    Index offset = 0) {
   const double work = static_cast<double>(X.rows) * static_cast<double>(work_per_row);
   const Index height = std::clamp<Index>(kernel::most_expanded_cells / X.cols, sparse_width, block_depth);
   for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
@@ -120,7 +121,7 @@ void for_each_block(const SparseView& X, Index columns, Index work_per_row, cons
       for (Index i = 0; i < sparse.rows(); i += height) {
         const View<double> dense =
             sparse.expand({i, std::min(height, sparse.rows() - i)}, buffer).transposed();
-        for_each_block<T>(dense, columns, 0, visit, begin + first + i);
+        for_each_block<T>(dense, columns, 0, visit, offset + begin + first + i);
       }
     });
   });

@@ -147,4 +147,10 @@ class CrossValidator {
   std::vector<Statistic> moments_;  // Of each fold, or none if the models are fitted to copies of the rows.
 };
 
+/// The validator for a kind of sample, whose values are of type T.
+template <class Rule, class T, class Rows>
+struct ValidatorOf {
+  using type = CrossValidator<Rule, T>;
+};
+
 }  // namespace separa::detail

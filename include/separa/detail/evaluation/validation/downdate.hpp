@@ -42,8 +42,8 @@ class LinearDowndate {
   Index spare_columns() const { return 1; }
 
   /// Writes one column of scores a class, and marks the rows that need a refit.
-  template <class Block, class T>
-  void score(Block& block, const Sample<T>& rows, double* scores, char* refit) const {
+  template <class Block, class Rows>
+  void score(Block& block, const Rows& rows, double* scores, char* refit) const {
     const Index classes = log_priors_.size();
     const Index stride = block.capacity();
     double* norms = scores + classes * stride;  // The squared distance from mean k is this plus column k.
@@ -89,8 +89,8 @@ class LinearDowndate {
 };
 
 /// Fills in the posteriors of the rows that the closed form covers, and marks the others.
-template <class Downdate, class T>
-void downdate_rows(const Downdate& downdate, const Sample<T>& sample, MatrixOf<RealOf<T>>& posteriors,
+template <class Downdate, class Rows, class Real>
+void downdate_rows(const Downdate& downdate, const Rows& sample, MatrixOf<Real>& posteriors,
                    std::vector<char>& refit) {
   if (!downdate.is_accurate()) return;
   std::fill(refit.begin(), refit.end(), char{0});

@@ -12,12 +12,13 @@
 
 namespace separa::detail {
 
-template <class Rule, class T>
+/// `Rows` is a dense or sparse sample of values of type T.
+template <class Rule, class T, class Rows>
 class LeaveOneOut {
   using Real = RealOf<T>;
 
  public:
-  LeaveOneOut(const Sample<T>& sample, Index classes, Plan<Rule> plan)
+  LeaveOneOut(const Rows& sample, Index classes, Plan<Rule> plan)
       : sample_(sample),
         classes_(classes),
         plan_(std::move(plan)),
@@ -64,7 +65,7 @@ class LeaveOneOut {
   /// Judges the rows that have a closed form, and marks the others.
   std::vector<char> downdate() {
     const Statistic statistic = statistic_of(sample_, Plan<Rule>::Settings::scatter, classes_);
-    const Residuals rows(sample_, statistic);
+    const Residuals rows = residuals_of(sample_, statistic);
     const ScatterSource source(statistic, reader_of(rows));
     const auto full = estimate(source, plan_.settings);
     hold_choices(*full);
@@ -84,15 +85,18 @@ class LeaveOneOut {
   /// Marks each row without which a feature would be constant in its class, and so be given a variance.
   void mark_sole_variation(const Statistic& statistic, std::vector<char>& marks) const {
     const Matrix means = statistic.means();
-    for (Index i = 0; i < sample_.X.rows; ++i) {
-      const Index k = sample_.code(i);
-      const double share = (1 - least_remainder) * (1 - 1 / statistic.counts(k));
-      for (Index j = 0; j < sample_.X.cols; ++j) {
-        const double scatter = at(statistic.scatters, k)(j, j);
-        if (scatter > 0 && square(static_cast<double>(sample_.X(i, j)) - means(j, k)) > share * scatter)
-          at(marks, i) = 1;
+    for_each_block<double>(sample_.X, 0, sample_.X.cols, [&](const auto& block, double*) {
+      const auto X = block.rows();
+      for (Index i = 0; i < X.rows; ++i) {
+        const Index k = sample_.code(block.first() + i);
+        const double share = (1 - least_remainder) * (1 - 1 / statistic.counts(k));
+        for (Index j = 0; j < X.cols; ++j) {
+          const double scatter = at(statistic.scatters, k)(j, j);
+          if (scatter > 0 && square(static_cast<double>(X(i, j)) - means(j, k)) > share * scatter)
+            at(marks, block.first() + i) = 1;
+        }
       }
-    }
+    });
   }
 
   /// Each marked row gets the moments of all others, for O(p^2 log n) a row.
@@ -105,10 +109,10 @@ class LeaveOneOut {
     }
 
     const Index length = std::min<Index>(size_of(rows), 1024);
-    Gathered<T> gather(length, sample_.X.cols);
+    auto gather = gatherer(sample_, length);
     const auto add = [&](Statistic& statistic, Index first, Index end) {
       for (; first < end; first += length) {
-        accumulate<double>(statistic, gather(sample_, &at(rows, first), std::min(length, end - first)));
+        add_rows(statistic, gather(sample_, &at(rows, first), std::min(length, end - first)));
       }
     };
     Statistic unmarked(Plan<Rule>::Settings::scatter, sample_.X.cols, classes_);
@@ -120,12 +124,11 @@ class LeaveOneOut {
   void refit(Index row, const Statistic* others) {
     const HeldOut held{[row](Index i) { return i == row; }, "row", row};
     const Refit<Rule, T> model(sample_, classes_, plan_, held, others);
-    RowBlock<Real, T> block(sample_.X, classes_ + 1, 1);
-    block.move_to(row, row + 1);
-    model.judge(block, Scratch<Real>(block.capacity() * (classes_ + 1)).data(), posteriors_, row);
+    const auto judge = [&](auto& block, Real* scratch) { model.judge(block, scratch, posteriors_, row); };
+    for_each_block<Real>(sample_.X.middle_rows(row, 1), classes_ + 1, 0, judge, row);
   }
 
-  Sample<T> sample_;
+  Rows sample_;
   Index classes_;
   Plan<Rule> plan_;
   MatrixOf<Real> posteriors_;

@@ -34,8 +34,8 @@ struct Plan {
 };
 
 /// Checks the options against all the data, since a refit sees only a part. The result refers to `classes`.
-template <class Rule, class Options, class Label, class T>
-Plan<Rule> checked_plan(const Options& options, const std::vector<Label>& classes, View<T> X) {
+template <class Rule, class Options, class Label, class Rows>
+Plan<Rule> checked_plan(const Options& options, const std::vector<Label>& classes, const Rows& X) {
   Plan<Rule> plan{settings_of(options), options.priors};
   if constexpr (!Plan<Rule>::quadratic) plan.components = options.components;
   plan.settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };

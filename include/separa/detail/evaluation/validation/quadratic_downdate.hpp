@@ -97,8 +97,8 @@ class QuadraticDowndate {
   Index spare_columns() const { return own_rule_ ? classes() : 1; }
 
   /// Writes one column of scores a class, and marks the rows that need a refit.
-  template <class Block, class T>
-  void score(Block& block, const Sample<T>& rows, double* scores, char* refit) const {
+  template <class Block, class Rows>
+  void score(Block& block, const Rows& rows, double* scores, char* refit) const {
     const std::uint32_t* codes = rows.codes;
     const Index stride = block.capacity();
     const Index count = block.count();

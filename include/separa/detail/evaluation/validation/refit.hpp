@@ -64,7 +64,8 @@ class Refit {
 
  public:
   /// `others` is the statistic of the remaining rows. Without it, they are copied.
-  Refit(const Sample<T>& sample, Index classes, const Plan<Rule>& plan, const HeldOut& held,
+  template <class Rows>
+  Refit(const Rows& sample, Index classes, const Plan<Rule>& plan, const HeldOut& held,
         const Statistic* others) {
     std::vector<Index> rows;
     Vector counts = others != nullptr ? others->counts : Vector::Zero(classes);
@@ -159,7 +160,8 @@ class Refit {
   }
 
   /// The rows stay at hand, so Ledoit-Wolf and the second look work as they do in any fit to rows.
-  std::shared_ptr<const Estimate> from_moments(const Sample<T>& sample, const Statistic& others,
+  template <class Rows>
+  std::shared_ptr<const Estimate> from_moments(const Rows& sample, const Statistic& others,
                                                const HeldOut& held, const std::vector<Index>& groups,
                                                const Settings& settings,
                                                const std::optional<FitReport>& confirmed) const {
@@ -170,16 +172,17 @@ class Refit {
       auto quick = estimate(ScatterSource(statistic), settings);
       if (needs_no_rows(*quick, *confirmed)) return quick;
     }
-    Residuals rows(sample, statistic);
+    Residuals rows = residuals_of(sample, statistic);
     rows.select([&](Index i) { return held.contains(i) ? -1 : at(groups, sample.code(i)); });
     return estimate(ScatterSource(statistic, reader_of(rows)), settings);
   }
 
-  std::shared_ptr<const Estimate> from_rows(const Sample<T>& sample, const std::vector<Index>& rows,
+  template <class Rows>
+  std::shared_ptr<const Estimate> from_rows(const Rows& sample, const std::vector<Index>& rows,
                                             const std::vector<Index>& groups,
                                             const Settings& settings) const {
-    Gathered<T> gather(size_of(rows), sample.X.cols);
-    const Sample<T> training = gather(sample, rows.data(), size_of(rows));
+    auto gather = gatherer(sample, size_of(rows));
+    const Rows training = gather(sample, rows.data(), size_of(rows));
     for (Index i = 0; i < size_of(rows); ++i) {
       gather.codes()[i] = static_cast<std::uint32_t>(at(groups, training.code(i)));
     }

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "separa/detail/linalg/graded_eigen.hpp"
-#include "separa/detail/linalg/krylov.hpp"
 #include "separa/detail/linalg/signs.hpp"
 #include "separa/detail/moments/add_rows.hpp"
 
@@ -47,23 +46,6 @@ Statistic moments_along(View<T> X, const Vector& mean, double magnification, con
   return statistic;
 }
 
-/// Adds axes of variance 0 until they span the space. Each starts as the coordinate axis that is least
-/// covered.
-inline Spectrum completed(const Spectrum& known) {
-  const Index p = known.vectors.rows();
-  Spectrum all{filled(p, 0), side_by_side(known.vectors, zeros(p, p - known.values.size()))};
-  std::copy_n(known.values.data(), known.values.size(), all.values.data());
-  Vector covered = filled(p, 0);
-  for (Index j = 0; j < p; ++j) {
-    if (j >= known.values.size()) {
-      all.vectors(std::min_element(covered.data(), covered.data() + p) - covered.data(), j) = 1;
-    }
-    orthonormalize_column(all.vectors, j);
-    for (Index i = 0; i < p; ++i) covered[i] += square(all.vectors(i, j));
-  }
-  return all;
-}
-
 template <class T>
 PointAxes point_axes(View<T> X) {
   require_data(X);
@@ -78,7 +60,8 @@ PointAxes point_axes(View<T> X) {
     return moments_along(X, mean, magnification, axes).mixed_scatter(filled(1, 1));
   };
   if (magnification != 1) scatter = scatter_along(identity(p));
-  Spectrum axes = completed(graded_eigen(scatter, p, {filled(p, 0), statistic.noise()}, scatter_along));
+  Axes axes = graded_eigen(scatter, p, {filled(p, 0), statistic.noise()}, scatter_along);
+  axes.complete(0);
   for (Index j = 0; j < p; ++j) {
     axes.values[j] /= static_cast<double>(std::max<Index>(X.rows - 1, 1));
     axes.values[j] = axes.values[j] / magnification / magnification;
