@@ -7,6 +7,7 @@
 #include <string>
 
 #include "separa/detail/io/json/formats.hpp"
+#include "separa/detail/io/json/pipelines.hpp"
 #include "separa/detail/io/json/version_1.hpp"
 #include "separa/save_options.hpp"
 

@@ -187,4 +187,10 @@ SEPARA_NOINLINE inline Vector weighted_sum(const Matrix& columns, const Vector& 
   return sum;
 }
 
+/// Each row's squared length.
+inline Vector row_squares(Matrix rows) {
+  scale_each(rows, rows);
+  return weighted_sum(rows, filled(rows.cols(), 1));
+}
+
 }  // namespace separa::detail

@@ -38,7 +38,7 @@ SEPARA_INLINE void exponential(Vec<T, W>& x) {
   x = x > lowest ? series * power : V{};
 }
 
-/// Replaces each x by exp(min(x, 0)). The size is a whole number of cache lines.
+/// Replaces each x by exp(min(x, 0)).
 template <class T>
 struct Exponentials {
   T* data;
@@ -47,13 +47,20 @@ struct Exponentials {
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int width = lanes<T, Bytes>;
-    for (T *at = data, *const end = data + size; at < end; at += width) {
-      Vec<T, width> x;
-      load(x, at);
-      x = x < T(0) ? x : Vec<T, width>{};
-      exponential<T, width>(x);
-      store(at, x);
-    }
+    T* at = data;
+    T* const end = data + size;
+    for (; end - at >= width; at += width) replace<width>(at);
+    for (; at < end; ++at) replace<1>(at);
+  }
+
+ private:
+  template <int W>
+  static SEPARA_INLINE void replace(T* at) {
+    Vec<T, W> x;
+    load(x, at);
+    x = x < T(0) ? x : Vec<T, W>{};
+    exponential<T, W>(x);
+    store(at, x);
   }
 };
 

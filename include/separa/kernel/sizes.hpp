@@ -132,6 +132,19 @@ inline constexpr double sparse_run_cost = 24;
 /// What one entry costs in a product with eight vectors and back, in the product kernel's multiplications.
 inline constexpr double sparse_product_cost = 64;
 
+// ---- Selection, the kernel map and pipelines ----
+
+/// The scatter matrix yields about this many columns in the time that a pass over the rows takes for one.
+inline constexpr Index scatter_columns_a_pass = 64;
+
+/// A kernel map takes this many rows at a time. Their values at 1,000 landmarks then stay near the
+/// second-level cache, and still repay reading the whitener.
+inline constexpr Index kernel_block_rows = 96;
+
+/// A pipeline holds this many mapped rows at a time: 16 MB at 1,000 landmarks. Fewer would not repay the
+/// update of the moments that follows each block.
+inline constexpr Index pipeline_block_rows = 2048;
+
 // ---- Validation ----
 
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each

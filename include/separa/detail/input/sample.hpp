@@ -74,17 +74,18 @@ inline void require_width(Index rows, Index columns, Index features) {
   require_width(columns, features);
 }
 
+[[noreturn]] inline void fail_on_cell(Index row, Index column, double value) {
+  fail(ErrorCode::not_finite, "row ", row, ", column ", column, " is ", value,
+       ", not a finite number; remove the row, fill in the value, or pass with_missing(X) if NaN marks a "
+       "missing one");
+}
+
 /// Names the first cell that is NaN or infinite, if there is one. `X` begins at `first_row` of the input.
 template <class T>
 void require_finite(View<T> X, Index first_row = 0) {
   for (Index i = 0; std::is_floating_point_v<T> && i < X.rows; ++i) {
     for (Index j = 0; j < X.cols; ++j) {
-      if (!is_finite(*X.address(i, j))) {
-        fail(ErrorCode::not_finite, "row ", first_row + i, ", column ", j, " is ", X(i, j),
-             ", not a finite number; remove the row, fill in the value, or pass with_missing(X) if NaN marks "
-             "a "
-             "missing one");
-      }
+      if (!is_finite(*X.address(i, j))) fail_on_cell(first_row + i, j, static_cast<double>(X(i, j)));
     }
   }
 }

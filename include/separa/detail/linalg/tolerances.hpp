@@ -270,4 +270,26 @@ inline constexpr double log_series_radius = 1e-3;
 /// The ratio's error is eps over that share, so it keeps six digits.
 inline constexpr double least_ranked_eigenvalue = 1e-10;
 
+// ---- Outliers, selection and the kernel map ----
+
+/// A covariance of p features stays positive definite through Cholesky's rounding, which is at most p^2 eps
+/// of its diagonal, if this share is added to that diagonal and p is in the hundreds.
+inline constexpr double definite_ridge = 1e-9;
+
+/// A feature may enter a selection only if those in it leave this share of its scatter unexplained. It is the
+/// default of SAS STEPDISC, and sqrt(eps): a sweep then keeps half of its digits.
+inline constexpr double least_entry_tolerance = 1e-8;
+
+/// A feature's residual scatter within classes counts as at least this share of its total scatter, which is
+/// thousands of times the rounding of a sweep. So a feature that separates the classes has a finite F.
+inline constexpr double least_within_share = 1e-12;
+
+/// Added to the unit diagonal of the landmarks' kernel matrix. The map then amplifies the rounding of a
+/// kernel value by at most its inverse root, 1e4.
+inline constexpr double landmark_ridge = 1e-8;
+
+/// A landmark is dropped if the earlier ones leave less than this of its unit variance. At 100 times the
+/// ridge, what it adds is still the kernel's and not the ridge's.
+inline constexpr double least_landmark_residual = 1e-6;
+
 }  // namespace separa::detail

@@ -39,7 +39,11 @@ template <class Model>
 void write_model(Writer fields, const Model& model) {
   fields.value("type", std::string(Format<Model>::type));
   fields.value("scalar", std::string(Format<Model>::scalar));
-  fields.value("features", model.features());
+  if constexpr (std::is_integral_v<decltype(model.features())>) {
+    fields.value("features", model.features());
+  } else {
+    fields.value("features", model.input_features());  // A selection's features are a list.
+  }
   Format<Model>::write(fields, model);
 }
 

@@ -1,0 +1,160 @@
+// Each row's outlyingness: its squared robust distance from its class, over the cutoff for that distance.
+//
+// A class with enough rows gets the MCD, which is then reweighted. Any other is reduced to a few robust
+// components first, and a row's distance from their span counts too, as in ROBPCA (Hubert, Rousseeuw and
+// Vanden Branden, 2005).
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/linalg/thin_svd.hpp"
+#include "separa/detail/models/robust/cutoffs.hpp"
+#include "separa/detail/models/robust/mcd.hpp"
+#include "separa/detail/random.hpp"
+
+namespace separa::detail {
+
+struct OutlierRule {
+  /// With which a Gaussian row is flagged.
+  double chance = 1e-4;
+  /// One reweighting and a chi-square cutoff. Otherwise the cutoff allows for few rows and for heavy tails.
+  bool textbook = false;
+
+  /// In units of a feature's variance. By default a direction with under 1% of the features' standard
+  /// deviation is taken to have that much: a relation that most rows meet exactly need not hold in the rest.
+  double least_ridge() const { return textbook ? 1e-8 : 1e-4; }
+};
+
+/// The rows from which medians, components and the raw MCD are found. The reweighting uses all.
+template <class = OnDemand>
+std::vector<Index> pilot_rows(const std::vector<Index>& rows) {
+  constexpr Index most = 2000;
+  Random random(0);
+  return sample_of(rows, most, random);
+}
+
+template <class = OnDemand>
+Matrix pilot_of(const Matrix& all) {
+  const std::vector<Index> rows = pilot_rows(first_indices(all.rows()));
+  Matrix pilot(size_of(rows), all.cols());
+  for (Index j = 0; j < all.cols(); ++j) {
+    for (Index i = 0; i < pilot.rows(); ++i) pilot(i, j) = all(at(rows, i), j);
+  }
+  return pilot;
+}
+
+/// As R's `covMcd` does it. Its factors for small samples are near 1 + 2 (p + 1) / n and then 1 + p / n.
+template <class = OnDemand>
+Vector reweight_once(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots, double chance) {
+  constexpr double trimmed = 0.025;
+  Vector squares = fitter.squared_distances(raw);
+  const double raw_factor =
+      consistency_factor(raw.count / pilots, raw.dimension) * (1 + 2 * (raw.dimension + 1) / pilots);
+  const Ellipsoid kept =
+      fitter.fit(at_most(squares, raw_factor * chi_square_quantile(trimmed, raw.dimension)));
+  const double factor = consistency_factor(1 - trimmed, kept.dimension) *
+                        (1 + kept.dimension / static_cast<double>(fitter.rows()));
+  squares = fitter.squared_distances(kept);
+  divide_by(squares, factor * chi_square_quantile(chance, kept.dimension));
+  return squares;
+}
+
+/// Refits to the rows within the cutoff until they stay the same. The ellipsoid so grows over a skewed or
+/// heavy tail, and stops at a gap. Each member is judged by the other members alone.
+template <class = OnDemand>
+Vector reweight_until_stable(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots,
+                             double chance) {
+  constexpr int most_steps = 12;
+  constexpr double first_chance =
+      0.01;  // A sound row that is left out at first comes back; an outlier stays in.
+  Vector ratios = fitter.squared_distances(raw);
+  divide_by(ratios, consistency_factor(raw.count / pilots, raw.dimension) *
+                        hotelling_cutoff(first_chance, raw.count, raw.dimension));
+  Vector members = filled(fitter.rows(), 0);
+  for (int step = 0; step < most_steps; ++step) {
+    Vector within = at_most(ratios, 1);
+    if (squared_distance(within, members) == 0) break;
+    members = std::move(within);
+    const Ellipsoid kept = fitter.fit(members);
+    const double n = kept.count;
+    ratios = fitter.squared_distances(kept);
+    Matrix own(static_cast<Index>(n), 1);
+    for (Index i = 0, next = 0; i < ratios.size(); ++i) {
+      if (members(i) == 0) continue;
+      // Sherman and Morrison's formula takes the row out of the mean and the covariance.
+      const double rest = std::max(1 - n * ratios(i) / square(n - 1), epsilon<double>);
+      own(next++) = ratios(i) *= n * n * (n - 2) / ((n - 1) * square(n - 1) * rest);
+    }
+    divide_by(ratios, std::max(hotelling_cutoff(chance, n - 1, kept.dimension),
+                               empirical_cutoff(chance, vector_of(pilot_of(own)), kept.dimension)));
+  }
+  return ratios;
+}
+
+/// The MCD wants this many rows for each feature, and grows slow past this many features.
+inline constexpr Index mcd_rows_a_feature = 5;
+inline constexpr Index most_mcd_features = 100;
+
+template <class = OnDemand>
+Vector mcd_outlyingness(const Standardized& data, const OutlierRule& rule) {
+  if (data.rows.cols() == 0) return filled(data.rows.rows(), 0);
+  const Standardized pilot{pilot_of(data.rows), data.ridges};
+  const Ellipsoid raw = minimum_covariance_determinant(pilot);
+  const auto reweight = rule.textbook ? reweight_once<> : reweight_until_stable<>;
+  return reweight(EllipsoidFitter<>(data), raw, static_cast<double>(pilot.rows.rows()), rule.chance);
+}
+
+/// The components are those of all rows, with the far ones shortened, so that sound rows are treated alike.
+/// Components of a subset would make the other rows look far from them.
+template <class = OnDemand>
+Vector reduced_outlyingness(Standardized data, Index components, const OutlierRule& rule) {
+  const Index n = data.rows.rows();
+  const auto p = static_cast<double>(data.rows.cols());
+  Vector ratios = filled(n, 0);
+  if (components > 0) {
+    const Matrix bounded = shortened(pilot_of(data.rows), 3);
+    const Matrix axes = column_axes(matrix_of(view(bounded).transposed()), components).vectors;
+    ratios = mcd_outlyingness(standardized_scores(data, axes), rule);
+    multiply_into(data.rows.data(), n, view(multiply(data.rows, axes)), view(axes).transposed(), Store::add,
+                  -1);
+  }
+  Vector residuals = row_squares(std::move(data.rows));
+  add_scaled(residuals, data.ridges.sum(), filled(n, 1));
+  // A few rows may lie close together by chance. The scales, which all classes share then, say how close.
+  const double cutoff =
+      empirical_cutoff(rule.chance, residuals, p - static_cast<double>(components), components == 0 ? p : 0);
+  for (Index i = 0; i < n; ++i) ratios(i) = std::max(ratios(i), residuals(i) / cutoff);
+  return ratios;
+}
+
+template <class = OnDemand>
+Vector class_outlyingness(Standardized data, const OutlierRule& rule) {
+  constexpr Index most_components = 10;
+  const Index n = data.rows.rows();
+  const Index p = data.rows.cols();
+  if (n < 3 || p == 0) return filled(n, 0);  // Of two rows, neither is the odd one.
+  add_scaled(data.ridges, rule.least_ridge(), filled(p, 1));
+  const Index supported = n < 2 * mcd_rows_a_feature ? 0 : n / mcd_rows_a_feature;
+  if (p <= std::min(supported, most_mcd_features)) return mcd_outlyingness(data, rule);
+  return reduced_outlyingness(std::move(data), std::min(supported, most_components), rule);
+}
+
+/// Above 1 for an outlier. The rows must be finite, and every class must have some.
+template <class T>
+Vector outlyingness(const Sample<T>& sample, Index classes, const OutlierRule& rule) {
+  std::vector<std::vector<Index>> rows(static_cast<std::size_t>(classes));
+  for (Index i = 0; i < sample.X.rows; ++i) at(rows, sample.code(i)).push_back(i);
+  std::vector<std::vector<Index>> pilots;
+  for (const std::vector<Index>& own : rows) pilots.push_back(pilot_rows(own));
+  const RobustScales scales(sample.X, pilots);
+  Vector result(sample.X.rows);
+  for_each_job(classes, 100 * static_cast<double>(sample.X.rows * sample.X.cols), [&](Index k) {
+    const Vector own = class_outlyingness(scales.standardize(sample.X, at(rows, k), k), rule);
+    for (Index i = 0; i < own.size(); ++i) result(at(at(rows, k), i)) = own(i);
+  });
+  return result;
+}
+
+}  // namespace separa::detail

@@ -1,0 +1,79 @@
+// What tests of single features need of labeled data: the scatter between classes, and that within them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "separa/detail/linalg/thin_product.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/moments/wide_statistic.hpp"
+
+namespace separa::detail {
+
+/// The total scatter is S = W + F F'. W is formed only a column at a time, from the source that it refers to.
+struct ClassScatter {
+  Vector within;  ///< The diagonal of W.
+  std::function<Vector(Index)> within_column;
+  Matrix between_factor;  ///< F, p x K: column k is sqrt(n_k) (m_k - m).
+  Vector between;         ///< The diagonal of F F'.
+  Vector rounding;        ///< The scatter that rounding the input could give each feature.
+  double freedom;         ///< n - K
+
+  template <class Means>
+  ClassScatter(const Means& means, Vector diagonal, std::function<Vector(Index)> column)
+      : within(std::move(diagonal)), within_column(std::move(column)) {
+    freedom = degrees_of_freedom(means.count(), means.groups(), Divisor::unbiased);
+    if (means.groups() < 2) {
+      fail(ErrorCode::class_count, "every row is in one class; comparing features needs at least 2 classes");
+    }
+    rounding = means.center();
+    between_factor = means.deviations(rounding);
+    for (Index k = 0; k < classes(); ++k) scale_by(between_factor.col(k), std::sqrt(means.counts(k)));
+    between = row_squares(between_factor);
+    scale_by(rounding, 2 * means.input_epsilon * std::sqrt(means.count()));
+    scale_each(rounding, rounding);
+  }
+
+  Index features() const { return within.size(); }
+  Index classes() const { return between_factor.cols(); }
+  double total(Index j) const { return within(j) + between(j); }
+  /// What feature j's scatter within classes counts as, at least.
+  double within_floor(Index j) const { return least_within_share * total(j); }
+};
+
+template <class = OnDemand>
+ClassScatter class_scatter_of(const Statistic& statistic) {
+  const auto column = [&statistic](Index j) {
+    Vector sum = filled(statistic.features(), 0);
+    for (const Matrix& lower : statistic.scatters) {
+      for (Index i = 0; i < sum.size(); ++i) sum(i) += lower(std::max(i, j), std::min(i, j));
+    }
+    return sum;
+  };
+  Vector diagonal = filled(statistic.features(), 0);
+  for (const Matrix& lower : statistic.scatters) add_scaled(diagonal, 1, diagonal_of(lower));
+  return {statistic, std::move(diagonal), column};
+}
+
+/// Each column of W then costs a pass over the rows: it is X' r, for the feature's weighted residuals r.
+template <class T>
+ClassScatter class_scatter_of(const Sample<T>& sample, Index classes) {
+  require_data(sample.X);
+  degrees_of_freedom(static_cast<double>(classes), 0, Divisor::unbiased);  // Some row must have weight.
+  const auto statistic = wide_statistic(sample, classes);
+  const Vector center = statistic.center();
+  const auto column = [sample, center, deviations = statistic.deviations(center)](Index j) {
+    Matrix residuals(sample.X.rows, 1);
+    for (Index i = 0; i < sample.X.rows; ++i) {
+      const double centered = static_cast<double>(sample.X(i, j)) - center(j);
+      residuals(i) = sample.weight(i) * (centered - deviations(j, sample.code(i)));
+    }
+    return vector_of(multiply_thin<Shift::rows, 8>(filled(sample.X.cols, 1), sample.X.transposed(), center,
+                                                   filled(sample.X.rows, 1), residuals));
+  };
+  return {statistic, weighted_sum(statistic.squares, filled(classes, 1)), column};
+}
+
+}  // namespace separa::detail

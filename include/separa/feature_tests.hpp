@@ -1,0 +1,61 @@
+// F tests of each feature: alone, and given all the others.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "separa/detail/models/selection/class_scatter.hpp"
+#include "separa/explain.hpp"
+#include "separa/manova.hpp"
+
+namespace separa {
+namespace detail {
+
+template <class = OnDemand>
+std::vector<FTest> univariate_tests(const ClassScatter& scatter) {
+  std::vector<FTest> tests;
+  for (Index j = 0; j < scatter.features(); ++j) {
+    const bool varies = scatter.total(j) > scatter.rounding(j);
+    const double ratio =
+        varies ? scatter.between(j) / std::max(scatter.within(j), scatter.within_floor(j)) : 0;
+    tests.push_back(
+        f_test(1 / (1 + ratio), ratio, static_cast<double>(scatter.classes() - 1), scatter.freedom));
+  }
+  return tests;
+}
+
+}  // namespace detail
+
+/// Each feature's one-way analysis of variance. The `statistic` is its own Wilks' lambda. A constant has an F
+/// of 0.
+template <class Derived, class Labels, class Weights = detail::Unweighted>
+std::vector<FTest> univariate_f(const Eigen::DenseBase<Derived>& X, const Labels& y,
+                                const Weights& weights = {}) {
+  const detail::LabeledData<Derived, Labels> data(X, y, weights);
+  return detail::univariate_tests(detail::class_scatter_of(data.sample(), detail::size_of(data.classes())));
+}
+
+/// From `PooledMoments` or `ClassMoments`.
+template <class Label, detail::Scatter Kind>
+std::vector<FTest> univariate_f(const LabeledMoments<Label, Kind>& moments) {
+  return detail::univariate_tests(detail::class_scatter_of(moments.statistic()));
+}
+
+/// `f_to_remove` of an `Lda` or a `Fisher`, with degrees of freedom and p-values. The `statistic` is the
+/// partial Wilks' lambda.
+template <class Model>
+std::vector<FTest> f_to_remove_tests(const Model& model) {
+  const auto f = f_to_remove(model);
+  const FitReport& report = model.report();
+  const Index used = report.rank + detail::size_of(report.separating_features) + report.separating_directions;
+  const auto df1 = static_cast<double>(model.counts().size() - 1);
+  const double df2 = std::max(model.counts().sum() - df1 - static_cast<double>(used), 1.0);
+  std::vector<FTest> tests;
+  for (Index j = 0; j < f.size(); ++j) {
+    const double ratio = static_cast<double>(f(j)) * df1 / df2;
+    tests.push_back(detail::f_test(1 / (1 + ratio), ratio, df1, df2));
+  }
+  return tests;
+}
+
+}  // namespace separa

@@ -1,0 +1,89 @@
+// Rows that lie far from their class, by distances that such rows cannot distort.
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/input/labels.hpp"
+#include "separa/detail/models/robust/outlyingness.hpp"
+
+namespace separa {
+
+struct OutlierOptions {
+  /// The share of Gaussian rows that the cutoff keeps: 0.975 is the textbook's, and throws away many good
+  /// rows of real data. By default only gross outliers are flagged.
+  std::optional<double> level{};
+};
+
+/// The rows whose robust distance is over the cutoff.
+///
+///     auto outliers = separa::find_outliers(X, y);
+///     auto robust = separa::fit_lda(X, y, outliers.weights());
+class Outliers {
+ public:
+  Outliers(VectorOf<double> distances, double cutoff)
+      : distances_(std::move(distances)), weights_(detail::at_most(distances_, cutoff)), cutoff_(cutoff) {
+    for (Index i = 0; i < weights_.size(); ++i) {
+      if (weights_(i) == 0) rows_.push_back(i);
+    }
+  }
+
+  /// Ascending.
+  const std::vector<Index>& rows() const { return rows_; }
+  /// 0 for an outlier and 1 for any other row.
+  const VectorOf<double>& weights() const { return weights_; }
+  /// Each row's Mahalanobis distance, not squared, from the sound rows of its class. Those of a class that
+  /// needs a cutoff of its own are scaled to the common one.
+  const VectorOf<double>& distances() const { return distances_; }
+  /// The root of a chi-square quantile, with one degree of freedom a column.
+  double cutoff() const { return cutoff_; }
+
+ private:
+  std::vector<Index> rows_;
+  VectorOf<double> distances_;
+  VectorOf<double> weights_;
+  double cutoff_;
+};
+
+namespace detail {
+
+template <class T>
+Outliers outliers_of(const Sample<T>& sample, Index classes, const OutlierOptions& options) {
+  OutlierRule rule;
+  if (options.level) {
+    if (!is_finite(*options.level) || *options.level < 0.5 || *options.level >= 1) {
+      fail(ErrorCode::invalid_option,
+           "the level is the share of sound rows to keep, such as 0.975; it must be ",
+           "at least 0.5 and under 1, not ", *options.level);
+    }
+    rule = {1 - *options.level, true};
+  }
+  require_data(sample.X);
+  require_finite(sample.X);
+  const double cutoff = std::sqrt(chi_square_quantile(rule.chance, static_cast<double>(sample.X.cols)));
+  Vector distances = outlyingness(sample, classes, rule);
+  for (Index i = 0; i < distances.size(); ++i) distances(i) = cutoff * std::sqrt(distances(i));
+  return {std::move(distances), cutoff};
+}
+
+}  // namespace detail
+
+/// Finds the rows of X that lie far from their own class, by the minimum covariance determinant. The same
+/// data always give the same result.
+template <class Derived, class Labels, detail::IfWeights<Labels> = 0>
+Outliers find_outliers(const Eigen::DenseBase<Derived>& X, const Labels& y,
+                       const OutlierOptions& options = {}) {
+  const detail::LabeledData<Derived, Labels> data(X, y, detail::Unweighted{});
+  return detail::outliers_of(data.sample(), detail::size_of(data.classes()), options);
+}
+
+/// The same for rows without labels, which are taken as one class.
+template <class Derived>
+Outliers find_outliers(const Eigen::DenseBase<Derived>& X, const OutlierOptions& options = {}) {
+  const auto rows = detail::rows_of(X);
+  return detail::outliers_of(detail::Sample<typename decltype(rows)::Scalar>{rows.view()}, 1, options);
+}
+
+}  // namespace separa

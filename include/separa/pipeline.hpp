@@ -1,0 +1,265 @@
+// Steps that make new features, and a classifier of those, as one classifier of the raw columns.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "separa/detail/models/pipeline/fit.hpp"
+#include "separa/summary.hpp"
+
+namespace separa {
+
+/// `Model` is an `Lda`, a `Qda` or an `Mda`. The steps are no part of the type, so a saved pipeline loads
+/// without knowledge of them. Its methods are those of `Model`, and take the raw columns.
+///
+///     auto fisherfaces = separa::fit_pipeline(X, y, separa::PcaOptions{40}, separa::LdaOptions{});
+///     auto labels = fisherfaces.predict(X);
+template <class Model>
+class Pipeline {
+ public:
+  using Scalar = typename std::decay_t<decltype(std::declval<Model>().priors())>::Scalar;
+  using Label = typename std::decay_t<decltype(std::declval<Model>().classes())>::value_type;
+  /// A `std::variant` of `Pca<Scalar>`, `Selection` and `KernelMap<Scalar>`.
+  using Step = detail::Step<Scalar>;
+
+  /// Joins parts that were fitted one by one.
+  Pipeline(std::vector<Step> steps, Model classifier)
+      : steps_(std::move(steps)), classifier_(std::move(classifier)) {
+    detail::require_step_count(detail::size_of(steps_));
+    for (std::size_t s = 0; s < steps_.size(); ++s) {
+      const Index wanted = s + 1 < steps_.size() ? detail::inputs_of(steps_[s + 1]) : classifier_.features();
+      if (detail::outputs_of(steps_[s]) != wanted) {
+        detail::fail(ErrorCode::size_mismatch, "step ", s, " of the pipeline gives ",
+                     detail::outputs_of(steps_[s]), " columns, but what follows it takes ", wanted);
+      }
+    }
+  }
+
+  const std::vector<Step>& steps() const { return steps_; }
+  /// It takes the rows that `preprocess` gives.
+  const Model& classifier() const { return classifier_; }
+
+  /// How many raw columns there are.
+  Index features() const {
+    return steps_.empty() ? classifier_.features() : detail::inputs_of(steps_.front());
+  }
+  const std::vector<Label>& classes() const { return classifier_.classes(); }
+  const VectorOf<Scalar>& priors() const { return classifier_.priors(); }
+  const VectorOf<double>& counts() const { return classifier_.counts(); }
+  /// The classifier's, whose features are the last step's outputs.
+  const FitReport& report() const { return classifier_.report(); }
+
+  /// The rows after all the steps, as the classifier sees them.
+  template <class Input>
+  MatrixOf<Scalar> preprocess(const Input& X) const {
+    detail::checked_height<Eigen::Dynamic>(X, features());
+    if (!steps_.empty()) return detail::apply_steps(steps_, 0, X);
+    if constexpr (detail::is_eigen<Input>) {
+      return X.template cast<Scalar>();
+    } else {
+      detail::refuse_first_step();
+    }
+  }
+
+  /// Names for the columns of `preprocess`: those of selected features, PC1 and so on, or K1 and so on.
+  std::vector<std::string> preprocessed_names(std::vector<std::string> feature_names = {}) const {
+    for (const Step& step : steps_) feature_names = detail::output_names(step, feature_names);
+    return feature_names;
+  }
+
+  template <class Input>
+  std::vector<Label> predict(const Input& X) const {
+    std::vector<Label> labels = detail::room_for_labels<Label>(X.rows());
+    predict(X, labels);
+    return labels;
+  }
+
+  template <class Input, class Labels>
+  void predict(const Input& X, Labels&& labels) const {
+    detail::require_one_per_row(std::end(labels) - std::begin(labels), X.rows(), "places for labels");
+    for_each_mapped(X, [&](Index first, const auto& Z) {
+      const std::vector<Label> own = classifier_.predict(Z);
+      std::copy(own.begin(), own.end(), std::begin(labels) + first);
+    });
+  }
+
+  template <class Input>
+  MatrixOf<Scalar> predict_proba(const Input& X) const {
+    auto posteriors = detail::allocate<MatrixOf<Scalar>>(X.rows(), counts().size());
+    predict_proba(X, posteriors);
+    return posteriors;
+  }
+
+  template <class Input, class Buffer>
+  void predict_proba(const Input& X, Buffer&& posteriors) const {
+    detail::output_of<Scalar>(posteriors, X.rows(), counts().size(), "the posteriors");
+    for_each_mapped(X, [&](Index first, const auto& Z) {
+      classifier_.predict_proba(Z, posteriors.middleRows(first, Z.rows()));
+    });
+  }
+
+  template <class Input>
+  MatrixOf<Scalar> predict_log_proba(const Input& X) const {
+    return stacked(X, counts().size(), [this](const auto& Z) { return classifier_.predict_log_proba(Z); });
+  }
+
+  template <class Input>
+  MatrixOf<Scalar> decision_function(const Input& X) const {
+    return stacked(X, counts().size(), [this](const auto& Z) { return classifier_.decision_function(Z); });
+  }
+
+  template <class Input>
+  MatrixOf<Scalar> mahalanobis(const Input& X) const {
+    return classifier_.mahalanobis(preprocess(X));
+  }
+
+  /// The discriminant scores of an `Lda` or an `Mda`.
+  template <class Input>
+  MatrixOf<Scalar> transform(const Input& X) const {
+    return stacked(X, classifier_.directions().cols(),
+                   [this](const auto& Z) { return classifier_.transform(Z); });
+  }
+
+  /// Unlike a plain model's, the calls for one observation use the heap.
+  template <class Input>
+  Label predict_one(const Input& x) const {
+    return predict(one_row(x))[0];
+  }
+
+  template <class Input>
+  VectorOf<Scalar> predict_proba_one(const Input& x) const {
+    return predict_proba(one_row(x)).transpose();
+  }
+
+  template <class Input>
+  VectorOf<Scalar> transform_one(const Input& x) const {
+    return transform(one_row(x)).transpose();
+  }
+
+  /// Whether no step is a kernel map. Only then do the next three exist.
+  bool is_linear() const {
+    return std::none_of(steps_.begin(), steps_.end(),
+                        [](const Step& step) { return std::holds_alternative<KernelMap<Scalar>>(step); });
+  }
+
+  /// Of an `Lda`, on the raw columns: delta_k(x) = x' coefficients().col(k) + intercepts()(k).
+  MatrixOf<Scalar> coefficients() const {
+    return on_raw_columns(classifier_.coefficients()).slopes.template cast<Scalar>();
+  }
+  VectorOf<Scalar> intercepts() const {
+    return classifier_.intercepts() +
+           on_raw_columns(classifier_.coefficients()).offsets.template cast<Scalar>();
+  }
+  /// Of an `Lda` or an `Mda`, on the raw columns.
+  MatrixOf<Scalar> directions() const {
+    return on_raw_columns(classifier_.directions()).slopes.template cast<Scalar>();
+  }
+
+  /// The same steps, with the classifier's `with_priors`.
+  template <class Priors = std::vector<double>>
+  Pipeline with_priors(const Priors& priors) const {
+    return {steps_, classifier_.with_priors(priors)};
+  }
+
+  Pipeline with_priors(std::initializer_list<std::pair<Label, double>> priors) const {
+    return {steps_, classifier_.with_priors(priors)};
+  }
+
+  /// The same pipeline in another scalar type.
+  template <class NewScalar>
+  auto cast() const {
+    std::vector<detail::Step<NewScalar>> steps;
+    for (const Step& step : steps_) steps.push_back(detail::cast_step<NewScalar>(step));
+    auto classifier = classifier_.template cast<NewScalar>();
+    return Pipeline<decltype(classifier)>(std::move(steps), std::move(classifier));
+  }
+
+ private:
+  template <class Input, class Use>
+  void for_each_mapped(const Input& X, const Use& use) const {
+    detail::checked_height<Eigen::Dynamic>(X, features());
+    detail::for_each_mapped(steps_, 0, X, use);
+  }
+
+  /// `results(Z)` of each block of mapped rows, one below the other.
+  template <class Input, class Results>
+  MatrixOf<Scalar> stacked(const Input& X, Index columns, const Results& results) const {
+    auto all = detail::allocate<MatrixOf<Scalar>>(X.rows(), columns);
+    for_each_mapped(X, [&](Index first, const auto& Z) { all.middleRows(first, Z.rows()) = results(Z); });
+    return all;
+  }
+
+  template <class Input>
+  auto one_row(const Input& x) const {
+    if constexpr (detail::is_observation<Input>) {
+      detail::Matrix row(1, features());
+      detail::with_observation<Eigen::Dynamic>(x, features(), [&row](auto values) {
+        for (Index j = 0; j < row.size(); ++j) row(j) = values(j);
+      });
+      return row;
+    } else {
+      return detail::as_one_row(x);
+    }
+  }
+
+  detail::LinearFunctions on_raw_columns(const MatrixOf<Scalar>& slopes) const {
+    return detail::before_steps(steps_, {slopes.template cast<double>(), detail::filled(slopes.cols(), 0)});
+  }
+
+  std::vector<Step> steps_;
+  Model classifier_;
+};
+
+/// Fits the steps in turn, and then the classifier. The options are any number of `PcaOptions`,
+/// `SelectionOptions`, `KernelOptions` and `std::vector<StepOptions>`, and last `LdaOptions`, `QdaOptions` or
+/// `MdaOptions`. Within `cross_validate`, every step is fitted anew in each fold.
+template <class Input, class Labels, class Weights, class... Options, detail::IfWeights<Weights> = 0,
+          std::enable_if_t<!detail::is_step_options<Weights>, int> = 0>
+auto fit_pipeline(const Input& X, const Labels& y, const Weights& weights, const Options&... options) {
+  const auto& last = detail::last_of(options...);
+  using Last = std::decay_t<decltype(last)>;
+  constexpr bool valid = detail::is_classifier_options<Last> &&
+                         (1 + ... + detail::is_step_options<Options>) == sizeof...(Options);
+  static_assert(
+      valid,
+      "separa: give a pipeline the options of its steps, and then LdaOptions, QdaOptions or MdaOptions");
+  if constexpr (valid) {
+    std::vector<StepOptions> steps;
+    (detail::append_steps(steps, options), ...);
+    detail::PipelineFitter<decltype(detail::model_scalar(X)), Labels, Weights, Last, Options...> fitter(
+        X.rows(), y, weights, steps, last);
+    auto classifier = fitter.from_rows(X);
+    return Pipeline<decltype(classifier)>(std::move(fitter.steps), std::move(classifier));
+  }
+}
+
+template <class Input, class Labels, class First, class... Options,
+          std::enable_if_t<detail::is_step_options<First> || detail::is_classifier_options<First>, int> = 0>
+auto fit_pipeline(const Input& X, const Labels& y, const First& first, const Options&... options) {
+  return fit_pipeline(X, y, detail::Unweighted{}, first, options...);
+}
+
+/// Each step's summary, and then the classifier's. `feature_names` has one name a raw column, or is empty.
+template <class Model>
+std::string summary(const Pipeline<Model>& pipeline, std::vector<std::string> feature_names = {}) {
+  std::string text;
+  Index number = 0;
+  for (const auto& step : pipeline.steps()) {
+    text += "Step " + detail::to_text(++number) + ". " +
+            std::visit([&](const auto& own) { return summary(own, feature_names); }, step) + '\n';
+    feature_names = detail::output_names(step, feature_names);
+  }
+  return text + summary(pipeline.classifier(), feature_names);
+}
+
+template <class Traits, class Model>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                             const Pipeline<Model>& pipeline) {
+  return out << summary(pipeline);
+}
+
+}  // namespace separa

@@ -1,0 +1,212 @@
+#include "separa/pipeline.hpp"
+
+#include <sstream>
+
+#include "separa/cross_validation.hpp"
+#include "separa/json.hpp"
+#include "separa/missing.hpp"
+#include "separa/sparse.hpp"
+#include "support/compare.hpp"
+#include "support/errors.hpp"
+#include "support/splits.hpp"
+
+namespace pipeline_test {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using separa::KernelOptions;
+using separa::LdaOptions;
+using separa::PcaOptions;
+using separa::SelectionOptions;
+using support::absolute_error;
+using support::Sample;
+using Steps = std::vector<separa::StepOptions>;
+using Linear = separa::Pipeline<separa::Lda<>>;
+
+Linear fit(const Sample& data, const Steps& steps) {
+  return separa::fit_pipeline(data.X, data.y, steps, LdaOptions{});
+}
+
+/// The rows after steps that are fitted one by one.
+MatrixXd by_hand(const Sample& data, const Eigen::VectorXd& weights, const Steps& steps) {
+  MatrixXd Z = data.X;
+  for (const separa::StepOptions& step : steps) {
+    if (const auto* pca = std::get_if<PcaOptions>(&step)) Z = separa::fit_pca(Z, weights, *pca).transform(Z);
+    if (const auto* map = std::get_if<KernelOptions>(&step))
+      Z = separa::fit_kernel_map(Z, weights, *map).transform(Z);
+    if (const auto* selection = std::get_if<SelectionOptions>(&step)) {
+      Z = separa::select_features(Z, data.y, weights, *selection).transform(Z);
+    }
+  }
+  return Z;
+}
+
+TEST_CASE("a pipeline equals its steps fitted one by one, whether its rows are held or go in blocks") {
+  const Index rows = GENERATE(120, 2100);
+  const std::vector<Steps> lists{{},
+                                 {SelectionOptions{3}, PcaOptions{2}},
+                                 {PcaOptions{3}, KernelOptions{8}},
+                                 {KernelOptions{8}, PcaOptions{5}, SelectionOptions{3}},
+                                 {KernelOptions{8}, KernelOptions{6}}};
+  const std::size_t list = GENERATE(0U, 1U, 2U, 3U, 4U);
+  CAPTURE(rows, list);
+  const Sample data = support::gaussian_classes(rows, 4, 3, 1);
+  const Eigen::VectorXd weights = (support::uniform_matrix(rows, 1, 2).array() + 1).round();
+  const MatrixXd Z = by_hand(data, weights, lists[list]);
+  const auto lda = separa::fit_lda(Z, data.y, weights);
+  const Linear pipeline = separa::fit_pipeline(data.X, data.y, weights, lists[list], LdaOptions{});
+  CHECK(absolute_error(pipeline.preprocess(data.X), Z) < 1e-8);
+  CHECK(absolute_error(pipeline.predict_proba(data.X), lda.predict_proba(Z)) < 1e-8);
+  CHECK(pipeline.predict(data.X) == lda.predict(Z));
+  const auto quadratic = separa::fit_pipeline(data.X, data.y, weights, lists[list], separa::QdaOptions{});
+  CHECK(absolute_error(quadratic.predict_proba(data.X),
+                       separa::fit_qda(Z, data.y, weights).predict_proba(Z)) < 1e-8);
+}
+
+TEST_CASE("a pipeline has the calls of its classifier, on the raw columns") {
+  const Sample data = support::gaussian_classes(60, 4, 3, 2);
+  const Linear pipeline = fit(data, {KernelOptions{8}});
+  const MatrixXd Z = pipeline.preprocess(data.X);
+  const auto& lda = pipeline.classifier();
+  CHECK(pipeline.features() == 4);
+  CHECK(pipeline.predict_log_proba(data.X) == lda.predict_log_proba(Z));
+  CHECK(pipeline.decision_function(data.X) == lda.decision_function(Z));
+  CHECK(pipeline.mahalanobis(data.X) == lda.mahalanobis(Z));
+  CHECK(pipeline.transform(data.X) == lda.transform(Z));
+  const Eigen::VectorXd x = data.X.row(5);
+  CHECK(pipeline.predict_one(x) == lda.predict(Z)[5]);
+  CHECK(absolute_error(pipeline.predict_proba_one(x).transpose(), lda.predict_proba(Z).row(5)) < 1e-10);
+  CHECK(absolute_error(pipeline.transform_one(x).transpose(), lda.transform(Z).row(5)) < 1e-10);
+  CHECK(pipeline.with_priors({0.1, 0.2, 0.7}).predict_proba(data.X) ==
+        lda.with_priors({0.1, 0.2, 0.7}).predict_proba(Z));
+  CHECK(absolute_error(pipeline.cast<float>().predict_proba(data.X), lda.predict_proba(Z)) < 1e-4);
+  CHECK(pipeline.predict(MatrixXd(0, 4)).empty());
+}
+
+TEST_CASE("MDA can end a pipeline") {
+  const Sample data = support::gaussian_classes(90, 4, 2, 3);
+  const separa::MdaOptions options{{}, 2};
+  const MatrixXd Z = separa::fit_pca(data.X, {2}).transform(data.X);
+  CHECK(separa::fit_pipeline(data.X, data.y, PcaOptions{2}, options).predict_proba(data.X) ==
+        separa::fit_mda(Z, data.y, options).predict_proba(Z));
+}
+
+TEST_CASE("a pipeline takes sparse rows and missing values if its first step does") {
+  Sample data = support::gaussian_classes(80, 6, 2, 12);
+  data.X = data.X.cwiseMax(0);
+  const MatrixXd expected = fit(data, {PcaOptions{3}}).predict_proba(data.X);
+  const Eigen::SparseMatrix<double> S = data.X.sparseView();
+  CHECK(absolute_error(separa::fit_pipeline(S, data.y, PcaOptions{3}, LdaOptions{}).predict_proba(S),
+                       expected) < 1e-9);
+  const auto holed = separa::with_missing(data.X);
+  CHECK(absolute_error(fit(data, {PcaOptions{3}}).predict_proba(holed), expected) < 1e-9);
+  CHECK_REFUSED(fit(data, {KernelOptions{}}).predict_proba(holed), invalid_option, "first step");
+  CHECK_REFUSED(separa::fit_pipeline(holed, data.y, KernelOptions{}, LdaOptions{}), invalid_option,
+                "first step");
+}
+
+TEST_CASE("the coefficients of linear steps score the raw columns as the pipeline does") {
+  Sample data = support::gaussian_classes(80, 7, 3, 4);
+  data.X = (data.X.array() + 5).matrix() * support::random_units(7, 2, 1).asDiagonal();
+  const Linear pipeline = fit(data, {SelectionOptions{5, false, 1}, PcaOptions{3, {}, true, true}});
+  CHECK(pipeline.is_linear());
+  const MatrixXd scores =
+      data.X.lazyProduct(pipeline.coefficients()).rowwise() + pipeline.intercepts().transpose();
+  const MatrixXd logs = pipeline.predict_log_proba(data.X);
+  CHECK(absolute_error(scores.colwise() - scores.col(0), logs.colwise() - logs.col(0)) < 1e-10);
+  const MatrixXd centered = data.X.rowwise() - data.X.colwise().mean();
+  CHECK(absolute_error(centered.lazyProduct(pipeline.directions()), pipeline.transform(data.X)) < 1e-10);
+  const Linear curved = fit(data, {KernelOptions{}});
+  CHECK_FALSE(curved.is_linear());
+  CHECK_REFUSED(curved.coefficients(), invalid_option, "not linear");
+}
+
+TEST_CASE("validation fits every step in each fold, so selection on noise scores at chance") {
+  const auto error_rate = [](const Sample& data, const Steps& steps) {
+    return separa::cross_validate(data.X, data.y, 5,
+                                  [&](const MatrixXd& rows, const std::vector<int>& labels) {
+                                    return fit({rows, labels}, steps);
+                                  })
+        .error_rate();
+  };
+  const Sample noise = support::gaussian_classes(100, 400, 2, 5, 0);
+  CHECK_THAT(error_rate(noise, {SelectionOptions{10}}), WithinAbs(0.5, 0.15));  // 3 standard errors.
+  const Sample leaked{separa::select_features(noise.X, noise.y, {10}).transform(noise.X), noise.y};
+  CHECK(error_rate(leaked, {}) < 0.25);
+  // With all components, PCA changes nothing.
+  const Sample data = support::gaussian_classes(100, 4, 3, 6);
+  CHECK(error_rate(data, {PcaOptions{}}) == separa::cross_validate_lda(data.X, data.y, 5).error_rate());
+}
+
+TEST_CASE("a pipeline keeps the best feature where none passes the test") {
+  const Sample noise = support::gaussian_classes(40, 3, 2, 7, 0);
+  const SelectionOptions strict{{}, true, 1e-9};
+  CHECK(separa::select_features(noise.X, noise.y, strict).features().empty());
+  CHECK(fit(noise, {strict}).classifier().features() == 1);
+}
+
+TEST_CASE("a faint component is handed on only if the classes differ along it") {
+  Sample data = support::gaussian_classes(90, 3, 2, 10);
+  data.X.col(2) = data.X.col(0) - data.X.col(1) + 1e-6 * support::normal_matrix(90, 1, 11);
+  CHECK(fit(data, {PcaOptions{}}).classifier().features() == 2);
+  for (Index i = 1; i < 90; i += 2) data.X(i, 2) += 1e-5;
+  CHECK(support::percent_wrong(fit(data, {PcaOptions{}}), data) == 0);
+}
+
+TEST_CASE("a pipeline prints each step, with the names that reach it") {
+  const support::Table iris = support::load_dataset("iris")->train;
+  const auto pipeline =
+      separa::fit_pipeline(iris.X, iris.y, SelectionOptions{2}, KernelOptions{5}, LdaOptions{});
+  CHECK_THAT(separa::summary(pipeline, {"a", "b", "c", "d"}),
+             ContainsSubstring("Step 1. Selection") && ContainsSubstring("\nc  ") &&
+                 ContainsSubstring("Step 2. Gaussian kernel map: 2 features") && ContainsSubstring("\nK1  "));
+  std::ostringstream text;
+  text << pipeline;
+  CHECK(text.str() == separa::summary(pipeline));
+  Sample labeled{iris.X, std::vector<int>(150)};
+  std::fill_n(labeled.y.begin(), 50, 1);
+  CHECK(fit(labeled, {SelectionOptions{1}}).preprocessed_names({"a", "b", "c", "d"}) ==
+        std::vector<std::string>{"c"});
+}
+
+TEST_CASE("a pipeline is saved as one file, and loads without knowledge of its steps") {
+  const Sample data = support::gaussian_classes(90, 5, 3, 8);
+  const Linear pipeline = fit(data, {SelectionOptions{4, true, 1, 1}, KernelOptions{12}, PcaOptions{4}});
+  std::stringstream file;
+  separa::save(pipeline, file);
+  const auto loaded = separa::load<Linear>(file);
+  CHECK(loaded.predict_proba(data.X) == pipeline.predict_proba(data.X));
+  CHECK(separa::summary(loaded) == separa::summary(pipeline));
+
+  const auto& selection = std::get<separa::Selection>(pipeline.steps()[0]);
+  CHECK(separa::from_json<separa::Selection>(separa::to_json(selection)).features() == selection.features());
+  const auto& map = std::get<separa::KernelMap<>>(pipeline.steps()[1]);
+  CHECK(separa::from_json<separa::KernelMap<>>(separa::to_json(map)).landmarks() == map.landmarks());
+
+  const auto damaged = [document = separa::to_json(pipeline)](const char* pointer,
+                                                              const nlohmann::json& value) {
+    nlohmann::json changed = document;
+    changed[nlohmann::json::json_pointer(pointer)] = value;
+    return separa::from_json<Linear>(changed);
+  };
+  CHECK_REFUSED(damaged("/steps/0/steps/0/feature", 5), bad_file, "steps[0].steps");
+  CHECK_REFUSED(damaged("/steps/0/steps/1/entered", false), bad_file, "steps[0].steps");
+  CHECK_REFUSED(damaged("/steps/1/type", "lda"), bad_file, "steps[1].type");
+  CHECK_REFUSED(damaged("/steps/1/landmarks", nlohmann::json::array()), bad_file, "steps[1].landmarks");
+  CHECK_REFUSED(damaged("/steps/2/features", 3), bad_file, "steps[2].features");
+  CHECK_REFUSED(damaged("/steps", nlohmann::json::array()), bad_file, "classifier.features");
+}
+
+TEST_CASE("a pipeline refuses bad input by its raw row and column") {
+  Sample data = support::gaussian_classes(2100, 3, 2, 9);
+  const Linear pipeline = fit(data, {KernelOptions{4}});
+  CHECK_REFUSED(pipeline.predict(MatrixXd(data.X.leftCols(2))), size_mismatch, "2 columns where 3");
+  CHECK_REFUSED(fit({data.X, {0, 1}}, {PcaOptions{}}), size_mismatch, "2100 rows but 2 labels");
+  CHECK_REFUSED(fit(data, Steps(17)), too_large, "16 steps");
+  CHECK_REFUSED(Linear({separa::fit_pca(data.X, {1})}, pipeline.classifier()), size_mismatch,
+                "gives 1 columns");
+  data.X(2090, 2) = std::nan("");
+  CHECK_REFUSED(pipeline.predict(data.X), not_finite, "row 2090, column 2");
+}
+
+}  // namespace pipeline_test
