@@ -350,6 +350,30 @@ TEST_CASE("holes in wide data leave its components and its total variance") {
   CHECK(std::abs(pca.variances().sum() / whole.variances().sum() - 1) <= 0.05);
 }
 
+TEST_CASE("with a third of wdbc removed, QDA does not drift to a singular covariance") {
+  const auto set = support::load_dataset("wdbc");
+  const MatrixXd X = with_holes(set->train.X, 0.3, 17);
+  const std::vector<int> y = numbered(set->train.y);
+  VectorXd even(X.rows());
+  for (Index i = 0; i < X.rows(); ++i) even(i) = i % 2 == 0 ? 1 : 0;
+  const auto qda = separa::fit_qda(with_missing(X, {1000, 1e-3}), y, even);
+  const std::vector<int> predicted = qda.predict(with_missing(X));
+  double errors = 0;
+  for (std::size_t i = 1; i < y.size(); i += 2) errors += predicted[i] != y[i] ? 1 : 0;
+  CHECK(errors / 284 < 0.095);  // The mean of scikit-learn's IterativeImputer and QDA, over five draws.
+}
+
+TEST_CASE("rows without cells count in the priors, but do not make few rows many") {
+  const auto [few, labels] = support::gaussian_classes(20, 12, 2, 18);
+  MatrixXd X = MatrixXd::Constant(80, 12, hole);
+  X.topRows(20) = few;
+  std::vector<int> y = labels;
+  y.resize(80, 1);
+  const auto lda = separa::fit_lda(with_missing(X, {1000, 1e-4}), y);
+  CHECK(lda.priors()(0) == 0.125);
+  CHECK(lda.shrinkage() > 0.1);
+}
+
 TEST_CASE("holes do not hide a faint direction from ample rows") {
   // Start and end times, where only the duration tells the classes apart.
   MatrixXd X = support::normal_matrix(400, 2, 13);
@@ -380,6 +404,10 @@ TEST_CASE("validation with holes equals a refit for each fold") {
   const MatrixXd lda = refit([](Index i) { return i == 5; }, separa::LdaOptions{{0.5, 0.5}},
                              [](const auto&... all) { return separa::fit_lda(all...); });
   CHECK(absolute_error(separa::leave_one_out_lda(with_missing(X), y).posteriors.row(5), lda.row(5)) <= 1e-6);
+
+  const auto choice = separa::choose_qda(with_missing(X), y, folds, {{{1, 0}}, {}});
+  CHECK(choice.errors[0] == 18);  // A prior of 0 loses one class.
+  CHECK(choice.index == 1);
 
   // A fold takes the only value that the second class has in the last column.
   MatrixXd sparse = X;

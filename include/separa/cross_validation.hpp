@@ -64,10 +64,24 @@ auto validate_folds(const Eigen::EigenBase<Derived>& X, const Labels& y, const W
       make_validator<Rule>(data, y, folds).run(plan), data);
 }
 
+/// `validate(i)` returns the `Validation` of candidate i.
+template <class Options, class Validate>
+Choice<Options> best_of(const std::vector<Options>& candidates, const Validate& validate) {
+  if (candidates.empty()) fail(ErrorCode::invalid_option, "there are no candidates to choose from");
+  std::vector<Index> errors;
+  std::vector<double> rates;
+  for (Index i = 0; i < size_of(candidates); ++i) {
+    const auto result = validate(i);
+    errors.push_back(result.errors);
+    rates.push_back(result.error_rate());
+  }
+  const Index best = std::min_element(rates.begin(), rates.end()) - rates.begin();
+  return {at(candidates, best), best, std::move(errors), std::move(rates)};
+}
+
 template <class Rule, class Derived, class Labels, class Weights, class Options>
 Choice<Options> choose(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                        const Folds& folds, const std::vector<Options>& candidates) {
-  if (candidates.empty()) fail(ErrorCode::invalid_option, "there are no candidates to choose from");
   const LabeledData<Derived, Labels> data(X, y, weights);
   std::vector<Plan<Rule>> plans;
   plans.reserve(candidates.size());
@@ -75,15 +89,9 @@ Choice<Options> choose(const Eigen::EigenBase<Derived>& X, const Labels& y, cons
     plans.push_back(checked_plan<Rule>(options, data.classes(), data.sample().X));
   }
   auto validator = make_validator<Rule>(data, y, folds);
-  std::vector<Index> errors;
-  std::vector<double> rates;
-  for (const Plan<Rule>& plan : plans) {
-    const auto result = decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(validator.run(plan), data);
-    errors.push_back(result.errors);
-    rates.push_back(result.error_rate());
-  }
-  const Index best = std::min_element(rates.begin(), rates.end()) - rates.begin();
-  return {at(candidates, best), best, std::move(errors), std::move(rates)};
+  return best_of(candidates, [&](Index i) {
+    return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(validator.run(at(plans, i)), data);
+  });
 }
 
 }  // namespace detail

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "separa/classifier.hpp"
 #include "separa/detail/input/given_priors.hpp"
+#include "separa/detail/lazy.hpp"
 #include "separa/detail/models/fitted.hpp"
 
 namespace separa {
@@ -62,6 +64,7 @@ class GaussianClassifier : public Classifier<Scalar, Label, Dim, Model<Scalar, L
 
   State fitted_;
   Rule rule_;
+  detail::Lazy<std::shared_ptr<const void>> for_holes_;
 };
 
 }  // namespace separa

@@ -6,6 +6,7 @@
 
 #include "separa/cross_validation.hpp"
 #include "separa/detail/missing/validation.hpp"
+#include "separa/leave_one_out.hpp"
 
 namespace separa {
 
@@ -74,11 +75,41 @@ auto cross_validate_qda(const WithMissing<Scalar, Dim>& X, const Labels& y,
   return cross_validate_qda(X, y, detail::Unweighted{}, folds, options);
 }
 
+template <class Scalar, int Dim, class Labels, class Weights>
+Choice<LdaOptions> choose_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
+                              const Folds& folds, const std::vector<LdaOptions>& candidates) {
+  return detail::best_of(candidates, [&](Index i) {
+    return cross_validate_lda(X, y, weights, folds, detail::at(candidates, i));
+  });
+}
+
+template <class Scalar, int Dim, class Labels>
+Choice<LdaOptions> choose_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Folds& folds,
+                              const std::vector<LdaOptions>& candidates) {
+  return choose_lda(X, y, detail::Unweighted{}, folds, candidates);
+}
+
+template <class Scalar, int Dim, class Labels, class Weights>
+Choice<QdaOptions> choose_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
+                              const Folds& folds, const std::vector<QdaOptions>& candidates) {
+  return detail::best_of(candidates, [&](Index i) {
+    return cross_validate_qda(X, y, weights, folds, detail::at(candidates, i));
+  });
+}
+
+template <class Scalar, int Dim, class Labels>
+Choice<QdaOptions> choose_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Folds& folds,
+                              const std::vector<QdaOptions>& candidates) {
+  return choose_qda(X, y, detail::Unweighted{}, folds, candidates);
+}
+
 /// There is no closed form with holes, so this takes a fit for each row. The priors stay those of all rows.
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto leave_one_out_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                        const LdaOptions& options = {}) {
-  return detail::leave_incomplete_out(X, y, weights, options);
+  const auto cells = detail::MissingAccess::cells(X);
+  return detail::has_holes(cells) ? detail::leave_incomplete_out(X, y, weights, options)
+                                  : leave_one_out_lda(detail::as_matrix(cells), y, weights, options);
 }
 
 template <class Scalar, int Dim, class Labels>
@@ -89,7 +120,9 @@ auto leave_one_out_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto leave_one_out_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                        const QdaOptions& options = {}) {
-  return detail::leave_incomplete_out(X, y, weights, options);
+  const auto cells = detail::MissingAccess::cells(X);
+  return detail::has_holes(cells) ? detail::leave_incomplete_out(X, y, weights, options)
+                                  : leave_one_out_qda(detail::as_matrix(cells), y, weights, options);
 }
 
 template <class Scalar, int Dim, class Labels>

@@ -1,6 +1,7 @@
 // Principal component analysis: the eigenvectors of the total scatter S = sum (x - m)(x - m)'.
 #pragma once
 
+#include <memory>
 #include <utility>
 
 #include "separa/class_moments.hpp"
@@ -99,6 +100,7 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
   detail::Vector inverse_scale_;  // Empty if the scale is all ones.
   detail::Vector whitening_;      // Each score's inverse standard deviation, if whitened.
   detail::Lazy<detail::AffineMap<Scalar>> to_points_;  // As large as the components, and often not needed.
+  detail::Lazy<std::shared_ptr<const void>> for_holes_;
 };
 
 /// Fits PCA to the rows of X. A weight of 3 equals three copies of its row.

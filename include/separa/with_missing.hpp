@@ -66,7 +66,7 @@ struct MissingAccess {
   static WithMissing<Scalar> fold(const WithMissing<Scalar, Dim>& X, const std::vector<Index>& rows) {
     auto copy = allocate<MatrixOf<Scalar>>(size_of(rows), X.cols());
     for (Index j = 0; j < copy.cols(); ++j) {
-      for (Index i = 0; i < copy.rows(); ++i) copy(i, j) = X.cells_(at(rows, i), j);
+      for (Index i = 0; i < copy.rows(); ++i) copy(i, j) = *X.cells_.address(at(rows, i), j);
     }
     WithMissing<Scalar> result = own<Eigen::Dynamic>(std::move(copy), X.options_);
     result.is_fold_ = true;

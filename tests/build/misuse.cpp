@@ -1,6 +1,7 @@
 // Mistakes that must not compile. Each is a test, which expects the words after its #ifdef in a
 // static_assert.
 #include <Eigen/SparseCore>
+#include <separa/missing.hpp>
 #include <separa/qda.hpp>
 #include <string>
 #include <vector>
@@ -11,6 +12,9 @@ void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Q
 #endif
 #ifdef SPARSE_WITHOUT_HEADER  // include <separa/sparse.hpp>
   separa::fit_qda(Eigen::SparseMatrix<double>(4, 2), y);
+#endif
+#ifdef MDA_WITH_MISSING  // MDA is fitted to complete rows
+  separa::fit_mda(separa::with_missing(X), y);
 #endif
 #ifdef UNORDERED_LABELS  // labels must be integers, enums, bools, strings
   separa::fit_qda(X, std::vector<std::vector<int>>(4));

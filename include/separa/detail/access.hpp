@@ -19,6 +19,12 @@ struct Access {
     return model.fitted_;
   }
 
+  /// Where a model keeps what it derives to read rows with missing values.
+  template <class Model>
+  static const auto& for_holes(const Model& model) {
+    return model.for_holes_;
+  }
+
   /// How a classifier scores its classes.
   template <class Model>
   static const auto& rule(const Model& model) {

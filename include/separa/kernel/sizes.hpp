@@ -145,6 +145,12 @@ inline constexpr Index kernel_block_rows = 96;
 /// update of the moments that follows each block.
 inline constexpr Index pipeline_block_rows = 2048;
 
+// ---- Missing values ----
+
+/// Rows are ordered by their holes within stretches of this many cells: a megabyte of doubles, which stays in
+/// the second-level cache while it is read out of order, and in which common patterns recur.
+inline constexpr Index most_reordered_cells = Index{1} << 17;
+
 // ---- Validation ----
 
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each

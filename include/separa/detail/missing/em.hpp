@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/covariance/covariance_forms.hpp"
 #include "separa/detail/missing/expectation.hpp"
-#include "separa/detail/missing/fixed_point.hpp"
+#include "separa/detail/missing/moment_space.hpp"
 #include "separa/detail/missing/observed.hpp"
 #include "separa/report.hpp"
 
@@ -29,15 +30,45 @@ template <class T>
 class MissingEm {
  public:
   MissingEm(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind,
-            Regularization regularization)
-      : variances_(observed_variances(observed, kind)),
+            Regularization regularization, const MissingOptions& options)
+      : options_(options),
+        variances_(observed_variances(observed, kind)),
         start_(starting_moments(sample, observed, kind)),
         expect_(sample, start_),
         regularization_(std::move(regularization)),
-        pseudo_shares_(regularization_.pseudo_row ? pseudo_shares(sample) : filled(variances_.cols(), 0)) {}
+        pseudo_shares_(regularization_.pseudo_row ? pseudo_shares(sample) : filled(variances_.cols(), 0)) {
+    discount_holes(observed);
+  }
 
-  FixedPoint solve(const MissingOptions& options) && {
-    return find_fixed_point(start_, options, [this](const Statistic& current) { return step(current); });
+  FixedPoint<Statistic> solve() && { return find_fixed_point(start_, options_.max_iterations, *this); }
+
+  /// One M-step and one E-step.
+  bool step(const Statistic& from, Statistic& to) {
+    // The start is uncorrelated, which says nothing of the amounts. Where rows are many, they stay at 0.
+    if (++steps_ == 2 || is_regularized()) amounts_ = regularization_.amounts(from);
+    const double old_log_determinant = std::exchange(log_determinant_, 0);
+    condition_ = 1;
+    std::vector<Matrix> precisions;
+    for (Index s = 0; s < variances_.cols(); ++s) precisions.push_back(precision(from, s));
+    Statistic expected = expect_(from, precisions);
+    to.offsets = std::move(expected.offsets);
+    to.scatters = std::move(expected.scatters);
+    restore_constants(to);
+    to.require_in_range();
+    // The determinant watches directions whose variance is too small to show in the entries.
+    const double tolerance = std::max(options_.tolerance, epsilon<double> * condition_);
+    return largest_magnitude(change(from, to, to)) <= tolerance &&
+           std::abs(log_determinant_ - old_log_determinant) <= std::sqrt(tolerance);
+  }
+
+  static Vector change(const Statistic& from, const Statistic& to, const Statistic& units) {
+    return standardized_change(from, to, units);
+  }
+
+  static std::optional<Statistic> jump(const Statistic& first, const Statistic& second,
+                                       const Statistic& third, double length) {
+    Statistic moments = extrapolated(first, second, third, length);
+    return is_semidefinite(moments, third) ? std::optional(std::move(moments)) : std::nullopt;
   }
 
  private:
@@ -71,19 +102,16 @@ class MissingEm {
     return start;
   }
 
-  /// One M-step and one E-step.
-  EmStep step(const Statistic& current) {
-    // The start is uncorrelated, which says nothing of the amounts. Where rows are many, they stay at 0.
-    if (++steps_ == 2 || is_regularized()) amounts_ = regularization_.amounts(current);
-    EmStep result{start_};
-    std::vector<Matrix> precisions;
-    for (Index s = 0; s < variances_.cols(); ++s) precisions.push_back(precision(current, s, result));
-    Statistic expected = expect_(current, precisions);
-    result.moments.offsets = std::move(expected.offsets);
-    result.moments.scatters = std::move(expected.scatters);
-    restore_constants(result.moments);
-    result.moments.require_in_range();
-    return result;
+  /// When the defaults judge whether rows are few, a row counts by the share of its cells that it has.
+  void discount_holes(const ObservedCells<>& observed) {
+    double varying = 0;
+    Vector present = filled(start_.groups(), 0);
+    for (Index j = 0; j < start_.features(); ++j) {
+      if (observed.variance(j, -1) == 0) continue;
+      ++varying;
+      for (Index k = 0; k < present.size(); ++k) present(k) += observed.weights(j, k) / start_.counts(k);
+    }
+    for (Index k = 0; k < present.size() && varying > 0; ++k) start_.mean_weights(k) *= varying / present(k);
   }
 
   bool is_regularized() const {
@@ -92,8 +120,8 @@ class MissingEm {
            std::any_of(pooling.begin(), pooling.end(), [](double a) { return a > 0; });
   }
 
-  /// The inverse of covariance s, which is noted in `step`. Constant features get the identity.
-  Matrix precision(const Statistic& current, Index s, EmStep& step) const {
+  /// The inverse of covariance s. Constant features get the identity.
+  Matrix precision(const Statistic& current, Index s) {
     Matrix matrix = covariance(current, s);
     for (Index j = 0; j < matrix.rows(); ++j) {
       matrix(j, j) *= 1 + least_residual_variance;
@@ -103,9 +131,9 @@ class MissingEm {
     Matrix factor;
     factor_definite(factor, [&matrix](Matrix& a) { a = matrix; });
     Matrix inverse = gram(view(factor));
-    step.log_determinant += log_determinant_from(factor);
+    log_determinant_ += log_determinant_from(factor);
     for (Index j = 0; j < matrix.rows(); ++j) {
-      step.condition = std::max(step.condition, inverse(j, j) * matrix(j, j));
+      condition_ = std::max(condition_, inverse(j, j) * matrix(j, j));
     }
     return inverse;
   }
@@ -159,6 +187,7 @@ class MissingEm {
     }
   }
 
+  MissingOptions options_;
   Matrix variances_;
   Statistic start_;
   Expectation<T> expect_;
@@ -166,6 +195,8 @@ class MissingEm {
   Vector pseudo_shares_;
   FitReport amounts_;
   Index steps_ = 0;
+  double log_determinant_ = 0;  // Of the last step's covariances,
+  double condition_ = 1;        // and their largest variance inflation factor.
 };
 
 }  // namespace separa::detail

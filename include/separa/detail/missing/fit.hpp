@@ -20,6 +20,8 @@ struct IncompleteSample {
   MissingOptions options;
   bool is_fold;  ///< See `MissingAccess::fold`.
 
+  Sample<T> with_cells(const MatrixOf<T>& X) const { return {view(X), sample.codes, sample.weights}; }
+
   ObservedCells<> observed(Index groups, const std::function<std::string(Index)>& name) const {
     ObservedCells<> cells(sample, groups);
     if (is_fold) {
@@ -38,8 +40,8 @@ IncompleteSample<T> incomplete(const WithMissing<T, Dim>& X, const std::uint32_t
   return {{MissingAccess::cells(X), codes, weights}, MissingAccess::options(X), MissingAccess::is_fold(X)};
 }
 
-template <class Result>
-void note_iterations(const Result& result, FitReport& report) {
+template <class Point>
+void note_iterations(const FixedPoint<Point>& result, FitReport& report) {
   report.iterations = result.iterations;
   report.converged = result.converged;
 }
@@ -67,13 +69,13 @@ std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& data, Index 
   const ObservedCells<> observed = data.observed(classes, settings.name);
   std::shared_ptr<Estimate> result;
   if (wide) {
-    const auto completed = WideCompletion<T>(sample, observed).solve(data.options);
-    result = std::make_shared<Estimate>(*estimate(completed.sample_like(sample), classes, settings));
+    const auto completed = WideCompletion<T>(sample, observed, data.options).solve();
+    result = std::make_shared<Estimate>(*estimate(data.with_cells(completed.point), classes, settings));
     note_iterations(completed, result->report);
   } else {
-    const FixedPoint found =
-        MissingEm<T>(sample, observed, Settings::scatter, regularization_for(settings)).solve(data.options);
-    result = std::make_shared<Estimate>(*estimate(ScatterSource(found.moments), settings));
+    const auto found =
+        MissingEm<T>(sample, observed, Settings::scatter, regularization_for(settings), data.options).solve();
+    result = std::make_shared<Estimate>(*estimate(ScatterSource(found.point), settings));
     note_iterations(found, result->report);
   }
   return result;
@@ -99,14 +101,14 @@ Principal<T> find_principal(const IncompleteSample<T>& data, const PcaOptions& o
   const ObservedCells<> observed = data.observed(1, {});
   Principal<T> result;
   if (is_wide(sample.X.rows, sample.X.cols)) {
-    const auto completed = WideCompletion<T>(sample, observed).solve(data.options);
-    result = find_principal(completed.sample_like(sample), options);
+    const auto completed = WideCompletion<T>(sample, observed, data.options).solve();
+    result = find_principal(data.with_cells(completed.point), options);
     note_iterations(completed, result.report);
   } else {
     const LinearSettings settings{Shrinkage::automatic(), options.divisor};
-    const FixedPoint found =
-        MissingEm<T>(sample, observed, Scatter::pooled, regularization_for(settings)).solve(data.options);
-    result = find_principal<T>(found.moments, options);
+    const auto found =
+        MissingEm<T>(sample, observed, Scatter::pooled, regularization_for(settings), data.options).solve();
+    result = find_principal<T>(found.point, options);
     note_iterations(found, result.report);
   }
   return result;

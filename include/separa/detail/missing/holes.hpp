@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <limits>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/input/sample.hpp"
 #include "separa/detail/random.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -63,8 +66,7 @@ void center_row(View<T> X, Index row, const Holes& holes, const double* origin, 
 /// stretches of X that fit the cache.
 template <class T>
 void order_by_holes(View<T> X, std::vector<Index>& rows) {
-  constexpr Index cached_cells = Index{1} << 18;
-  const Index stretch = std::max<Index>(cached_cells / X.cols, 1);
+  const Index stretch = std::max<Index>(kernel::most_reordered_cells / X.cols, 1);
   std::vector<std::pair<std::uint64_t, Index>> keyed;
   Holes holes;
   for (auto first = rows.begin(); first != rows.end();) {

@@ -44,15 +44,20 @@ class LatentRegression final : public HoleRegression {
   }
 
   void fill(double* u) override {
-    const Matrix& loadings = model_.loadings;
+    Matrix column = matrix_of(kernel::make_view<double>(u, model_.scale.size(), 1, 1, 1));
+    fill_columns(column);
+    for (const Index j : *holes_) u[j] = column(j, 0);
+  }
+
+  void fill_columns(Matrix& u) override {
     if (inverse_root_.size() == 0) return;
-    Vector products = filled(loadings.rows(), 0);
-    for (Index j = 0; j < loadings.cols(); ++j) add_scaled(products, u[j] * model_.scale(j), loadings.col(j));
-    Vector z = filled(loadings.rows(), 0);
-    for (Index a = 0; a < inverse_root_.cols(); ++a) {
-      add_scaled(z, dot(inverse_root_.col(a), products), inverse_root_.col(a));
+    const Matrix products = multiply(model_.loadings, scale_rows(u, model_.scale));
+    const Matrix z = multiply(inverse_root_, inner(inverse_root_, products));
+    for (const Index j : *holes_) {
+      for (Index k = 0; k < u.cols() && model_.scale(j) > 0; ++k) {
+        u(j, k) = dot(model_.loadings.col(j), z.col(k)) / model_.scale(j);
+      }
     }
-    for (const Index j : *holes_) u[j] = model_.scale(j) > 0 ? dot(loadings.col(j), z) / model_.scale(j) : 0;
   }
 
   double log_determinant_change() const override { return log_determinant_change_; }

@@ -176,8 +176,8 @@ class Marginals {
     for (Index k = 0; is_linear() && k < count(); ++k) {
       copy_to(filled_.col(k), model_.deviations.col(k));
       for (const Index j : holes_) filled_(j, k) = 0;
-      fill(0, &filled_(0, k));
     }
+    if (is_linear() && !holes_.empty()) regressions_.front()->fill_columns(filled_);
     if (model_.singular != nullptr) slopes_ = model_.singular->to_features(model_.singular->whiten(filled_));
   }
 

@@ -29,6 +29,10 @@ class HoleRegression {
   virtual void select(const Holes& holes) = 0;
   /// Replaces the zeros in the holes of a centered row.
   virtual void fill(double* u) = 0;
+  /// The same for each column.
+  virtual void fill_columns(Matrix& u) {
+    for (Index k = 0; k < u.cols(); ++k) fill(&u(0, k));
+  }
   /// log det C_OO - log det C. For a singular C, up to a term that covariances of the same range share.
   virtual double log_determinant_change() const = 0;
 };

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
+#include <memory>
 #include <vector>
 
 #include "separa/detail/input/gather.hpp"
@@ -34,10 +33,18 @@ Gaussians gaussians_of(const Principal<T>& pca) {
   return principal_gaussian(pca);
 }
 
+/// They cost as much as the fit's factoring, so the model keeps them from the first row with a hole on.
+template <class Model>
+const Gaussians& kept_gaussians(const Model& model) {
+  const std::shared_ptr<const void>& kept = Access::for_holes(model).get(
+      [&model] { return std::make_shared<const Gaussians>(gaussians_of(Access::fitted(model))); });
+  return *static_cast<const Gaussians*>(kept.get());
+}
+
 /// Rows that are ordered by their holes, and scored, together: enough for common patterns to recur.
 inline Index incomplete_block(Index rows, Index columns) {
-  constexpr Index cached_cells = Index{1} << 17;
-  return kernel::round_up(std::clamp<Index>(cached_cells / columns, 1, std::max<Index>(rows, 1)), 64);
+  return kernel::round_up(
+      std::clamp<Index>(kernel::most_reordered_cells / columns, 1, std::max<Index>(rows, 1)), 64);
 }
 
 /// Calls `work(marginals, begin, end)` on ranges that cover the rows, perhaps from several threads.
@@ -86,7 +93,7 @@ void impute_into(const Model& model, View<T> X, MatrixOf<T>& out) {
     out = as_matrix(X);
     return;
   }
-  const Gaussians gaussians = gaussians_of(Access::fitted(model));
+  const Gaussians& gaussians = kept_gaussians(model);
   for_each_range(gaussians, X.rows, [&](Marginals<>& marginals, Index begin, Index end) {
     fill_block(marginals, X, begin, out.middleRows(begin, end - begin));
   });
@@ -102,7 +109,7 @@ struct Scorer<WithMissing<Source, Dim>> {
     using T = typename std::decay_t<decltype(model.priors())>::Scalar;
     const View<Source> X = MissingAccess::cells(input);
     if (!has_holes(X)) return Complete::score(model, as_matrix(X), columns, use);
-    const Gaussians gaussians = gaussians_of(Access::fitted(model));
+    const Gaussians& gaussians = kept_gaussians(model);
     for_each_range(gaussians, X.rows, [&](Marginals<>& marginals, Index begin, Index end) {
       const Index length = incomplete_block(end - begin, X.cols + columns);
       const Scratch<T> scratch(length * columns);
@@ -120,7 +127,7 @@ struct Scorer<WithMissing<Source, Dim>> {
   static void transform(const Model& model, const Input& input, const Output<T>& out) {
     const View<Source> X = MissingAccess::cells(input);
     if (!has_holes(X)) return Complete::transform(model, as_matrix(X), out);
-    const Gaussians gaussians = gaussians_of(Access::fitted(model));
+    const Gaussians& gaussians = kept_gaussians(model);
     for_each_range(gaussians, X.rows, [&](Marginals<>& marginals, Index begin, Index end) {
       const Index length = incomplete_block(end - begin, X.cols);
       Matrix block;

@@ -12,8 +12,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 #include <vector>
 
+#include "separa/detail/missing/fixed_point.hpp"
 #include "separa/detail/missing/observed.hpp"
 #include "separa/detail/missing/regression.hpp"
 #include "separa/options.hpp"
@@ -21,19 +24,11 @@
 namespace separa::detail {
 
 template <class T>
-struct CompletedRows {
-  MatrixOf<T> X;
-  Index iterations = 0;
-  bool converged = false;
-
-  Sample<T> sample_like(const Sample<T>& given) const { return {view(X), given.codes, given.weights}; }
-};
-
-template <class T>
 class WideCompletion {
  public:
-  WideCompletion(const Sample<T>& sample, const ObservedCells<>& observed)
-      : sample_(sample),
+  WideCompletion(const Sample<T>& sample, const ObservedCells<>& observed, const MissingOptions& options)
+      : options_(options),
+        sample_(sample),
         observed_(observed),
         counts_(filled(observed.cells.cols(), 0)),
         deviations_(sample.X.cols),
@@ -50,20 +45,36 @@ class WideCompletion {
     for (Index j = 0; j < sample.X.cols; ++j) standardize(j);
   }
 
-  CompletedRows<T> solve(const MissingOptions& options) && {
-    CompletedRows<T> result;
-    Matrix precision;
-    while (!result.converged && result.iterations < options.max_iterations) {
-      precision = row_precision();
-      result.converged = fill(precision) <= options.tolerance;
-      ++result.iterations;
-    }
-    result.X = allocate<MatrixOf<T>>(sample_.X.rows, sample_.X.cols);
+  FixedPoint<MatrixOf<T>> solve() && {
+    Index holes = 0;
+    for (const Holes& of_feature : holes_) holes += size_of(of_feature);
+    const FixedPoint<Vector> found = holes > 0
+                                         ? find_fixed_point(filled(holes, 0), options_.max_iterations, *this)
+                                         : FixedPoint<Vector>{{}, 1, true};
+    auto X = allocate<MatrixOf<T>>(sample_.X.rows, sample_.X.cols);
+    const Matrix precision = row_precision();
     const Matrix gradients = multiply(precision, residuals_);
-    for (Index j = 0; j < sample_.X.cols; ++j) {
-      write(j, precision, dot(gradients.col(j), residuals_.col(j)), &result.X(0, j));
-    }
-    return result;
+    for (Index j = 0; j < X.cols(); ++j)
+      write(j, precision, dot(gradients.col(j), residuals_.col(j)), &X(0, j));
+    return {std::move(X), found.iterations, found.converged};
+  }
+
+  /// A point lists the holes' residuals, feature after feature.
+  bool step(const Vector& from, Vector& to) {
+    for_each_hole([&from](Index place, double& cell) { cell = from(place); });
+    fill(row_precision());
+    for_each_hole([&to](Index place, const double& cell) { to(place) = cell; });
+    return largest_magnitude(change(from, to, to)) <= options_.tolerance;
+  }
+
+  static Vector change(const Vector& from, Vector to, const Vector& /*units*/) {
+    add_scaled(to, -1, from);
+    return to;
+  }
+
+  static std::optional<Vector> jump(const Vector& first, const Vector& second, Vector third, double length) {
+    extrapolate(first, second, third, length);
+    return third;
   }
 
  private:
@@ -112,25 +123,24 @@ class WideCompletion {
     return precision;
   }
 
-  /// Returns the largest change.
-  double fill(const Matrix& precision) {
+  template <class Visit>
+  void for_each_hole(const Visit& visit) {
+    for (Index j = 0, place = 0; j < residuals_.cols(); ++j) {
+      for (const Index i : at(holes_, j)) visit(place++, residuals_(i, j));
+    }
+  }
+
+  void fill(const Matrix& precision) {
     const Index parts = part_count(static_cast<double>(residuals_.size() * count()));
-    Vector changes = filled(parts, 0);
-    for_each_part(parts, residuals_.cols(), [&](Index part, Index begin, Index end) {
+    for_each_part(parts, residuals_.cols(), [&](Index, Index begin, Index end) {
       PrecisionRegression<> regression(precision);
-      Vector before(count());
       for (Index j = begin; j < end; ++j) {
-        const Holes& holes = at(holes_, j);
-        if (holes.empty()) continue;
-        copy_to(before, residuals_.col(j));
-        for (const Index i : holes) residuals_(i, j) = 0;
-        regression.select(holes);
+        if (at(holes_, j).empty()) continue;
+        for (const Index i : at(holes_, j)) residuals_(i, j) = 0;
+        regression.select(at(holes_, j));
         regression.fill(&residuals_(0, j));
-        add_scaled(before, -1, residuals_.col(j));
-        changes(part) = std::max(changes(part), largest_magnitude(before));
       }
     });
-    return largest_magnitude(changes);
   }
 
   /// Writes feature j, whose residuals z have z' P z = `distance`. Given the other cells, cell i has a
@@ -154,6 +164,7 @@ class WideCompletion {
     }
   }
 
+  MissingOptions options_;
   Sample<T> sample_;
   const ObservedCells<>& observed_;
   std::vector<Index> rows_;  // Those of positive weight.

@@ -1,0 +1,66 @@
+// Moments as the points of an iteration. They have the same origins and counts, and both triangles.
+#pragma once
+
+#include <cmath>
+
+#include "separa/detail/linalg/cholesky.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/missing/fixed_point.hpp"
+#include "separa/detail/moments/statistic.hpp"
+
+namespace separa::detail {
+
+/// The total weight behind scatter matrix s.
+inline double weight_of(const Statistic& moments, Index s) {
+  return moments.kind == Scatter::per_class ? moments.counts(s) : moments.count();
+}
+
+/// The change of every mean and covariance, in the standard deviations of `units`.
+template <class = OnDemand>
+Vector standardized_change(const Statistic& from, const Statistic& to, const Statistic& units) {
+  const Index p = from.features();
+  Vector change(from.offsets.size() + size_of(from.scatters) * p * (p + 1) / 2);
+  Vector scale(p);
+  double* out = change.data();
+  for (Index s = 0; s < size_of(from.scatters); ++s) {
+    for (Index j = 0; j < p; ++j) {
+      const double squares = at(units.scatters, s)(j, j);
+      scale(j) = squares > 0 ? 1 / std::sqrt(squares) : 0;
+    }
+    for (Index j = 0; j < p; ++j) {
+      for (Index i = j; i < p; ++i) {
+        *out++ = (at(to.scatters, s)(i, j) - at(from.scatters, s)(i, j)) * scale(i) * scale(j);
+      }
+    }
+    scale_by(scale, std::sqrt(weight_of(from, s)));
+    for (Index k = s; k < (from.kind == Scatter::per_class ? s + 1 : from.groups()); ++k) {
+      for (Index j = 0; j < p; ++j) *out++ = (to.offsets(j, k) - from.offsets(j, k)) * scale(j);
+    }
+  }
+  return change;
+}
+
+template <class = OnDemand>
+Statistic extrapolated(const Statistic& first, const Statistic& second, Statistic third, double length) {
+  extrapolate(first.offsets, second.offsets, third.offsets, length);
+  for (Index s = 0; s < size_of(third.scatters); ++s) {
+    extrapolate(at(first.scatters, s), at(second.scatters, s), at(third.scatters, s), length);
+  }
+  return third;
+}
+
+/// Whether the scatter matrices of `moments` have not gone past singular, as those of `sound` have not.
+template <class = OnDemand>
+bool is_semidefinite(const Statistic& moments, const Statistic& sound) {
+  for (Index s = 0; s < size_of(moments.scatters); ++s) {
+    Matrix scatter = at(moments.scatters, s);
+    for (Index j = 0; j < scatter.rows(); ++j) {
+      const double squares = at(sound.scatters, s)(j, j);
+      scatter(j, j) += squares > 0 ? least_residual_variance / 2 * squares : 1;
+    }
+    if (!inverse_cholesky(scatter)) return false;
+  }
+  return true;
+}
+
+}  // namespace separa::detail
