@@ -1,8 +1,10 @@
 #include "separa/assumptions.hpp"
 
+#include <algorithm>
 #include <array>
 #include <sstream>
 
+#include "support/datasets.hpp"
 #include "support/errors.hpp"
 #include "support/phenotypes.hpp"
 
@@ -36,6 +38,11 @@ Indices found(const Sample& data, Kind kind, bool alone = true) {
   return indices;
 }
 
+bool has(const std::vector<separa::Finding>& findings, Kind kind) {
+  return std::any_of(findings.begin(), findings.end(),
+                     [kind](const auto& finding) { return finding.kind == kind; });
+}
+
 TEST_CASE("the check is quiet in 9 runs of 10 on data that meet the assumptions") {
   using Shape = std::array<int, 3>;
   const auto [rows, features, classes] =
@@ -45,7 +52,10 @@ TEST_CASE("the check is quiet in 9 runs of 10 on data that meet the assumptions"
   int alarms = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {
     const Sample data = sound(rows, features, classes, seed);
-    alarms += check_assumptions(data.X, data.y).empty() ? 0 : 1;
+    const auto findings = check_assumptions(data.X, data.y);
+    const bool few = features > 4 && rows - classes < 3 * features;
+    CHECK(has(findings, Kind::few_rows) == few);
+    alarms += findings.size() > (few ? 1U : 0U) ? 1 : 0;
   }
   CHECK(alarms <= 2);
 }
@@ -85,6 +95,21 @@ TEST_CASE("each broken assumption is found, and blamed on the right column, clas
     column = data.X.col(3).normalized().array() + GENERATE(0.0, 0.05) * noise / noise.matrix().norm();
     CHECK(found(data, Kind::collinear) == Indices{2, 3});
   }
+  SECTION("slips that would mask each other") {
+    const Indices slips{3, 6, 9, 12, 15, 18, 21, 24};
+    column(slips).setConstant(20 * column.maxCoeff());
+    CHECK(found(data, Kind::outliers) == slips);
+  }
+  SECTION("a code for the label, for one class, or nearly so") {
+    const int kind = GENERATE(0, 1, 2);
+    for (int i = 0; i < rows; ++i) column(i) = kind == 1 ? (i % 3 == 0 ? 1 : 0) : i % 3;
+    if (kind == 2) column(7) = 2;
+    CHECK(found(data, Kind::label_leak) == Indices{2});
+  }
+  SECTION("the row number, in a file that is sorted by class") {
+    for (int i = 0; i < rows; ++i) column(i) = (i % 3 * rows + i) / 3.0;
+    CHECK(found(data, Kind::label_leak) == Indices{2});
+  }
   SECTION("a constant, which does no harm") {
     column = 0.1;
     CHECK(check_assumptions(data.X, data.y).empty());
@@ -100,13 +125,51 @@ TEST_CASE("a class of two groups is the first finding, and its remedy is MDA") {
   CHECK_THAT(findings[0].remedy, ContainsSubstring("MDA"));
 }
 
+TEST_CASE("a far minority of a class is reported both as a group and as outliers") {
+  Sample data = sound(600, 3, 2, 2);
+  data.X.col(1) /= data.X.col(1).norm() / std::sqrt(600.0);
+  for (int i = 0; i < 150; i += 2) data.X(i, 1) += 15;
+  CHECK(found(data, Kind::several_groups, false) == Indices{0});
+  CHECK(found(data, Kind::outliers, false).size() == 75);
+}
+
+TEST_CASE("one cell of 999 in iris names its row and the cure, and changes no other finding") {
+  support::Table iris = support::load_dataset("iris")->train;
+  const auto before = check_assumptions(iris.X, iris.y);
+  iris.X(70, 1) = 999;
+  const auto after = check_assumptions(iris.X, iris.y);
+  REQUIRE(after.size() == before.size() + 1);
+  CHECK(after[0].message == before[0].message);
+  CHECK(after.back().indices == Indices{70});
+  CHECK_THAT(after.back().to_string(), ContainsSubstring("Row 70") && ContainsSubstring("find_outliers"));
+}
+
+TEST_CASE("the findings suit the model that was fitted") {
+  Sample data = support::two_phenotypes(600, 6, 1, 3);
+  CHECK(has(check_assumptions(separa::fit_lda(data.X, data.y), data.X, data.y), Kind::unequal_covariances));
+  CHECK(check_assumptions(separa::fit_mda(data.X, data.y), data.X, data.y).empty());
+  const auto curved = separa::fit_pipeline(data.X, data.y, separa::KernelOptions{10}, separa::LdaOptions{});
+  CHECK(check_assumptions(curved, data.X, data.y).empty());
+
+  std::fill_n(data.y.begin(), 12, 2);
+  const auto quadratic = check_assumptions(separa::fit_qda(data.X, data.y), data.X, data.y);
+  CHECK_FALSE(has(quadratic, Kind::unequal_covariances));
+  REQUIRE(has(quadratic, Kind::few_rows));
+  CHECK(quadratic.back().indices == Indices{2});
+  CHECK_FALSE(has(check_assumptions(data.X, data.y), Kind::few_rows));
+
+  data = sound(45, 200, 3, 1);
+  const auto reduced = separa::fit_pipeline(data.X, data.y, separa::PcaOptions{5}, separa::LdaOptions{});
+  CHECK_FALSE(has(check_assumptions(reduced, data.X, data.y), Kind::few_rows));
+}
+
 TEST_CASE("a flat class is not taken for groups") {
   Sample data = sound(4000, GENERATE(2, 16), 4, 1);
   data.X = support::uniform_matrix(4000, data.X.cols(), 1);
   CHECK(found(data, Kind::several_groups).empty());
 }
 
-TEST_CASE("a finding uses the features' names, and lists only a few") {
+TEST_CASE("a finding uses the features' names, and lists all up to a hundred") {
   Sample data = sound(100, 300, 2, 1);
   data.X = (data.X.array() > 0).cast<double>();
   std::vector<std::string> names;
@@ -114,6 +177,9 @@ TEST_CASE("a finding uses the features' names, and lists only a few") {
   std::ostringstream text;
   for (const auto& finding : check_assumptions(data.X, data.y, names)) text << finding;
   CHECK_THAT(text.str(), ContainsSubstring("q0, q1, q2, q3, q4 and 295 more."));
+  names.resize(12);
+  CHECK_THAT(check_assumptions(MatrixXd(data.X.leftCols(12)), data.y, names).at(0).message,
+             ContainsSubstring("q0, q1, q2, q3, q4, q5, q6, q7, q8, q9, q10 and q11."));
 }
 
 TEST_CASE("the check takes degenerate data, and refuses bad data by name") {

@@ -19,14 +19,16 @@ struct Finding {
     skewed,
     heavy_tails,
     outliers,
-    collinear
+    collinear,
+    few_rows,
+    label_leak
   };
 
   Kind kind;
   std::string message;  ///< A sentence that says what is amiss.
   std::string remedy;   ///< What to do about it.
   /// Whom it concerns: rows for outliers; positions among the ascending classes for several groups, unequal
-  /// covariances and heavy tails; and otherwise columns.
+  /// covariances, heavy tails and QDA's classes of few rows; nothing if all rows are few; otherwise columns.
   std::vector<Index> indices;
 
   std::string to_string() const { return message + " " + remedy; }

@@ -14,14 +14,13 @@
 
 namespace separa::detail {
 
-/// One class in some features, whitened by its own covariance. A weight of 0 leaves a row out.
+/// One class in some features, whitened by its own covariance.
 template <class = OnDemand>
-Cloud class_cloud(const Survey& survey, const Survey::Group& group, const std::vector<Index>& features,
-                  const double* weights = nullptr) {
+Cloud class_cloud(const Survey& survey, const Survey::Group& group, const std::vector<Index>& features) {
   if (features.empty()) return {};
   Matrix rows(group.count, size_of(features));
   for (Index f = 0; f < rows.cols(); ++f) copy_to(rows.col(f), survey.column(group, at(features, f)));
-  return cloud_of(Sample<double>{view(rows), nullptr, weights}, 1);
+  return cloud_of(Sample<double>{view(rows)}, 1);
 }
 
 /// Whether the rows thin out between two subclasses, by a third and by `margin` standard errors. BIC alone
@@ -67,22 +66,6 @@ bool has_groups(const Cloud& cloud, Index classes) {
   return false;
 }
 
-/// The rows of a class that no Gaussian sample of `total` rows would hold. For n rows in r dimensions, a
-/// squared distance over n - 1 is Beta(r / 2, (n - r - 1) / 2).
-template <class = OnDemand>
-std::vector<Index> outliers_of(const Cloud& cloud, Index total) {
-  std::vector<Index> rows;
-  if (cloud.dimension() == 0) return rows;
-  const auto r = static_cast<double>(cloud.dimension());
-  const Vector squares = squared_norms(cloud.classes[0].coordinates());
-  for (Index i = squares.size() - 1; i >= 0; --i) {  // The farthest is last.
-    const double tail = beta_head(1 - squares(i) / (cloud.count - 1), (cloud.count - r - 1) / 2, r / 2);
-    if (tail * static_cast<double>(total) > false_alarm) break;
-    rows.push_back(at(cloud.classes[0].rows, i));
-  }
-  return rows;
-}
-
 /// Mardia's kurtosis (1970), against its Gaussian mean and variance.
 inline bool has_heavy_tails(const Cloud& cloud, Index classes) {
   if (cloud.dimension() == 0) return false;
@@ -95,9 +78,9 @@ inline bool has_heavy_tails(const Cloud& cloud, Index classes) {
 }
 
 /// If Box's M finds a difference that matters, the class that departs most from the pooled covariance, or
-/// both of two. A weight of 0 leaves a row out.
+/// both of two.
 template <class = OnDemand>
-std::vector<Index> unlike_classes(const Survey& survey, const Vector& weights) {
+std::vector<Index> unlike_classes(const Survey& survey) {
   std::vector<Index> tested;
   Index fewest = survey.X.rows();
   for (Index g = 0; g < size_of(survey.groups); ++g) {
@@ -106,8 +89,7 @@ std::vector<Index> unlike_classes(const Survey& survey, const Vector& weights) {
     fewest = std::min(fewest, at(survey.groups, g).count);
   }
   if (tested.size() < 2) return {};
-  const Cloud cloud =
-      cloud_of(Sample<double>{view(survey.X), survey.codes.data(), weights.data()}, size_of(survey.groups));
+  const Cloud cloud = cloud_of(survey.sample(), size_of(survey.groups));
   // Where Box's correction holds.
   const Index size = std::min<Index>({cloud.dimension(), (fewest - 1) / 4, 64});
   if (size == 0) return {};

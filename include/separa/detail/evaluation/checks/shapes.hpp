@@ -12,7 +12,7 @@
 
 namespace separa::detail {
 
-enum class Profile { regular, binary, zero_inflated, skewed };
+enum class Profile { constant, regular, binary, zero_inflated, skewed };
 
 /// The two-sided p-value of the skewness of n Gaussian values, by D'Agostino's transformation (1970).
 inline double skewness_tail(double skewness, double n) {
@@ -60,7 +60,8 @@ bool is_skewed(const Survey& survey, Index j) {
 template <class = OnDemand>
 Profile profile_of(const Survey& survey, Index j) {
   const std::vector<double> levels = levels_of(survey.sample(), j);
-  if (levels.size() == 1 || survey.X.rows() < 8) return Profile::regular;
+  if (levels.size() == 1) return Profile::constant;
+  if (survey.X.rows() < 8) return Profile::regular;
   if (levels.size() == 2) return Profile::binary;
   // Coarsely rounded values about 0 also hold many zeros.
   const Index zero_count = std::count(&survey.X(0, j), &survey.X(0, j) + survey.X.rows(), 0.0);
@@ -68,35 +69,6 @@ Profile profile_of(const Survey& survey, Index j) {
     return Profile::zero_inflated;
   }
   return is_skewed(survey, j) ? Profile::skewed : Profile::regular;
-}
-
-/// The rows, drawn or not, that lie 8 standard deviations from their class in one of these features. It looks
-/// only at classes that were sampled.
-template <class T>
-std::vector<Index> far_rows(const Sample<T>& sample, const Vector& counts, const Survey& survey,
-                            const std::vector<Index>& features) {
-  std::vector<Index> far;
-  if (survey.X.rows() == sample.X.rows) return far;
-  std::vector<Matrix> bounds(static_cast<std::size_t>(counts.size()));
-  for (const Survey::Group& group : survey.groups) {
-    if (static_cast<double>(group.count) == counts(group.code)) continue;
-    Matrix& own = at(bounds, group.code) = Matrix(2, size_of(features));
-    for (Index f = 0; f < own.cols(); ++f) {
-      const auto [mean, deviation] = mean_and_deviation(survey.column(group, at(features, f)));
-      own(0, f) = mean;
-      own(1, f) = 8 * deviation;
-    }
-  }
-  for (Index i = 0; i < sample.X.rows; ++i) {
-    const Matrix& own = at(bounds, sample.code(i));
-    Index f = 0;
-    while (f < own.cols() &&
-           std::abs(static_cast<double>(sample.X(i, at(features, f))) - own(0, f)) <= own(1, f)) {
-      ++f;
-    }
-    if (f < own.cols()) far.push_back(i);
-  }
-  return far;
 }
 
 }  // namespace separa::detail

@@ -32,6 +32,7 @@ struct Survey {
 };
 
 /// Up to 1,000 rows a class and 20,000 in all, or fewer if they are long. The largest classes come first.
+/// A weight is 0 or 1, and `counts` are the classes' sums of them.
 template <class T>
 Survey survey_of(const Sample<T>& sample, const Vector& counts) {
   const Index budget = std::clamp<Index>(10'000'000 / sample.X.cols, 200, 20'000);
@@ -56,6 +57,7 @@ Survey survey_of(const Sample<T>& sample, const Vector& counts) {
   Random random(0);
   Vector left = counts;
   for (Index i = 0; i < sample.X.rows; ++i) {
+    if (sample.weight(i) == 0) continue;
     const Index k = sample.code(i);
     if (static_cast<double>(random.below(static_cast<Index>(left(k)--))) >= wanted(k)) continue;
     at(survey.rows, at(places, k)++) = i;

@@ -56,10 +56,10 @@ inline std::string counted(Index count, const char* one, const char* many) {
   return to_text(count) + " " + (count == 1 ? one : many);
 }
 
-/// "a", "a and b" or "a, b, c, d, e and 7 more".
+/// "a", "a and b" or "a, b, c, d, e and 7 more" if there are over `most`.
 template <class Name>
-std::string listed(const std::vector<Index>& items, const Name& name) {
-  const Index shown = size_of(items) > 6 ? 5 : size_of(items);
+std::string listed(const std::vector<Index>& items, const Name& name, Index most = 6) {
+  const Index shown = size_of(items) > most ? 5 : size_of(items);
   std::string text;
   for (Index i = 0; i < shown; ++i) {
     if (i > 0) text += i + 1 == size_of(items) ? " and " : ", ";
