@@ -86,6 +86,34 @@ TEST_CASE("exported models agree with the library on awkward data", "[.][compile
   program.run();
 }
 
+TEST_CASE("exported pipelines and their steps agree with the library", "[.][compiled]") {
+  Program program("exported_pipelines");
+  const auto [X, y] = support::gaussian_classes(150, 8, 3, 6);
+  const MatrixXd T = support::gaussian_classes(30, 8, 3, 7).X;
+  using Steps = std::vector<separa::StepOptions>;
+  const separa::SelectionOptions selection;
+  const separa::KernelOptions kernel{20};
+  const auto fit = [&X = X, &y = y](const Steps& steps) {
+    return separa::fit_pipeline(X, y, steps, separa::LdaOptions{});
+  };
+  add_with_transform(program, "linear", fit({separa::PcaOptions{6}, selection}), T);
+  add_with_transform(program, "no_steps", fit({}), T);
+  const auto curved = fit({selection, kernel, separa::PcaOptions{5}});
+  add_with_transform(program, "curved", curved, T);
+  add_both(program, "quadratic", separa::Pipeline(curved.steps(), separa::fit_qda(curved.preprocess(X), y)),
+           T);
+
+  const auto add_alone = [&](const std::string& name, const auto& step) {
+    program.add_header<double>(name, step);
+    program.add_transform<double>(name, step, T, 1e-10);
+  };
+  add_alone("selection", separa::select_features(X, y));
+  add_alone("kernel", separa::fit_kernel_map(X, kernel));
+  program.add_header<double>("steps", curved.steps());
+  program.add_calls<double>("steps", "transform", T, curved.preprocess(T), 1e-10);
+  program.run();
+}
+
 TEST_CASE("exported names stay text, whatever they hold", "[.][compiled]") {
   const std::vector<std::string> names{"\"}; int broken = \\", "*/ /* // $ @work@ %s", "?\?/\n\r\t#error",
                                        "ros\xC3\xA9"

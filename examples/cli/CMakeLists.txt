@@ -19,7 +19,7 @@ target_link_libraries(separa_cli_csv PUBLIC ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8P
 # of each template, so the library's code is the optimized one wherever it is called from.
 set(per_row fitting.cpp checks.cpp model_file.cpp scorecard.cpp apply.cpp dataset.cpp)
 set(run_once plots.cpp overview.cpp coefficients.cpp analyze.cpp validation.cpp arguments.cpp main.cpp printing.cpp
-             staged_file.cpp report/page.cpp)
+             staged_file.cpp export.cpp report/page.cpp)
 add_executable(separa_cli ${per_row} ${run_once})
 target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::separa nlohmann_json::nlohmann_json CLI11::CLI11
                       Threads::Threads)

@@ -244,11 +244,15 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
     add_columns(command, "--keep", request.selection.kept, "Columns to copy into the output, such as IDs");
     add_reading_flags(command, request);
   }
+  CLI::App& exporting = *app.add_subcommand("export", "Write a model as one C header")->footer("");
+  exporting.add_option("model", request.model, "A file that --save wrote")->required();
+  exporting.add_option("--name", request.export_name, "What its identifiers start with (default: model)");
+  exporting.add_flag("--double", request.export_double, "Take and give double in place of float");
 
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("One of pca, lda, qda, mda, predict and transform");
+      throw CLI::RequiredError("One of pca, lda, qda, mda, predict, transform and export");
     check_combination(request);
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;

@@ -73,6 +73,7 @@ void run_fit(const Request& request) {
 }
 
 void run(const Request& request) {
+  if (request.command == "export") return export_model(request);
   if (request.command != "predict" && request.command != "transform") return run_fit(request);
   const std::vector<std::string> notes = apply(request);
   if (!std::cout.flush()) fail("cannot write to standard output");

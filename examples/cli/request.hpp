@@ -22,6 +22,8 @@ struct Request {
 
   std::string model;  ///< The file to save to, or to load.
   bool save_covariance = false;
+  std::string export_name = "model";
+  bool export_double = false;
   std::string report;
   std::string predictions;
   std::string coefficients;

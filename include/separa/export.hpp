@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "separa/detail/io/c/models.hpp"
+#include "separa/detail/io/c/pipelines.hpp"
 
 namespace separa {
 
@@ -18,7 +18,7 @@ struct ExportOptions {
 };
 
 /// Writes the header, and flushes the stream. Every identifier in it starts with `name`. It holds no training
-/// row, and needs nothing but <math.h>.
+/// row, and needs nothing but <math.h>. `model` may also be a `std::vector` of a pipeline's steps.
 ///
 ///     separa::write_c(lda, std::ofstream("iris.h"), "iris");
 ///
@@ -29,14 +29,14 @@ template <class Model>
 void write_c(const Model& model, std::ostream& out, const std::string& name,
              const ExportOptions& options = {}) {
   detail::c::require_identifier(name);
+  const detail::c::Exporter<Model> exporter{model};
   std::vector<std::string> names = options.feature_names;
   if (names.empty()) {
-    for (Index j = 0; j < model.features(); ++j) names.push_back('x' + detail::to_text(j));
-  } else if (detail::size_of(names) != model.features()) {
+    for (Index j = 0; j < exporter.features(); ++j) names.push_back('x' + detail::to_text(j));
+  } else if (detail::size_of(names) != exporter.features()) {
     detail::fail(ErrorCode::size_mismatch, "there are ", names.size(), " feature names for ",
-                 model.features(), " features");
+                 exporter.features(), " features");
   }
-  const detail::c::Exporter<Model> exporter{model};
   detail::c::Header header(name, exporter.kind, names, options.double_precision,
                            options.double_precision || exporter.needs_double());
   exporter.write(header);

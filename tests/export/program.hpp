@@ -61,6 +61,21 @@ class Program {
     includes_ += "#include \"" + name + ".h\"\n";
   }
 
+  /// The function must give these values for the rows of X.
+  template <class Real>
+  void add_calls(const std::string& name, const std::string& function, const Eigen::MatrixXd& X,
+                 const Eigen::MatrixXd& values, double tolerance) {
+    const std::string status = function == "transform"
+                                   ? "result == 0"
+                                   : "out[result] == out[best] && result == " + name + "_predict(x)";
+    body_ += "  RUN(" + name + '_' + function + ", " + status +
+             (std::is_same_v<Real, float> ? ", float" : ", double");
+    for (const Eigen::Index size : {X.rows(), X.cols(), values.cols()}) body_ += ", " + std::to_string(size);
+    body_ += ")\n";
+    for (Eigen::Index i = 0; i < X.size(); ++i) rows_ << X(i / X.cols(), i % X.cols()) << '\n';
+    expected_.push_back({name + '_' + function, values, tolerance});
+  }
+
   /// A C expression that must be true.
   void add_check(const std::string& condition) { body_ += "  REQUIRE(" + condition + ");\n"; }
 
@@ -120,20 +135,6 @@ class Program {
 
 int main(void) {
 )";
-
-  template <class Real>
-  void add_calls(const std::string& name, const std::string& function, const Eigen::MatrixXd& X,
-                 const Eigen::MatrixXd& values, double tolerance) {
-    const std::string status = function == "transform"
-                                   ? "result == 0"
-                                   : "out[result] == out[best] && result == " + name + "_predict(x)";
-    body_ += "  RUN(" + name + '_' + function + ", " + status +
-             (std::is_same_v<Real, float> ? ", float" : ", double");
-    for (const Eigen::Index size : {X.rows(), X.cols(), values.cols()}) body_ += ", " + std::to_string(size);
-    body_ += ")\n";
-    for (Eigen::Index i = 0; i < X.size(); ++i) rows_ << X(i / X.cols(), i % X.cols()) << '\n';
-    expected_.push_back({name + '_' + function, values, tolerance});
-  }
 
   std::string folder_;
   std::ofstream rows_;

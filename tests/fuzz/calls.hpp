@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <limits>
 #include <separa/export.hpp>
 #include <separa/json.hpp>
 #include <separa/separa.hpp>
@@ -39,6 +40,18 @@ void use_any(const Model& model) {
 }
 
 template <class Model>
+void use_with_holes(const Model& model) {
+  Eigen::MatrixXd X = some_rows(model.features());
+  X(0, 0) = std::numeric_limits<double>::quiet_NaN();
+  each([&] { return separa::impute(model, X); });
+  if constexpr (std::is_same_v<Model, separa::Pca<>>) {
+    each([&] { return model.transform(separa::with_missing(X)); });
+  } else {
+    each([&] { return model.predict_proba(separa::with_missing(X)); });
+  }
+}
+
+template <class Model>
 void use_projection(const Model& model) {
   const Eigen::MatrixXd X = some_rows(model.features());
   each([&] { require(model.transform(X).allFinite()); }, [&] { return model.transform_one(X.row(0)); });
@@ -58,6 +71,7 @@ void use_classifier(const Model& model) {
 inline void use(const separa::Pca<>& pca) {
   const Eigen::MatrixXd X = some_rows(pca.features());
   use_any(pca);
+  use_with_holes(pca);
   use_projection(pca);
   each([&] { require(pca.inverse_transform(pca.transform(X)).allFinite()); },
        [&] { return separa::hotelling_t2(pca, X); }, [&] { return separa::q_residuals(pca, X); },
@@ -74,12 +88,14 @@ void explain(const Linear& model) {
 
 inline void use(const separa::Fisher<double, Label>& fisher) {
   use_classifier(fisher);
+  use_with_holes(fisher);
   use_projection(fisher);
   each([&] { return fisher.criterion(Eigen::VectorXd::Ones(fisher.features()).eval()); });
 }
 
 inline void use(const separa::Lda<double, Label>& lda) {
   use_classifier(lda);
+  use_with_holes(lda);
   use_projection(lda);
   explain(lda);
   each([&] { return lda.mahalanobis(some_rows(lda.features())); }, [&] { return lda.covariance(); },
@@ -88,6 +104,7 @@ inline void use(const separa::Lda<double, Label>& lda) {
 
 inline void use(const separa::Qda<double, Label>& qda) {
   use_classifier(qda);
+  use_with_holes(qda);
   each([&] { return qda.mahalanobis(some_rows(qda.features())); }, [&] { return qda.covariance(1); },
        [&] { return qda.boundary(0, 1); }, [&] { return separa::rank_features(qda); });
 }
@@ -95,10 +112,34 @@ inline void use(const separa::Qda<double, Label>& qda) {
 inline void use(const separa::Mda<double, Label>& mda) {
   const Eigen::MatrixXd X = some_rows(mda.features());
   use_classifier(mda);
+  use_with_holes(mda);
   use_projection(mda);
   explain(mda.subclass_model());
   each([&] { return mda.mahalanobis(X); }, [&] { return mda.covariance(); },
        [&] { return mda.predict_subclass(X); }, [&] { return separa::rank_features(mda); });
+}
+
+inline void use(const separa::Selection& selection) {
+  use_any(selection);
+  each([&] { return selection.transform(some_rows(selection.input_features())); });
+}
+
+inline void use(const separa::KernelMap<>& map) {
+  use_any(map);
+  each([&] { return map.transform(some_rows(map.features())); }, [&] { return map.landmarks(); });
+}
+
+template <class Last>
+void use(const separa::Pipeline<Last>& pipeline) {
+  const Eigen::MatrixXd X = some_rows(pipeline.features());
+  use_classifier(pipeline);
+  use(pipeline.classifier());
+  each([&] { return pipeline.preprocess(X); }, [&] { return pipeline.mahalanobis(X); },
+       [&] { return pipeline.preprocessed_names(); });
+  if constexpr (std::is_same_v<Last, separa::Lda<double, Label>>) {
+    use_projection(pipeline);
+    each([&] { return pipeline.coefficients(); }, [&] { return pipeline.intercepts(); });
+  }
 }
 
 inline void use(separa::Moments moments) {

@@ -34,6 +34,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   load_as<separa::Lda<double, std::string>>(document);
   load_as<separa::Qda<double, std::string>>(document);
   load_as<separa::Mda<double, std::string>>(document);
+  load_as<separa::Selection>(document);
+  load_as<separa::KernelMap<>>(document);
+  load_as<separa::Pipeline<separa::Lda<double, std::string>>>(document);
+  load_as<separa::Pipeline<separa::Qda<double, std::string>>>(document);
   load_as<separa::Moments>(document);
   load_as<separa::PooledMoments<std::string>>(document);
   load_as<separa::ClassMoments<std::string>>(document);

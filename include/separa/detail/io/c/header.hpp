@@ -69,15 +69,12 @@ static inline int $_is_finite(const @real@* x) {
     input_ = {outputs, "@work@"};
   }
 
-  /// Offers the projection, if it has any output, as `$_transform`.
-  void add_projection(const Affine& projection) {
-    if (projection.biases.size() == 0) return;
-    write_affine(out_, "project", input_, projection);
-    add_transform(projection.biases.size(), "project");
-  }
-
-  /// Offers a map that has been written as `$_transform`.
-  void add_transform(Index outputs, const std::string& step) {
+  /// Offers a map as `$_transform`. The arguments are `add_step`'s.
+  template <class Write>
+  void add_transform(Index outputs, const Write& write) {
+    if (outputs == 0)
+      fail(ErrorCode::singular, "cannot export a model that has no components or selected features");
+    write(out_, "project", input_);
     interface_.emplace_back(R"(
 #define @PREFIX@_COMPONENTS @outputs@
 
@@ -86,7 +83,7 @@ static inline int $_is_finite(const @real@* x) {
 static inline int $_transform(const @real@* x, @real@* z) {@arrays@
   @work@ scores[@PREFIX@_COMPONENTS];
   if (!$_is_finite(x)) return -1;@calls@
-  $_@step@(@row@, scores);
+  $_project(@row@, scores);
   for (int k = 0; k < @PREFIX@_COMPONENTS; ++k) {
     z[k] = (@real@)scores[k];
     if (!isfinite(z[k])) return -1;
@@ -94,7 +91,15 @@ static inline int $_transform(const @real@* x, @real@* z) {@arrays@
   return 0;
 }
 )",
-                            marks({{"outputs", to_text(outputs)}, {"step", step}}));
+                            marks({{"outputs", to_text(outputs)}}));
+  }
+
+  /// The same for a projection.
+  void add_projection(const Affine& projection) {
+    add_transform(projection.biases.size(),
+                  [&projection](Source& out, const std::string& step, const Input& input) {
+                    write_affine(out, step, input, projection);
+                  });
   }
 
   /// Bayes' rule on `$_log_densities`, which scores groups with these priors. `sizes` says how many groups

@@ -14,7 +14,8 @@
 
 namespace separa::detail::c {
 
-/// It is made from a model that outlives it, and has a `kind`, `needs_double()` and `write(Header&)`.
+/// It is made from a model that outlives it, and has a `kind`, `features()`, `needs_double()` and
+/// `write(Header&)`.
 template <class Model>
 struct Exporter {
   static_assert(sizeof(Model) == 0, "separa: only fitted models can be exported as C");
@@ -25,13 +26,9 @@ struct Exporter<Pca<Scalar, Dim>> {
   static constexpr const char* kind = "principal component analysis";
   const Pca<Scalar, Dim>& pca;
 
+  Index features() const { return pca.features(); }
   static bool needs_double() { return false; }
-  void write(Header& header) const {
-    if (pca.variances().size() == 0) {
-      fail(ErrorCode::singular, "cannot export a PCA with no components; its data did not vary");
-    }
-    header.add_projection(affine_of(Access::projection(pca)));
-  }
+  void write(Header& header) const { header.add_projection(affine_of(Access::projection(pca))); }
 };
 
 /// `sizes` says how many of the groups that are scored belong to each class, if not one.
@@ -45,16 +42,24 @@ void write_classifier(Header& header, const Model& model, const Scores& scores, 
   header.add_classes(names, priors, sizes);
 }
 
+/// Classes with equal means have none, and their header then has no `transform`.
+template <class Model>
+void write_directions(Header& header, const Model& model) {
+  const auto projection = Access::projection(model);
+  if (projection.outputs > 0) header.add_projection(affine_of(projection));
+}
+
 template <class Model>
 class LinearExporter {
  public:
   explicit LinearExporter(const Model& model)
       : model_(model), scores_(*fitted().estimate, fitted().priors, fitted().components) {}
 
+  Index features() const { return model_.features(); }
   bool needs_double() const { return scores_.needs_double(); }
   void write(Header& header) const {
     write_classifier(header, model_, scores_, fitted().priors);
-    header.add_projection(affine_of(Access::projection(model_)));
+    write_directions(header, model_);
   }
 
  private:
@@ -82,6 +87,7 @@ struct Exporter<Qda<Scalar, Label, Dim>> {
   const Qda<Scalar, Label, Dim>& qda;
   QuadraticScores scores{*Access::fitted(qda).estimate};
 
+  Index features() const { return qda.features(); }
   bool needs_double() const { return scores.needs_double(); }
   void write(Header& header) const { write_classifier(header, qda, scores, Access::fitted(qda).priors); }
 };
@@ -93,10 +99,11 @@ struct Exporter<Mda<Scalar, Label, Dim>> {
   const Fitted<int>& subclasses = Access::fitted(mda.subclass_model());
   LinearScores scores{*subclasses.estimate, subclasses.priors, {}};
 
+  Index features() const { return mda.features(); }
   bool needs_double() const { return scores.needs_double(); }
   void write(Header& header) const {
     write_classifier(header, mda, scores, subclasses.priors, mda.subclasses());
-    header.add_projection(affine_of(Access::projection(mda.subclass_model())));
+    write_directions(header, mda);
   }
 };
 

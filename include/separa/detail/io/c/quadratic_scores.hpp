@@ -10,6 +10,16 @@
 
 namespace separa::detail::c {
 
+/// The columns end to end, each only as far as those of `shape` can be nonzero.
+inline Vector without_zeros(const Matrix& matrix, const Factor& shape) {
+  Index length = 0;
+  for (Index j = 0; j < shape.size(); ++j) length += shape.height(j);
+  Vector packed(length);
+  double* next = packed.data();
+  for (Index j = 0; j < shape.size(); ++j) next = std::copy_n(&matrix(0, j), shape.height(j), next);
+  return packed;
+}
+
 /// score_k(x) = -(|T_k' (x - m_k)|^2 + log det C_k) / 2, without the prior.
 class QuadraticScores {
  public:
@@ -77,13 +87,11 @@ static inline void $_log_densities(const @input@* x, @work@* scores) {
     for (const Whitener& own : estimate_.classes) {
       if (!own.factor()->triangular) shape = own.factor();
     }
-    Index length = 0;
-    for (Index j = 0; j < shape->size(); ++j) length += shape->height(j);
-    Matrix packed(length, classes());
+    Matrix packed;
     for (Index k = 0; k < classes(); ++k) {
-      for (Index j = 0, first = 0; j < shape->size(); first += shape->height(j++)) {
-        std::copy_n(&whitener(k).factor()->matrix(0, j), shape->height(j), &packed(first, k));
-      }
+      const Vector own = without_zeros(whitener(k).factor()->matrix, *shape);
+      packed.resize(own.size(), classes());
+      copy_to(packed.col(k), own);
     }
     out.columns("whitening", packed);
     out.code(R"(
