@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "separa/detail/models/scoring/affine_map.hpp"
-#include "separa/detail/models/scoring/conic.hpp"
 #include "separa/detail/models/scoring/observation.hpp"
 #include "separa/report.hpp"
 
@@ -88,16 +87,12 @@ class Classifier {
     return logarithms(X, class_count(), [](const Scores&) {});
   }
 
-  /// The class of one observation. It does not touch the heap, except in a wide QDA.
+  /// The class of one observation. Up to 2,000 features it does not touch the heap, except in a wide QDA.
   template <class Input>
   Label predict_one(const Input& x) const {
     if constexpr (detail::is_observation<Input>) {
-      return detail::at(classes_, detail::with_observation<Dim>(x, features(), [this](auto row) {
-                          if (Index winner = 0;
-                              detail::decide_by_conic(detail::Access::rule(model()), row, winner))
-                            return winner;
-                          return this->best_class(row);
-                        }));
+      const auto best = [this](auto row) { return this->best_class(row); };
+      return detail::at(classes_, detail::with_observation<Dim>(x, features(), best));
     } else {
       return predict(detail::as_one_row(x))[0];
     }
@@ -111,7 +106,7 @@ class Classifier {
     return posteriors;
   }
 
-  /// Into the caller's vector of size K. Up to 500 classes, it does not touch the heap, except in a wide QDA.
+  /// Into the caller's vector of size K. Up to 500 classes, it touches the heap no more than `predict_one`.
   template <class Input, class Buffer>
   void predict_proba_one(const Input& x, Buffer&& posteriors) const {
     const auto out = detail::output_of<Scalar>(posteriors, class_count(), "the posteriors");
@@ -174,7 +169,7 @@ class Classifier {
 
   /// The first class with the largest score. `scores`, if given, receives them all.
   template <class Row, class Kept = std::nullptr_t>
-  Index best_class(Row x, [[maybe_unused]] Kept scores = nullptr) const {
+  SEPARA_INLINE Index best_class(Row x, [[maybe_unused]] Kept scores = nullptr) const {
     detail::Leader leader;
     detail::Access::rule(model()).for_each_score(x, [&](Index k, double value) {
       if (!detail::is_finite(value)) detail::fail_on(x, features());

@@ -78,6 +78,7 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
     threshold_ =
         static_cast<Scalar>(midpoint + (std::log(fitted.priors(0)) - std::log(fitted.priors(1))) / length);
     bias_ = unit.col(0).dot(estimate().center);
+    this->prepare_transform();
   }
 
   detail::Projection<Scalar> projection() const {

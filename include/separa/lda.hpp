@@ -94,6 +94,7 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
                        static_cast<Scalar>(std::log(fitted.priors(k)));
     }
     coefficients_ = detail::narrow_all<Columns>(uncentered);
+    this->prepare_transform();
   }
 
   detail::Projection<Scalar> projection() const {

@@ -99,6 +99,7 @@ class Mda : public GaussianClassifier<Mda, Scalar, Label, Dim, detail::MixtureRu
         linear_(detail::Access::make<Lda<Scalar, int, Dim>>(fitted.of_subclasses())),
         shares_(fitted.shares().template cast<Scalar>()) {
     fitted.for_each_subclass([&](Index k, Index) { parents_.push_back(k); });
+    this->prepare_transform();
   }
 
   detail::Projection<Scalar> projection() const { return detail::Access::projection(linear_); }

@@ -70,6 +70,7 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
     if constexpr (Dim != Eigen::Dynamic) fixed_components_ = fitted_.components;
     if ((fitted_.scale.array() != 1).any()) inverse_scale_ = fitted_.scale.cwiseInverse();
     if (fitted_.whiten) whitening_ = fitted_.variances.cwiseSqrt().cwiseInverse();
+    this->prepare_transform();
   }
 
   detail::Projection<Scalar> projection() const {

@@ -43,18 +43,18 @@ class Transformer {
     }
   }
 
-  /// Into the caller's vector of size r. It does not touch the heap.
+  /// Into the caller's vector of size r. Up to 2,000 features it does not touch the heap.
   template <class Input, class Buffer>
   void transform_one(const Input& x, Buffer&& z) const {
-    const detail::Projection<Scalar> map = detail::Access::projection(model());
-    const auto out = detail::output_of<Scalar>(z, map.outputs, "the scores");
+    const auto out = detail::output_of<Scalar>(z, outputs(), "the scores");
     if constexpr (detail::is_observation<Input>) {
-      detail::with_observation<Dim>(x, map.inputs, [&](auto row) {
-        if (map.outputs == 0) detail::require_finite(row, map.inputs);
-        map.for_each_output(row, [&](Index k, double score) {
-          const auto rounded = static_cast<Scalar>(score);
-          if (!detail::is_finite(rounded)) detail::fail_on(row, map.inputs);
-          out(0, k) = rounded;
+      const Index features = projector_.inputs();
+      const Scalar* coefficients = detail::Access::projection(model()).coefficients;
+      detail::with_observation<Dim>(x, features, [&](auto row) {
+        if (out.cols == 0) detail::require_finite(row, features);
+        projector_.for_each_output(coefficients, row, [&](Index k, Scalar score) {
+          if (!detail::is_finite(score)) detail::fail_on(row, features);
+          out(0, k) = score;
         });
       });
     } else {
@@ -62,11 +62,15 @@ class Transformer {
     }
   }
 
+ protected:
+  /// A model calls this once its `projection()` is complete.
+  void prepare_transform() { projector_ = detail::RowProjector<Scalar>(detail::Access::projection(model())); }
+
  private:
   friend detail::Access;
 
   const Model& model() const { return static_cast<const Model&>(*this); }
-  Index outputs() const { return detail::Access::projection(model()).outputs; }
+  Index outputs() const { return projector_.outputs(); }
 
   const detail::AffineMap<Scalar>& packed_projection() const {
     return packed_.get([this] {
@@ -76,6 +80,7 @@ class Transformer {
     });
   }
 
+  detail::RowProjector<Scalar> projector_;
   detail::Lazy<detail::AffineMap<Scalar>> packed_;  // As large as the coefficients, and often not needed.
 };
 

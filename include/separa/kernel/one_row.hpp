@@ -1,8 +1,6 @@
 // A model applied to a single row. The registers run along the features or the outputs, not down the rows.
 #pragma once
 
-#include <utility>
-
 #include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
@@ -20,14 +18,12 @@ SEPARA_INLINE void keep_lanes(Vec<T, W>& v, Index begin, Index end) {
   v = lane < static_cast<T>(end) ? v : Vec<T, W>{};
 }
 
-/// out_k = sum_j coefficients(j, k) scales_j (x_j - center_j). The row is centered in double, and only then
-/// rounded to T.
-template <class Source, class T>
+/// out_k = sum_j coefficients(j, k) scales_j (x_j - center_j).
+template <class T>
 struct ProjectRow {
-  const Source* x;
-  Index stride;
-  const double* center;
-  const double* scales;   ///< Null: all are 1.
+  const T* x;
+  const T* center;
+  const T* scales;        ///< Null: all are 1.
   const T* coefficients;  ///< Column-major, with no padding.
   Index inputs;
   Index outputs;
@@ -35,91 +31,59 @@ struct ProjectRow {
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
-    const ProjectRow job = *this;
-    job.with_lanes<lanes<T, Bytes>>();
+    with_lanes<lanes<T, Bytes>>();
   }
 
  private:
-  /// Features that are centered at a time, on the stack and within the first-level cache.
-  static constexpr Index chunk = 1024;
-
   template <int W>
   SEPARA_INLINE void with_lanes() const {
     if constexpr (W > narrowest_register) {
       if (inputs < W) return with_lanes<W / 2>();
     }
-    constexpr auto each_lane = std::make_integer_sequence<int, W>{};
-    alignas(cache_line) T u[chunk];
-    for (Index first = 0; first < inputs; first += chunk) {
-      // The last register ends with the chunk. Its lanes that overlap the one before are zeroed.
-      const Index last = smaller(chunk, inputs - first) - W;
-      Vec<T, W> v;
-      Index j = 0;
-      for (; j < last; j += W) {
-        centered(v, first + j, each_lane);
-        store(u + j, v);
-      }
-      centered(v, first + last, each_lane);
-      keep_lanes<T, W>(v, j - last, W);
-      Index k = 0;
-      for (; k + 4 <= outputs; k += 4) dots<W, 4, 1>(u, v, first, last, k);
-      for (; k < outputs; ++k) dots<W, 1, 4>(u, v, first, last, k);
-    }
+    Index k = 0;
+    for (; outputs - k >= 4; k += 4) dots<W, 4>(k);
+    if (outputs - k == 3) dots<W, 3>(k);
+    if (outputs - k == 2) dots<W, 2>(k);
+    if (outputs - k == 1) dots<W, 1>(k);
   }
 
-  template <class V, int... I>
-  SEPARA_INLINE void centered(V& to, Index j, std::integer_sequence<int, I...>) const {
-    using Doubles = Vec<double, sizeof...(I)>;
-    Doubles value;
-    Doubles operand;
-    if (stride == 1) {
-      load_as<sizeof...(I)>(value, x + j);
-    } else {
-      value = Doubles{static_cast<double>(x[(j + I) * stride])...};
-    }
-    load(operand, center + j);
-    value -= operand;
-    if (scales != nullptr) {
-      load(operand, scales + j);
-      value *= operand;
-    }
-    convert(to, value);
-  }
-
-  /// Adds a chunk's part to `Columns` outputs. Four independent sums in all hide the latency of one.
-  template <int W, int Columns, int Sums>
-  SEPARA_INLINE void dots(const T* u, const Vec<T, W>& tail, Index first, Index last, Index k) const {
-    const T* column = coefficients + k * inputs + first;
-    Vec<T, W> sum[Sums][Columns] = {};
-    Vec<T, W> v;
-    Index j = 0;
-    for (; j + (Sums - 1) * W < last; j += Sums * W) {
-      SEPARA_UNROLL
-      for (int s = 0; s < Sums; ++s) {
-        load(v, u + j + s * W);
-        step<W, Columns>(sum[s], v, column + j + s * W);
-      }
-    }
-    for (; Sums > 1 && j < last; j += W) {
-      load(v, u + j);
-      step<W, Columns>(sum[0], v, column + j);
-    }
-    step<W, Columns>(sum[Sums - 1], tail, column + last);
-    SEPARA_UNROLL
-    for (int c = 0; c < Columns; ++c) {
-      if constexpr (Sums == 4) sum[0][c] = (sum[0][c] + sum[1][c]) + (sum[2][c] + sum[3][c]);
-      const T total = sum_lanes<T, W>(sum[0][c]);
-      out[k + c] = first == 0 ? total : out[k + c] + total;
-    }
-  }
-
+  /// The last register ends with the row. Its lanes that overlap the one before are zeroed.
   template <int W, int Columns>
-  SEPARA_INLINE void step(Vec<T, W>* sum, const Vec<T, W>& v, const T* column) const {
+  SEPARA_INLINE void dots(Index k) const {
+    const T* column = coefficients + k * inputs;
+    const Index last = inputs - W;
+    Vec<T, W> sum[Columns] = {};
+    Vec<T, W> u;
+    Index j = 0;
+    for (; j < last; j += W) {
+      load_centered(u, j);
+      add_products<Columns>(sum, u, column + j);
+    }
+    load_centered(u, last);
+    keep_lanes<T, W>(u, j - last, W);
+    add_products<Columns>(sum, u, column + last);
+    SEPARA_UNROLL
+    for (int c = 0; c < Columns; ++c) out[k + c] = sum_lanes<T, W>(sum[c]);
+  }
+
+  template <class V>
+  SEPARA_INLINE void load_centered(V& u, Index j) const {
+    V operand;
+    load(u, x + j);
+    load(operand, center + j);
+    u -= operand;
+    if (scales == nullptr) return;
+    load(operand, scales + j);
+    u *= operand;
+  }
+
+  template <int Columns, class V>
+  SEPARA_INLINE void add_products(V* sum, const V& u, const T* column) const {
     SEPARA_UNROLL
     for (int c = 0; c < Columns; ++c) {
-      Vec<T, W> coefficient;
+      V coefficient;
       load(coefficient, column + c * inputs);
-      sum[c] += coefficient * v;
+      sum[c] += coefficient * u;
     }
   }
 };

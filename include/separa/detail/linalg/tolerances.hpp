@@ -221,14 +221,6 @@ inline constexpr double negligible_log_odds = 50;
 template <class T>
 inline constexpr double most_whitened_offset = sizeof(T) == 4 ? 100 : 1e3;
 
-/// Expanding a squared distance into a polynomial costs as many digits as its terms have above 1. This gives
-/// up four of sixteen.
-inline constexpr double most_conic_term = 1e4;
-
-/// The polynomial's quadratic coefficients are inverse variances. Past this they come within 1 / sqrt(eps) of
-/// underflow.
-inline constexpr double most_conic_variance = 4e299;
-
 /// A squared distance that is a difference, and keeps this share of its terms, has about eleven digits.
 inline constexpr double least_uncanceled_share = 1e-4;
 

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "separa/detail/models/scoring/output.hpp"
-#include "separa/detail/models/scoring/row_block.hpp"
+#include "separa/detail/models/scoring/observation.hpp"
 #include "separa/kernel/one_row.hpp"
 
 namespace separa::detail {
@@ -108,6 +107,18 @@ class AffineMap {
           kernel::SquaredProduct<T>{band.panels(packed_.data()), u, band.outputs, band.depth, triangular_});
     });
     return sum;
+  }
+
+  /// The same for a short row, of a square map or less, which is then one panel. The row is centered here.
+  template <class Source, int Size>
+  SEPARA_INLINE T squared_norm_at(Observation<Source, Size> x, const T* center, Index layer) const {
+    using Column = Eigen::Map<const Eigen::Array<T, Size, 1>>;
+    const T* panel = packed_.data() + layer * layer_size_;
+    Eigen::Array<T, Size, 1> y = Column(panel);
+    SEPARA_UNROLL
+    for (Index j = 0; j < Size; ++j)
+      y += Column(panel + (1 + j) * height) * (x.template as<T>(j) - center[j]);
+    return outputs_ == Size ? y.square().sum() : y.head(outputs_).square().sum();
   }
 
  private:

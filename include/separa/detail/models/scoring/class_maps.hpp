@@ -57,17 +57,24 @@ class ClassMaps {
   }
 
   /// Calls `visit(k, |T_k' (x - m_k)|^2)` for each class in turn.
-  template <class Row, class Visit>
-  void for_each_squared_distance(Row x, const Visit& visit) const {
-    const Index features = maps_.center().size();
-    const Scratch<T, one_row_bytes> u(1 + features);
-    u[0] = 1;
-    const VectorOf<T>* centered_about = nullptr;
-    for (Index k = 0; k < classes(); ++k) {
-      if (std::exchange(centered_about, &center_of(k)) != &center_of(k)) {
-        for (Index j = 0; j < features; ++j) u[1 + j] = static_cast<T>(x(j)) - center_of(k)(j);
+  template <class Source, int Size, class Visit>
+  SEPARA_INLINE void for_each_squared_distance(Observation<Source, Size> x, const Visit& visit) const {
+    if constexpr (Size != Eigen::Dynamic && Size <= most_unrolled) {
+      for (Index k = 0; k < classes(); ++k) {
+        visit(k, static_cast<double>(maps_.squared_norm_at(x, center_of(k).data(), k)));
       }
-      visit(k, static_cast<double>(maps_.squared_norm_of(u.data(), k)));
+    } else {
+      const Index features = maps_.center().size();
+      const RowScratch<T, Size> u(1 + features);
+      u[0] = 1;
+      const T* centered_about = nullptr;
+      for (Index k = 0; k < classes(); ++k) {
+        const T* center = center_of(k).data();
+        if (std::exchange(centered_about, center) != center) {
+          for (Index j = 0; j < features; ++j) u[1 + j] = x.template as<T>(j) - center[j];
+        }
+        visit(k, static_cast<double>(maps_.squared_norm_of(u.data(), k)));
+      }
     }
   }
 

@@ -15,7 +15,6 @@
 #include "separa/detail/input/priors.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/scoring/affine_map.hpp"
-#include "separa/detail/models/scoring/conic.hpp"
 #include "separa/detail/models/scoring/projection.hpp"
 
 namespace separa::detail {
@@ -46,15 +45,9 @@ class LinearRule {
         contrasts_(j, k - implied_) = static_cast<T>(slopes_(j, k) - (implied_ > 0 ? slopes_(j, 0) : 0));
       }
     }
-    if (classes() == 2 && features() == 2 && implied_ > 0 && priors(0) > 0) {
-      conic_ = {center_(0),
-                center_(1),
-                {biases_(1) - biases_(0), slopes_(0, 1) - slopes_(0, 0), slopes_(1, 1) - slopes_(1, 0)}};
-    }
+    projector_ = RowProjector<T>(
+        {center_.data(), contrasts_.data(), features(), contrasts_.cols(), &biases_(implied_)});
   }
-
-  static constexpr bool curved = false;
-  const Conic& conic() const { return conic_; }
 
   Index classes() const { return slopes_.cols(); }
   Index features() const { return slopes_.rows(); }
@@ -172,9 +165,9 @@ class LinearRule {
 
   template <class Row, class Visit>
   SEPARA_INLINE void for_each_plain_score(Row x, const Visit& visit) const {
-    if (implied_ > 0) visit(0, biases_(0));
-    const Projection<T> map{center_.data(), contrasts_.data(), features(), contrasts_.cols()};
-    map.for_each_output(x, [&](Index k, double sum) { visit(k + implied_, sum + biases_(k + implied_)); });
+    if (implied_ > 0) visit(0, static_cast<double>(static_cast<T>(biases_(0))));
+    projector_.for_each_output(contrasts_.data(), x,
+                               [&](Index k, T value) { visit(k + implied_, static_cast<double>(value)); });
   }
 
   /// The best class if the plain scores favor a remote one, and otherwise -1.
@@ -200,7 +193,7 @@ class LinearRule {
   // which saves its product: `implied_` is then 1.
   MatrixOf<T> contrasts_;
   Index implied_ = 0;
-  Conic conic_;
+  RowProjector<T> projector_;
 };
 
 }  // namespace separa::detail

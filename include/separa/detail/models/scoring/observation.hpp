@@ -12,15 +12,26 @@ namespace separa::detail {
 /// `Size` is the number of features if the compiler knows it, and otherwise `Eigen::Dynamic`.
 template <class Source, int Size>
 struct Observation {
+  static constexpr int size = Size;
+
   const Source* data;
   Index stride;
 
-  double operator()(Index j) const { return static_cast<double>(data[j * stride]); }
+  template <class T>
+  T as(Index j) const {
+    return static_cast<T>(data[j * stride]);
+  }
+  double operator()(Index j) const { return as<double>(j); }
 };
 
-/// The stack that a centered copy of an observation may take: enough for 2,000 doubles. QDA, which needs the
-/// whole copy, takes a thousand times longer than an allocation by then.
-inline constexpr std::size_t one_row_bytes = 16384;
+/// A centered row of up to this many features stays in registers, if the compiler knows their number.
+inline constexpr int most_unrolled = 8;
+
+/// Room for a copy of an observation and one more value. It is on the stack if the compiler knows the size,
+/// and otherwise up to 2,000 features, past which an allocation is negligible beside the copy.
+template <class T, int Size>
+using RowScratch =
+    Scratch<T, sizeof(T) * std::size_t{Size == Eigen::Dynamic ? 2001 : Size + 1} + kernel::cache_line>;
 
 /// The first of the largest scores so far.
 struct Leader {

@@ -67,7 +67,7 @@ Output<T> output_of(Buffer& buffer, Index rows, Index cols, const char* what) {
 
 /// The caller's Eigen row or column, `std::vector` or `std::array`, as one row of `size` results.
 template <class T, class Buffer>
-Output<T> output_of(Buffer& buffer, Index size, const char* what) {
+SEPARA_INLINE Output<T> output_of(Buffer& buffer, Index size, const char* what) {
   require_buffer<T, Buffer>();
   if (size_of(buffer) != size) {
     fail(ErrorCode::size_mismatch, what, " need a vector of size ", size, ", not ", size_of(buffer));
@@ -107,7 +107,7 @@ void write_posteriors(Scores<T> block, const Output<Out>& out) {
 
 /// The same for one row of scores, of which the one at `best` is the largest.
 template <class T>
-void write_posteriors(double* scores, Index best, const Output<T>& out) {
+SEPARA_INLINE void write_posteriors(double* scores, Index best, const Output<T>& out) {
   const double top = scores[best];
   double total = 0;
   for (Index k = 0; k < out.cols; ++k) {

@@ -9,7 +9,6 @@
 
 #include "separa/detail/covariance/estimate.hpp"
 #include "separa/detail/models/scoring/class_maps.hpp"
-#include "separa/detail/models/scoring/conic.hpp"
 #include "separa/detail/models/scoring/woodbury_distances.hpp"
 
 namespace separa::detail {
@@ -23,7 +22,6 @@ class QuadraticRule {
   QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
       : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)), maps_(*estimate_) {
     for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
-    if (!maps_.empty() && classes() == 2 && estimate_->center.size() == 2) find_conic();
     const std::vector<Whitener>& all = estimate_->classes;
     if (std::all_of(all.begin(), all.end(),
                     [](const Whitener& own) { return own.woodbury() && own.wide()->residuals->stored(); })) {
@@ -33,9 +31,6 @@ class QuadraticRule {
 
   Index classes() const { return constants_.size(); }
   Index work_per_row() const { return estimate_->means.size() * estimate_->means.rows() / 2; }
-
-  static constexpr bool curved = true;
-  const Conic& conic() const { return conic_; }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
@@ -69,7 +64,7 @@ class QuadraticRule {
     if (!maps_.empty()) return maps_.for_each_squared_distance(x, score_of);
     const Index features = estimate_->center.size();
     require_finite(x, features);
-    const Scratch<double, one_row_bytes> room(features);
+    const RowScratch<double, Size> room(features);
     Eigen::Map<Vector> u(room.data(), features);
     for (Index k = 0; k < classes(); ++k) {
       for (Index j = 0; j < features; ++j) u(j) = x(j) - estimate_->means(j, k);
@@ -79,26 +74,6 @@ class QuadraticRule {
 
  private:
   const Whitener& whitener(Index k) const { return at(estimate_->classes, k); }
-
-  /// Expanding the squares costs digits, so it is done only for classes near the center.
-  void find_conic() {
-    if (estimate_->pooled.variances().maxCoeff() > most_conic_variance) return;
-    std::array<double, 6> terms = {constants_(1) - constants_(0)};
-    for (Index k = 0; k < 2; ++k) {
-      const Matrix& factor = whitener(k).factor()->matrix;
-      const double half = k == 0 ? 0.5 : -0.5;
-      for (Index j = 0; j < factor.cols(); ++j) {  // Adds half (a u + b v + c)^2.
-        const double a = factor(0, j);
-        const double b = factor(1, j);
-        const double c = -a * estimate_->deviations(0, k) - b * estimate_->deviations(1, k);
-        const double skew = std::abs(a) * std::sqrt(whitener(k).dense()->matrix(0, 0));
-        if (std::max(c * c, skew * skew) > most_conic_term) return;
-        const double square[6] = {c * c, 2 * a * c, 2 * b * c, a * a, 2 * a * b, b * b};
-        for (std::size_t t = 0; t < 6; ++t) terms[t] += half * square[t];
-      }
-    }
-    conic_ = {estimate_->center(0), estimate_->center(1), terms};
-  }
 
   /// In double, with each class centered on its own.
   template <class Source>
@@ -123,7 +98,6 @@ class QuadraticRule {
 
   std::shared_ptr<const Estimate> estimate_;
   Vector constants_;
-  Conic conic_;
   ClassMaps<T> maps_;
   std::optional<WoodburyDistances> woodbury_;
 };
