@@ -11,7 +11,7 @@ function(separa_add_benchmarks target)
   target_link_libraries(${target} PRIVATE separa::separa benchmark::benchmark)
 endfunction()
 
-separa_add_benchmarks(separa_bench plain_eigen.cpp analysis.cpp models.cpp fixed_size.cpp core.cpp)
+separa_add_benchmarks(separa_bench plain_eigen.cpp analysis.cpp models.cpp fixed_size.cpp one_row.cpp core.cpp)
 target_link_libraries(separa_bench PRIVATE nlohmann_json::nlohmann_json PkgConfig::lapack)
 
 if(OpenMP_CXX_FOUND)

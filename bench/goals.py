@@ -48,8 +48,11 @@ def goals(order: str, kernel_path: str) -> Iterator[Goal]:
         yield against("dsyevr", "eigen_10", "784x784x1")
     else:
         yield against("eigen", "eigen_2x2", "1024x3x1", 4)
-        yield against("formula", "lda_predict_one", "1024x2x2")
-        yield against("formula", "qda_predict_one", "1024x2x2")
+        for shape, ratio in (("256x2x2", 1), ("256x16x4", 1), ("256x100x10", 1.3), ("64x1000x3", 1.3)):
+            for operation in ("predict_one", "predict_proba_one", "transform_one"):
+                for scalar in ("double", "float"):
+                    ours, theirs = (name(operation, shape, who, scalar) for who in ("separa", "eigen"))
+                    yield Goal("against eigen", ours, [theirs], ratio)
 
     yield against("eigen", "add_one", "1024x16x4")
     for shape in (THIN, TALL, BROAD):

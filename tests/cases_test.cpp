@@ -1,4 +1,6 @@
 // The fixed hard cases in tests/cases.
+#include <algorithm>
+
 #include "support/datasets.hpp"
 #include "support/errors.hpp"
 #include "support/trials.hpp"
@@ -14,6 +16,7 @@ class Case {
       : json_(read_json((folder / "expected.json").string())),
         options_(json_["options"]),
         expect_(json_["expect"]) {
+    require_known(options_, {"repeat_rows", "priors", "shrinkage", "pooling", "whiten"});
     const Table table = read_csv((folder / "train.csv").string());
     train_.X = table.X.replicate(options_.value("repeat_rows", 1), 1);
     for (const std::string& label : table.y) train_.y.push_back(std::stoi(label));
@@ -32,6 +35,7 @@ class Case {
     if (options_.value("pooling", "") == "none") choices.pooling = separa::Pooling::none();
     if (!expect_.contains("error")) return check_classifier(classify(model, route, train_, test_, choices));
 
+    require_known(expect_, {"error", "error_class"});
     const bool one_row = expect_["error"].get<std::string>().find("1 row") != std::string::npos;
     CHECK_REFUSED(classify(model, route, train_, test_, choices), singular,
                   "class " + expect_["error_class"].dump() + " ",
@@ -40,10 +44,19 @@ class Case {
   }
 
  private:
+  /// A misspelt key would otherwise check nothing.
+  static void require_known(const Json& object, const std::vector<std::string>& keys) {
+    for (const auto& item : object.items()) {
+      INFO(item.key());
+      REQUIRE(std::count(keys.begin(), keys.end(), item.key()) == 1);
+    }
+  }
+
   void check_pca(const Route& route) const {
     separa::PcaOptions options;
     options.whiten = options_.value("whiten", false);
     const Decomposition got = decompose(route, train_.X, test_, options);
+    require_known(expect_, {"rank", "mean", "variances", "components", "scores"});
     check_equal("rank", got.report.rank);
     check_close("mean", got.mean);
     check_close("variances", got.variances);
@@ -52,6 +65,8 @@ class Case {
   }
 
   void check_classifier(const Classification& got) const {
+    require_known(expect_, {"classes", "labels", "within_rank", "n_discriminants", "posteriors",
+                            "log_posteriors", "eigenvalues", "proportions"});
     check_equal("classes", got.classes);
     check_equal("labels", got.labels);
     check_equal("within_rank", got.report.rank);

@@ -146,4 +146,18 @@ TEST_CASE("T squared and Q measure a row within the components and off them") {
   CHECK_REFUSED(separa::q_residuals(pca, MatrixXd(2, 4)), size_mismatch, "4 columns");
 }
 
+TEST_CASE("Fisher is explained as the LDA of its two classes, in the sense of its direction") {
+  const Sample sample = support::gaussian_classes(80, 4, 2, 9);
+  const auto fisher = separa::fit_fisher(sample.X, sample.y);
+  const auto lda = separa::fit_lda(sample.X, sample.y);
+  CHECK(relative_error(separa::structure_correlations(fisher), separa::structure_correlations(lda)) <= 1e-12);
+  CHECK(relative_error(separa::canonical_correlations(fisher), separa::canonical_correlations(lda)) <= 1e-12);
+  CHECK(relative_error(separa::tolerances(fisher), separa::tolerances(lda)) <= 1e-12);
+  CHECK(relative_error(separa::f_to_remove(fisher), separa::f_to_remove(lda)) <= 1e-12);
+  const MatrixXd C = lda.covariance();
+  const VectorXd w = fisher.direction();
+  CHECK(relative_error(separa::standardized_coefficients(fisher.with_priors({0, 1})),
+                       w.cwiseProduct(C.diagonal().cwiseSqrt()) / std::sqrt(w.dot(C * w))) <= 1e-12);
+}
+
 }  // namespace explain_test

@@ -294,4 +294,36 @@ TEST_CASE("MDA refuses bad options and data by name") {
   CHECK_REFUSED(mda.predict_one(data.X.row(3)), not_finite, "column 1");
 }
 
+TEST_CASE("the scale of the weights does not decide how many subclasses there are") {
+  const Sample data = two_phenotypes(120, 3, 11);
+  for (const double weight : {0.1, 1.0, 1000.0}) {
+    CAPTURE(weight);
+    CHECK(fit_mda(data.X, data.y, VectorXd::Constant(120, weight)).subclasses() == Counts{1, 2});
+  }
+}
+
+TEST_CASE("rows that subclasses share do not pass for more rows") {
+  // The 6 subclasses leave 56 - 6 degrees of freedom, which are under 3 for each of 17 features.
+  const Sample data = two_phenotypes(56, 17, 12, 0);
+  const auto mda = fit_mda(data.X, data.y, with(3));
+  REQUIRE(mda.subclasses() == Counts{3, 3});
+  CHECK(mda.shrinkage() > 0);
+  CHECK(mda.shrinkage() <= 3 - 50.0 / 17);
+}
+
+TEST_CASE("in MDA one row, and a tiny prior, follow Bayes' rule") {
+  const Sample data = two_phenotypes(200, 5, 13);
+  const auto mda = fit_mda(data.X, data.y, with({2, 3}));
+  const MatrixXd even = mda.predict_log_proba(data.X);
+  const MatrixXd tiny = mda.with_priors({1, 1e-30}).predict_log_proba(data.X);
+  CHECK(absolute_error(tiny.col(1) - tiny.col(0), (even.col(1) - even.col(0)).array() + std::log(1e-30)) <=
+        1e-9);
+  for (Index i = 0; i < 10; ++i) {
+    CHECK(absolute_error(mda.predict_proba_one(data.X.row(i)).transpose(), even.row(i).array().exp()) <=
+          1e-12);
+    CHECK(absolute_error(mda.transform_one(data.X.row(i)).transpose(),
+                         mda.transform(data.X.middleRows(i, 1))) <= 1e-12);
+  }
+}
+
 }  // namespace mda_test

@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/compare.hpp"
 #include "support/datasets.hpp"
+#include "support/errors.hpp"
 #include "support/random.hpp"
 
 namespace metrics_test {
@@ -106,6 +107,53 @@ TEST_CASE("the metrics name what is wrong with their input") {
                     ContainsSubstring("3 x 3"));
   CHECK_THROWS_WITH(separa::least_cost_classes(half, two, Eigen::Matrix2d{{0, nan}, {1, 0}}),
                     ContainsSubstring("cost in row 0, column 1"));
+}
+
+TEST_CASE("in every metric a weight equals that many copies of the row, at any scale") {
+  const double scale = GENERATE(1.0, 1e-3);
+  const Eigen::VectorXd score = (support::uniform_matrix(60, 1, 1).array() * 5).round() / 12 + 0.5;
+  Labels actual, predicted, actual_copies, predicted_copies;
+  Values weights, score_copies;
+  for (int i = 0; i < 60; ++i) {
+    actual.push_back(i % 2);
+    predicted.push_back(score(i) > 0.5 ? 1 : 0);
+    weights.push_back(i % 5 * scale);
+    for (int copy = 0; copy < i % 5; ++copy) {
+      actual_copies.push_back(actual.back());
+      predicted_copies.push_back(predicted.back());
+      score_copies.push_back(score(i));
+    }
+  }
+  const auto table = separa::confusion_matrix(actual, predicted, weights);
+  const auto copied = separa::confusion_matrix(actual_copies, predicted_copies);
+  CHECK(absolute_error(table.counts() / scale, copied.counts()) <= 1e-12);
+  CHECK(table.errors() / scale == Approx(copied.errors()));
+  CHECK(separa::accuracy(table) == Approx(separa::accuracy(copied)));
+  CHECK(separa::balanced_accuracy(table) == Approx(separa::balanced_accuracy(copied)));
+  CHECK(absolute_error(separa::precision(table), separa::precision(copied)) <= 1e-14);
+
+  const auto posteriors = [](const Eigen::VectorXd& p) {
+    return Eigen::MatrixXd((Eigen::MatrixXd(p.size(), 2) << 1 - p.array(), p).finished());
+  };
+  const Eigen::Map<const Eigen::VectorXd> all(score_copies.data(), 120);
+  CHECK(separa::log_loss(actual, posteriors(score), Labels{0, 1}, weights) ==
+        Approx(separa::log_loss(actual_copies, posteriors(all), Labels{0, 1})));
+  const separa::RocCurve curve = separa::roc_curve(actual, score, 1, weights);
+  CHECK(curve.thresholds == separa::roc_curve(actual_copies, score_copies, 1).thresholds);
+  CHECK(curve.area == Approx(separa::roc_curve(actual_copies, score_copies, 1).area));
+
+  CHECK_REFUSED(separa::roc_curve(Labels{0, 1}, Values{1, 2}, 1, Values{1, 0}), class_count, "positive rows");
+  CHECK_REFUSED(separa::log_loss(actual, posteriors(score), Labels{0, 1}, Values(60)), too_few_rows,
+                "weights are 0");
+  CHECK_REFUSED(separa::confusion_matrix(actual, predicted, Values(60, -1)), invalid_weight, "negative");
+}
+
+TEST_CASE("confusion matrices add up to that of all their rows, whichever classes each saw") {
+  auto table = separa::confusion_matrix(Labels{5, 5, 9}, Labels{5, 9, 9});
+  table += separa::confusion_matrix(Labels{2, 9}, Labels{9, 9});
+  table += table;
+  CHECK(table.classes() == Labels{2, 5, 9});
+  CHECK(absolute_error(table.counts(), Eigen::Matrix3d{{0, 0, 2}, {0, 2, 2}, {0, 0, 4}}) == 0);
 }
 
 }  // namespace metrics_test

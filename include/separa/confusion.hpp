@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <iosfwd>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -11,13 +12,26 @@
 #include "separa/detail/io/text/prose.hpp"
 
 namespace separa {
+namespace detail {
 
-template <class Label>
+template <class Count>
+MatrixOf<Count> empty_table(Index classes) {
+  require_room(1, classes, "if the labels are a continuous target, bin them into classes");
+  return MatrixOf<Count>::Zero(classes, classes);
+}
+
+}  // namespace detail
+
+/// `Count` is double if the rows have weights.
+template <class Label, class Count = std::int64_t>
 class ConfusionMatrix {
  public:
   /// `counts(i, j)` rows of class i were predicted as class j.
-  ConfusionMatrix(std::vector<Label> classes, MatrixOf<std::int64_t> counts)
+  ConfusionMatrix(std::vector<Label> classes, MatrixOf<Count> counts)
       : classes_(std::move(classes)), counts_(std::move(counts)) {
+    if (!detail::is_finite(static_cast<double>(total()))) {
+      detail::fail(ErrorCode::out_of_range, "the counts' sum is not a finite number; rescale the weights");
+    }
     if (counts_.rows() != detail::size_of(classes_) || counts_.cols() != counts_.rows()) {
       detail::fail(ErrorCode::size_mismatch, "there are ", classes_.size(), " classes but the counts are ",
                    counts_.rows(), " x ", counts_.cols());
@@ -26,9 +40,31 @@ class ConfusionMatrix {
 
   const std::vector<Label>& classes() const { return classes_; }
   /// Rows are actual, and columns predicted.
-  const MatrixOf<std::int64_t>& counts() const { return counts_; }
-  std::int64_t total() const { return counts_.sum(); }
-  std::int64_t errors() const { return total() - counts_.trace(); }
+  const MatrixOf<Count>& counts() const { return counts_; }
+  Count total() const { return counts_.sum(); }
+  Count errors() const {
+    Count sum = 0;
+    for (Index i = 0; i < counts_.size(); ++i) sum += i % (counts_.rows() + 1) == 0 ? 0 : counts_(i);
+    return sum;
+  }
+
+  /// Adds the table of other rows. If the two list different classes, the sum has those of both, ascending.
+  ConfusionMatrix& operator+=(const ConfusionMatrix& other) {
+    if (classes_ == other.classes_) {
+      counts_ += other.counts_;
+      return *this;
+    }
+    std::vector<Label> classes = classes_;
+    classes.insert(classes.end(), other.classes_.begin(), other.classes_.end());
+    std::sort(classes.begin(), classes.end());
+    classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
+    MatrixOf<Count> sum = detail::empty_table<Count>(detail::size_of(classes));
+    add_to(sum, classes);
+    other.add_to(sum, classes);
+    return *this = ConfusionMatrix(std::move(classes), std::move(sum));
+  }
+
+  friend ConfusionMatrix operator+(ConfusionMatrix a, const ConfusionMatrix& b) { return std::move(a += b); }
 
   /// A table with labeled axes.
   std::string to_string() const {
@@ -39,7 +75,7 @@ class ConfusionMatrix {
       rows[0].push_back(name(i));
       margin = std::max(margin, detail::text_width(name(i)));
       detail::Cells& row = rows.emplace_back(1, name(i));
-      for (Index j = 0; j < counts_.cols(); ++j) row.push_back(std::to_string(counts_(i, j)));
+      for (Index j = 0; j < counts_.cols(); ++j) row.push_back(detail::to_text(counts_(i, j)));
     }
     return std::string(margin + 2, ' ') + "predicted\n" + detail::table(rows);
   }
@@ -51,13 +87,28 @@ class ConfusionMatrix {
   }
 
  private:
+  /// Adds the counts to a table of the ascending `classes`.
+  void add_to(MatrixOf<Count>& sum, const std::vector<Label>& classes) const {
+    std::vector<Index> places;
+    for (const Label& label : classes_) places.push_back(detail::position_of<Label>(classes, label));
+    for (Index j = 0; j < counts_.cols(); ++j) {
+      for (Index i = 0; i < counts_.rows(); ++i)
+        sum(detail::at(places, i), detail::at(places, j)) += counts_(i, j);
+    }
+  }
+
   std::vector<Label> classes_;
-  MatrixOf<std::int64_t> counts_;
+  MatrixOf<Count> counts_;
 };
 
-/// Counts each pair of labels. The classes are all that occur in either sequence, ascending.
-template <class Actual, class Predicted>
-auto confusion_matrix(const Actual& actual, const Predicted& predicted) {
+template <class Label, class Counts>
+ConfusionMatrix(std::vector<Label>, const Counts&) -> ConfusionMatrix<Label, typename Counts::Scalar>;
+
+/// Counts each pair of labels. The classes are all that occur in either sequence, ascending. With weights,
+/// each row counts for its own, and the counts are doubles.
+template <class Actual, class Predicted, class Weights = detail::Unweighted>
+auto confusion_matrix(const Actual& actual, const Predicted& predicted, const Weights& weights = {}) {
+  using Count = std::conditional_t<std::is_same_v<Weights, detail::Unweighted>, std::int64_t, double>;
   using Label = detail::LabelOf<Actual>;
   const Index rows = detail::length_of(actual, "the labels");
   if (const Index given = detail::length_of(predicted, "the labels"); given != rows) {
@@ -69,13 +120,13 @@ auto confusion_matrix(const Actual& actual, const Predicted& predicted) {
   std::vector<Label> classes = detail::joined(first.classes(), second.classes());
   first.renumber(classes);
   second.renumber(classes);
-  const Index size = detail::size_of(classes);
-  detail::require_room(1, size, "if the labels are a continuous target, bin them into classes");
-  MatrixOf<std::int64_t> counts = MatrixOf<std::int64_t>::Zero(size, size);
+  const detail::Weights checked(weights, rows);
+  MatrixOf<Count> counts = detail::empty_table<Count>(detail::size_of(classes));
   for (Index i = 0; i < rows; ++i) {
-    ++counts(static_cast<Index>(first.codes()[i]), static_cast<Index>(second.codes()[i]));
+    counts(static_cast<Index>(first.codes()[i]), static_cast<Index>(second.codes()[i])) +=
+        static_cast<Count>(checked[i]);
   }
-  return ConfusionMatrix<Label>(std::move(classes), std::move(counts));
+  return ConfusionMatrix<Label, Count>(std::move(classes), std::move(counts));
 }
 
 }  // namespace separa

@@ -1,16 +1,26 @@
 // Which features a discriminant rests on, and which rows a PCA does not describe.
 //
-// A raw coefficient depends on its feature's unit, and on which other features are present. For an `Mda`,
-// pass its `subclass_model()`.
+// A raw coefficient depends on its feature's unit, and on which other features are present. The functions
+// take an `Lda` or a `Fisher`. For an `Mda`, pass its `subclass_model()`.
 #pragma once
 
 #include <algorithm>
 
 #include "separa/detail/covariance/within.hpp"
-#include "separa/lda.hpp"
+#include "separa/fisher.hpp"
 #include "separa/pca.hpp"
 
 namespace separa {
+namespace detail {
+
+/// The LDA of the same two classes. With their own proportions as priors, its direction is Fisher's, sign
+/// too.
+template <class Scalar, class Label, int Dim>
+Lda<Scalar, Label, Dim> as_lda(const Fisher<Scalar, Label, Dim>& fisher) {
+  return Access::make<Lda<Scalar, Label, Dim>>(Access::fitted(fisher));
+}
+
+}  // namespace detail
 
 /// p x r: the directions, for features of variance 1 within classes. Each is a feature's weight given the
 /// rest.
@@ -21,19 +31,31 @@ MatrixOf<Scalar> standardized_coefficients(const Lda<Scalar, Label, Dim>& lda) {
       .template cast<Scalar>();
 }
 
+template <class Scalar, class Label, int Dim>
+MatrixOf<Scalar> standardized_coefficients(const Fisher<Scalar, Label, Dim>& fisher) {
+  return standardized_coefficients(detail::as_lda(fisher.with_priors({})));
+}
+
 /// p x r: each feature's correlation with each score, within classes. It is 0 for a constant.
 template <class Scalar, class Label, int Dim>
 MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Estimate& estimate = *detail::Access::fitted(lda).estimate;
   const detail::Matrix directions = lda.directions().template cast<double>();
   if (directions.cols() == 0) return directions.cast<Scalar>();
-  const detail::Vector deviations = detail::within_deviations(estimate);
+  const detail::Vector standard_deviations = detail::within_deviations(estimate);
   detail::Matrix result = estimate.pooled.covariance_times(directions);
   for (Index i = 0; i < result.cols(); ++i) {
-    for (Index j = 0; j < result.rows(); ++j) result(j, i) *= deviations(j) > 0 ? 1 / deviations(j) : 0;
-    for (const Index j : estimate.report.separating_features) result(j, i) = deviations(j) * directions(j, i);
+    for (Index j = 0; j < result.rows(); ++j)
+      result(j, i) *= standard_deviations(j) > 0 ? 1 / standard_deviations(j) : 0;
+    for (const Index j : estimate.report.separating_features)
+      result(j, i) = standard_deviations(j) * directions(j, i);
   }
   return result.cast<Scalar>().cwiseMax(-1).cwiseMin(1);  // Rounding can pass 1 if C is nearly singular.
+}
+
+template <class Scalar, class Label, int Dim>
+MatrixOf<Scalar> structure_correlations(const Fisher<Scalar, Label, Dim>& fisher) {
+  return structure_correlations(detail::as_lda(fisher.with_priors({})));
 }
 
 /// sqrt(lambda / (1 + lambda)) for each direction. Its square is the share of the score's scatter that lies
@@ -43,12 +65,22 @@ VectorOf<Scalar> canonical_correlations(const Lda<Scalar, Label, Dim>& lda) {
   return (lda.eigenvalues().array() / (1 + lda.eigenvalues().array())).sqrt();
 }
 
+template <class Scalar, class Label, int Dim>
+VectorOf<Scalar> canonical_correlations(const Fisher<Scalar, Label, Dim>& fisher) {
+  return canonical_correlations(detail::as_lda(fisher));
+}
+
 /// The share of each feature's variance within classes that the others do not explain: 1 / VIF. It is 0 for a
 /// feature with no such variance. The model must not be shrunk.
 template <class Scalar, class Label, int Dim>
 VectorOf<Scalar> tolerances(const Lda<Scalar, Label, Dim>& lda) {
   detail::require_textbook_covariance(*detail::Access::fitted(lda).estimate, "tolerance");
   return detail::tolerances_of(*detail::Access::fitted(lda).estimate).template cast<Scalar>();
+}
+
+template <class Scalar, class Label, int Dim>
+VectorOf<Scalar> tolerances(const Fisher<Scalar, Label, Dim>& fisher) {
+  return tolerances(detail::as_lda(fisher.with_priors({})));
 }
 
 /// For each feature, the F statistic of what it adds to the others, on K - 1 and n - K - p + 1 degrees of
@@ -60,14 +92,14 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Whitener& within = estimate.pooled;
   const detail::Discriminants all =
       detail::solve_discriminants(estimate, detail::proportions(estimate.counts));
-  const detail::Vector deviations = detail::within_deviations(estimate);
+  const detail::Vector standard_deviations = detail::within_deviations(estimate);
   const detail::Vector tolerance = detail::tolerances_of(estimate);
   const double freedom =
       std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
   VectorOf<Scalar> result = VectorOf<Scalar>::Zero(lda.features());
   for (Index j = 0; j < result.size() && all.values.size() > 0; ++j) {
     detail::Vector row(within.factor()->size());
-    for (Index i = 0; i < row.size(); ++i) row(i) = deviations(j) * within.factor()->matrix(j, i);
+    for (Index i = 0; i < row.size(); ++i) row(i) = standard_deviations(j) * within.factor()->matrix(j, i);
     const bool alone =
         std::binary_search(within.separating.features.begin(), within.separating.features.end(), j);
     const Index directions = estimate.report.separating_directions;
@@ -77,13 +109,19 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
     // The partial Wilks' lambda is ((W + B)^-1)_jj / (W^-1)_jj, and B has the rank of the directions.
     double lost = 0;
     for (Index i = 0; i < all.values.size(); ++i) {
-      lost += detail::square(deviations(j) * all.directions(j, i)) * (all.values(i) / (1 + all.values(i)));
+      lost += detail::square(standard_deviations(j) * all.directions(j, i)) *
+              (all.values(i) / (1 + all.values(i)));
     }
     if (!alone) lost /= detail::squared_norm(row);
     result(j) = static_cast<Scalar>(freedom / static_cast<double>(estimate.counts.size() - 1) * lost /
                                     std::max(1 - lost, detail::epsilon<double>));
   }
   return result;
+}
+
+template <class Scalar, class Label, int Dim>
+VectorOf<Scalar> f_to_remove(const Fisher<Scalar, Label, Dim>& fisher) {
+  return f_to_remove(detail::as_lda(fisher.with_priors({})));
 }
 
 /// Hotelling's T^2 = sum_k score_k^2 / variance_k: how far out each row lies within the components.

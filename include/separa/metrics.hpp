@@ -1,4 +1,5 @@
-// How good predictions are, and predictions that weigh the cost of each kind of error.
+// How good predictions are, and predictions that weigh the cost of each kind of error. A weight of 3 equals
+// three copies of its row; for the metrics of a table, give the weights to `confusion_matrix`.
 #pragma once
 
 #include <algorithm>
@@ -14,51 +15,59 @@
 namespace separa {
 namespace detail {
 
-inline void require_rows_to_judge(std::int64_t rows) {
-  if (rows <= 0) fail(ErrorCode::too_few_rows, "there are no rows to judge");
+/// Returns the rows' total weight, once it is known to be usable.
+inline double weight_to_judge(double total) {
+  if (total <= 0) fail(ErrorCode::too_few_rows, "there are no rows to judge, or all their weights are 0");
+  if (!is_finite(total)) fail(ErrorCode::out_of_range, "the weights' sum overflows a double; rescale them");
+  return total;
 }
 
 /// Each row's diagonal entry over its sum, or 0 for an empty row.
 template <class = OnDemand>
 Vector diagonal_shares(const Matrix& counts) {
-  return counts.diagonal().cwiseQuotient(counts.rowwise().sum().cwiseMax(1.0));
+  Vector shares = counts.rowwise().sum();
+  for (Index k = 0; k < shares.size(); ++k) shares(k) = shares(k) > 0 ? counts(k, k) / shares(k) : 0;
+  return shares;
 }
 
 }  // namespace detail
 
 /// The share of rows that were predicted right.
-template <class Label>
-double accuracy(const ConfusionMatrix<Label>& table) {
-  detail::require_rows_to_judge(table.total());
-  return static_cast<double>(table.counts().trace()) / static_cast<double>(table.total());
+template <class Label, class Count>
+double accuracy(const ConfusionMatrix<Label, Count>& table) {
+  const double total = detail::weight_to_judge(static_cast<double>(table.total()));
+  return static_cast<double>(table.counts().trace()) / total;
 }
 
 /// For each class, the share of its rows that were predicted right. It is 0 for a class with no rows.
-template <class Label>
-VectorOf<double> recall(const ConfusionMatrix<Label>& table) {
+template <class Label, class Count>
+VectorOf<double> recall(const ConfusionMatrix<Label, Count>& table) {
   return detail::diagonal_shares(table.counts().template cast<double>());
 }
 
 /// For each class, the share of its predictions that were right. It is 0 for a class never predicted.
-template <class Label>
-VectorOf<double> precision(const ConfusionMatrix<Label>& table) {
+template <class Label, class Count>
+VectorOf<double> precision(const ConfusionMatrix<Label, Count>& table) {
   return detail::diagonal_shares(table.counts().transpose().template cast<double>());
 }
 
 /// The mean recall of the classes that have rows. Unlike accuracy, it does not reward ignoring a rare class.
-template <class Label>
-double balanced_accuracy(const ConfusionMatrix<Label>& table) {
-  detail::require_rows_to_judge(table.total());
+template <class Label, class Count>
+double balanced_accuracy(const ConfusionMatrix<Label, Count>& table) {
+  detail::weight_to_judge(static_cast<double>(table.total()));
   return recall(table).sum() / static_cast<double>((table.counts().rowwise().sum().array() > 0).count());
 }
 
 /// The mean of -log(the posterior of a row's actual class). The posteriors have one column for each of
 /// `classes`. One below the scalar's epsilon counts as that, so the loss is finite.
-template <class Actual, class Derived, class Label>
+template <class Actual, class Derived, class Label, class Weights = detail::Unweighted>
 double log_loss(const Actual& actual, const Eigen::DenseBase<Derived>& posteriors,
-                const std::vector<Label>& classes) {
+                const std::vector<Label>& classes, const Weights& weights = {}) {
   const Index rows = detail::length_of(actual, "the labels");
-  detail::require_rows_to_judge(rows);
+  const detail::Weights checked(weights, rows);
+  double total = 0;
+  for (Index i = 0; i < rows; ++i) total += checked[i];
+  detail::weight_to_judge(total);
   const auto stored = detail::rows_of(posteriors);
   const auto given = stored.view();
   detail::require_posteriors(given, rows, detail::size_of(classes));
@@ -67,10 +76,11 @@ double log_loss(const Actual& actual, const Eigen::DenseBase<Derived>& posterior
   for (const Label& label : encoding.classes()) columns.push_back(detail::index_of(classes, label));
   double sum = 0;
   for (Index i = 0; i < rows; ++i) {
-    sum -= std::log(std::clamp<double>(given(i, columns[encoding.codes()[i]]),
+    sum -= checked[i] / total *
+           std::log(std::clamp<double>(given(i, columns[encoding.codes()[i]]),
                                        detail::epsilon<detail::ScalarOf<Derived>>, 1));
   }
-  return sum / static_cast<double>(rows);
+  return sum;
 }
 
 /// Point i calls a row positive if its score is at least `thresholds[i]`. The curve runs from (0, 0), at the
@@ -84,16 +94,14 @@ struct RocCurve {
 };
 
 /// The ROC of one class against all others. `scores` has a finite number for each row, such as its posterior.
-template <class Actual, class Scores>
-RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::LabelOf<Actual>& positive) {
+template <class Actual, class Scores, class Weights = detail::Unweighted>
+RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::LabelOf<Actual>& positive,
+                   const Weights& weights = {}) {
   const Index rows = detail::length_of(actual, "the labels");
   const detail::Encoding<detail::LabelOf<Actual>> encoding(actual, rows);
   const Index code = detail::index_of(encoding.classes(), positive);
-  if (encoding.classes().size() < 2) {
-    detail::fail(ErrorCode::class_count, "every row is in class ", positive,
-                 "; an ROC needs negative rows too");
-  }
-  std::vector<std::pair<double, bool>> ranked;
+  const detail::Weights checked(weights, rows);
+  std::vector<std::pair<double, double>> ranked;  // Scores and weights, which are negated for negative rows.
   ranked.reserve(static_cast<std::size_t>(rows));
   detail::visit_sequence(scores, "the scores", [&](const auto& items, Index count) {
     detail::require_one_per_row(count, rows, "scores");
@@ -102,7 +110,7 @@ RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::Lab
       if (!detail::is_finite(score)) {
         detail::fail(ErrorCode::not_finite, "the score of row ", i, " is ", score, ", not a finite number");
       }
-      ranked.emplace_back(score, encoding.codes()[i] == code);
+      if (checked[i] > 0) ranked.emplace_back(score, encoding.codes()[i] == code ? checked[i] : -checked[i]);
     }
   });
   std::sort(ranked.rbegin(), ranked.rend());
@@ -112,16 +120,25 @@ RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::Lab
   double negatives = 0;
   for (auto row = ranked.begin(); row != ranked.end();) {
     const double threshold = row->first;
-    for (; row != ranked.end() && row->first == threshold; ++row) ++(row->second ? positives : negatives);
-    curve.area +=
-        (negatives - curve.false_positive_rates.back()) * (positives + curve.true_positive_rates.back()) / 2;
+    for (; row != ranked.end() && row->first == threshold; ++row) {
+      (row->second > 0 ? positives : negatives) += std::abs(row->second);
+    }
     curve.thresholds.push_back(threshold);
     curve.false_positive_rates.push_back(negatives);
     curve.true_positive_rates.push_back(positives);
   }
+  detail::weight_to_judge(positives + negatives);
+  if (positives == 0 || negatives == 0) {
+    detail::fail(ErrorCode::class_count, positives == 0 ? "no row of positive weight" : "every row",
+                 " is in class ", positive, "; an ROC needs ", positives == 0 ? "positive" : "negative",
+                 " rows too");
+  }
   for (double& rate : curve.false_positive_rates) rate /= negatives;
   for (double& rate : curve.true_positive_rates) rate /= positives;
-  curve.area /= positives * negatives;
+  for (std::size_t i = 1; i < curve.thresholds.size(); ++i) {
+    curve.area += (curve.false_positive_rates[i] - curve.false_positive_rates[i - 1]) *
+                  (curve.true_positive_rates[i] + curve.true_positive_rates[i - 1]) / 2;
+  }
   return curve;
 }
 
@@ -158,9 +175,8 @@ std::vector<Label> least_cost_classes(const Eigen::DenseBase<Derived>& posterior
 }
 
 /// What any classifier predicts for the rows of X when errors differ in cost; see `least_cost_classes`.
-template <class Model, class Derived, class Costs>
-auto predict_with_costs(const Model& model, const Eigen::DenseBase<Derived>& X,
-                        const Eigen::DenseBase<Costs>& costs) {
+template <class Model, class Input, class Costs>
+auto predict_with_costs(const Model& model, const Input& X, const Eigen::DenseBase<Costs>& costs) {
   return least_cost_classes(model.predict_proba(X), model.classes(), costs);
 }
 

@@ -21,7 +21,7 @@ namespace separa {
 template <class Scalar, int Dim, class Weights, detail::IfWeights<Weights> = 0>
 Pca<Scalar, Dim> fit_pca(const WithMissing<Scalar, Dim>& X, const Weights& weights,
                          const PcaOptions& options = {}) {
-  const detail::Weights checked(weights, X.rows());
+  const detail::Weights checked = detail::pca_weights(weights, X.rows());
   return detail::Access::make<Pca<Scalar, Dim>>(
       detail::find_principal(detail::incomplete(X, nullptr, checked.data()), options));
 }

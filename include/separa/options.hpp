@@ -20,6 +20,9 @@ enum class Divisor {
 
 namespace detail {
 
+template <class T>
+using IfNumber = std::enable_if_t<std::is_arithmetic_v<T> && !std::is_same_v<T, bool>, int>;
+
 inline double checked_share(double amount, const char* what) {
   if (!is_finite(amount) || amount < 0 || amount > 1) {
     fail(ErrorCode::invalid_option, what, " must be between 0 and 1, not ", amount);
@@ -33,6 +36,10 @@ inline double checked_share(double amount, const char* what) {
 class Shrinkage {
  public:
   enum class Method { automatic, fixed, ledoit_wolf, oas };
+
+  /// A number stands for `fixed(amount)`.
+  template <class Number, detail::IfNumber<Number> = 0>
+  Shrinkage(Number amount) : Shrinkage(fixed(static_cast<double>(amount))) {}
 
   /// None, unless there are too few rows for the features. Then Ledoit-Wolf from rows, or OAS from moments.
   static Shrinkage automatic() { return {Method::automatic, 0}; }
@@ -61,6 +68,10 @@ class Shrinkage {
 class Pooling {
  public:
   enum class Method { automatic, fixed };
+
+  /// A number stands for `fixed(amount)`.
+  template <class Number, detail::IfNumber<Number> = 0>
+  Pooling(Number amount) : Pooling(fixed(static_cast<double>(amount))) {}
 
   /// None, unless a class is singular. Then a_k = r / (n_k - 1 + r), where r is the rank of C.
   static Pooling automatic() { return {Method::automatic, 0}; }

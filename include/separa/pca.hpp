@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "separa/class_moments.hpp"
@@ -84,10 +85,10 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
   }
 
   detail::AffineMap<Scalar> points_map() const {
-    const detail::Vector deviations = fitted_.variances.cwiseSqrt();
+    const detail::Vector standard_deviations = fitted_.variances.cwiseSqrt();
     detail::Projection<Scalar> inverse = projection();
     inverse.input_scales = fitted_.scale.data();
-    if (fitted_.whiten) inverse.output_scales = deviations.data();
+    if (fitted_.whiten) inverse.output_scales = standard_deviations.data();
     const detail::Matrix backward = inverse.scaled_coefficients();
     return {detail::filled(backward.cols(), 0), detail::view(backward).transposed(), fitted_.mean.data()};
   }
@@ -104,12 +105,41 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
   detail::Lazy<std::shared_ptr<const void>> for_holes_;
 };
 
-/// Fits PCA to the rows of X. A weight of 3 equals three copies of its row.
+namespace detail {
+
+template <class Sequence>
+constexpr bool holds_reals() {
+  if constexpr (is_eigen<Sequence>) {
+    return std::is_floating_point_v<typename Sequence::Scalar>;
+  } else if constexpr (is_range<Sequence>) {
+    return std::is_floating_point_v<std::decay_t<decltype(*std::begin(std::declval<const Sequence&>()))>>;
+  } else {
+    return false;
+  }
+}
+
+/// PCA takes no labels, so `fit_pca(X, y)` must not take them for weights.
+template <class Sequence>
+Weights pca_weights([[maybe_unused]] const Sequence& weights, Index rows) {
+  if constexpr (std::is_same_v<Sequence, Unweighted> || holds_reals<Sequence>()) {
+    return {weights, rows};
+  } else {
+    static_assert(
+        holds_reals<Sequence>(),
+        "separa: fit_pca takes no labels, and its weights must be float or double; call fit_pca(X), or "
+        "pass counts as counts.cast<double>() or in a std::vector<double>");
+    return {Unweighted{}, rows};
+  }
+}
+
+}  // namespace detail
+
+/// Fits PCA to the rows of X. A weight of 3.0 equals three copies of its row. Weights are float or double.
 template <class Derived, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_pca(const Eigen::EigenBase<Derived>& X, const Weights& weights, const PcaOptions& options = {}) {
   using detail::find_principal;
   const auto rows = detail::rows_of(X.derived());
-  const detail::Weights checked(weights, X.rows());
+  const detail::Weights checked = detail::pca_weights(weights, X.rows());
   return detail::Access::make<Pca<detail::ScalarOf<Derived>, Derived::ColsAtCompileTime>>(
       find_principal<detail::ValueOf<Derived>>(rows.sample(nullptr, checked.data()), options));
 }
@@ -128,6 +158,14 @@ Pca<Scalar, Dim> fit_pca(const Moments& moments, const PcaOptions& options = {})
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
 Pca<Scalar, Dim> fit_pca(const LabeledMoments<Label, Kind>& moments, const PcaOptions& options = {}) {
   return fit_pca<Scalar, Dim>(moments.total(), options);
+}
+
+/// Keeps this many components, of rows or of moments.
+template <detail::Deduced..., class Data, class Count, std::enable_if_t<std::is_arithmetic_v<Count>, int> = 0>
+auto fit_pca(const Data& data, Count components) {
+  static_assert(std::is_integral_v<Count> && !std::is_same_v<Count, bool>,
+                "separa: give fit_pca a whole number of components, or set PcaOptions::variance_fraction");
+  return fit_pca(data, PcaOptions{static_cast<Index>(components)});
 }
 
 }  // namespace separa

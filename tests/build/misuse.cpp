@@ -2,6 +2,7 @@
 // static_assert.
 #include <Eigen/SparseCore>
 #include <separa/missing.hpp>
+#include <separa/pca.hpp>
 #include <separa/qda.hpp>
 #include <string>
 #include <vector>
@@ -24,6 +25,18 @@ void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Q
 #endif
 #ifdef QDA_FROM_POOLED_MOMENTS  // QDA needs each class's scatter
   separa::fit_qda(separa::PooledMoments<int>(2));
+#endif
+#ifdef LABELS_FOR_PCA  // fit_pca takes no labels
+  separa::fit_pca(X, y);
+#endif
+#ifdef FRACTION_FOR_PCA  // a whole number of components
+  separa::fit_pca(X, 0.95);
+#endif
+#ifdef NESTED_VECTORS_TO_FIT  // copy nested vectors into
+  separa::fit_qda(std::vector<std::vector<double>>(4), y);
+#endif
+#ifdef NESTED_VECTORS_TO_PREDICT  // copy nested vectors into
+  planar.predict(std::vector<std::vector<double>>(4));
 #endif
 #ifdef WRONG_FIXED_SIZE  // size is not the model's dimension
   planar.predict_one(Eigen::Vector3d(1, 2, 3));

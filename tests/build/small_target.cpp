@@ -31,7 +31,11 @@ void predict_one_needs_no_heap() {
   const auto lda = separa::fit_lda(X, sample.y).template cast<float>();
   const auto qda = separa::fit_qda(X, sample.y).template cast<float>();
   const Eigen::Matrix<float, Dim, 1> x = X.row(2).transpose().template cast<float>();
+  Eigen::Vector3f posteriors;
   allow_heap(false);
+  lda.predict_proba_one(x, posteriors);
+  require(posteriors(2) > 0.5F, "the row's class has the largest posterior");
+  require(lda.transform_one(x).size() == 2, "three classes give two scores");
   require(lda.predict_one(x) == 2, "LDA cast to float finds the row's class");
   require(qda.predict_one(x) == 2, "QDA cast to float finds the row's class");
   allow_heap(true);
@@ -96,7 +100,7 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(m
 
 int main() {
   predict_one_needs_no_heap<2>();
-  predict_one_needs_no_heap<6>();
+  predict_one_needs_no_heap<12>();
   a_saved_model_predicts_with_no_heap();
   errors_reach_the_handler();
 }

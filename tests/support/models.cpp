@@ -37,13 +37,13 @@ class Stored {
   bool row_major_;
 };
 
-/// Calls `add(first, count, weights)` on batches of 1, 4, 13, 40 ... rows.
+/// Calls `add(first, count[, weights])` on batches of 1, 4, 13, 40 ... rows.
 template <class Add>
 void in_batches(Index rows, const Eigen::VectorXd& weights, const Add& add) {
   for (Index first = 0, length = 1; first < rows; first += length, length = 3 * length + 1) {
-    Eigen::VectorXd part = Eigen::VectorXd::Ones(std::min(length, rows - first));
-    if (weights.size() > 0) part = weights.segment(first, part.size());
-    add(first, part.size(), part);
+    const Index count = std::min(length, rows - first);
+    weights.size() > 0 ? add(first, count, Eigen::VectorXd(weights.segment(first, count)))
+                       : add(first, count);
   }
 }
 
@@ -59,16 +59,19 @@ Classification predictions(const Fitted& model, const Stored<T>& test) {
   const double rounding = sizeof(T) == 4 ? 1e-5 : 1e-13;
   CHECK(largest_entry(result.posteriors.rowwise().sum().array() - 1) <= rounding);
   CHECK(absolute_error(result.log_posteriors.array().exp(), result.posteriors) <= rounding);
-  Index disagreements = 0;
+  // Either call may settle a tie its own way, so each label is judged by its posterior, on every row.
+  const auto shortfall = [&](Index i, int label) {
+    const Index k = std::find(result.classes.begin(), result.classes.end(), label) - result.classes.begin();
+    return result.posteriors.row(i).maxCoeff() - result.posteriors(i, k);
+  };
+  double in_blocks = 0;
+  double singly = 0;
   for (Index i = 0; i < test.size(); ++i) {
-    Index best = 0;
-    if (result.posteriors.row(i).maxCoeff(&best) < 0.51) continue;
-    const int label = result.classes[static_cast<std::size_t>(best)];
-    if (result.labels[static_cast<std::size_t>(i)] != label || model.predict_one(test.rows(i, 1)) != label) {
-      ++disagreements;
-    }
+    in_blocks = std::max(in_blocks, shortfall(i, result.labels[static_cast<std::size_t>(i)]));
+    singly = std::max(singly, shortfall(i, model.predict_one(test.rows(i, 1))));
   }
-  CHECK(disagreements == 0);
+  CHECK(in_blocks == 0);
+  CHECK(singly <= rounding);
   return result;
 }
 
@@ -82,9 +85,9 @@ Classification classify_as(Model model, const Route& route, const Sample& train,
                                         : from_rows(X.all(), train.y, options);
     }
     separa::ClassMoments<int> moments(train.X.cols());
-    in_batches(X.size(), choices.weights, [&](Index first, Index count, const Eigen::VectorXd& weights) {
+    in_batches(X.size(), choices.weights, [&](Index first, Index count, const auto&... weights) {
       const auto begin = train.y.begin() + first;
-      moments.add(X.rows(first, count), std::vector<int>(begin, begin + count), weights);
+      moments.add(X.rows(first, count), std::vector<int>(begin, begin + count), weights...);
     });
     return from_moments(moments, options);
   };
@@ -130,8 +133,8 @@ Decomposition decompose_as(const Route& route, const Eigen::MatrixXd& train, con
                                 : separa::fit_pca(X.all(), options);
     }
     separa::Moments moments(train.cols());
-    in_batches(X.size(), weights, [&](Index first, Index count, const Eigen::VectorXd& part) {
-      moments.add(X.rows(first, count), part);
+    in_batches(X.size(), weights, [&](Index first, Index count, const auto&... part) {
+      moments.add(X.rows(first, count), part...);
     });
     return separa::fit_pca<T>(moments, options);
   }();

@@ -206,6 +206,8 @@ class Weights {
   }
 
   const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }
+  /// 1 if there are none.
+  double operator[](Index row) const { return data() != nullptr ? data()[row] : 1; }
 
  private:
   const double* borrowed_ = nullptr;

@@ -16,11 +16,12 @@ namespace separa::detail {
 
 /// One class in some features, whitened by its own covariance.
 template <class = OnDemand>
-Cloud class_cloud(const Survey& survey, const Survey::Group& group, const std::vector<Index>& features) {
+WhitenedRows whitened_class(const Survey& survey, const Survey::Group& group,
+                            const std::vector<Index>& features) {
   if (features.empty()) return {};
   Matrix rows(group.count, size_of(features));
   for (Index f = 0; f < rows.cols(); ++f) copy_to(rows.col(f), survey.column(group, at(features, f)));
-  return cloud_of(Sample<double>{view(rows)}, 1);
+  return whiten_rows(Sample<double>{view(rows)}, 1);
 }
 
 /// Whether the rows thin out between two subclasses, by a third and by `margin` standard errors. BIC alone
@@ -48,31 +49,31 @@ inline bool has_gap(const ClassPoints& points, const Partition& partition, const
 
 /// Whether one of `classes` classes falls into distinct groups.
 template <class = OnDemand>
-bool has_groups(const Cloud& cloud, Index classes) {
-  if (cloud.dimension() == 0) return false;
+bool has_groups(const WhitenedRows& whitened, Index classes) {
+  if (whitened.dimension() == 0) return false;
   MdaOptions options;
   options.starts = 4;
   options.max_iterations = 30;
   options.max_subclasses = 4;
-  const Mixture mixture = MixtureSearch(cloud, options).by_bic();
+  const Mixture mixture = MixtureSearch(whitened, options).by_bic();
   const Partition& partition = mixture.partitions[0];
-  const Matrix rule = Precision(cloud, mixture.partitions).rule(partition);
+  const Matrix rule = Precision(whitened, mixture.partitions).rule(partition);
   const double margin = std::sqrt(2 * std::log(5 * static_cast<double>(classes)));
   for (Index b = 1; b < partition.size(); ++b) {
     for (Index a = 0; a < b; ++a) {
-      if (has_gap(cloud.classes[0], partition, rule, a, b, margin)) return true;
+      if (has_gap(whitened.classes[0], partition, rule, a, b, margin)) return true;
     }
   }
   return false;
 }
 
 /// Mardia's kurtosis (1970), against its Gaussian mean and variance.
-inline bool has_heavy_tails(const Cloud& cloud, Index classes) {
-  if (cloud.dimension() == 0) return false;
-  const auto r = static_cast<double>(cloud.dimension());
-  const double n = cloud.count;
+inline bool has_heavy_tails(const WhitenedRows& whitened, Index classes) {
+  if (whitened.dimension() == 0) return false;
+  const auto r = static_cast<double>(whitened.dimension());
+  const double n = whitened.count;
   const double expected = r * (r + 2) * (n - 1) / (n + 1);
-  const double excess = squared_norm(squared_norms(cloud.classes[0].coordinates())) / n - expected;
+  const double excess = squared_norm(squared_norms(whitened.classes[0].coordinates())) / n - expected;
   const double margin = 2.5 + std::sqrt(std::log(static_cast<double>(classes)));
   return excess > 0.15 * expected && excess > margin * std::sqrt(8 * r * (r + 2) / n);
 }
@@ -89,9 +90,9 @@ std::vector<Index> unlike_classes(const Survey& survey) {
     fewest = std::min(fewest, at(survey.groups, g).count);
   }
   if (tested.size() < 2) return {};
-  const Cloud cloud = cloud_of(survey.sample(), size_of(survey.groups));
+  const WhitenedRows whitened = whiten_rows(survey.sample(), size_of(survey.groups));
   // Where Box's correction holds.
-  const Index size = std::min<Index>({cloud.dimension(), (fewest - 1) / 4, 64});
+  const Index size = std::min<Index>({whitened.dimension(), (fewest - 1) / 4, 64});
   if (size == 0) return {};
 
   const auto log_determinant = [size](Matrix covariance) {
@@ -104,7 +105,7 @@ std::vector<Index> unlike_classes(const Survey& survey) {
   Vector departures(counts.size());
   Matrix pooled = zeros(size, size);
   for (Index t = 0; t < counts.size(); ++t) {
-    const ClassPoints& points = at(cloud.classes, at(tested, t));
+    const ClassPoints& points = at(whitened.classes, at(tested, t));
     Matrix own = gram(points.coordinates().middle_rows(0, size));
     add_scaled(pooled, 1, own);
     counts(t) = static_cast<double>(points.size());

@@ -82,20 +82,21 @@ class Examination {
     const Index classes = size_of(survey_.groups);
     for (const Survey::Group& group : survey_.groups) {
       if (group.count < 10) continue;
-      Cloud cloud = class_cloud(survey_, group, unspiked_);
-      if (model_ != Assumed::mda && (has_groups(cloud, classes) || outliers_form_a_group(group.code))) {
+      WhitenedRows whitened = whitened_class(survey_, group, unspiked_);
+      if (model_ != Assumed::mda && (has_groups(whitened, classes) || outliers_form_a_group(group.code))) {
         found_.grouped.push_back(group.code);
         continue;
       }
-      if (regular_ != unspiked_) cloud = class_cloud(survey_, group, regular_);
-      if (has_heavy_tails(cloud, classes)) found_.heavy.push_back(group.code);
+      if (regular_ != unspiked_) whitened = whitened_class(survey_, group, regular_);
+      if (has_heavy_tails(whitened, classes)) found_.heavy.push_back(group.code);
     }
   }
 
   bool outliers_form_a_group(Index k) const {
     if (!has_many_outliers(k)) return false;
     return std::any_of(whole_->groups.begin(), whole_->groups.end(), [&](const Survey::Group& group) {
-      return group.code == k && has_groups(class_cloud(*whole_, group, unspiked_), size_of(whole_->groups));
+      return group.code == k &&
+             has_groups(whitened_class(*whole_, group, unspiked_), size_of(whole_->groups));
     });
   }
 

@@ -1,7 +1,7 @@
 // EM for Gaussian subclasses that share one covariance.
 //
-// The cloud's covariance within classes is I, so that within subclasses is C = I - sum_r (n_r / n) m_r m_r'.
-// A step therefore needs only counts and means, and costs O(n p R) rather than O(n p^2).
+// The whitened rows' covariance within classes is I, so that within subclasses is C = I - sum_r (n_r / n) m_r
+// m_r'. A step therefore needs only counts and means, and costs O(n p R) rather than O(n p^2).
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/models/mixture/cloud.hpp"
+#include "separa/detail/models/mixture/whitened_rows.hpp"
 
 namespace separa::detail {
 
@@ -64,7 +64,7 @@ Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* membersh
   for (Index r = 0; r < parts; ++r) total += sums(0, r);
   std::vector<Index> kept;
   for (Index r = 0; r < parts; ++r) {
-    if (sums(0, r) > 1e-8 * total) kept.push_back(r);
+    if (sums(0, r) > mda::least_subclass_share * total) kept.push_back(r);
   }
   std::stable_sort(kept.begin(), kept.end(), [&](Index a, Index b) { return sums(0, a) > sums(0, b); });
   Partition result{Vector(size_of(kept)), Matrix(points.dimension(), size_of(kept)), -entropy};
@@ -90,12 +90,12 @@ inline Matrix rule_of(const Matrix& means, const Matrix& slopes) {
 }
 
 /// C^-1, kept up to date by Woodbury's identity as partitions come and go. Scores are log-likelihood over
-/// that of LDA, less `price` for each further subclass.
+/// that of LDA, less `penalty` for each further subclass.
 template <class = OnDemand>
 class Precision {
  public:
-  Precision(const Cloud& cloud, const std::vector<Partition>& partitions, double price = 0)
-      : inverse_(identity(cloud.dimension())), count_(cloud.count), price_(price) {
+  Precision(const WhitenedRows& data, const std::vector<Partition>& partitions, double penalty = 0)
+      : inverse_(identity(data.dimension())), count_(data.count), penalty_(penalty) {
     for (const Partition& partition : partitions) add(partition);
   }
 
@@ -118,9 +118,11 @@ class Precision {
     Matrix root{};  // The inverse changes by root root'.
   };
 
+  /// Adding (sign 1) a partition takes U U' from C, where U holds its means times sqrt(n_r / n). Then
+  /// det C changes by the factor det(I - U' C^-1 U), and the log-likelihood by -n / 2 times its logarithm.
   Change change(const Partition& partition, double sign) const {
     if (partition.size() == 1) return {};
-    constexpr double explained = 1 - 1e-6;  // The rest keeps C positive if the subclasses are mere points.
+    constexpr double explained = 1 - mda::unexplained_share;
     Matrix u = partition.means;
     for (Index r = 0; r < u.cols(); ++r) {
       scale_by(u.col(r), std::sqrt(explained * partition.counts(r) / count_));
@@ -128,9 +130,9 @@ class Precision {
     const Matrix slopes = multiply(inverse_, u);
     Matrix core = identity(u.cols());
     add_scaled(core, -sign, inner(u, slopes));
-    if (!inverse_cholesky(core)) return {-1e6 * count_};  // Only rounding can do this. The partition loses.
+    if (!inverse_cholesky(core)) return {-mda::hopeless_loss * count_};  // By rounding. It loses.
     const double fit = -count_ / 2 * log_determinant_from(core);
-    return {fit - sign * (partition.cost + price_ * static_cast<double>(partition.size() - 1)),
+    return {fit - sign * (partition.cost + penalty_ * static_cast<double>(partition.size() - 1)),
             multiply(slopes, core)};
   }
 
@@ -144,7 +146,7 @@ class Precision {
 
   Matrix inverse_;
   double count_;
-  double price_;
+  double penalty_;
   double score_ = 0;
 };
 
@@ -157,17 +159,17 @@ struct Mixture {
 
 /// Runs EM until a step gains less than `tolerance` a row.
 template <class = OnDemand>
-Mixture improve(const Cloud& cloud, std::vector<Partition> partitions, double price, Index most_steps,
+Mixture improve(const WhitenedRows& data, std::vector<Partition> partitions, double penalty, Index most_steps,
                 double tolerance) {
   double previous = 0;
   for (Index step = 0;; ++step) {
-    const Precision precision(cloud, partitions, price);
-    const bool converged = step > 0 && std::abs(precision.score() - previous) < tolerance * cloud.count;
+    const Precision precision(data, partitions, penalty);
+    const bool converged = step > 0 && std::abs(precision.score() - previous) < tolerance * data.count;
     if (converged || step == most_steps) return {std::move(partitions), precision.score(), step, converged};
     previous = precision.score();
     for (Index k = 0; k < size_of(partitions); ++k) {
       Partition& partition = at(partitions, k);
-      if (partition.size() > 1) partition = assign(at(cloud.classes, k), precision.rule(partition));
+      if (partition.size() > 1) partition = assign(at(data.classes, k), precision.rule(partition));
     }
   }
 }

@@ -100,19 +100,19 @@ struct Memberships {
 
 /// The result has no shares if every class stays whole.
 template <class = OnDemand>
-Memberships find_memberships(const Cloud& cloud, Index rows, const std::vector<Index>& counts,
+Memberships find_memberships(const WhitenedRows& data, Index rows, const std::vector<Index>& counts,
                              const MdaOptions& options) {
-  if (cloud.dimension() == 0) return {};
-  MixtureSearch search(cloud, options);
+  if (data.dimension() == 0) return {};
+  MixtureSearch search(data, options);
   const Mixture mixture = counts.empty() ? search.by_bic() : search.with_counts(counts);
   Index most = 1;
   for (const Partition& partition : mixture.partitions) most = std::max(most, partition.size());
   if (most == 1) return {};
 
-  const Precision precision(cloud, mixture.partitions);
+  const Precision precision(data, mixture.partitions);
   Memberships result{zeros(most, rows), {}, mixture.iterations, mixture.converged};
-  for (Index k = 0; k < size_of(cloud.classes); ++k) {
-    const ClassPoints& points = at(cloud.classes, k);
+  for (Index k = 0; k < size_of(data.classes); ++k) {
+    const ClassPoints& points = at(data.classes, k);
     Matrix own;
     result.subclasses.push_back(assign(points, precision.rule(at(mixture.partitions, k)), &own).size());
     for (Index i = 0; i < own.rows(); ++i) {
@@ -122,27 +122,43 @@ Memberships find_memberships(const Cloud& cloud, Index rows, const std::vector<I
   return result;
 }
 
-/// Estimates the subclasses from a copy of each row for every subclass that it has a share in.
+/// Estimates the subclasses from a copy of each row for every subclass that it has a share in. The copies
+/// must not pass for more rows, so a subclass's effective size is taken from the weights of whole rows.
 template <class T>
 std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, const Memberships& memberships,
                                                     const LinearSettings& settings) {
-  constexpr double negligible = 1e-9;
   std::vector<Index> firsts{0};
   std::partial_sum(memberships.subclasses.begin(), memberships.subclasses.end(), std::back_inserter(firsts));
   Index copies = 0;
-  for (Index i = 0; i < memberships.shares.size(); ++i) copies += memberships.shares(i) > negligible ? 1 : 0;
+  for (Index i = 0; i < memberships.shares.size(); ++i)
+    copies += memberships.shares(i) > mda::rounding_margin ? 1 : 0;
   auto rows = allocate<MatrixOf<T>>(sample.X.cols, copies);
   std::vector<std::uint32_t> codes(static_cast<std::size_t>(copies));
   Vector weights(copies);
+  const Index groups = firsts.back();
+  Vector totals = filled(groups, 0);
+  Vector mean_weights = filled(groups, 0);
   for (Index i = 0, copy = 0; i < sample.X.rows; ++i) {
     for (Index r = 0; r < memberships.shares.rows(); ++r) {
-      if (memberships.shares(r, i) <= negligible) continue;
+      if (memberships.shares(r, i) <= mda::rounding_margin) continue;
       for (Index j = 0; j < sample.X.cols; ++j) rows(j, copy) = sample.X(i, j);
-      at(codes, copy) = static_cast<std::uint32_t>(at(firsts, sample.code(i)) + r);
-      weights(copy++) = sample.weight(i) * memberships.shares(r, i);
+      const Index g = at(firsts, sample.code(i)) + r;
+      at(codes, copy) = static_cast<std::uint32_t>(g);
+      const double weight = weights(copy++) = sample.weight(i) * memberships.shares(r, i);
+      totals(g) += weight;
+      mean_weights(g) += weight / totals(g) * (sample.weight(i) - mean_weights(g));
     }
   }
-  return estimate(Sample<T>{view(rows).transposed(), codes.data(), weights.data()}, firsts.back(), settings);
+  const Sample<T> split{view(rows).transposed(), codes.data(), weights.data()};
+  require_fittable_rows(split, groups, settings);
+  if (is_wide(copies, sample.X.cols)) {
+    WideStatistic statistic = wide_statistic(split, groups, Extras::residuals);
+    statistic.mean_weights = std::move(mean_weights);
+    return estimate(GramSource(statistic, Residuals(split, statistic)), settings);
+  }
+  Statistic statistic = statistic_of(split, Scatter::pooled, groups);
+  statistic.mean_weights = std::move(mean_weights);
+  return estimate(statistic, reader_of(Residuals(split, statistic)), settings);
 }
 
 template <class Label, class T>
@@ -154,7 +170,7 @@ FittedMixture<Label> fit_mixture(const std::vector<Label>& classes, const Sample
   const std::vector<Index> counts = checked_counts(options, size_of(classes));
   if (counts == whole.subclasses) return whole;
   const Memberships found =
-      find_memberships(cloud_of(sample, size_of(classes)), sample.X.rows, counts, options);
+      find_memberships(whiten_rows(sample, size_of(classes)), sample.X.rows, counts, options);
   if (found.shares.size() == 0) return whole;
   return {classes,          estimate_subclasses(sample, found, settings),
           lda.priors,       found.subclasses,

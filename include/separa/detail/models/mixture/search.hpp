@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -17,24 +18,24 @@ namespace separa::detail {
 template <class = OnDemand>
 class MixtureSearch {
  public:
-  MixtureSearch(const Cloud& cloud, const MdaOptions& options)
-      : cloud_(cloud), options_(options), random_(options.seed) {
-    for (const ClassPoints& points : cloud.classes) {
-      starts_.emplace_back(cloud, points);
-      whole_.push_back({filled(1, points.weights.sum()), zeros(cloud.dimension(), 1)});
+  MixtureSearch(const WhitenedRows& data, const MdaOptions& options)
+      : data_(data), options_(options), random_(options.seed) {
+    for (const ClassPoints& points : data.classes) {
+      starts_.emplace_back(data, points);
+      whole_.push_back({filled(1, points.weights.sum()), zeros(data.dimension(), 1)});
     }
   }
 
   /// The best mixture with these numbers of subclasses, or as near as the rows allow.
   Mixture with_counts(std::vector<Index> counts) {
-    for (Index k = 0; k < classes(); ++k) at(counts, k) = affordable(k, at(counts, k), 2);
+    for (Index k = 0; k < classes(); ++k) at(counts, k) = supported_count(k, at(counts, k), 2);
     return finish(best_start(whole_, counts), 0);
   }
 
   /// Gives all classes one more subclass at a time, since a split may pay only if the others split too. Each
   /// class then keeps the number that BIC favors.
   Mixture by_bic() {
-    const double price = bic_price();
+    const double penalty = bic_penalty();
     Mixture best{whole_};
     Candidates candidates(whole_.size());
     collect(candidates, whole_);
@@ -42,17 +43,17 @@ class MixtureSearch {
       std::vector<Index> counts;
       for (Index k = 0; k < classes(); ++k) {
         const bool promising = level <= at(best.partitions, k).size() + 2;
-        counts.push_back(promising && affordable(k, level, 4) == level ? level : 1);
+        counts.push_back(promising && supported_count(k, level, 4) == level ? level : 1);
       }
       if (*std::max_element(counts.begin(), counts.end()) == 1) break;
-      const Mixture grown = improve(cloud_, best_start(best.partitions, counts), price,
+      const Mixture grown = improve(data_, best_start(best.partitions, counts), penalty,
                                     options_.max_iterations, 10 * options_.tolerance);
       collect(candidates, grown.partitions);
       collect(candidates, merged(grown.partitions));
       for (const auto& from : {grown.partitions, best.partitions}) {
-        Mixture chosen = choose(candidates, from, price);
-        if (chosen.score > best.score + 1e-9 * cloud_.count) {
-          best = finish(std::move(chosen.partitions), price);
+        Mixture chosen = choose(candidates, from, penalty);
+        if (chosen.score > best.score + mda::rounding_margin * data_.count) {
+          best = finish(std::move(chosen.partitions), penalty);
         }
       }
       collect(candidates, best.partitions);
@@ -65,22 +66,26 @@ class MixtureSearch {
 
   Index classes() const { return size_of(whole_); }
 
-  Index affordable(Index k, Index wanted, double rows_each) const {
-    const double most = std::min(at(whole_, k).counts(0) / rows_each, static_cast<double>(wanted));
-    return std::max<Index>(1, static_cast<Index>(most + 1e-9));
+  /// As many of the `wanted` subclasses as class k has rows for.
+  Index supported_count(Index k, Index wanted, double rows_each) const {
+    const double most =
+        std::min(at(data_.classes, k).effective_size() / rows_each, static_cast<double>(wanted));
+    return std::max<Index>(1, static_cast<Index>(most + mda::rounding_margin));
   }
 
   /// A subclass adds a mean and a share. Two corrections keep classes from splitting by chance: n / spare for
-  /// few rows, and log K for having many classes to try.
-  double bic_price() const {
-    const double n = cloud_.count;
-    const auto parameters = static_cast<double>(cloud_.dimension() + 1);
+  /// few rows, and log K for having many classes to try. Scores are in units of weight, and n is the
+  /// effective number of rows, so that the weights' scale decides nothing.
+  double bic_penalty() const {
+    const double n = data_.size;
+    const auto parameters = static_cast<double>(data_.dimension() + 1);
     const double spare = std::max(n - static_cast<double>(classes()) - 2 * parameters, 1.0);
-    return parameters * std::log(std::max(n, 2.0)) / 2 * n / spare + std::log(static_cast<double>(classes()));
+    const double bic = parameters * std::log(std::max(n, 2.0)) / 2;
+    return (bic * n / spare + std::log(static_cast<double>(classes()))) * (data_.count / n);
   }
 
-  Mixture finish(std::vector<Partition> partitions, double price) const {
-    return improve(cloud_, std::move(partitions), price, options_.max_iterations, options_.tolerance);
+  Mixture finish(std::vector<Partition> partitions, double penalty) const {
+    return improve(data_, std::move(partitions), penalty, options_.max_iterations, options_.tolerance);
   }
 
   static void collect(Candidates& candidates, const std::vector<Partition>& partitions) {
@@ -89,12 +94,12 @@ class MixtureSearch {
 
   /// Each class with one subclass fewer: the two whose merger adds the least scatter become one.
   std::vector<Partition> merged(std::vector<Partition> partitions) const {
-    const Precision precision(cloud_, partitions);
+    const Precision precision(data_, partitions);
     for (Index k = 0; k < classes(); ++k) {
       Partition& own = at(partitions, k);
       if (own.size() < 3) continue;
       const Matrix rule = precision.rule(own);
-      std::tuple<double, Index, Index> least{1e300, 0, 1};
+      std::tuple<double, Index, Index> least{std::numeric_limits<double>::max(), 0, 1};
       for (Index b = 1; b < own.size(); ++b) {
         for (Index a = 0; a < b; ++a) {
           const double distance = own.squared_gap(rule, a, b);
@@ -111,7 +116,7 @@ class MixtureSearch {
       }
       own.counts(b) = own.counts(last);
       const Partition fewer{vector_of({own.counts.data(), last}), columns_of(own.means, 0, last)};
-      own = assign(at(cloud_.classes, k), precision.rule(fewer));
+      own = assign(at(data_.classes, k), precision.rule(fewer));
     }
     return partitions;
   }
@@ -119,10 +124,9 @@ class MixtureSearch {
   /// Starts afresh each class whose count is over 1. The others keep their partitions.
   std::vector<Partition> best_start(const std::vector<Partition>& base, const std::vector<Index>& counts) {
     // A start that lost a subclass must not win for it.
-    const double price = -100 * cloud_.count;
-    // A few steps tell good starts from bad, and the more rows there are, the fewer it takes.
-    const auto steps =
-        static_cast<Index>(options_.starts > 1 ? std::clamp(1e5 / cloud_.count, 1.0, 10.0) : 0);
+    const double penalty = -mda::decisive_gain * data_.count;
+    const auto steps = static_cast<Index>(
+        options_.starts > 1 ? std::clamp(mda::trial_rows / data_.count, 1.0, mda::most_trial_steps) : 0);
     Candidates candidates(whole_.size());
     Mixture best;
     for (Index number = 0; number < options_.starts; ++number) {
@@ -130,25 +134,27 @@ class MixtureSearch {
       for (Index k = 0; k < classes(); ++k) {
         if (at(counts, k) > 1) at(start, k) = at(starts_, k)(number, at(counts, k), random_);
       }
-      Mixture trial = improve(cloud_, std::move(start), price, steps, options_.tolerance);
+      Mixture trial = improve(data_, std::move(start), penalty, steps, options_.tolerance);
       collect(candidates, trial.partitions);
-      if (number == 0 || trial.score > best.score + 1e-9 * cloud_.count) best = std::move(trial);
+      if (number == 0 || trial.score > best.score + mda::rounding_margin * data_.count)
+        best = std::move(trial);
     }
-    return choose(candidates, std::move(best.partitions), price).partitions;
+    return choose(candidates, std::move(best.partitions), penalty).partitions;
   }
 
   /// Gives each class in turn its best candidate, the others being as they are.
-  Mixture choose(const Candidates& candidates, std::vector<Partition> chosen, double price) const {
+  Mixture choose(const Candidates& candidates, std::vector<Partition> chosen, double penalty) const {
     bool changed = true;
     for (int sweep = 0;; ++sweep) {
-      Precision precision(cloud_, chosen, price);
-      if (!std::exchange(changed, false) || sweep == 8) return {std::move(chosen), precision.score()};
+      Precision precision(data_, chosen, penalty);
+      if (!std::exchange(changed, false) || sweep == mda::most_sweeps)
+        return {std::move(chosen), precision.score()};
       for (Index k = 0; k < classes(); ++k) {
         precision.remove(at(chosen, k));
         double top = precision.gain(at(chosen, k));
         for (const Partition& candidate : at(candidates, k)) {
           const double gain = precision.gain(candidate);
-          if (gain <= top + 1e-6 * cloud_.count) continue;
+          if (gain <= top + mda::least_gain * data_.count) continue;
           top = gain;
           at(chosen, k) = candidate;
           changed = true;
@@ -158,7 +164,7 @@ class MixtureSearch {
     }
   }
 
-  const Cloud& cloud_;
+  const WhitenedRows& data_;
   const MdaOptions& options_;
   Random random_;
   std::vector<Starts<>> starts_;

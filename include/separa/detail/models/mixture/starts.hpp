@@ -1,8 +1,9 @@
-// Where EM begins: k-means on one class, through one of four lenses. Each finds groups that others miss.
+// Where EM begins: k-means on one class, through one of four projections. Each finds groups that others miss.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "separa/detail/models/mixture/em.hpp"
@@ -10,9 +11,9 @@
 
 namespace separa::detail {
 
-/// At most 1,000 points, evenly spaced by weight.
+/// At most `most_start_points` points, evenly spaced by weight.
 inline ClassPoints thinned(const ClassPoints& points) {
-  constexpr Index most = 1000;
+  constexpr Index most = mda::most_start_points;
   const double total = points.weights.sum();
   if (points.size() <= most && total <= most) return {points.columns, points.weights};
   ClassPoints thin{Matrix(points.columns.rows(), most), filled(most, total / most)};
@@ -34,11 +35,11 @@ inline Index draw(const Vector& masses, Random& random) {
 }
 
 /// k-means++ (Arthur and Vassilvitskii, 2007). It gives fewer centers if there are fewer distinct points.
-inline Matrix spread_centers(const Matrix& points, const Vector& weights, Index count, Random& random) {
+inline Matrix kmeans_plus_plus(const Matrix& points, const Vector& weights, Index count, Random& random) {
   Matrix centers(points.rows(), count);
   Vector masses = weights;
   for (Index r = 0; r < count; ++r) {
-    if (masses.sum() <= 1e-18 * weights.sum()) return columns_of(centers, 0, r);
+    if (masses.sum() <= mda::no_variance * weights.sum()) return columns_of(centers, 0, r);
     copy_to(centers.col(r), points.col(draw(masses, random)));
     for (Index i = 0; i < points.cols(); ++i) {
       const double mass = weights(i) * squared_distance(points.col(i), centers.col(r));
@@ -51,30 +52,30 @@ inline Matrix spread_centers(const Matrix& points, const Vector& weights, Index 
 template <class = OnDemand>
 class Starts {
  public:
-  Starts(const Cloud& cloud, const ClassPoints& points)
-      : cloud_(cloud), points_(points), thin_(thinned(points)) {}
+  Starts(const WhitenedRows& data, const ClassPoints& points)
+      : data_(data), points_(points), thin_(thinned(points)) {}
 
   /// The start with this number, into at most `count` subclasses.
   Partition operator()(Index number, Index count, Random& random) const {
-    const Matrix lens = lens_for(number);
-    const Matrix seen = multiply(view(lens), thin_.coordinates());
-    ClassPoints flat{Matrix(1 + seen.rows(), seen.cols()), thin_.weights};
-    for (Index i = 0; i < seen.cols(); ++i) flat.set(i, seen.col(i));
-    // A softmax this sharp gives each point to its nearest center.
-    const double sharpness = 1e6 / (1e-12 + square(largest_magnitude(seen)));
-    Matrix centers = spread_centers(seen, thin_.weights, count, random);
-    for (int step = 0; step < 20; ++step) {
-      Matrix moved = assign(flat, rule_of(centers, sharpness * centers)).means;
-      const bool still =
-          moved.cols() == centers.cols() && squared_distance(moved, centers) * sharpness < 1e-6;
+    const Matrix projection = projection_for(number);
+    const Matrix coordinates = multiply(view(projection), thin_.coordinates());
+    ClassPoints projected{Matrix(1 + coordinates.rows(), coordinates.cols()), thin_.weights};
+    for (Index i = 0; i < coordinates.cols(); ++i) projected.set(i, coordinates.col(i));
+    const double sharpness =
+        mda::hard_assignment / (mda::least_squared_length + square(largest_magnitude(coordinates)));
+    Matrix centers = kmeans_plus_plus(coordinates, thin_.weights, count, random);
+    for (int step = 0; step < mda::most_kmeans_steps; ++step) {
+      Matrix moved = assign(projected, rule_of(centers, sharpness * centers)).means;
+      const bool still = moved.cols() == centers.cols() &&
+                         squared_distance(moved, centers) * sharpness < 1 / mda::hard_assignment;
       centers = std::move(moved);
       if (still) break;
     }
-    const Matrix flat_rule = rule_of(centers, sharpness * centers);
-    const Matrix slopes = inner(lens, centers);
+    const Matrix projected_rule = rule_of(centers, sharpness * centers);
+    const Matrix slopes = inner(projection, centers);
     Matrix rule(points_.columns.rows(), centers.cols());
     for (Index r = 0; r < rule.cols(); ++r) {
-      rule(0, r) = flat_rule(0, r);
+      rule(0, r) = projected_rule(0, r);
       set_scaled({&rule(1, r), slopes.rows()}, sharpness, slopes.col(r));
     }
     return assign(points_, rule);
@@ -82,23 +83,23 @@ class Starts {
 
  private:
   /// A linear map of the points.
-  Matrix lens_for(Index number) const {
-    if (number == 2) return most_divided(cloud_.features.rows() > 0 ? cloud_.features : cloud_.axes);
-    if (number == 3) return flattest_direction();
+  Matrix projection_for(Index number) const {
+    if (number == 2) return most_bimodal(data_.features.rows() > 0 ? data_.features : data_.axes);
+    if (number == 3) return least_kurtosis_direction();
     // Standardized, groups stand out if they shift many features; whitened, if they lie across a correlation.
-    return number % 2 == 0 ? cloud_.axes : identity(cloud_.dimension());
+    return number % 2 == 0 ? data_.axes : identity(data_.dimension());
   }
 
   /// The row with the least kurtosis - skewness^2, which is 3 for a Gaussian and 1 for two points.
-  Matrix most_divided(const Matrix& candidates) const {
+  Matrix most_bimodal(const Matrix& candidates) const {
     const Matrix values = multiply(thin_.coordinates().transposed(), view(candidates).transposed());
     const Vector shares = proportions(thin_.weights);
-    std::pair<double, Index> best{1e300, 0};
+    std::pair<double, Index> best{std::numeric_limits<double>::max(), 0};
     for (Index j = 0; j < values.cols(); ++j) {
       Vector squares = vector_of(values.col(j));
       scale_each(squares, values.col(j));
       const double variance = dot(shares, squares);
-      if (variance < 1e-18) continue;
+      if (variance < mda::no_variance) continue;
       const double fourth = weighted_squares(squares, shares);
       Vector cubes = std::move(squares);
       scale_each(cubes, values.col(j));
@@ -109,17 +110,17 @@ class Starts {
   }
 
   /// The last eigenvector of E |z|^2 z z': for whitened points, the direction of least kurtosis.
-  Matrix flattest_direction() const {
+  Matrix least_kurtosis_direction() const {
     Matrix scaled = matrix_of(thin_.coordinates());
     for (Index i = 0; i < scaled.cols(); ++i) {
       scale_by(scaled.col(i), std::sqrt(thin_.weights(i)) * std::sqrt(squared_norm(scaled.col(i))));
     }
     const Axes axes = column_axes(scaled, scaled.rows());
-    if (axes.count() == 0) return cloud_.axes;
+    if (axes.count() == 0) return data_.axes;
     return matrix_of(view(axes.vectors).middle_cols(axes.count() - 1, 1).transposed());
   }
 
-  const Cloud& cloud_;
+  const WhitenedRows& data_;
   const ClassPoints& points_;
   ClassPoints thin_;
 };

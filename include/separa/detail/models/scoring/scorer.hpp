@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "separa/detail/access.hpp"
+#include "separa/detail/input/nested_vectors.hpp"
 #include "separa/detail/models/scoring/output.hpp"
 #include "separa/detail/models/scoring/row_block.hpp"
 

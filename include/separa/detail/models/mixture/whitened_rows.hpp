@@ -8,6 +8,8 @@
 
 #include "separa/detail/covariance/estimate.hpp"
 #include "separa/detail/input/levels.hpp"
+#include "separa/detail/input/priors.hpp"
+#include "separa/detail/models/mixture/constants.hpp"
 
 namespace separa::detail {
 
@@ -19,6 +21,11 @@ struct ClassPoints {
 
   Index size() const { return columns.cols(); }
   Index dimension() const { return columns.rows() - 1; }
+  /// Kish's effective size.
+  double effective_size() const {
+    const Vector shares = proportions(weights);
+    return 1 / squared_norm(shares);
+  }
   View<double> coordinates() const { return view(columns).middle_rows(1, dimension()); }
 
   void set(Index i, Span<const double> z) {
@@ -27,9 +34,10 @@ struct ClassPoints {
   }
 };
 
-struct Cloud {
+struct WhitenedRows {
   std::vector<ClassPoints> classes;
   double count = 0;  ///< The total weight.
+  double size = 0;   ///< How many rows carry it: Kish's effective size.
   Matrix axes;       ///< Maps z to the principal components of the standardized features.
   Matrix features;   ///< Maps z to each continuous feature. It has no rows if components were left out.
 
@@ -43,7 +51,7 @@ inline void drop_dependent(const Matrix& basis, Vector& units) {
     Matrix rest = matrix_of(view(basis).middle_rows(j, 1));
     for (Index i = 0; i < count; ++i) add_scaled(rest, -dot(found.col(i), rest), found.col(i));
     const double length = std::sqrt(squared_norm(rest));
-    if (count < found.cols() && length > 1e-4) {
+    if (count < found.cols() && length > mda::dependent_length) {
       divide_by(rest, length);
       copy_to(found.col(count++), rest);
     } else {
@@ -57,13 +65,14 @@ template <class = OnDemand>
 struct SearchAxes {
   Axes axes;
   Vector factors;  ///< What standardizes each feature: 0 for one that is left out.
-  bool complete;
+  bool complete;   ///< Whether no direction was left out for want of rows.
 
   SearchAxes(const CovarianceSource& source, bool wide) {
     const PoolingWeights pooled{1 / source.groups().count()};
     const FeatureScales scales = source.scales(pooled);
-    const double freedom = source.groups().count() - static_cast<double>(source.groups().groups());
-    const auto few = static_cast<Index>(std::clamp(freedom / 10, 2.0, 100.0));
+    const double freedom = source.groups().effective_size() - static_cast<double>(source.groups().groups());
+    const auto few =
+        static_cast<Index>(std::clamp(freedom / mda::freedom_for_component, 2.0, mda::most_components));
     Scaling scaling(scales);
     axes = source.axes(pooled, 0, scaling, {wide ? std::min(few, source.rank_bound()) : scaling.size()});
     // Faint directions are mostly rounding, whose levels would pass for groups.
@@ -76,10 +85,9 @@ struct SearchAxes {
       scaling = Scaling(scales, units);
       axes = source.axes(pooled, 0, scaling, {axes.count()});
     }
-    // With few rows for the features, some direction splits any set of rows. Real groups stand out in the
-    // leading components. Past 256 dimensions, the search would also be slow.
     complete =
-        !wide && (axes.count() <= few || static_cast<double>(axes.count()) <= std::min(freedom / 3, 256.0));
+        !wide && (axes.count() <= few || static_cast<double>(axes.count()) <=
+                                             std::min(freedom / mda::freedom_for_all, mda::most_dimensions));
     if (!complete) axes.keep_leading(few);
     factors = std::move(scaling.factors);
   }
@@ -108,15 +116,15 @@ std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Inde
 }
 
 template <class T>
-Cloud cloud_along(const SearchAxes<>& search, const Sample<T>& sample, const GroupMeans& statistic) {
+WhitenedRows whiten_along(const SearchAxes<>& search, const Sample<T>& sample, const GroupMeans& statistic) {
   const Index n = sample.X.rows;
   const Index p = sample.X.cols;
   const Matrix& vectors = search.axes.vectors;
   if (search.axes.count() == 0) return {};
 
-  // A subclass for each value of a flag would have no variance, and so an infinite likelihood. Blurring each
-  // level over its cell, by a little more than the 1/12 of a uniform, leaves nothing to gain there.
-  Vector blur = filled(p, 0);
+  // A subclass for each value of a flag would have no variance, and so an infinite likelihood. Spreading each
+  // level over its cell, as if it were jittered, leaves nothing to gain there.
+  Vector jitter = filled(p, 0);
   std::vector<Index> continuous;
   for (Index j = 0; j < p; ++j) {
     if (search.factors(j) == 0) continue;
@@ -126,22 +134,28 @@ Cloud cloud_along(const SearchAxes<>& search, const Sample<T>& sample, const Gro
       continue;
     }
     const double range = static_cast<double>(levels.back()) - static_cast<double>(levels.front());
-    blur(j) = range * search.factors(j) / static_cast<double>(levels.size() - 1) / std::sqrt(8.0);
+    jitter(j) =
+        range * search.factors(j) / static_cast<double>(levels.size() - 1) * std::sqrt(mda::level_variance);
   }
 
-  Cloud cloud{{}, statistic.count(), gram(view(scale_rows(vectors, blur)).transposed()), {}};
-  for (Index j = 0; j < cloud.dimension(); ++j) {
-    // Where the blur swamps directions of next to no variance, the factor keeps them positive.
-    cloud.axes(j, j) = (cloud.axes(j, j) + search.axes.values(j)) * (1 + 1e-9);
+  // `axes` holds first the covariance of the principal components, with the jitter, and then its factor.
+  WhitenedRows data{{},
+                    statistic.count(),
+                    statistic.effective_size(),
+                    gram(view(scale_rows(vectors, jitter)).transposed()),
+                    {}};
+  for (Index j = 0; j < data.dimension(); ++j) {
+    // Where the jitter swamps directions of next to no variance, the factor keeps them positive.
+    data.axes(j, j) = (data.axes(j, j) + search.axes.values(j)) * (1 + mda::rounding_margin);
   }
-  Matrix upper = cloud.axes;
+  Matrix upper = data.axes;
   if (!inverse_cholesky(upper)) return {};
-  cloud.axes = multiply(cloud.axes, upper);  // The Cholesky factor.
+  data.axes = multiply(data.axes, upper);  // The Cholesky factor.
   Matrix loadings(size_of(continuous), vectors.cols());
   for (Index j = 0; j < loadings.cols(); ++j) {
     for (Index i = 0; i < loadings.rows(); ++i) loadings(i, j) = vectors(at(continuous, i), j);
   }
-  cloud.features = multiply(loadings, cloud.axes);
+  data.features = multiply(loadings, data.axes);
   const Matrix map =
       multiply(view(upper).transposed(), view(scale_rows(vectors, search.factors)).transposed());
 
@@ -152,21 +166,21 @@ Cloud cloud_along(const SearchAxes<>& search, const Sample<T>& sample, const Gro
         multiply_into(z.data() + done * z.rows(), z.rows(), view(map), block);
         done += block.cols;
       });
-  cloud.classes = by_class(z, sample, statistic.groups());
-  return cloud;
+  data.classes = by_class(z, sample, statistic.groups());
+  return data;
 }
 
 template <class T>
-Cloud cloud_of(const Sample<T>& sample, Index classes) {
+WhitenedRows whiten_rows(const Sample<T>& sample, Index classes) {
   if (is_wide(sample.X.rows, sample.X.cols)) {
     const WideStatistic statistic = wide_statistic(sample, classes, Extras::standardized_gram);
-    return cloud_along({GramSource(statistic, Residuals(sample, statistic)), true}, sample, statistic);
+    return whiten_along({GramSource(statistic, Residuals(sample, statistic)), true}, sample, statistic);
   }
   Statistic statistic(Scatter::pooled, sample.X.cols, classes);
-  accumulate<double>(statistic,
-                     sample);  // EM subtracts from this scatter, so sums in float would be too coarse.
-  return cloud_along({ScatterSource(statistic, reader_of(Residuals(sample, statistic))), false}, sample,
-                     statistic);
+  // EM subtracts from this scatter, so sums in float would be too coarse.
+  accumulate<double>(statistic, sample);
+  return whiten_along({ScatterSource(statistic, reader_of(Residuals(sample, statistic))), false}, sample,
+                      statistic);
 }
 
 }  // namespace separa::detail
