@@ -6,13 +6,18 @@ import { presets, sample } from "./presets.js";
 
 const mostPoints = 5000;
 const dragSpacing = 0.2;
+/** @type {Record<string, [number, number] | undefined>} */
+const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 
 /** @type {Separa | undefined} */
 let separa;
 /** @type {Point[]} */
 let points = [];
-/** @type {Point[][]} The points before each stroke, clear or preset. */
+/** @typedef {{points: Point[], lesson: string, model: string, robust: boolean}} Page */
+/** @type {Page[]} The page before each stroke, clear or preset. */
 const earlier = [];
+const cursor = { x: extent / 2, y: extent / 2 };
+const robustSwitch = /** @type {HTMLInputElement} */ (element("robust"));
 
 /**
  * @param {string} name
@@ -26,18 +31,25 @@ const chosen = (name) => radio(name, ":checked").value;
 /** @param {number | undefined} share */
 const percent = (share) => (share === undefined ? "–" : `${(100 * share).toFixed(1)}%`);
 
+/** @param {number | undefined} value */
+function threeDigits(value) {
+  if (value === undefined) return "–";
+  return value < 1e-4 ? "< 0.0001" : value.toLocaleString("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+}
+
 /** @param {Scene} scene */
 function showNumbers(scene) {
   const full = points.length >= mostPoints ? `The playground holds at most ${mostPoints} points.` : "";
+  const leftOut = scene.outliers.length > 0 ? `, ${scene.outliers.length} left out` : "";
   const texts = {
     status: scene.message || full,
-    count: `${points.length} point${points.length === 1 ? "" : "s"}`,
-    formula: scene.shapes.length > 2 ? "J(w) = wᵀBw / wᵀWw." : "J(w) = (wᵀ(m₂ − m₁))² / wᵀWw.",
-    "lda-criterion": scene.lda?.criterion?.toPrecision(3) ?? "–",
-    "pca-criterion": scene.pca?.criterion?.toPrecision(3) ?? "–",
+    count: `${points.length} point${points.length === 1 ? "" : "s"}${leftOut}`,
+    formula: scene.shapes.length > 2 ? "J(w) = wᵀBw / wᵀWw" : "J(w) = (wᵀ(m₂ − m₁))² / wᵀWw",
+    "lda-criterion": threeDigits(scene.lda?.criterion),
+    "pca-criterion": threeDigits(scene.pca?.criterion),
     "lda-accuracy": percent(scene.lda?.accuracy),
     "pca-accuracy": percent(scene.pca?.accuracy),
-    "model-name": `${chosen("model").toUpperCase()} regions`,
+    "model-name": `${radio("model", ":checked").nextElementSibling?.textContent} regions`,
     "model-accuracy": percent(scene.regions?.accuracy),
   };
   for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
@@ -50,29 +62,42 @@ function redraw() {
   if (!separa) return;
   const table = new Float64Array(3 * points.length);
   points.forEach(({ x, y, group }, i) => table.set([x, y, group], 3 * i));
-  const scene = separa.analyze(table, chosen("model"));
-  drawCanvas(points, scene.regions, { lda: scene.lda, pca: scene.pca }[chosen("projection")]);
+  const scene = separa.analyze(table, chosen("model"), robustSwitch.checked);
+  drawCanvas(points, scene, { lda: scene.lda, pca: scene.pca }[chosen("projection")]);
   drawOverlay(scene);
   showNumbers(scene);
 }
 
-/**
- * One step that Undo takes back.
- * @param {Point[]} next
- * @param {string} [lesson]
- */
-function setPoints(next, lesson = "") {
-  earlier.push(points);
-  points = next;
-  element("lesson").textContent = lesson;
+/** @returns {Page} */
+const currentPage = () => ({
+  points,
+  lesson: element("lesson").textContent ?? "",
+  model: chosen("model"),
+  robust: robustSwitch.checked,
+});
+
+/** @param {Page} page */
+function show(page) {
+  points = page.points;
+  element("lesson").textContent = page.lesson;
+  radio("model", `[value=${page.model}]`).checked = true;
+  robustSwitch.checked = page.robust;
   redraw();
 }
 
-function undo() {
-  points = earlier.pop() ?? points;
-  element("lesson").textContent = "";
-  redraw();
+/**
+ * One step that Undo takes back.
+ * @param {Partial<Page>} changes
+ */
+function step(changes) {
+  earlier.push(currentPage());
+  show({ ...currentPage(), lesson: "", ...changes });
 }
+
+/** @param {Point[]} next */
+const setPoints = (next) => step({ points: next });
+
+const undo = () => show(earlier.pop() ?? currentPage());
 
 /**
  * The point under the pointer, if there is room for it.
@@ -103,16 +128,37 @@ element("plot").addEventListener("pointermove", (event) => {
   redraw();
 });
 
-/** @param {(typeof presets)[number]} preset */
-function showPreset({ model, lesson, clouds }) {
-  radio("model", `[value=${model}]`).checked = true;
-  setPoints(sample(clouds), lesson);
+/**
+ * @param {number} dx
+ * @param {number} dy
+ */
+function moveCursor(dx, dy) {
+  cursor.x = Math.min(Math.max(cursor.x + dx, 0), extent);
+  cursor.y = Math.min(Math.max(cursor.y + dy, 0), extent);
+  element("cursor").setAttribute("transform", `translate(${cursor.x} ${cursor.y})`);
 }
+
+element("plot").addEventListener("keydown", (event) => {
+  const arrow = arrows[event.key];
+  const adds = event.key === "Enter" || event.key === " ";
+  if (event.altKey || event.ctrlKey || event.metaKey || !(arrow || adds)) return;
+  event.preventDefault();
+  const stride = event.shiftKey ? 1 : 0.25;
+  if (arrow) moveCursor(stride * arrow[0], stride * arrow[1]);
+  if (adds && points.length < mostPoints) setPoints([...points, { ...cursor, group: Number(chosen("group")) }]);
+});
+moveCursor(0, 0);
+
+/** @param {(typeof presets)[number]} preset */
+const showPreset = ({ model, robust = false, lesson, clouds }) => step({ points: sample(clouds), lesson, model, robust });
 
 for (const preset of presets) {
   const button = element("presets").appendChild(document.createElement("button"));
   button.textContent = preset.name;
-  button.addEventListener("click", () => showPreset(preset));
+  button.addEventListener("click", () => {
+    showPreset(preset);
+    element("stage").scrollIntoView({ block: "nearest" });
+  });
 }
 element("undo").addEventListener("click", undo);
 element("clear").addEventListener("click", () => setPoints([]));

@@ -84,11 +84,23 @@ function drawPoint({ x, y, group }, r) {
 }
 
 /**
- * @param {Point[]} points
- * @param {Regions | undefined} regions
+ * The fewer the points, the larger their marks.
+ * @param {number} count
+ * @param {number} pixel
+ */
+function markRadius(count, pixel) {
+  if (count <= 30) return 5.5 * pixel;
+  return Math.max(2.4 * pixel, count > mostProjectionLines ? 0.035 : 0.052);
+}
+
+/**
+ * @param {Point[]} all
+ * @param {Scene} scene
  * @param {Axis | undefined} axis The one to project onto.
  */
-export function drawCanvas(points, regions, axis) {
+export function drawCanvas(all, { regions, outliers }, axis) {
+  const leftOut = new Set(outliers);
+  const points = all.filter((_, i) => !leftOut.has(i));
   const side = Math.round(canvas.clientWidth * devicePixelRatio);
   if (canvas.width !== side || canvas.height !== side) canvas.width = canvas.height = side;
   context.setTransform(side / extent, 0, 0, -side / extent, 0, side);
@@ -97,9 +109,16 @@ export function drawCanvas(points, regions, axis) {
 
   if (regions) drawRegions(regions);
   if (axis) drawProjections(points, axis, pixel);
-  const radius = Math.max(2.4 * pixel, points.length > mostProjectionLines ? 0.035 : 0.052);
+  const radius = markRadius(all.length, pixel);
   colors.forEach((_, group) => {
     context.fillStyle = css(group, 0.85);
-    for (const point of points) if (point.group === group) drawPoint(point, radius);
+    for (const point of all) if (point.group === group) drawPoint(point, radius);
   });
+  context.strokeStyle = "#c1272d";
+  context.lineWidth = 1.5 * pixel;
+  for (const i of outliers) {
+    context.beginPath();
+    context.arc(all[i].x, all[i].y, radius + 4 * pixel, 0, 2 * Math.PI);
+    context.stroke();
+  }
 }

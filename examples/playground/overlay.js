@@ -47,8 +47,12 @@ function borders(regions) {
   return path;
 }
 
-/** @param {ClassShape} shape */
-function ellipseAndMean({ x, y, group, major, minor, angle }) {
+/**
+ * A class on one spot gets neither, since the cross would hide its mark.
+ * @param {ClassShape} shape
+ */
+function ellipseAndMean({ x, y, group, major, minor, angle, hasSpread }) {
+  if (!hasSpread) return "";
   const cross = "M-.11-.11l.22.22m0-.22l-.22.22";
   return `<g transform="translate(${x} ${y})" data-group="${group}">
     <ellipse rx="${major}" ry="${minor}" transform="rotate(${(angle * 180) / Math.PI})" stroke="${css(group)}"/>

@@ -3,7 +3,20 @@
  * @typedef {[group: number, count: number, x: number, y: number, along: number, across: number, tilt: number]} Cloud
  */
 
-/** @type {{name: string, model: string, lesson: string, clouds: Cloud[]}[]} */
+/**
+ * Small clouds along a circle around the plane's center.
+ * @param {number} group
+ * @param {number} radius
+ * @param {number} count
+ * @returns {Cloud[]}
+ */
+const ring = (group, radius, count) =>
+  Array.from({ length: count }, (_, i) => {
+    const angle = (2 * Math.PI * i) / count;
+    return [group, 1, 5 + radius * Math.cos(angle), 5 + radius * Math.sin(angle), 0.28, 0.28, 0];
+  });
+
+/** @type {{name: string, model: string, robust?: boolean, lesson: string, clouds: Cloud[]}[]} */
 export const presets = [
   {
     name: "Well separated",
@@ -40,6 +53,23 @@ export const presets = [
       [0, 100, 5, 5, 0.65, 0.65, 0],
       [1, 50, 2.6, 7.4, 0.65, 0.65, 0],
       [1, 50, 7.4, 2.6, 0.65, 0.65, 0],
+    ],
+  },
+  {
+    name: "Two rings",
+    model: "kernel",
+    lesson: "The rings have one mean, so no line parts them. The kernel discriminant bends its border around.",
+    clouds: [...ring(0, 1.8, 90), ...ring(1, 3.6, 150)],
+  },
+  {
+    name: "A few wild points",
+    model: "lda",
+    robust: true,
+    lesson: "Unless they are left out, five wild points of class A turn LDA's border through both classes.",
+    clouds: [
+      [0, 50, 2.9, 6.1, 1.0, 0.18, 60],
+      [1, 50, 3.9, 5.9, 1.0, 0.18, 60],
+      [0, 5, 8.5, 1.8, 0.45, 0.45, 0],
     ],
   },
 ];

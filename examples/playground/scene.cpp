@@ -5,7 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <separa/separa.hpp>
+#include <separa/fisher.hpp>
+#include <separa/mda.hpp>
+#include <separa/metrics.hpp>
+#include <separa/outliers.hpp>
+#include <separa/pca.hpp>
+#include <separa/pipeline.hpp>
+#include <separa/principal_axes.hpp>
+#include <separa/qda.hpp>
 #include <string>
 #include <vector>
 
@@ -18,7 +25,9 @@ using Labels = std::vector<int>;
 constexpr double extent = 10;
 constexpr int grid_side = 81;
 constexpr int groups = 3;
-constexpr int fewest_points = 3;  // That span the plane, and so give a class a covariance.
+constexpr int fewest_points = 3;    // That span the plane, and so give a class a covariance.
+constexpr int fewest_to_split = 8;  // MDA gives a class one subclass for every 4 rows at most.
+constexpr int most_landmarks = 30;  // Plenty for a plane, and few enough to shade it within a frame.
 
 /// The arrays that JavaScript views, kept until the next call.
 struct {
@@ -26,6 +35,7 @@ struct {
   Eigen::VectorXd lda_scores;
   Matrix log_posteriors;
   Labels classes;
+  std::vector<int> outliers;
 } shared;
 
 template <class Array>
@@ -38,12 +48,15 @@ double accuracy(const Model& model, const Matrix& X, const Labels& y) {
   return separa::accuracy(separa::confusion_matrix(y, model.predict(X)));
 }
 
+bool has_spread(const Matrix& points) { return points.colwise().minCoeff() != points.colwise().maxCoeff(); }
+
 val class_shape(const Matrix& points, int group) {
   const double radius = std::sqrt(-2 * std::log(0.05));  // A Gaussian has 95% of its mass within it.
   val shape = val::object();
   shape.set("group", group);
   shape.set("x", points.col(0).mean());
   shape.set("y", points.col(1).mean());
+  shape.set("hasSpread", has_spread(points));
   for (const char* name : {"major", "minor", "angle"}) shape.set(name, 0);
   if (points.rows() < fewest_points) return shape;
 
@@ -68,13 +81,19 @@ val axis(const Matrix& X, const Eigen::Vector2d& center, const Eigen::Vector2d& 
 }
 
 /// How well the classes separate on an axis: a fit to the projections alone gives J(w) and the accuracy.
-void judge(val&& axis, const Eigen::VectorXd& scores, const Labels& y) {
+/// Returns whether the classes have any spread along it, without which J(w) is infinite.
+bool judge(val&& axis, const Eigen::VectorXd& scores, const Labels& y) {
   const Matrix projections = scores;
   const auto lda = separa::fit_lda(projections, y);
   axis.set("accuracy", accuracy(lda, projections, y));
-  if (lda.eigenvalues().size() == 0) return axis.set("criterion", 0);
-  axis.set("criterion",
-           lda.classes().size() == 2 ? separa::fit_fisher(projections, y).criterion() : lda.eigenvalues()(0));
+  if (!lda.report().separating_features.empty()) return false;
+  if (lda.eigenvalues().size() == 0) {
+    axis.set("criterion", 0);
+  } else {
+    axis.set("criterion", lda.classes().size() == 2 ? separa::fit_fisher(projections, y).criterion()
+                                                    : lda.eigenvalues()(0));
+  }
+  return true;
 }
 
 Matrix make_grid() {
@@ -109,6 +128,45 @@ std::string more_points(Eigen::Index count) {
   return std::to_string(count) + (count == 1 ? " more point" : " more points");
 }
 
+/// As "Class B needs 2 more points", for the first class that has some points but under `fewest`.
+std::string shortfall(const Labels& y, int fewest) {
+  for (int k = 0; k < groups; ++k) {
+    const auto count = std::count(y.begin(), y.end(), k);
+    if (count == 0 || count >= fewest) continue;
+    return "Class " + std::string(1, static_cast<char>('A' + k)) + " needs " + more_points(fewest - count);
+  }
+  return "";
+}
+
+/// Adds the regions of a model other than LDA, and returns why they are absent or no better than LDA's.
+std::string add_curved_regions(val& scene, const Matrix& X, const Labels& y, const std::string& model) {
+  if (model == "qda" && shortfall(y, fewest_points).empty()) {
+    scene.set("regions", regions(separa::fit_qda(X, y), X, y));
+  }
+  if (model == "kernel") {
+    separa::KernelOptions kernel;
+    kernel.landmarks = std::min<Eigen::Index>(most_landmarks, X.rows() / 3);
+    scene.set("regions", regions(separa::fit_pipeline(X, y, kernel, separa::LdaOptions{}), X, y));
+  }
+  if (model != "mda") return "";
+  const auto mda = separa::fit_mda(X, y, quick_search(X.rows()));
+  scene.set("regions", regions(mda, X, y));
+  if (const std::string lack = shortfall(y, fewest_to_split); !lack.empty()) {
+    return lack + " before MDA can split it into groups.";
+  }
+  const bool has_split = mda.subclass_means().rows() > mda.means().rows();
+  return has_split ? "" : "MDA finds no clear groups within a class, so its regions are LDA's.";
+}
+
+/// For classes with no spread. A fit would standardize x and y, but on the plane they have one unit, and the
+/// gap between the classes is the one that is seen.
+template <class Lda>
+Lda nearest_mean(const Lda& lda) {
+  const Eigen::MatrixXd small_spread = 0.01 * Eigen::MatrixXd::Identity(2, 2);
+  return separa::make_lda(lda.classes(), lda.means(), small_spread,
+                          std::vector<double>(lda.classes().size(), 1));
+}
+
 /// Fills in as much of the scene as the points allow, and returns what is missing for the rest.
 std::string fill(val& scene, const Matrix& X, const Labels& y, const std::string& model) {
   std::array<std::vector<Eigen::Index>, groups> members;
@@ -116,16 +174,13 @@ std::string fill(val& scene, const Matrix& X, const Labels& y, const std::string
     members.at(static_cast<std::size_t>(y[i])).push_back(static_cast<Eigen::Index>(i));
 
   int classes = 0;
-  std::string small_class;
+  bool any_spread = false;
   for (int k = 0; k < groups; ++k) {
     const Matrix points = X(members[static_cast<std::size_t>(k)], Eigen::seq(0, 1));
     if (points.rows() == 0) continue;
     ++classes;
+    any_spread = any_spread || has_spread(points);
     scene["shapes"].call<void>("push", class_shape(points, k));
-    if (points.rows() < fewest_points) {
-      small_class = "Class " + std::string(1, static_cast<char>('A' + k)) + " needs " +
-                    more_points(fewest_points - points.rows()) + " for a covariance of its own.";
-    }
   }
   if (X.rows() == 0) return "Click or drag to add points, or pick a preset.";
   if (X.rows() == 1) return "PCA needs a second point, and LDA a second class.";
@@ -137,32 +192,54 @@ std::string fill(val& scene, const Matrix& X, const Labels& y, const std::string
   if (X.rows() < classes + 2)
     return "LDA needs " + more_points(classes + 2 - X.rows()) + " to see the spread within classes.";
 
-  const auto lda = separa::fit_lda(X, y);
+  const auto lda = any_spread ? separa::fit_lda(X, y) : nearest_mean(separa::fit_lda(X, y));
   judge(scene["pca"], shared.pca_scores, y);
-  const bool has_axis = lda.directions().cols() > 0;
-  if (has_axis) {
-    scene.set("lda", axis(X, pca.mean(), lda.directions().col(0).normalized(), shared.lda_scores));
-    judge(scene["lda"], shared.lda_scores, y);
+  if (model == "lda" || (model != "none" && !any_spread)) scene.set("regions", regions(lda, X, y));
+  std::string remark = any_spread ? add_curved_regions(scene, X, y, model) : "";
+  if (lda.directions().cols() == 0)
+    return "The class means coincide, so LDA has no axis." + (remark.empty() ? "" : ' ' + remark);
+  scene.set("lda", axis(X, pca.mean(), lda.directions().col(0).normalized(), shared.lda_scores));
+  if (!judge(scene["lda"], shared.lda_scores, y)) {
+    return any_spread ? "The classes have no spread along LDA's axis, so J(w) has no finite value there."
+                      : "The classes have no spread, so J(w) has no finite value. The nearest mean decides.";
   }
-  if (model == "lda") scene.set("regions", regions(lda, X, y));
-  if (model == "qda" && small_class.empty()) scene.set("regions", regions(separa::fit_qda(X, y), X, y));
-  if (model == "mda") scene.set("regions", regions(separa::fit_mda(X, y, quick_search(X.rows())), X, y));
-  return has_axis ? small_class : "The class means coincide, so LDA has no axis.";
+  const std::string lack = shortfall(y, fewest_points);
+  return lack.empty() ? remark : lack + " for a covariance of its own.";
 }
 
-val analyze(const val& table, const std::string& model) {
+/// Moves the outliers' positions into `shared`, and the other points up.
+void leave_outliers_out(Matrix& X, Labels& y) {
+  const Eigen::VectorXd weights = separa::find_outliers(X, y).weights();
+  Labels kept;
+  for (int i = 0; i < X.rows(); ++i) {
+    if (weights(i) == 0) {
+      shared.outliers.push_back(i);
+      continue;
+    }
+    X.row(static_cast<Eigen::Index>(kept.size())) = X.row(i);
+    kept.push_back(y[static_cast<std::size_t>(i)]);
+  }
+  X.conservativeResize(static_cast<Eigen::Index>(kept.size()), 2);
+  y = kept;
+}
+
+val analyze(const val& table, const std::string& model, bool leaves_outliers_out) {
   Matrix points(table["length"].as<Eigen::Index>() / 3, 3);
   view(points).call<void>("set", table);
+  Matrix X = points.leftCols(2);
   Labels y;
   for (const double group : points.col(2)) y.push_back(static_cast<int>(group));
 
   val scene = val::object();
   scene.set("shapes", val::array());
+  shared.outliers.clear();
   try {
-    scene.set("message", fill(scene, points.leftCols(2), y, model));
+    if (leaves_outliers_out && X.rows() > 0) leave_outliers_out(X, y);
+    scene.set("message", fill(scene, X, y, model));
   } catch (const separa::Error& error) {
     scene.set("message", std::string("Add more points: ") + error.what());
   }
+  scene.set("outliers", view(shared.outliers));
   return scene;
 }
 

@@ -12,8 +12,9 @@ interface Axis {
   y: number;
   dx: number;
   dy: number;
-  /** Each point's signed distance along the axis. */
+  /** Each point's signed distance along the axis, but for the outliers. */
   scores: Float64Array;
+  /** Absent where the classes have no spread along the axis, which makes it infinite. */
   criterion?: number;
   accuracy?: number;
 }
@@ -23,6 +24,8 @@ interface ClassShape extends Point {
   major: number;
   minor: number;
   angle: number;
+  /** Whether its points lie on more than one spot. */
+  hasSpread: boolean;
 }
 
 interface Regions {
@@ -39,6 +42,8 @@ interface Regions {
 interface Scene {
   /** What is missing for the parts that are absent. */
   message: string;
+  /** The positions of the points that were left out. All the rest describes the other points. */
+  outliers: Int32Array;
   shapes: ClassShape[];
   pca?: Axis;
   lda?: Axis;
@@ -46,8 +51,8 @@ interface Scene {
 }
 
 interface Separa {
-  /** `points` is x, y and group for each point in turn; `model` is "none", "lda", "qda" or "mda". */
-  analyze(points: Float64Array, model: string): Scene;
+  /** `points` is x, y and group for each point in turn; `model` is "none", "lda", "qda", "mda" or "kernel". */
+  analyze(points: Float64Array, model: string, leavesOutliersOut: boolean): Scene;
 }
 
 declare function loadSepara(): Promise<Separa>;

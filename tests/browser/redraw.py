@@ -17,7 +17,8 @@ LAYOUTS = {
     "three clouds": [(0, 3.5, 4.0), (1, 6.5, 4.0), (2, 5.0, 6.5)],
 }
 # Each redraw follows one more point, as in a drag. Reading a pixel back makes the canvas finish its work.
-SCRIPT = """const [all, model, done] = arguments;
+SCRIPT = """const [all, model, leavesOutliersOut, done] = arguments;
+    robust.checked = leavesOutliersOut;
     document.querySelector(`[name=model][value=${model}]`).checked = true;
     (async () => {
       const times = [];
@@ -43,8 +44,9 @@ def main() -> None:
                 {"group": group, "x": generator.gauss(x, 0.8), "y": generator.gauss(y, 0.8)}
                 for group, x, y in (clouds[i % len(clouds)] for i in range(2030))
             ]
-            for model in ("none", "lda", "qda", "mda"):
-                times = browser.execute_async_script(SCRIPT, points, model)
+            for model in ("none", "lda", "qda", "mda", "kernel", "robust"):
+                is_robust = model == "robust"
+                times = browser.execute_async_script(SCRIPT, points, "lda" if is_robust else model, is_robust)
                 print(f"{name:16}{model:9}{statistics.median(times):7.1f} ms{max(times):7.1f} ms")
 
 

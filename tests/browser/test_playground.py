@@ -1,11 +1,14 @@
-"""The page that SEPARA_PLAYGROUND names, driven by mouse and touch, against the textbook's 2 x 2 formulas."""
+"""The page that SEPARA_PLAYGROUND names, driven by mouse, touch and keys, against the textbook's 2 x 2 formulas."""
 
 import math
 import os
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from browser import BrowserTest, show_playground
+from browser import DESKTOP, PHONE, BrowserTest, show_playground
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 PAGE = Path(os.environ["SEPARA_PLAYGROUND"])
@@ -32,29 +35,62 @@ def principal_angle(points: list[Point]) -> float:
 
 class Playground(BrowserTest):
     def setUp(self) -> None:
-        show_playground(self.browser, PAGE)
-        self.press("Clear")
+        self.open(DESKTOP)
+
+    def open(self, size: tuple[int, int]) -> None:
+        show_playground(self.browser, PAGE, size)
+        self.pointer = "touch" if size == PHONE else "mouse"
+        self.set_points([])
 
     def press(self, text: str) -> None:
         self.browser.find_element(By.XPATH, f"//*[self::button or self::label][contains(., '{text}')]").click()
 
     def text(self, name: str) -> str:
-        return str(self.browser.find_element(By.ID, name).text)
+        return str(self.browser.execute_script("return document.getElementById(arguments[0]).innerText", name))
 
-    def pixel(self, point: Point) -> dict[str, float]:
-        box = self.browser.execute_script("return plot.getBoundingClientRect()")
-        return {"x": box["left"] + box["width"] * point[0] / 10, "y": box["bottom"] - box["height"] * point[1] / 10}
+    def accuracy(self, name: str) -> float:
+        return float(self.text(f"{name}-accuracy").rstrip("%"))
 
-    def stroke(self, *points: Point) -> None:
-        moves = [("mouseMoved", point) for point in points[1:]]
-        for kind, point in [("mousePressed", points[0]), *moves, ("mouseReleased", points[-1])]:
-            event = {"type": kind, "button": "left", "clickCount": 1, **self.pixel(point)}
-            self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+    def box(self, name: str) -> dict[str, float]:
+        script = "return document.getElementById(arguments[0]).getBoundingClientRect().toJSON()"
+        return dict(self.browser.execute_script(script, name))
 
-    def add(self, group: str, points: list[Point]) -> None:
+    def set_points(self, points: Sequence[tuple[float, float, int]]) -> None:
+        self.browser.execute_script(
+            "playground.setPoints(arguments[0].map(([x, y, group]) => ({x, y, group})))", points
+        )
+
+    def strokes(self, *strokes: list[Point]) -> list[Point]:
+        """Presses at each stroke's first point and drags through the rest. Returns the points at whole pixels."""
+        box = self.box("plot")
+        unit = box["width"] / 10
+        actions: list[dict[str, object]] = []
+        reached = []
+        for stroke in strokes:
+            for i, (x, y) in enumerate(stroke):
+                across, down = round(box["left"] + unit * x), round(box["bottom"] - unit * y)
+                reached.append(((across - box["left"]) / unit, (box["bottom"] - down) / unit))
+                actions.append({"type": "pointerMove", "x": across, "y": down, "duration": 0})
+                if i == 0:
+                    actions.append({"type": "pointerDown", "button": 0})
+            actions.append({"type": "pointerUp", "button": 0})
+        device = {"type": "pointer", "id": self.pointer, "parameters": {"pointerType": self.pointer}}
+        self.browser.execute("actions", {"actions": [{**device, "actions": actions}]})
+        return reached
+
+    def add(self, group: str, points: list[Point]) -> list[Point]:
         self.press(f"Class {group}")
-        for point in points:
-            self.stroke(point)
+        return self.strokes(*([point] for point in points))
+
+    def color(self, x: float, y: float) -> list[int]:
+        """The canvas' red, green, blue and opacity."""
+        script = """const side = points.width;
+            return [...points.getContext('2d').getImageData(arguments[0] * side, arguments[1] * side, 1, 1).data]"""
+        return list(self.browser.execute_script(script, x / 10, 1 - y / 10))
+
+    def bluish(self, x: float, y: float) -> int:
+        red, _, blue, _ = self.color(x, y)
+        return blue - red
 
     def on_screen(self, selector: str, x: str = "0", y: str = "0") -> Point:
         """Where the browser draws a point of an SVG element `e`, in the plane's units."""
@@ -72,25 +108,25 @@ class Playground(BrowserTest):
         self.assertLess(math.dist(mean([first, second]), through), 1e-3)
 
     def test_clicked_points_give_the_textbooks_axes_means_and_criterion(self) -> None:
-        self.add("A", A)
-        self.add("B", B)
-        a, b, d = (first + second for first, second in zip(scatter(A), scatter(B), strict=True))
-        dx, dy = (second - first for first, second in zip(mean(A), mean(B), strict=True))
+        first, second = self.add("A", A), self.add("B", B)
+        a, b, d = (own + other for own, other in zip(scatter(first), scatter(second), strict=True))
+        dx, dy = (other - own for own, other in zip(mean(first), mean(second), strict=True))
         fisher = math.atan2(a * dy - b * dx, d * dx - b * dy)
-        for name, angle in (("lda", fisher), ("pca", principal_angle(A + B))):
-            self.assert_axis(name, mean(A + B), angle)
+        for name, angle in (("lda", fisher), ("pca", principal_angle(first + second))):
+            self.assert_axis(name, mean(first + second), angle)
             u, v = math.cos(angle), math.sin(angle)
             criterion = (u * dx + v * dy) ** 2 / (a * u * u + 2 * b * u * v + d * v * v)
             self.assertAlmostEqual(float(self.text(f"{name}-criterion")) / criterion, 1, delta=0.006)
         self.assertEqual(self.text("lda-accuracy"), "100.0%")
-        for group, points in enumerate((A, B)):
+        for group, points in enumerate((first, second)):
             self.assertLess(math.dist(self.on_screen(f"[data-group='{group}'] .mean"), mean(points)), 1e-3)
 
         x, y = self.on_screen("[data-group='0'] ellipse", "e.rx.baseVal.value")
-        a, b, d = scatter(A)
+        a, b, d = scatter(first)
         variance = ((a + d) / 2 + math.hypot((a - d) / 2, b)) / (len(A) - 1)
-        self.assertAlmostEqual(math.dist((x, y), mean(A)), math.sqrt(5.9915 * variance), delta=1e-3)
-        self.assertAlmostEqual(math.sin(math.atan2(y - mean(A)[1], x - mean(A)[0]) - principal_angle(A)), 0, delta=1e-4)
+        self.assertAlmostEqual(math.dist((x, y), mean(first)), math.sqrt(5.9915 * variance), delta=1e-3)
+        angle = math.atan2(y - mean(first)[1], x - mean(first)[0])
+        self.assertAlmostEqual(math.sin(angle - principal_angle(first)), 0, delta=1e-4)
 
     def test_it_says_what_is_missing(self) -> None:
         self.assertIn("add points", self.text("status"))
@@ -115,56 +151,125 @@ class Playground(BrowserTest):
             "equal means": [(5 + s * (1 + k), 5 + t, k) for s in (-1, 1) for t in (-1, 1) for k in (0, 1)],
         }
         for name, points in layouts.items():
-            self.browser.execute_script(
-                "playground.setPoints(arguments[0].map(([x, y, group]) => ({x, y, group})))", points
-            )
-            for model in ("lda", "qda", "mda"):
-                with self.subTest(name=name, model=model):
-                    self.browser.find_element(By.CSS_SELECTOR, f"label:has([name=model][value={model}])").click()
+            self.set_points(points)
+            for model, robust in (("lda", False), ("qda", False), ("mda", False), ("kernel", False), ("lda", True)):
+                with self.subTest(name=name, model=model, robust=robust):
+                    script = """document.querySelector(`[name=model][value=${arguments[0]}]`).checked = true;
+                        robust.checked = arguments[1];
+                        playground.redraw();"""
+                    self.browser.execute_script(script, model, robust)
                     page = self.browser.execute_script("return document.querySelector('main').innerHTML")
                     self.assertNotRegex(page, "NaN|Infinity")
                     self.assertTrue(self.text("status") or self.text("model-accuracy").endswith("%"))
 
     def test_undo_takes_back_a_whole_drag_and_a_clear(self) -> None:
-        self.stroke((1, 1))
-        self.stroke(*A)
+        self.strokes([(1, 1)], A)
         self.press("Clear")
         for count in ("0 points", "6 points", "1 point"):
             self.assertEqual(self.text("count"), count)
             self.press("Undo")
 
-    def test_each_preset_teaches_its_lesson(self) -> None:
-        def accuracy(name: str) -> float:
-            return float(self.text(f"{name}-accuracy").rstrip("%"))
+    def test_undo_restores_a_presets_caption_and_model(self) -> None:
+        def page() -> list[str]:
+            return [self.text(name) for name in ("lesson", "model-name", "count", "model-accuracy")]
 
+        for preset, change in (("Two phenotypes", "A few wild points"), ("A few wild points", "Two rings")):
+            self.press(preset)
+            before = page()
+            self.assertNotIn("", before)
+            for act in (partial(self.press, change), partial(self.strokes, A)):
+                act()
+                self.assertNotEqual(page(), before)
+                self.press("Undo")
+                self.assertEqual(page(), before)
+
+    def test_classes_with_no_spread_get_a_sentence_and_an_axis_along_the_gap(self) -> None:
+        (ax, ay), (bx, by) = self.add("A", [(3, 3)] * 3)[0], self.add("B", [(7, 3.2)] * 3)[0]
+        self.assertIn("no spread", self.text("status"))
+        self.assertEqual([self.text("lda-criterion"), self.text("pca-criterion")], ["–", "–"])
+        self.assertEqual(self.accuracy("lda"), 100)
+        self.assert_axis("lda", ((ax + bx) / 2, (ay + by) / 2), math.atan2(by - ay, bx - ax))
+        self.assertEqual([self.bluish(x, 9) > 0 for x in (4, 6)], [True, False])
+
+    def test_mda_says_how_many_points_it_needs_and_then_separates(self) -> None:
+        middle = [(5 + 0.4 * math.cos(i), 5 + 0.5 * math.sin(2 * i), 0) for i in range(8)]
+        sides = [(5.1 + 3 * (-1) ** i + 0.4 * math.cos(i), 5 + 0.5 * math.sin(2 * i), 1) for i in range(8)]
+        self.press("MDA")
+        self.set_points(middle + sides[:7])
+        self.assertIn("Class B needs 1 more point", self.text("status"))
+        self.set_points(middle + sides)
+        self.assertEqual(self.text("status"), "")
+        self.assertEqual([self.bluish(x, 7) > 0 for x in (2, 5, 8)], [False, True, False])
         self.press("Well separated")
-        self.assertGreater(min(accuracy("pca"), accuracy("lda")), 98)
+        self.press("MDA")
+        self.assertIn("no clear groups", self.text("status"))
+
+    def test_the_keyboard_moves_a_cursor_and_drops_points(self) -> None:
+        self.browser.execute_script("clear.disabled = false; clear.focus()")
+        ActionChains(self.browser).send_keys(Keys.TAB).perform()
+        self.assertTrue(self.browser.find_element(By.ID, "cursor").is_displayed())
+        ActionChains(self.browser).send_keys(Keys.ENTER, *[Keys.RIGHT] * 4, *[Keys.UP] * 2, Keys.ENTER).perform()
+        self.assertEqual(self.text("count"), "2 points")
+        self.assertLess(math.dist(self.on_screen("#cursor"), (6, 5.5)), 1e-3)
+        self.assert_axis("pca", (5.5, 5.25), math.atan2(0.5, 1))
+
+    def test_one_point_of_each_class_shows_three_colored_marks(self) -> None:
+        spots = [(2.0, 2.0, 0), (8.0, 3.0, 1), (5.0, 8.0, 2)]
+        self.set_points(spots)
+        self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, ".mean"), [])
+        for (x, y, _), color in zip(spots, [(0, 114, 178), (230, 159, 0), (0, 158, 115)], strict=True):
+            self.assertLess(math.dist(self.color(x, y)[:3], color), 5)
+
+    def test_each_preset_teaches_its_lesson(self) -> None:
+        self.press("Well separated")
+        self.assertGreater(min(self.accuracy("pca"), self.accuracy("lda")), 98)
         self.press("PCA fails")
-        self.assertGreater(accuracy("lda"), accuracy("pca") + 30)
-        for preset, model in (("Unequal covariances", "QDA"), ("Two phenotypes", "MDA")):
+        self.assertGreater(self.accuracy("lda"), self.accuracy("pca") + 30)
+        for preset, model in (("Unequal covariances", "QDA"), ("Two phenotypes", "MDA"), ("Two rings", "Kernel")):
             self.press(preset)
             self.assertIn(model, self.text("model-name"))
-            self.assertGreater(accuracy("model"), accuracy("lda") + 15)
+            self.assertGreater(self.accuracy("model"), self.accuracy("lda") + 15)
+        self.assertGreater(self.accuracy("model"), 98)
+        self.press("A few wild points")
+        self.assertEqual(self.text("count"), "105 points, 5 left out")
+        self.assertGreater(self.accuracy("model"), 98)
+        self.press("Leave outliers out")
+        self.assertEqual(self.text("count"), "105 points")
+        self.assertLess(self.accuracy("model"), 80)
+
+    def test_the_page_spells_out_its_terms(self) -> None:
+        page = self.browser.find_element(By.TAG_NAME, "main").text.lower()
+        for kind in ("linear", "quadratic", "mixture"):
+            self.assertIn(f"{kind} discriminant analysis", page)
+        self.assertRegex(page, "w is the scatter .* within .* b the scatter between")
+        self.assert_legible(DESKTOP[0])
 
     def test_regions_are_shaded_in_their_classes_colors(self) -> None:
-        def bluish(x: float, y: float) -> int:
-            script = """const side = points.width;
-                return [...points.getContext('2d').getImageData(arguments[0] * side, arguments[1] * side, 1, 1).data]"""
-            red, _, blue, _ = self.browser.execute_script(script, x / 10, 1 - y / 10)
-            return int(blue - red)
-
         self.press("PCA fails")
-        self.assertGreater(bluish(0.5, 9), 50)
-        self.assertLess(bluish(9.5, 1), -50)
+        self.assertGreater(self.bluish(0.5, 9), 50)
+        self.assertLess(self.bluish(9.5, 1), -50)
         self.press("None")
-        self.assertEqual(bluish(0.5, 9), 0)
+        self.assertEqual(self.bluish(0.5, 9), 0)
 
-    def test_it_works_by_touch_on_a_phone(self) -> None:
-        show_playground(self.browser, PAGE, (360, 860))
-        self.press("Clear")
-        self.assert_legible(360)
-        for kind, points in [("touchStart", A[:1]), *(("touchMove", [point]) for point in A[1:]), ("touchEnd", [])]:
-            event = {"type": kind, "touchPoints": [self.pixel(point) for point in points]}
-            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-        self.assertEqual(self.text("count"), "5 points")
-        self.assert_axis("pca", mean(A), principal_angle(A))
+    def test_it_works_by_touch_on_a_phone_with_nothing_over_the_points(self) -> None:
+        self.open(PHONE)
+        plane = self.box("plot")
+        points = self.strokes([(5, 9.6)], A)
+        self.assertEqual(self.text("count"), "6 points")
+        self.assert_axis("pca", mean(points), principal_angle(points))
+        self.assertIn("second class", self.text("status"))
+        self.assertGreaterEqual(self.box("status")["top"], plane["bottom"])
+        self.assertEqual(self.box("plot"), plane)
+
+    def test_a_preset_brings_the_plane_and_its_caption_into_view_on_a_phone(self) -> None:
+        self.open(PHONE)
+        for preset in ("PCA fails", "A few wild points"):
+            self.press(preset)
+            self.assertGreaterEqual(self.box("plot")["top"], 0)
+            self.assertLessEqual(self.box("lesson")["bottom"], PHONE[1])
+            self.assert_legible(PHONE[0])
+            script = """const range = document.createRange();
+                range.selectNodeContents(document.getElementById(arguments[0]));
+                return range.getBoundingClientRect()[arguments[1]];"""
+            criterion_end = self.browser.execute_script(script, "pca-criterion", "right")
+            self.assertGreater(self.browser.execute_script(script, "pca-accuracy", "left"), criterion_end + 8)
