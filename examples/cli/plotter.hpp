@@ -216,6 +216,7 @@ class Plotter {
   /// The plot of the scores again, with an arrow for each leading feature in place of the classes' outlines.
   void add_biplot(const Pca& pca) {
     constexpr std::size_t arrows_a_component = 4;
+    constexpr double least_arrow = 0.1;  // Of the longest. A shorter one is all head.
     if (figures_.scatters.empty()) return;
     Scatter biplot = figures_.scatters.back();
     if (members_.empty()) figures_.scatters.pop_back();
@@ -228,8 +229,11 @@ class Plotter {
     biplot.ellipses.clear();
     std::set<std::size_t> shown;
     for (const Eigen::Index k : {0, 1}) {
-      for (const std::size_t j : leaders(to_vector(pca.components().col(k)), arrows_a_component))
-        shown.insert(j);
+      const std::vector<double> loadings = to_vector(pca.components().col(k));
+      const std::vector<std::size_t> order = leaders(loadings, arrows_a_component);
+      for (const std::size_t j : order) {
+        if (std::abs(loadings[j]) >= least_arrow * std::abs(loadings[order[0]])) shown.insert(j);
+      }
     }
     if (shown.size() < rows_.features) biplot.caption += "The features are the leaders of each component.";
     // The arrows start at the origin, and may take nine tenths of the way to the edge.

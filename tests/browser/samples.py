@@ -36,6 +36,19 @@ def numbered(count: int) -> list[str]:
     return [f"variety {k:02}" for k in range(count)]
 
 
+def planted(features: int, rows: int) -> str:
+    """Noise, in which x10 to x17 follow one hidden factor, and the last 8 features the label."""
+    generator = random.Random(3)
+    lines = []
+    for i in range(rows):
+        factor, row = generator.gauss(0, 20), [generator.gauss(0, 1) for _ in range(features)]
+        for j in range(8):
+            row[10 + j] += factor
+            row[-1 - j] += 12 * (i % 2)
+        lines.append([*(round(value, 2) for value in row), "AB"[i % 2]])
+    return table([f"x{j}" for j in range(features)], lines)
+
+
 def third_direction() -> str:
     """Four classes in 30 features. x0 and x1 part them widely, and only `key` parts C from D."""
     generator = random.Random(2)

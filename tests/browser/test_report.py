@@ -3,10 +3,12 @@
 import json
 import math
 import os
+import random
 import re
 import string
 import subprocess
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +108,64 @@ class Report(BrowserTest):
         self.assertCountEqual([item.split(": ")[1] for item in self.texts(".key li", "Biplot")], leaders)
         self.assert_legible_at_all_widths()
 
+    def test_among_thousands_of_features_it_names_those_that_were_planted(self) -> None:
+        data = samples.planted(2308, 24)
+        factor, label = ({f"x{first + j}" for j in range(8)} for first in (10, 2300))
+        self.open("pca", data)
+        self.assertEqual([set(self.texts(f".bars:nth-child({k}) th", "Loadings")) for k in (1, 2)], [factor, label])
+        self.assertEqual(self.texts("h2").count("Loadings"), 1)
+        self.assert_legible_at_all_widths()
+        self.open("lda", data)
+        self.assertEqual(set(self.texts("th", "Features that matter")[:8]), label)
+        self.assert_legible_at_all_widths()
+
+    def test_a_feature_on_the_third_direction_ranks_near_the_top(self) -> None:
+        self.open("lda", samples.third_direction())
+        self.assertEqual(self.texts("th", "Features that matter")[2], "key")
+        # With unit covariance, a feature's share is that of the variance of its class means: 27, 27 and 4.5.
+        self.assertAlmostEqual(float(self.texts("td:last-child", "Features that matter")[2][:-1]), 7.7, delta=1.5)
+        self.assertEqual(self.texts(".bars:nth-child(3) th", "Standardized coefficients")[0], "key")
+
+    def test_qda_ranks_a_feature_whose_classes_differ_only_in_spread(self) -> None:
+        generator = random.Random(4)
+        rows = ([*(generator.gauss(0, 1 + 3 * (i % 2) * (j == 2)) for j in range(5)), i % 2] for i in range(200))
+        self.open("qda", samples.table("abcde", rows))
+        self.assertEqual(self.texts("th", "Features that matter")[0], "c")
+
+    def test_two_classes_have_a_validated_figure_its_baseline_a_roc_curve_and_tests(self) -> None:
+        reference = json.loads((REFERENCE / "wdbc.json").read_text())
+        result = self.open("qda", WDBC, "--cv", "loo")
+        self.assertEqual(
+            self.texts("dd")[3:], [f"{1 - reference['qda']['loo']['errors'] / 569:.1%}", f"{357 / 569:.1%}"]
+        )
+        self.assertRegex(self.texts("dt")[3], ", validated$")
+        self.assertEqual(len(self.texts("th", "Features that matter")), 16)
+        self.assertIn(
+            f"{reference['manova']['wilks']['statistic']:.4f}", self.texts("td", "Tests of equal class means")
+        )
+        script = """const [curve, chance] = ['.curve', '.chance']
+              .map(selector => document.querySelector(`figure:has(.chance) ${selector}`));
+            const box = chance.getBBox();
+            return [...curve.points].map(({x, y}) => [(x - box.x) / box.width, 1 - (y - box.y) / box.height])"""
+        area = sum((x2 - x1) * (y1 + y2) / 2 for (x1, y1), (x2, y2) in pairwise(self.browser.execute_script(script)))
+        self.assertAlmostEqual(area, result["confusion"]["auc"], delta=0.001)
+        self.assert_legible_at_all_widths()
+        self.open("lda", IRIS, "--cv", "none")
+        self.assertRegex(self.texts("dt")[3], ", not validated$")
+
+    def test_a_stream_keeps_its_rare_class_and_its_wild_row(self) -> None:
+        lines = clouds("ABC", features=3, rows_each=2000).splitlines()
+        rows = [line.split(",") for line in lines[1:]] * 10
+        rows += [[f"{9 + math.sin(i * j):.2f}" for j in (1, 2, 3)] + ["rare"] for i in range(20)]
+        rows[12_345] = ["99999", *rows[12_345][1:]]
+        for method in ("lda", "pca"):
+            self.open(method, samples.table("xyz", rows), "--memory", "0")
+            self.assertEqual(self.texts("dd")[:3], ["60,020", "3", "4"])
+            self.assertIn("rare", self.texts(".name", "Principal components"))
+            if method == "lda":
+                self.assertRegex(" ".join(self.texts("li", "Assumptions")), r"lines? [\d, ]*12347")
+                self.assertTrue(self.texts(".outlier", "Discriminant scores"))
+
     def test_a_biplots_arrows_follow_the_loadings(self) -> None:
         self.open("pca", IRIS, "--standardize")
         pca = json.loads((REFERENCE / "iris.json").read_text())["pca"]["scaled"]
@@ -164,7 +224,8 @@ class Report(BrowserTest):
         script = """const figure = document.querySelector('figure');
             const boxes = selector => [...figure.querySelectorAll(selector)].map(e => e.getBoundingClientRect());
             return boxes('.point').map(point => boxes('.name').some(name =>
-              name.left < point.right && point.left < name.right && name.top < point.bottom && point.top < name.bottom))"""
+              name.left < point.right && point.left < name.right &&
+              name.top < point.bottom && point.top < name.bottom))"""
         for size in (DESKTOP, PHONE):
             resize(self.browser, size)
             self.assertEqual(self.browser.execute_script(script), [False] * 24)

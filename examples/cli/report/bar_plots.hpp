@@ -90,7 +90,7 @@ std::string bar_chart(const Bars& bars, Spell spell) {
     const double share = value == 0 ? 0 : value == bars.values[0] ? 1 : std::abs(value / bars.values[0]);
     html +=
         concat("<tr><th>", escaped(bars.features[i]), "</th><td><i", value < 0 ? " class='negative'" : "",
-               " style='width:", std::lround(100 * share), "%'></i></td><td>", spell(value), "</td></tr>");
+               " style='width:", with_commas(100 * share, 1), "%'></i></td><td>", spell(value), "</td></tr>");
   }
   return html + "</table>";
 }

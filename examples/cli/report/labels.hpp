@@ -15,7 +15,10 @@ class Labeler {
  public:
   /// The plot must have its axes.
   Labeler(Plot& plot, const std::vector<Point>& points) : plot_(plot) {
-    for (const Point& point : points) dots_.push_back({plot.x(point.x), plot.y(point.y)});
+    for (const Point& point : points) {
+      const double cost = cost_of_hiding_all / static_cast<double>(points.size());
+      dots_.push_back({plot.x(point.x), plot.y(point.y), point.is_outlier ? cost + cost_of_moving(3) : cost});
+    }
   }
 
   /// Tries rings around the point, which is in the plot's units. A label that has moved gets a line to it.
@@ -49,7 +52,7 @@ class Labeler {
   static constexpr double cost_of_hiding_all = 640;
 
   struct Dot {
-    double x, y;
+    double x, y, cost;
   };
 
   struct Box {
@@ -64,9 +67,9 @@ class Labeler {
 
   double cost_of_covering(const Box& box) const {
     constexpr double radius = 5;
-    double hidden = 0;
-    for (const Dot& dot : dots_) hidden += box.reaches(dot.x, dot.y, radius, radius) ? 1 : 0;
-    return cost_of_hiding_all * hidden / static_cast<double>(dots_.size());
+    double cost = 0;
+    for (const Dot& dot : dots_) cost += box.reaches(dot.x, dot.y, radius, radius) ? dot.cost : 0;
+    return cost;
   }
 
   bool is_free(const Box& box) const {

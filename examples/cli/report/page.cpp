@@ -34,7 +34,7 @@ std::string headlines(const Analysis& analysis) {
   if (!analysis.classes.empty()) html += headline(counted(analysis.classes.size(), "class"));
   if (const auto& confusion = analysis.confusion) {
     html += headline(percent_right(confusion->accuracy) + " correct on " + confusion->basis +
-                     (confusion->validated ? "" : ", not validated"));
+                     (confusion->validated ? ", validated" : ", not validated"));
     html += headline(percent_right(confusion->baseline) + " by always naming the largest class");
   }
   return "<dl>" + html + "</dl>";
@@ -136,18 +136,24 @@ std::string plots(const Analysis& analysis, const std::vector<std::string>& tags
 }
 
 std::string table_figure(const TextTable& table) {
-  const std::size_t shown = std::min(table.rows.size(), most_marked_classes);
   Grid grid{table.heads, {}};
-  for (std::size_t i = 0; i < shown; ++i) {
+  for (const auto& cells : table.rows) {
     auto& row = grid.rows.emplace_back();
-    for (const std::string& cell : table.rows[i]) row.push_back({cell});
+    for (const std::string& cell : cells) row.push_back({cell});
     row.resize(grid.heads.size());
   }
   const GridLayout layout(grid);
-  const std::string cut =
-      concat(" These are the first ", shown, " of ", counted(table.rows.size(), "row"), '.');
-  return figure(table.title, layout.html(), table.note + (shown < table.rows.size() ? cut : ""),
-                layout.width() > half_page_card ? "wide" : nullptr);
+  return figure(table.title, layout.html(), table.note, layout.width() > half_page_card ? "wide" : nullptr);
+}
+
+/// All but the one that a chart has shown.
+std::string tables(const Analysis& analysis) {
+  const auto& chart = analysis.figures.coefficients;
+  std::string html;
+  for (const TextTable& table : analysis.tables) {
+    if (!chart || chart->title != table.title) html += table_figure(table);
+  }
+  return html;
 }
 
 std::string findings(const Analysis& analysis) {
@@ -157,21 +163,10 @@ std::string findings(const Analysis& analysis) {
                                     : *analysis.findings);
 }
 
-std::string outliers(const Analysis& analysis) {
-  const auto& lines = analysis.outlier_lines;
-  if (lines.empty()) return "";
-  return section("Outliers",
-                 {concat(analysis.outliers_left_out ? "Left out of the fit: " : "Kept in the fit: ",
-                         counted(lines.size(), "row"), lines.size() == 1 ? ", on line " : ", on lines ",
-                         listed(lines, [](std::int64_t line) { return std::to_string(line); }), '.')});
-}
-
 }  // namespace
 
 std::string report_page(const Analysis& analysis) {
   const std::vector<std::string> tags = plot_tags(analysis.classes);
-  std::string tables;
-  for (const TextTable& table : analysis.tables) tables += table_figure(table);
   return concat(
       "<!doctype html>\n<html lang='en'><meta charset='utf-8'>",
       "<meta name='viewport' content='width=device-width,initial-scale=1'>",
@@ -179,9 +174,9 @@ std::string report_page(const Analysis& analysis) {
       "<title>", title(analysis), " of ", escaped(analysis.source), "</title><style>", report_style,
       "</style>\n<main><header><h1>", title(analysis), "</h1><p>", escaped(analysis.source), "</p></header>",
       headlines(analysis), legend(analysis.classes, tags), "<div class='cards'>\n", plots(analysis, tags),
-      "</div><div class='cards'>\n", findings(analysis), outliers(analysis),
-      section("The fit", analysis.remarks), section("Notes on the data", analysis.notes), tables,
-      "</div></main></html>\n");
+      "</div><div class='cards'>\n", findings(analysis), section("The fit", analysis.remarks),
+      section("Notes on the data", analysis.notes), tables(analysis),
+      section("Not shown", analysis.omissions), "</div></main></html>\n");
 }
 
 }  // namespace cli

@@ -66,31 +66,42 @@ inline double widest(const std::vector<std::string>& texts) {
   return width;
 }
 
-/// As much of the start of `name`, or of its end, as fits with an ellipsis. Whole words, if one fits.
+/// As much of the start of `name`, or of its end, as fits. Whole words, if little is lost by it.
 inline std::string cut_to(const std::string& name, double width, bool keeps_end) {
-  if (text_width(name) <= width) return name;
   std::vector<std::string_view> parts = characters(name);
   if (keeps_end) std::reverse(parts.begin(), parts.end());
   std::size_t bytes = 0;
   std::size_t whole_words = 0;
-  width -= text_width("…");
   for (const std::string_view part : parts) {
     if (part == " " || part == "_") whole_words = bytes;
     if ((width -= text_width(part)) < 0) break;
     bytes += part.size();
   }
-  if (whole_words > 0) bytes = whole_words;
-  return keeps_end ? "…" + name.substr(name.size() - bytes) : name.substr(0, bytes) + "…";
+  if (2 * whole_words > bytes) bytes = whole_words;
+  return name.substr(keeps_end ? name.size() - bytes : 0, bytes);
+}
+
+/// The name if it fits, or else its start or end with an ellipsis. Nothing if another name shares that part.
+inline std::string own_part(const std::string& name, const std::vector<std::string>& names, double width,
+                            bool keeps_end) {
+  constexpr double least_cut = 50;  // A stump of fewer pixels says no more than a number.
+  if (text_width(name) <= width) return name;
+  if (width < least_cut) return "";
+  const std::string part = cut_to(name, width - text_width("…"), keeps_end);
+  for (const std::string& other : names) {
+    if (other == name || other.size() < part.size()) continue;
+    if (other.compare(keeps_end ? other.size() - part.size() : 0, part.size(), part) == 0) return "";
+  }
+  return keeps_end ? "…" + part : part + "…";
 }
 
 /// Tags no wider than `width` that tell the names apart: the names, their starts, their ends, the numbers
 /// that they end in, or else numbers from 1. Whoever shows a tag that is not its name also shows a key.
 inline std::vector<std::string> tags_for(const std::vector<std::string>& names, double width) {
-  constexpr double least_cut = 50;  // A stump of fewer pixels says no more than a number.
   std::vector<std::string> starts, ends, own_numbers, numbers;
   for (const std::string& name : names) {
-    starts.push_back(width < least_cut ? name : cut_to(name, width, false));
-    ends.push_back(width < least_cut ? name : cut_to(name, width, true));
+    starts.push_back(own_part(name, names, width, false));
+    ends.push_back(own_part(name, names, width, true));
     own_numbers.push_back(name.substr(name.find_last_not_of("0123456789") + 1));
     numbers.push_back(std::to_string(numbers.size() + 1));
   }
