@@ -100,6 +100,11 @@ TEST_CASE("a pipeline takes sparse rows and missing values if its first step doe
                        expected) < 1e-9);
   const auto holed = separa::with_missing(data.X);
   CHECK(absolute_error(fit(data, {PcaOptions{3}}).predict_proba(holed), expected) < 1e-9);
+  const auto selecting = fit(data, {separa::SelectionOptions{}});
+  const MatrixXd empty = MatrixXd::Constant(1, 6, std::numeric_limits<double>::quiet_NaN());
+  CHECK(absolute_error(selecting.predict_proba(holed), selecting.predict_proba(data.X)) < 1e-12);
+  CHECK(absolute_error(selecting.predict_proba(separa::with_missing(empty)), Eigen::RowVector2d(0.5, 0.5)) <
+        1e-12);
   CHECK_REFUSED(fit(data, {KernelOptions{}}).predict_proba(holed), invalid_option, "first step");
   CHECK_REFUSED(separa::fit_pipeline(holed, data.y, KernelOptions{}, LdaOptions{}), invalid_option,
                 "first step");

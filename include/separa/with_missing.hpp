@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "separa/detail/input/input.hpp"
+#include "separa/detail/memory.hpp"
 #include "separa/options.hpp"
 
 namespace separa {
@@ -40,6 +41,11 @@ class WithMissing {
 
 namespace detail {
 
+template <class Input>
+inline constexpr bool is_with_missing = false;
+template <class Scalar, int Dim>
+inline constexpr bool is_with_missing<WithMissing<Scalar, Dim>> = true;
+
 struct MissingAccess {
   template <int Dim, class Scalar>
   static WithMissing<Scalar, Dim> make(View<Scalar> cells, std::shared_ptr<const void> owner,
@@ -71,6 +77,16 @@ struct MissingAccess {
     WithMissing<Scalar> result = own<Eigen::Dynamic>(std::move(copy), X.options_);
     result.is_fold_ = true;
     return result;
+  }
+
+  /// A copy of some columns.
+  template <class Scalar, int Dim>
+  static WithMissing<Scalar> columns(const WithMissing<Scalar, Dim>& X, const std::vector<Index>& kept) {
+    auto copy = allocate<MatrixOf<Scalar>>(X.rows(), size_of(kept));
+    for (Index j = 0; j < copy.cols(); ++j) {
+      for (Index i = 0; i < copy.rows(); ++i) copy(i, j) = *X.cells_.address(i, at(kept, j));
+    }
+    return own<Eigen::Dynamic>(std::move(copy), X.options_);
   }
 
   /// A column becomes a row.

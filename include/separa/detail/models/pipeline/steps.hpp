@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "separa/detail/io/text/summary_parts.hpp"
+#include "separa/detail/missing/holes.hpp"
 #include "separa/kernel_map.hpp"
 #include "separa/pca.hpp"
 #include "separa/selection.hpp"
+#include "separa/with_missing.hpp"
 
 namespace separa::detail {
 
@@ -95,6 +97,11 @@ void for_each_mapped(const std::vector<Step<Scalar>>& steps, Index next, const I
       }
       return;
     }
+  } else if constexpr (is_with_missing<Input>) {
+    if (const auto* selection = std::get_if<Selection>(&at(steps, next))) {
+      has_holes(MissingAccess::cells(X));  // Refuses infinity here, where the message can name its column.
+      return for_each_mapped(steps, next + 1, MissingAccess::columns(X, selection->features()), use);
+    }
   }
   for_each_mapped(steps, next + 1, apply_step(at(steps, next), X), use);
 }
@@ -104,8 +111,11 @@ template <class Scalar, class Input>
 MatrixOf<Scalar> apply_steps(const std::vector<Step<Scalar>>& steps, Index next, const Input& X) {
   auto result = allocate<MatrixOf<Scalar>>(X.rows(), outputs_of(steps.back()));
   for_each_mapped(steps, next, X, [&](Index first, const auto& Z) {
-    if constexpr (std::is_same_v<decltype(Z), const MatrixOf<Scalar>&>)
+    if constexpr (std::is_same_v<decltype(Z), const MatrixOf<Scalar>&>) {
       result.middleRows(first, Z.rows()) = Z;
+    } else {
+      refuse_first_step();
+    }
   });
   return result;
 }
