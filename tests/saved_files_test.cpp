@@ -1,5 +1,5 @@
-// The files in saved/v1 were written by release 0.1. Never write them again: every later release must load
-// them. All but lda_wide.json are of iris.
+// The files in saved/v1 were written by release 0.1, and those in saved/v2 by release 0.2. Never write them
+// again: every later release must load them. All but the wide ones are of iris.
 #include <fstream>
 #include <separa/json.hpp>
 
@@ -17,11 +17,13 @@ using support::to_matrix;
 using Lda = separa::Lda<double, std::string>;
 
 template <class Model>
-Model saved(const std::string& name) {
-  return separa::load<Model>(std::ifstream(SEPARA_TEST_DIR "/saved/v1/" + name + ".json"));
+Model saved(int version, const std::string& name, const char* extension = ".json") {
+  return separa::load<Model>(std::ifstream(
+      SEPARA_TEST_DIR "/saved/v" + std::to_string(version) + '/' + name + extension, std::ios::binary));
 }
 
-TEST_CASE("version 1 files give R's results on iris") {
+TEST_CASE("saved files give R's results on iris") {
+  const int version = GENERATE(1, 2);
   const support::Dataset iris = *support::load_dataset("iris");
   const MatrixXd X = iris.train.X.topRows(20);
   const MatrixXd linear = to_matrix(iris.reference["lda"]["posteriors"]);
@@ -29,33 +31,39 @@ TEST_CASE("version 1 files give R's results on iris") {
   const MatrixXd variances = to_matrix(iris.reference["pca"]["unscaled"]["variances"]);
   using support::entrywise_error;
 
-  CHECK(saved<Lda>("lda").predict_one(X.row(0)) == "setosa");
-  CHECK(entrywise_error(saved<Lda>("lda").predict_proba(X), linear) <= 1e-8);
-  CHECK(entrywise_error(saved<separa::Qda<double, std::string>>("qda").predict_proba(X), quadratic) <= 1e-8);
-  CHECK(relative_error(separa::fit_pca(saved<separa::Pca<>>("pca").transform(iris.train.X)).variances(),
-                       variances) <= 1e-8);
+  CHECK(saved<Lda>(version, "lda").predict_one(X.row(0)) == "setosa");
+  CHECK(entrywise_error(saved<Lda>(version, "lda").predict_proba(X), linear) <= 1e-8);
+  CHECK(entrywise_error(saved<separa::Qda<double, std::string>>(version, "qda").predict_proba(X),
+                        quadratic) <= 1e-8);
+  CHECK(relative_error(
+            separa::fit_pca(saved<separa::Pca<>>(version, "pca").transform(iris.train.X)).variances(),
+            variances) <= 1e-8);
 
-  CHECK(relative_error(separa::fit_pca(saved<separa::Moments>("moments")).variances(), variances) <= 1e-8);
-  CHECK(entrywise_error(
-            separa::fit_lda(saved<separa::PooledMoments<std::string>>("pooled_moments")).predict_proba(X),
-            linear) <= 1e-8);
-  CHECK(entrywise_error(
-            separa::fit_qda(saved<separa::ClassMoments<std::string>>("class_moments")).predict_proba(X),
-            quadratic) <= 1e-8);
+  CHECK(relative_error(separa::fit_pca(saved<separa::Moments>(version, "moments")).variances(), variances) <=
+        1e-8);
+  CHECK(entrywise_error(separa::fit_lda(saved<separa::PooledMoments<std::string>>(version, "pooled_moments"))
+                            .predict_proba(X),
+                        linear) <= 1e-8);
+  CHECK(entrywise_error(separa::fit_qda(saved<separa::ClassMoments<std::string>>(version, "class_moments"))
+                            .predict_proba(X),
+                        quadratic) <= 1e-8);
 }
 
-TEST_CASE("a version 1 Fisher discriminant separates the last two species as the textbook does") {
+TEST_CASE("a saved Fisher discriminant separates the last two species as the textbook does") {
+  const int version = GENERATE(1, 2);
   const MatrixXd X = support::load_dataset("iris")->train.X.bottomRows(100);
   std::vector<int> y(50, 0);
   y.resize(100, 1);
-  CHECK(absolute_error(saved<separa::Fisher<double, std::string>>("fisher").predict_proba(X),
+  CHECK(absolute_error(saved<separa::Fisher<double, std::string>>(version, "fisher").predict_proba(X),
                        textbook::lda_posteriors(X, textbook::summarize(X, y))) <= 1e-10);
 }
 
-TEST_CASE("a version 1 MDA follows Bayes' rule for the subclasses in its file") {
+TEST_CASE("a saved MDA follows Bayes' rule for the subclasses in its file") {
+  const int version = GENERATE(1, 2);
   const MatrixXd X = support::load_dataset("iris")->train.X;
-  const support::Json file = support::read_json(SEPARA_TEST_DIR "/saved/v1/mda.json");
-  const auto mda = saved<separa::Mda<double, std::string>>("mda");
+  const support::Json file =
+      support::read_json(SEPARA_TEST_DIR "/saved/v" + std::to_string(version) + "/mda.json");
+  const auto mda = saved<separa::Mda<double, std::string>>(version, "mda");
   REQUIRE(mda.subclasses() == std::vector<Eigen::Index>{2, 1});
 
   using textbook::Real;
@@ -65,10 +73,11 @@ TEST_CASE("a version 1 MDA follows Bayes' rule for the subclasses in its file") 
   CHECK(absolute_error(mda.predict_proba(X).col(1), logs.col(2).array().exp().matrix()) <= 1e-10);
 }
 
-TEST_CASE("a version 1 LDA of wide data keeps its shrunk covariance") {
+TEST_CASE("a saved LDA of wide data keeps its shrunk covariance") {
+  const int version = GENERATE(1, 2);
   const auto [X, y] = support::gaussian_classes(6, 65, 2, 1);
   const textbook::Classes exact = textbook::summarize(X, y);
-  const Lda lda = saved<Lda>("lda_wide");
+  const Lda lda = saved<Lda>(version, "lda_wide");
   CHECK(relative_error(lda.covariance(), textbook::shrunk(exact.pooled(), 0.5L)) <= 1e-10);
   CHECK(support::entrywise_error(lda.predict_proba(X), textbook::lda_posteriors(X, exact, 0.5L)) <= 1e-8);
 }
@@ -82,11 +91,44 @@ TEST_CASE("a version 1 file whose whitening does not match its rank is refused")
   CHECK_THROWS_WITH(separa::from_json<Lda>(file), ContainsSubstring("an array of 3 where one of 4"));
 }
 
-TEST_CASE("a version 1 LDA keeps the feature that marks setosa") {
+TEST_CASE("a saved LDA keeps the feature that marks setosa") {
+  const int version = GENERATE(1, 2);
   const Eigen::VectorXd virginica{{6.3, 3.3, 6.0, 2.5, 0}};
-  const Lda lda = saved<Lda>("lda_separating");
+  const Lda lda = saved<Lda>(version, "lda_separating");
   CHECK(lda.predict_one(virginica) == "virginica");
   CHECK(lda.predict_one(Eigen::VectorXd(virginica + Eigen::VectorXd::Unit(5, 4))) == "setosa");
+}
+
+TEST_CASE("version 2 files of wide data give the textbook's posteriors") {
+  const auto [X, y] = support::gaussian_classes(6, 65, 2, 1);
+  const textbook::Classes exact = textbook::summarize(X, y);
+  CHECK(support::entrywise_error(saved<Lda>(2, "lda_wide_default").predict_proba(X),
+                                 textbook::lda_posteriors(X, exact, 0.5L)) <= 1e-8);
+  std::vector<textbook::Matrix> covariances;
+  for (const int k : {0, 1})
+    covariances.push_back(textbook::shrunk((exact.covariance(k) + exact.pooled()) / 2, 0.5L));
+  CHECK(relative_error(saved<separa::Qda<double, std::string>>(2, "qda_wide").predict_log_proba(X),
+                       textbook::log_posteriors(X, exact.means, covariances, exact.priors())) <= 1e-10);
+}
+
+TEST_CASE("version 2's binary file and steps give R's results on iris") {
+  const support::Dataset iris = *support::load_dataset("iris");
+  const MatrixXd X = iris.train.X.topRows(20);
+  const MatrixXd linear = to_matrix(iris.reference["lda"]["posteriors"]);
+  CHECK(support::entrywise_error(saved<Lda>(2, "lda", ".msgpack").predict_proba(X), linear) <= 1e-8);
+  // Its selection and its PCA both keep all four features, which leaves LDA as it is.
+  CHECK(support::entrywise_error(saved<separa::Pipeline<Lda>>(2, "pipeline").predict_proba(X), linear) <=
+        1e-8);
+  CHECK(saved<separa::Selection>(2, "selection").features() == std::vector<Eigen::Index>{2, 1, 3, 0});
+}
+
+TEST_CASE("a version 2 kernel map gives the Gaussian kernel between the landmarks in its file") {
+  const auto map = saved<separa::KernelMap<>>(2, "kernel_map");
+  const MatrixXd points =
+      to_matrix(support::read_json(SEPARA_TEST_DIR "/saved/v2/kernel_map.json")["landmarks"]);
+  const MatrixXd mapped = map.transform(map.landmarks());
+  CHECK_THAT(mapped.row(0).dot(mapped.row(1)),
+             WithinAbs(std::exp(-(points.row(0) - points.row(1)).squaredNorm() / 2), 1e-6));
 }
 
 }  // namespace saved_files_test
