@@ -8,8 +8,8 @@
 #include <vector>
 
 void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Qda<double, int, 2>& planar) {
-#ifdef INTEGER_DATA  // the data must be float or double
-  separa::Moments(2).add(Eigen::MatrixXi(4, 2));
+#ifdef LONG_INTEGER_DATA  // the data must be float, double, or integers of 8, 16 or 32 bits
+  separa::Moments(2).add(Eigen::MatrixX<long long>(4, 2));
 #endif
 #ifdef SPARSE_WITHOUT_HEADER  // include <separa/sparse.hpp>
   separa::fit_qda(Eigen::SparseMatrix<double>(4, 2), y);

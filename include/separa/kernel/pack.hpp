@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "separa/kernel/shuffle.hpp"
+#include "separa/kernel/sizes.hpp"
 #include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
@@ -16,7 +17,7 @@ struct Pack {
   const T* shift = nullptr;   ///< Null: no shift.
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
   Index spacing = 1;          ///< With a shift, it must be 1.
-  /// If `Listed`, row i is row `list[i]` of `from`, whose rows must be contiguous, with 4 values or more.
+  /// If `Listed`, row i is row `list[i]` of `from`, and there must be a shift.
   const std::uint32_t* list = nullptr;
 
   template <int Bytes>
@@ -31,23 +32,30 @@ struct Pack {
     }
     Lookahead none;
     Lookahead& ahead = next != nullptr ? *next : none;  // In memory, which leaves the registers to the rows.
-    Index done = 0;
-    if (!Listed && from.row_stride == 1) done = self.copy<width>(ahead);
-#ifdef SEPARA_VECTOR_EXTENSIONS
-    // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
-    constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
-    constexpr int piece = Bytes == 64 ? 2 : span;
-    if (from.row_stride != 1 && from.col_stride == 1) done = self.transpose<width, span, piece>(ahead);
-#endif
-    // More lanes than four would need more addresses than there are registers.
-    if (!Listed && from.row_stride != 1 && from.col_stride != 1) done = self.pick<smaller(width, 4)>(ahead);
-    self.finish<width>(done);
+    self.finish<width>(self.start<Bytes>(ahead));
   }
 
  private:
   SEPARA_INLINE T shift_of(Index j) const { return shift != nullptr ? shift[j] : T(0); }
   SEPARA_INLINE Index row_of(Index i) const { return Listed ? static_cast<Index>(list[i]) : i; }
   SEPARA_INLINE Index slot_of(Index j) const { return j * spacing; }
+
+  /// Packs most rows in the way that suits the strides, and returns their number.
+  template <int Bytes>
+  SEPARA_INLINE Index start(Lookahead& ahead) const {
+    constexpr int width = lanes<T, Bytes>;
+    if constexpr (!Listed) {
+      if (from.row_stride == 1) return copy<width>(ahead);
+    }
+#ifdef SEPARA_VECTOR_EXTENSIONS
+    // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
+    constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
+    constexpr int piece = Bytes < 64 ? span : Listed ? 4 : 2;
+    if (from.col_stride == 1 && (!Listed || from.cols > most_picked_features))
+      return transpose<width, span, piece>(ahead);
+#endif
+    return pick<smaller(width, 4)>(ahead);  // More lanes would need more addresses than there are registers.
+  }
 
   /// Contiguous columns. Returns the number of rows done.
   template <int W>
@@ -87,39 +95,37 @@ struct Pack {
     }
   }
 
-  /// Neither is contiguous: picks the values one by one, along the shorter stride. Returns the number of rows
+  /// Picks the values one by one, along the shorter stride. Returns the number of rows
   /// done.
   template <int W>
   SEPARA_INLINE Index pick(Lookahead& ahead) const {
     constexpr auto each_lane = std::make_integer_sequence<int, W>{};
     constexpr Index height = panel_height<T>;
     const Index whole = from.rows / height * height;
-    if (from.row_stride < from.col_stride || from.cols < 4) {
+    if (Listed || from.row_stride < from.col_stride || from.cols < 4) {
       for (Index j = 0; j < from.cols; ++j) {
         for (Index i = 0; i < whole; i += height) {
           ahead.fetch<2>();
           T* target = to.address(i, slot_of(j));
           SEPARA_UNROLL
-          for (Index k = 0; k < height; k += W) pick_lanes(from.address(i + k, j), j, target + k, each_lane);
+          for (Index k = 0; k < height; k += W) pick_lanes(i + k, j, target + k, each_lane);
         }
       }
       return whole;
     }
     for (Index i = 0; i < whole; i += W) {
-      const Source* source = from.address(i, 0);
       T* target = to.address(i, 0);
-      for (Index j = 0; j < from.cols; ++j, source += from.col_stride, target += spacing * height) {
+      for (Index j = 0; j < from.cols; ++j, target += spacing * height) {
         if (j % 8 == 0) ahead.fetch<32 / height>();
-        pick_lanes(source, j, target, each_lane);
+        pick_lanes(i, j, target, each_lane);
       }
     }
     return whole;
   }
 
   template <int... I>
-  SEPARA_INLINE void pick_lanes(const Source* source, Index j, T* target,
-                                std::integer_sequence<int, I...>) const {
-    Vec<T, sizeof...(I)> v{static_cast<T>(source[I * from.row_stride])...};
+  SEPARA_INLINE void pick_lanes(Index i, Index j, T* target, std::integer_sequence<int, I...>) const {
+    Vec<T, sizeof...(I)> v{static_cast<T>(from(row_of(i + I), j))...};
     v -= shift_of(j);
     store(target, v);
   }
@@ -133,7 +139,7 @@ struct Pack {
     for (Index i = first; i < round_up(from.rows, panel_height<T>); i += W) {
       const Index valid = smaller(from.rows - i, W);
       const Vec<T, W> limit = static_cast<T>(valid) - Vec<T, W>{};
-      Index loadable = from.row_stride == 1 && from.col_stride > 0 && valid > 0 ? from.cols : 0;
+      Index loadable = !Listed && from.row_stride == 1 && from.col_stride > 0 && valid > 0 ? from.cols : 0;
       while (loadable > 0 && from.end - from.address(i, loadable - 1) < W) --loadable;
       T* panel = to.address(i, 0);
       for (Index j = 0; j < loadable; ++j) {
@@ -161,8 +167,10 @@ struct Pack {
     // A piece runs over the end of a shorter row, so the very last rows may have to be left.
     Index safe = from.row_stride > 0 ? from.rows : 0;
     while (!Listed && safe > 0 && from.end - from.address(safe - 1, 0) < Piece) safe = (safe - 1) / W * W;
-    return shift != nullptr ? transpose_rows<W, Span, Piece, true>(safe, ahead)
-                            : transpose_rows<W, Span, Piece, false>(safe, ahead);
+    if constexpr (!Listed) {
+      if (shift == nullptr) return transpose_rows<W, Span, Piece, false>(safe, ahead);
+    }
+    return transpose_rows<W, Span, Piece, true>(safe, ahead);
   }
 
   template <int W, int Span, int Piece, bool Shifted>

@@ -153,6 +153,12 @@ inline constexpr Index most_reordered_cells = Index{1} << 17;
 
 // ---- Validation ----
 
+/// Data of up to this size are still in cache at the second pass, and are not prefetched.
+inline constexpr Index most_cached_bytes = 1 << 20;
+
+/// Listed rows are picked value by value up to this width. Beyond, transposing whole pieces is quicker.
+inline constexpr Index most_picked_features = 4;
+
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each
 /// fold's model should see 96 rows once it is in cache, and each class more the larger its matrix, up to a
 /// chunk of 2^23 values.

@@ -100,15 +100,19 @@ class Coefficients {
   std::conditional_t<has_storage<Derived>, const Derived&, Copy> stored_;
 };
 
-/// The scalar that a model of these rows computes in. The stand-in for a wrong one keeps the message short.
+/// The scalar that a model of these rows computes in.
 template <class Derived>
 using ScalarOf = RealOf<std::remove_const_t<typename Derived::Scalar>>;
 
-/// Observations, one a row.
+/// Observations, one a row. The stand-in for those of a wrong type keeps the message short.
 template <class Derived>
 auto rows_of(const Eigen::DenseBase<Derived>& X) {
-  constexpr bool valid = std::is_same_v<std::remove_const_t<typename Derived::Scalar>, ScalarOf<Derived>>;
-  static_assert(valid, "separa: the data must be float or double; convert them with X.cast<double>()");
+  using Value = std::remove_const_t<typename Derived::Scalar>;
+  constexpr bool is_integer = std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) <= 4;
+  constexpr bool valid = std::is_same_v<Value, RealOf<Value>> || is_integer;
+  static_assert(valid,
+                "separa: the data must be float, double, or integers of 8, 16 or 32 bits; convert them with "
+                "X.cast<double>()");
   if constexpr (valid) {
     return Coefficients<Derived>(X);
   } else {

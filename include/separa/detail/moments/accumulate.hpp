@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "separa/detail/moments/byte_pass.hpp"
 #include "separa/detail/moments/masked_pass.hpp"
 #include "separa/detail/moments/sorted_pass.hpp"
 
@@ -15,6 +16,14 @@ namespace separa::detail {
 template <class T, class Source, class Order>
 void accumulate_serially(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
                          Index block) {
+#ifdef SEPARA_BYTE_PRODUCTS
+  if constexpr (sizeof(Source) == 1) {
+    if (sample.weights == nullptr &&
+        sample.X.rows >= kernel::fewest_byte_rows * count * statistics->groups()) {
+      return byte_pass(statistics, count, sample);
+    }
+  }
+#endif
   Groups<T> groups(statistics, count, sample);
   if constexpr (std::is_null_pointer_v<Order>) {
     // Masking sums in T, a block a lane. In float that would spoil weighted counts or, with one lane, the

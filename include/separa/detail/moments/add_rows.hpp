@@ -94,9 +94,11 @@ void add_row(Statistic& statistic, const View<T>& x, Index group, double weight)
 template <class T>
 bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
   constexpr double modest = 1e60;
-  const View<T> X = sample.X.row_stride == 1 ? sample.X : sample.X.transposed();
-  if (X.row_stride != 1 || !kernel::run(kernel::AllFinite<T>{X.data, X.rows, X.cols, X.col_stride, true})) {
-    return false;
+  if constexpr (std::is_floating_point_v<T>) {
+    const View<T> X = sample.X.row_stride == 1 ? sample.X : sample.X.transposed();
+    if (X.row_stride != 1 || !kernel::run(kernel::AllFinite<T>{X.data, X.rows, X.cols, X.col_stride, true})) {
+      return false;
+    }
   }
   double largest = std::max(statistic.count(),
                             largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));

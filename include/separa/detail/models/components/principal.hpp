@@ -178,7 +178,8 @@ Principal<T> find_principal(const Statistic& statistic, const PcaOptions& option
 }
 
 template <class T>
-Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) {
+Principal<RealOf<T>> find_principal(const Sample<T>& sample, const PcaOptions& options) {
+  using Real = RealOf<T>;
   require_valid(options);
   require_data(sample.X);
   const auto with_gram_source = [&](Extras extras, const auto& use) {
@@ -189,11 +190,11 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
   const Index count = std::clamp<Index>(options.components.value_or(0), 0, std::min(rows, features));
-  const LanczosPlan plan = dense_lanczos_plan<T>(rows, features, count);
+  const LanczosPlan plan = dense_lanczos_plan<Real>(rows, features, count);
   if (plan.pays(std::min(rows, features), count)) {
     auto found = with_gram_source(Extras::none, [&](const PrincipalSolver<>& solver) {
-      return solver.iterate<T>(CenteredRows<T>(sample.X, sample.weights, solver.mean(), solver.factors()),
-                               plan);
+      return solver.iterate<Real>(CenteredRows<T>(sample.X, sample.weights, solver.mean(), solver.factors()),
+                                  plan);
     });
     if (found) return std::move(*found);
   }
@@ -201,10 +202,10 @@ Principal<T> find_principal(const Sample<T>& sample, const PcaOptions& options) 
   if (is_wide(rows, features)) {
     const Extras gram = options.standardize ? Extras::standardized_gram : Extras::gram;
     return with_gram_source(options.center ? gram : Extras::none,
-                            [](const PrincipalSolver<>& solver) { return solver.solve<T>(); });
+                            [](const PrincipalSolver<>& solver) { return solver.solve<Real>(); });
   }
   const Statistic statistic = about_center(statistic_of(sample, Scatter::pooled, 1), options);
-  return find_principal<T>(statistic, reader_of(Residuals(sample, statistic)), options);
+  return find_principal<Real>(statistic, reader_of(Residuals(sample, statistic)), options);
 }
 
 }  // namespace separa::detail

@@ -7,7 +7,6 @@
 
 #include "separa/detail/input/sample.hpp"
 #include "separa/detail/linalg/product.hpp"
-#include "separa/kernel/pick.hpp"
 #include "separa/kernel/scores.hpp"
 
 namespace separa::detail {
@@ -41,9 +40,8 @@ class RowBlock {
                            : kernel::Lookahead();
   }
 
-  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. It must be
-  /// row-major if it has more than `kernel::most_picked` columns. A block that has moved so cannot move
-  /// otherwise.
+  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. A block that
+  /// has moved so cannot move otherwise.
   void move_to(View<Source> chunk, Index first, const std::uint32_t* list, Index count) {
     X_ = chunk;
     first_ = first;
@@ -51,6 +49,12 @@ class RowBlock {
     count_ = count;
     copied_ = false;
     pack_list_ = pack_list;
+  }
+
+  /// Has the work on this block prefetch `rows`, which may be of another type.
+  template <class Value>
+  void look_ahead(View<Value> rows) {
+    next_ = kernel::Lookahead(rows);
   }
 
   /// Spreads the prefetching over packing, which asks for half of the lines, and a product with `outputs`
@@ -101,14 +105,9 @@ class RowBlock {
   }
 
   static void pack_list(RowBlock& block, const T* center) {
-    const kernel::Panels<T> to = block.packed_.panels().from_col(1);
-    if (block.X_.cols <= kernel::most_picked) {
-      kernel::run(
-          kernel::Pick<Source, T>{block.X_, block.list_, block.count_, block.padded_count(), to, center});
-    } else {
-      kernel::run(kernel::Pack<Source, T, true>{block.X_.middle_rows(0, block.count_), to, center,
-                                                &block.next_, 1, block.list_});
-    }
+    kernel::run(kernel::Pack<Source, T, true>{block.X_.middle_rows(0, block.count_),
+                                              block.packed_.panels().from_col(1), center, &block.next_, 1,
+                                              block.list_});
   }
 
   View<Source> copy_of_list() const {
