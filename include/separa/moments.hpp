@@ -38,7 +38,7 @@ class Moments {
   Moments& add(const Eigen::EigenBase<Derived>& X, const Weights& weights = {}) {
     const auto rows = detail::rows_of(X.derived());
     const detail::Weights checked(weights, X.rows());
-    add_rows(statistic_, rows.sample(nullptr, checked.data()));
+    add_rows(statistic_, rows.sample(nullptr, checked));
     return *this;
   }
 

@@ -141,7 +141,7 @@ auto fit_pca(const Eigen::EigenBase<Derived>& X, const Weights& weights, const P
   const auto rows = detail::rows_of(X.derived());
   const detail::Weights checked = detail::pca_weights(weights, X.rows());
   return detail::Access::make<Pca<detail::ScalarOf<Derived>, Derived::ColsAtCompileTime>>(
-      find_principal<detail::ValueOf<Derived>>(rows.sample(nullptr, checked.data()), options));
+      find_principal<detail::ValueOf<Derived>>(rows.sample(nullptr, checked), options));
 }
 
 template <detail::Deduced..., class Derived>

@@ -5,10 +5,10 @@
 
 namespace separa::kernel {
 
-/// Widens [*least, *greatest] to hold all of x.
-template <class T>
+/// Widens [*least, *greatest] to hold all of x, whose bits are read as T.
+template <class T, class Stored = T>
 struct Extremes {
-  const T* x;
+  const Stored* x;
   Index size;
   T* least;
   T* greatest;

@@ -1,11 +1,14 @@
 // The caller's matrices and weights, seen in place wherever they are addressable.
 #pragma once
 
+#include <cstdint>
+#include <cstring>
 #include <iterator>
+#include <limits>
 #include <type_traits>
 
 #include "separa/detail/input/sample.hpp"
-#include "separa/kernel/scores.hpp"
+#include "separa/kernel/extremes.hpp"
 
 namespace separa::detail {
 
@@ -76,8 +79,9 @@ class Coefficients {
   explicit Coefficients(const Eigen::DenseBase<Derived>& source) : stored_(source.derived()) {}
   View<Scalar> view() const { return detail::view(stored_); }
 
-  Sample<Scalar> sample(const std::uint32_t* codes, const double* weights) const {
-    return {view(), codes, weights};
+  template <class CheckedWeights>
+  Sample<Scalar> sample(const std::uint32_t* codes, const CheckedWeights& weights) const {
+    return {view(), codes, weights.data(), weights.range()};
   }
 
   /// As one column, whether the source is a row or a column.
@@ -99,44 +103,6 @@ class Coefficients {
 
   std::conditional_t<has_storage<Derived>, const Derived&, Copy> stored_;
 };
-
-/// The scalar that a model of these rows computes in.
-template <class Derived>
-using ScalarOf = RealOf<std::remove_const_t<typename Derived::Scalar>>;
-
-/// Observations, one a row. The stand-in for those of a wrong type keeps the message short.
-template <class Derived>
-auto rows_of(const Eigen::DenseBase<Derived>& X) {
-  using Value = std::remove_const_t<typename Derived::Scalar>;
-  constexpr bool is_integer = std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) <= 4;
-  constexpr bool valid = std::is_same_v<Value, RealOf<Value>> || is_integer;
-  static_assert(valid,
-                "separa: the data must be float, double, or integers of 8, 16 or 32 bits; convert them with "
-                "X.cast<double>()");
-  if constexpr (valid) {
-    return Coefficients<Derived>(X);
-  } else {
-    return Coefficients<Matrix>(Matrix());
-  }
-}
-
-/// The rows of a matrix that is not dense. sparse.hpp specializes it, with a view and a sample of its own.
-/// The base keeps the message short.
-template <class Derived, class = void>
-struct OtherRows : Coefficients<Matrix> {
-  static_assert(sizeof(Derived) == 0,
-                "separa: include <separa/sparse.hpp> for a sparse matrix; any other must be dense");
-  explicit OtherRows(const Derived& /*X*/) : Coefficients(Matrix()) {}
-};
-
-template <class Derived, std::enable_if_t<!is_eigen<Derived>, int> = 0>
-OtherRows<Derived> rows_of(const Eigen::EigenBase<Derived>& X) {
-  return OtherRows<Derived>(X.derived());
-}
-
-/// The type of the values in the view of `rows_of(X)`.
-template <class Derived>
-using ValueOf = typename decltype(rows_of(std::declval<const Derived&>()))::Scalar;
 
 /// Calls `visit(items, count)`, where `items[i]` reads an Eigen vector or a random-access range.
 template <class Sequence, class Visit>
@@ -204,11 +170,19 @@ class Weights {
       copy_.resize(rows);
       for (Index i = 0; i < rows; ++i) copy_(i) = static_cast<double>(items[i]);
     });
-    if (kernel::run(kernel::AllFinite<double>{data(), rows, 1, 0}) && weight_range(data(), rows).least >= 0)
+    // One scan finds every fault too: doubles of 0 or more are ordered as their bits are, with infinity and
+    // NaN above the rest, and negative ones have negative bits.
+    std::int64_t bits[] = {std::numeric_limits<std::int64_t>::max(), 0};
+    kernel::run(kernel::Extremes<std::int64_t, double>{data(), rows, &bits[0], &bits[1]});
+    std::memcpy(&range_.greatest, &bits[1], sizeof(double));
+    if (rows > 0 && bits[0] >= 0 && is_finite(range_.greatest)) {
+      std::memcpy(&range_.least, &bits[0], sizeof(double));
       return;
+    }
     for (Index i = 0; i < rows; ++i) require_weight(data()[i], i);
   }
 
+  WeightRange range() const { return range_; }
   const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }
   /// 1 if there are none.
   double operator[](Index row) const { return data() != nullptr ? data()[row] : 1; }
@@ -216,6 +190,45 @@ class Weights {
  private:
   const double* borrowed_ = nullptr;
   Vector copy_;
+  WeightRange range_;
 };
+
+/// The scalar that a model of these rows computes in.
+template <class Derived>
+using ScalarOf = RealOf<std::remove_const_t<typename Derived::Scalar>>;
+
+/// Observations, one a row. The stand-in for those of a wrong type keeps the message short.
+template <class Derived>
+auto rows_of(const Eigen::DenseBase<Derived>& X) {
+  using Value = std::remove_const_t<typename Derived::Scalar>;
+  constexpr bool is_integer = std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) <= 4;
+  constexpr bool valid = std::is_same_v<Value, RealOf<Value>> || is_integer;
+  static_assert(valid,
+                "separa: the data must be float, double, or integers of 8, 16 or 32 bits; convert them with "
+                "X.cast<double>()");
+  if constexpr (valid) {
+    return Coefficients<Derived>(X);
+  } else {
+    return Coefficients<Matrix>(Matrix());
+  }
+}
+
+/// The rows of a matrix that is not dense. sparse.hpp specializes it, with a view and a sample of its own.
+/// The base keeps the message short.
+template <class Derived, class = void>
+struct OtherRows : Coefficients<Matrix> {
+  static_assert(sizeof(Derived) == 0,
+                "separa: include <separa/sparse.hpp> for a sparse matrix; any other must be dense");
+  explicit OtherRows(const Derived& /*X*/) : Coefficients(Matrix()) {}
+};
+
+template <class Derived, std::enable_if_t<!is_eigen<Derived>, int> = 0>
+OtherRows<Derived> rows_of(const Eigen::EigenBase<Derived>& X) {
+  return OtherRows<Derived>(X.derived());
+}
+
+/// The type of the values in the view of `rows_of(X)`.
+template <class Derived>
+using ValueOf = typename decltype(rows_of(std::declval<const Derived&>()))::Scalar;
 
 }  // namespace separa::detail

@@ -171,6 +171,7 @@ class WeightedLabels {
   const std::uint32_t* codes() const { return encoding_.codes(); }
   /// Null: all are 1.
   const double* weights() const { return weights_.data(); }
+  const Weights& checked_weights() const { return weights_; }
   void renumber(const std::vector<Label>& classes) { encoding_.renumber(classes); }
 
  private:
@@ -187,7 +188,7 @@ class LabeledData : public WeightedLabels<Label> {
               std::vector<Label> expected = {})
       : WeightedLabels<Label>(y, weights, X.rows(), std::move(expected)), rows_(rows_of(X.derived())) {}
 
-  auto sample() const { return rows_.sample(this->codes(), this->weights()); }
+  auto sample() const { return rows_.sample(this->codes(), this->checked_weights()); }
 
  private:
   decltype(rows_of(std::declval<const Derived&>())) rows_;

@@ -8,27 +8,30 @@
 #include "separa/detail/matrix.hpp"
 #include "separa/error.hpp"
 #include "separa/kernel/dispatch.hpp"
-#include "separa/kernel/extremes.hpp"
 
 namespace separa::detail {
+
+/// Bounds on some weights. By default they say nothing.
+struct WeightRange {
+  double least = 0;
+  double greatest = std::numeric_limits<double>::max();
+};
 
 template <class T>
 struct Sample {
   View<T> X;
   const std::uint32_t* codes = nullptr;  ///< Class indices. Null: all are class 0.
   const double* weights = nullptr;       ///< Null: all are 1.
+  WeightRange weight_range{};
 
   Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
   double weight(Index i) const { return weights != nullptr ? weights[i] : 1; }
 
   Sample middle_rows(Index first, Index count) const {
     return {X.middle_rows(first, count), codes != nullptr ? codes + first : nullptr,
-            weights != nullptr ? weights + first : nullptr};
+            weights != nullptr ? weights + first : nullptr, weight_range};
   }
 };
-
-template <class T>
-Sample(View<T>, const std::uint32_t*, const double*) -> Sample<T>;
 
 /// Some of a sample's rows, and the prefetcher of as many that follow. Kernels advance it as they compute.
 template <class T>
@@ -39,17 +42,6 @@ struct SampleBlock : Sample<T> {
 
   kernel::Lookahead next;
 };
-
-struct WeightRange {
-  double least = std::numeric_limits<double>::max();
-  double greatest = 0;
-};
-
-inline WeightRange weight_range(const double* weights, Index rows) {
-  WeightRange range;
-  kernel::run(kernel::Extremes<double>{weights, rows, &range.least, &range.greatest});
-  return range;
-}
 
 template <class Rows>
 void require_data(const Rows& X) {

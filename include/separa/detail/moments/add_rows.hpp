@@ -13,7 +13,7 @@ namespace separa::detail {
 /// Rows of weight 0 never reach the sums, where a NaN would show.
 template <class T>
 void require_finite_if_weightless(const Sample<T>& sample) {
-  if (sample.weights == nullptr || weight_range(sample.weights, sample.X.rows).least > 0) return;
+  if (sample.weights == nullptr || sample.weight_range.least > 0) return;
   for (Index i = 0; i < sample.X.rows; ++i) {
     if (sample.weights[i] == 0) require_finite(sample.X.middle_rows(i, 1), i);
   }
@@ -102,8 +102,7 @@ bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
   }
   double largest = std::max(statistic.count(),
                             largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));
-  if (sample.weights != nullptr)
-    largest = std::max(largest, weight_range(sample.weights, sample.X.rows).greatest);
+  if (sample.weights != nullptr) largest = std::max(largest, sample.weight_range.greatest);
   return largest < modest;
 }
 

@@ -232,8 +232,8 @@ class OtherRows<Derived, std::enable_if_t<is_sparse<Derived>>> {
 
   explicit OtherRows(const Derived& X) : view_(sparse_view(X)) {}
   const SparseView& view() const { return view_; }
-  SparseSample sample(const std::uint32_t* codes, const double* weights) const {
-    return {view_, codes, weights};
+  SparseSample sample(const std::uint32_t* codes, const Weights& weights) const {
+    return {view_, codes, weights.data()};
   }
 
  private:
