@@ -10,7 +10,7 @@ int main(int argc, char** argv) try {
   const std::string folder = argv[1];
   const example::Images train = example::read_fashion_mnist(folder + "/train", 60'000);
   const example::Images test = example::read_fashion_mnist(folder + "/t10k", 10'000);
-  const auto X = separa::as_rows(train.pixels, 784);  // A view of a std::vector<float>.
+  const auto X = separa::as_rows(train.pixels, 784);  // A view of the bytes.
 
   separa::PcaOptions options;
   options.components = 100;

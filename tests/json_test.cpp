@@ -151,7 +151,7 @@ separa::PooledMoments<Label> moments_of(const std::vector<Label>& classes) {
   const auto groups = static_cast<Eigen::Index>(classes.size());
   separa::detail::Statistic statistic(separa::detail::Scatter::pooled, 1, groups);
   statistic.counts.setOnes();
-  return {classes, statistic};
+  return separa::detail::Access::make<separa::PooledMoments<Label>>(classes, statistic);
 }
 
 template <class Label>

@@ -3,6 +3,7 @@
 
 #include <zlib.h>
 
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -11,7 +12,7 @@
 namespace example {
 
 struct Images {
-  std::vector<float> pixels;  ///< 28 x 28 an image, image after image, from 0 to 255
+  std::vector<std::uint8_t> pixels;  ///< 28 x 28 an image, image after image, from 0 to 255
   std::vector<int> labels;
 };
 
@@ -29,7 +30,7 @@ std::vector<T> read_idx(const std::string& path, int header, unsigned count) {
 
 /// The first `count` images of a set, whose `prefix` is the folder and then "/train" or "/t10k".
 inline Images read_fashion_mnist(const std::string& prefix, unsigned count) {
-  return {read_idx<float>(prefix + "-images-idx3-ubyte.gz", 16, count * 28 * 28),
+  return {read_idx<std::uint8_t>(prefix + "-images-idx3-ubyte.gz", 16, count * 28 * 28),
           read_idx<int>(prefix + "-labels-idx1-ubyte.gz", 8, count)};
 }
 

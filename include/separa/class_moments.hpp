@@ -16,8 +16,6 @@ template <class Label, detail::Scatter Kind>
 class LabeledMoments {
  public:
   explicit LabeledMoments(Index features) : statistic_(Kind, features, 0) {}
-  LabeledMoments(std::vector<Label> classes, detail::Statistic statistic)
-      : classes_(std::move(classes)), statistic_(std::move(statistic)) {}
 
   /// The moments of classes with these counts and means (one a row), in any order. `covariance` is the pooled
   /// matrix for `PooledMoments`, and a `std::vector` of one matrix a class for `ClassMoments`.
@@ -135,13 +133,16 @@ class LabeledMoments {
 
   /// The moments of the same rows without their labels.
   Moments total() const {
-    return Moments(statistic_.regrouped(detail::Scatter::pooled, 1, std::vector<Index>(classes_.size(), 0)));
+    return detail::Access::make<Moments>(
+        statistic_.regrouped(detail::Scatter::pooled, 1, std::vector<Index>(classes_.size(), 0)));
   }
 
-  /// For the library's own use.
-  const detail::Statistic& statistic() const { return statistic_; }
-
  private:
+  friend detail::Access;
+
+  LabeledMoments(std::vector<Label> classes, detail::Statistic statistic)
+      : classes_(std::move(classes)), statistic_(std::move(statistic)) {}
+
   /// Applies a change that may bring new classes, all or nothing.
   template <class Change>
   void update(const std::vector<Label>& incoming, const Change& change) {

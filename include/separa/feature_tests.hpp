@@ -38,7 +38,7 @@ std::vector<FTest> univariate_f(const Eigen::DenseBase<Derived>& X, const Labels
 /// From `PooledMoments` or `ClassMoments`.
 template <class Label, detail::Scatter Kind>
 std::vector<FTest> univariate_f(const LabeledMoments<Label, Kind>& moments) {
-  return detail::univariate_tests(detail::class_scatter_of(moments.statistic()));
+  return detail::univariate_tests(detail::class_scatter_of(detail::Access::statistic(moments)));
 }
 
 /// `f_to_remove` of an `Lda` or a `Fisher`, with degrees of freedom and p-values. The `statistic` is the

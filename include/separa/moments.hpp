@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "separa/detail/access.hpp"
 #include "separa/detail/input/input.hpp"
 #include "separa/detail/moments/add_rows.hpp"
 #include "separa/detail/moments/summary_input.hpp"
@@ -18,7 +19,6 @@ namespace separa {
 class Moments {
  public:
   explicit Moments(Index features) : statistic_(detail::Scatter::pooled, features, 1) {}
-  explicit Moments(detail::Statistic statistic) : statistic_(std::move(statistic)) {}
 
   /// The moments of `count` rows with this mean and covariance.
   template <class Mean, class Covariance>
@@ -78,10 +78,11 @@ class Moments {
     return scatter() / detail::degrees_of_freedom(count(), 1, divisor);
   }
 
-  /// For the library's own use.
-  const detail::Statistic& statistic() const { return statistic_; }
-
  private:
+  friend detail::Access;
+
+  explicit Moments(detail::Statistic statistic) : statistic_(std::move(statistic)) {}
+
   detail::Statistic statistic_;
 };
 

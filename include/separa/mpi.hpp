@@ -18,15 +18,15 @@ namespace separa {
 ///     auto pca = separa::fit_pca(separa::all_reduce(mine, MPI_COMM_WORLD));
 inline Moments all_reduce(const Moments& moments, MPI_Comm communicator) {
   const detail::mpi::Ranks ranks(communicator);
-  ranks.require_alike(moments.statistic(), /*label_signature=*/0);
-  return Moments(ranks.merged(moments.statistic()));
+  ranks.require_alike(detail::Access::statistic(moments), /*label_signature=*/0);
+  return detail::Access::make<Moments>(ranks.merged(detail::Access::statistic(moments)));
 }
 
 /// The same for `PooledMoments` and `ClassMoments`. The ranks may hold different classes.
 template <class Label, detail::Scatter Kind>
 LabeledMoments<Label, Kind> all_reduce(const LabeledMoments<Label, Kind>& moments, MPI_Comm communicator) {
   const detail::mpi::Ranks ranks(communicator);
-  ranks.require_alike(moments.statistic(), detail::mpi::label_signature<Label>);
+  ranks.require_alike(detail::Access::statistic(moments), detail::mpi::label_signature<Label>);
 
   const auto classes =
       detail::mpi::distinct_labels<Label>(ranks.joined(detail::mpi::bytes_of(moments.classes())));
@@ -35,7 +35,9 @@ LabeledMoments<Label, Kind> all_reduce(const LabeledMoments<Label, Kind>& moment
   std::vector<Index> positions;
   positions.reserve(moments.classes().size());
   for (const Label& label : moments.classes()) positions.push_back(detail::position_of(classes, label));
-  return {classes, ranks.merged(moments.statistic().regrouped(Kind, detail::size_of(classes), positions))};
+  return detail::Access::make<LabeledMoments<Label, Kind>>(
+      classes,
+      ranks.merged(detail::Access::statistic(moments).regrouped(Kind, detail::size_of(classes), positions)));
 }
 
 }  // namespace separa

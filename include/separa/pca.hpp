@@ -151,7 +151,8 @@ auto fit_pca(const Eigen::EigenBase<Derived>& X, const PcaOptions& options = {})
 
 template <class Scalar = double, int Dim = Eigen::Dynamic>
 Pca<Scalar, Dim> fit_pca(const Moments& moments, const PcaOptions& options = {}) {
-  return detail::Access::make<Pca<Scalar, Dim>>(detail::find_principal<Scalar>(moments.statistic(), options));
+  return detail::Access::make<Pca<Scalar, Dim>>(
+      detail::find_principal<Scalar>(detail::Access::statistic(moments), options));
 }
 
 /// Fits PCA to labeled moments, ignoring the labels.

@@ -76,7 +76,7 @@ Fitted<Label> fit_from(Settings settings, const std::vector<double>& priors,
   const auto adder = [&classes](const auto& use) {
     return [&](const auto&... batch) { use_labeled(use, classes, batch...); };
   };
-  const Statistic& statistic = data.moments.statistic();
+  const Statistic& statistic = Access::statistic(data.moments);
   return fit_classes(classes, priors, std::move(settings), statistic,
                      reader_of_batches(statistic, data.read, adder));
 }
@@ -88,7 +88,7 @@ Pca<Scalar, Dim> fit_pca(const Rereadable<Moments, Read>& data, const PcaOptions
   const auto adder = [](const auto& use) {
     return [&](const auto&... batch) { detail::use_unlabeled(use, batch...); };
   };
-  const detail::Statistic statistic = detail::about_center(data.moments.statistic(), options);
+  const detail::Statistic statistic = detail::about_center(detail::Access::statistic(data.moments), options);
   return detail::Access::make<Pca<Scalar, Dim>>(detail::find_principal<Scalar>(
       statistic, detail::reader_of_batches(statistic, data.read, adder), options));
 }

@@ -78,7 +78,7 @@ Selection selection_of(const ClassScatter& scatter, const SelectionOptions& opti
 /// Selects from `PooledMoments` or `ClassMoments`.
 template <class Label, detail::Scatter Kind>
 Selection select_features(const LabeledMoments<Label, Kind>& moments, const SelectionOptions& options = {}) {
-  return detail::selection_of(detail::class_scatter_of(moments.statistic()), options);
+  return detail::selection_of(detail::class_scatter_of(detail::Access::statistic(moments)), options);
 }
 
 /// Selects the columns of X that best tell the labels y apart. A weight of 3 equals three copies of its row.

@@ -7,10 +7,15 @@
 namespace separa::detail {
 
 struct Access {
-  /// A model, from the state that `fitted` returns.
-  template <class Model, class State>
-  static Model make(State&& state) {
-    return Model(std::forward<State>(state));
+  /// A model, from the state that `fitted` returns; or moments, from any classes and their statistic.
+  template <class Model, class... State>
+  static Model make(State&&... state) {
+    return Model(std::forward<State>(state)...);
+  }
+
+  template <class Moments>
+  static const auto& statistic(const Moments& moments) {
+    return moments.statistic_;
   }
 
   /// What a model is a function of: a `Fitted`, a `FittedMixture` or a `Principal`.

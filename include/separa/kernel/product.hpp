@@ -27,9 +27,9 @@ struct Product {
     // tall x wide accumulators nearly fill the registers. On AVX2, three high leaves none to spare.
     constexpr int tall = Bytes == 64 || (Bytes == 32 && Arithmetic::temporaries == 0) ? 3 : 2;
     constexpr int wide = Bytes == 64 ? 8 : 4;
-    constexpr Index rows_in_cache = 18 * panel_height<T>;
+    constexpr Index rows_in_cache = panels_in_cache * panel_height<T>;
     const bool triangular = shape == Shape::lower_result || shape == Shape::below_blocks;
-    const Index step = depth > 64 ? rows_in_cache : rows;
+    const Index step = depth > shallow_depth ? rows_in_cache : rows;
     for (Index top = 0; top < rows; top += step) {
       const Index bottom = smaller(top + step, rows);
       const Index last = triangular ? smaller(bottom, cols) : cols;

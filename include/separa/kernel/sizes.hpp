@@ -11,6 +11,21 @@ namespace separa::kernel {
 
 // ---- Products and the eigensolver ----
 
+/// Up to this depth, all of a product's A stays in cache, and a tile is too brief to prefetch its result.
+inline constexpr Index shallow_depth = 64;
+
+/// A result with more rows than this is no longer in the second-level cache when its tile comes round again.
+inline constexpr Index most_cached_result_rows = 128;
+
+/// Beyond this depth, B's next panel may have left the cache.
+inline constexpr Index deep_depth = 300;
+
+/// A deep product takes A this many panels at a time: six tiles, about half of the second-level cache.
+inline constexpr Index panels_in_cache = 18;
+
+/// The thin product takes this many columns of X at a time, so that memory is read as a few long streams.
+constexpr Index thin_product_depth(bool by_columns) { return by_columns ? 32 : 2048; }
+
 /// Terms summed per pass over a tile: a panel this deep, 16 KB, stays in the first-level cache.
 inline constexpr Index block_depth = 256;
 
@@ -38,6 +53,15 @@ inline constexpr Index largest_ql = 32;
 inline constexpr Index fewest_affordable_steps = 15;
 
 // ---- The passes over the rows ----
+
+/// A thread fills scatter matrices of its own, and needs this many rows for each to pay for merging it.
+inline constexpr Index fewest_rows_to_merge = 64;
+
+/// Reading and centering a value costs about as much as this many multiplications.
+inline constexpr Index reading_work = 32;
+
+/// So many labels usually show every class. Numbering those in order saves a second pass over the rest.
+inline constexpr Index previewed_labels = 512;
 
 /// The masked pass keeps every product of two features in a register, and four features have ten.
 inline constexpr int most_masked_features = 4;
@@ -152,6 +176,9 @@ inline constexpr Index pipeline_block_rows = 2048;
 inline constexpr Index most_reordered_cells = Index{1} << 17;
 
 // ---- Validation ----
+
+/// Leave-one-out copies this many rows at a time: enough for a pass to repay its start.
+inline constexpr Index gathered_rows = 1024;
 
 /// Data of up to this size are still in cache at the second pass, and are not prefetched.
 inline constexpr Index most_cached_bytes = 1 << 20;

@@ -1,6 +1,7 @@
 // The product of the caller's matrix with a few vectors. Each entry is used too seldom to repay packing.
 #pragma once
 
+#include "separa/kernel/sizes.hpp"
 #include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
@@ -21,8 +22,7 @@ struct ThinProduct {
   template <int Bytes>
   SEPARA_INLINE void run() const {
     constexpr int tall = Bytes == 64 ? 8 : Bytes == 32 ? 32 / Width : 16 / Width;
-    // Either way, memory is read as a few long streams.
-    const Index depth = x.row_stride == 1 ? 32 : 2048;
+    const Index depth = thin_product_depth(x.row_stride == 1);
     for (Index left = 0; left < x.cols; left += depth) {
       for (Index i = 0; i < x.rows; i += tall) {
         for (Index j = 0; j < vectors; j += Width) {

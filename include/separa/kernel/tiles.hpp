@@ -3,6 +3,7 @@
 
 #include "separa/kernel/copy_edge.hpp"
 #include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/sizes.hpp"
 #include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
@@ -50,11 +51,12 @@ struct Tiles {
     const T* right = job.b.address(j, 0);
     Lookahead ahead = job.next != nullptr ? *job.next : Lookahead();
     // A deep B may be too large for the cache, so each tile asks for a quarter of its next panel.
-    const bool deep = job.depth > 300;
+    const bool deep = job.depth > deep_depth;
     Index coming = deep ? job.b.stride : 0;
     for (Index i = top, bottom = top + count * Tall * width; i < bottom; i += Tall * width) {
       Vec<T, width> sum[Wide][Tall];
-      if (Wide == 8 && job.depth > 64 && job.rows > 128) fetch_result<width>(i);
+      if (Wide == 8 && job.depth > shallow_depth && job.rows > most_cached_result_rows)
+        fetch_result<width>(i);
       multiply<width>(sum, i, right, coming, end, ahead);
       if (deep) coming += end / 4;
       if (job.mode == Store::add_squares) {

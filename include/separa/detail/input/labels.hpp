@@ -13,6 +13,7 @@
 #include "separa/detail/memory.hpp"
 #include "separa/kernel/codes.hpp"
 #include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -121,8 +122,7 @@ class Encoding {
 
   template <class Items>
   void encode(const Items& items, [[maybe_unused]] const Label* array) {
-    // The first rows usually show every class. Numbering those in order saves a second pass over the rest.
-    constexpr Index preview = 512;
+    constexpr Index preview = kernel::previewed_labels;
     if (classes_.empty() && rows_ > 4 * preview) {
       LabelTable<Label> first;
       first.encode(items, 0, preview, codes_.data());

@@ -89,6 +89,25 @@ inline constexpr double underflow_magnification = 1e180;
 
 // ---- The passes over the rows ----
 
+/// Floats underflow at 1e-38, so squares below this have lost digits that a float sum would keep.
+inline constexpr double least_float_variance = 1e-28;
+
+/// About a larger mean, floats are over 1e-14 apart. A variance below `least_float_variance` is then a true
+/// 0.
+inline constexpr double least_float_mean = 1e-6;
+
+/// Less than half the spacing of the largest doubles, 1e292: adding it cannot make a finite one overflow.
+inline constexpr double harmless_increment = 1e290;
+
+/// About 2^200. A weight times the square of a difference, summed over any rows, then stays under 1e200.
+inline constexpr double harmless_magnitude = 1e60;
+
+/// How far a covariance that the caller gives may be from symmetric and semidefinite, in correlations: ten
+/// printed digits, or a few roundings in each entry, which add up to sqrt(features) of them in an eigenvalue.
+inline double given_covariance_error(double rounding, Index features) {
+  return std::max(1e-10, 16 * rounding * std::sqrt(static_cast<double>(features)));
+}
+
 /// The relative error of a block's float sum when one term dominates: each of up to 384 later additions
 /// rounds at that term's scale, and the smallest are lost whole. Outliers of any size and place gave up to
 /// about this.

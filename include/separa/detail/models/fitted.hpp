@@ -45,7 +45,7 @@ Fitted<LabelOf<Labels>> fit_from(Settings settings, const std::vector<double>& p
 template <class Settings = LinearSettings, class Label, Scatter Kind>
 Fitted<Label> fit_from(Settings settings, const std::vector<double>& priors,
                        const LabeledMoments<Label, Kind>& moments) {
-  return fit_classes(moments.classes(), priors, std::move(settings), moments.statistic(), RowReader());
+  return fit_classes(moments.classes(), priors, std::move(settings), Access::statistic(moments), RowReader());
 }
 
 /// Classes whose parameters are known. Here the priors follow the order in which the classes are given.

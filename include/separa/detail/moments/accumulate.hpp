@@ -46,9 +46,10 @@ template <class T, class Source, class Order>
 void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
                          Index most_parts) {
   const View<Source> X = sample.X;
-  const Index parts = std::min(most_parts, 1 + X.rows / (64 * (1 + count * size_of(statistics->scatters))));
+  const Index parts = std::min(
+      most_parts, 1 + X.rows / (kernel::fewest_rows_to_merge * (1 + count * size_of(statistics->scatters))));
   std::vector<std::vector<Statistic>> others(static_cast<std::size_t>(parts));
-  Index grain = 64;
+  Index grain = kernel::masked_step;
   if constexpr (!std::is_null_pointer_v<Order>) grain = order->length();
   const auto add_part = [&](Index part, Index begin, Index end) {
     if (begin == end) return;
@@ -73,7 +74,8 @@ void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& s
                      Order order = nullptr) {
   const View<Source> X = sample.X;
   if (X.rows > 0 && statistics->groups() > 0) {
-    const double work = static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + 32);
+    const double work =
+        static_cast<double>(X.rows * X.cols) * static_cast<double>(X.cols + kernel::reading_work);
     if (const Index parts = part_count(work); parts > 1) {
       accumulate_in_parts<T>(statistics, count, sample, order, parts);
     } else {

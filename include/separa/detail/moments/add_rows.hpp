@@ -37,7 +37,8 @@ inline bool exceeds_float(const Statistic& statistic) {
     const Matrix& scatter = at(statistic.scatters, statistic.kind == Scatter::per_class ? k : 0);
     for (Index j = 0; j < statistic.features(); ++j) {
       const double size = std::abs(statistic.origins(j, k)) + std::abs(statistic.offsets(j, k));
-      if (size > 0 && size < 1e-6 && scatter(j, j) < 1e-28 * statistic.count()) return true;
+      if (size > 0 && size < least_float_mean && scatter(j, j) < least_float_variance * statistic.count())
+        return true;
     }
   }
   return false;
@@ -72,8 +73,8 @@ void add_row(Statistic& statistic, const View<T>& x, Index group, double weight)
       x.data,     x.row_stride, features, &statistic.origins(0, group), &statistic.offsets(0, group),
       step.data()};
   double reach = weight + weight * kernel::run(subtract);
-  // Less than this cannot make any finite double overflow.
-  if (reach > 1e290) reach += statistic.counts(group) + largest_on_diagonal(statistic.scatter_of(group));
+  if (reach > harmless_increment)
+    reach += statistic.counts(group) + largest_on_diagonal(statistic.scatter_of(group));
   if (first || !is_finite(reach)) {
     require_finite(x.transposed());
     if (!first) {
@@ -93,7 +94,6 @@ void add_row(Statistic& statistic, const View<T>& x, Index group, double weight)
 /// Whether the rows are finite, and so small that no sum can overflow.
 template <class T>
 bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
-  constexpr double modest = 1e60;
   if constexpr (std::is_floating_point_v<T>) {
     const View<T> X = sample.X.row_stride == 1 ? sample.X : sample.X.transposed();
     if (X.row_stride != 1 || !kernel::run(kernel::AllFinite<T>{X.data, X.rows, X.cols, X.col_stride, true})) {
@@ -103,7 +103,7 @@ bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
   double largest = std::max(statistic.count(),
                             largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));
   if (sample.weights != nullptr) largest = std::max(largest, sample.weight_range.greatest);
-  return largest < modest;
+  return largest < harmless_magnitude;
 }
 
 /// Calls `visit(array, size)` on each array that adding rows changes.

@@ -59,7 +59,7 @@ void set_covariance(Statistic& statistic, Index group, const Eigen::DenseBase<De
   const Matrix c = covariance.derived().matrix().template cast<double>();
   const double rounding = epsilon<ScalarOf<Derived>>;
   require_finite(view(c));
-  if (!is_covariance(c, std::max(1e-10, 16 * rounding * std::sqrt(static_cast<double>(features))))) {
+  if (!is_covariance(c, given_covariance_error(rounding, features))) {
     fail(ErrorCode::invalid_option, name, " is not symmetric and positive semidefinite");
   }
   statistic.scatter_of(group) = freedom * c;

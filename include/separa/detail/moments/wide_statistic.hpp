@@ -77,7 +77,7 @@ class WidePass {
       };
       result_.gram = Strips{X_.cols, X_.rows, make}.gram();
     } else {
-      for_each_part(part_count(64 * static_cast<double>(X_.rows * X_.cols)), X_.cols,
+      for_each_part(part_count(static_cast<double>(2 * kernel::reading_work * X_.rows * X_.cols)), X_.cols,
                     [this](Index, Index begin, Index end) { summarize(begin, end); });
     }
     return std::move(result_);

@@ -108,7 +108,7 @@ class LeaveOneOut {
       at(rows, at(marks, row) != 0 ? front++ : back++) = row;
     }
 
-    const Index length = std::min<Index>(size_of(rows), 1024);
+    const Index length = std::min(size_of(rows), kernel::gathered_rows);
     auto gather = gatherer(sample_, length);
     const auto add = [&](Statistic& statistic, Index first, Index end) {
       for (; first < end; first += length) {

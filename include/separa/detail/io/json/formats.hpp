@@ -86,9 +86,11 @@ template <>
 struct Format<Moments> : Computes<double> {
   static constexpr const char* type = "moments";
 
-  static void write(Writer& fields, const Moments& moments) { write_statistic(fields, moments.statistic()); }
+  static void write(Writer& fields, const Moments& moments) {
+    write_statistic(fields, Access::statistic(moments));
+  }
   static Moments read(const Reader& fields, Index features) {
-    return Moments(read_statistic(fields, Scatter::pooled, features, 1));
+    return Access::make<Moments>(read_statistic(fields, Scatter::pooled, features, 1));
   }
 };
 
@@ -98,7 +100,7 @@ struct Format<LabeledMoments<Label, Kind>> : Computes<double> {
 
   static void write(Writer& fields, const LabeledMoments<Label, Kind>& moments) {
     describe_ascending(fields, "classes", moments.classes());
-    write_statistic(fields, moments.statistic());
+    write_statistic(fields, Access::statistic(moments));
   }
   static LabeledMoments<Label, Kind> read(const Reader& fields, Index features) {
     std::vector<Label> classes;
@@ -106,7 +108,7 @@ struct Format<LabeledMoments<Label, Kind>> : Computes<double> {
     require_class_limit(size_of(classes));
     Statistic statistic = read_statistic(fields, Kind, features, size_of(classes));
     fields.require(is_positive(statistic.counts), "counts", "must be positive");
-    return {std::move(classes), std::move(statistic)};
+    return Access::make<LabeledMoments<Label, Kind>>(std::move(classes), std::move(statistic));
   }
 };
 
