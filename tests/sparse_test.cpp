@@ -135,6 +135,15 @@ TEST_CASE("every sparse layout gives the same moments and scores", "[sparse]") {
   check("an expression", 0.5 * columns + 0.5 * gaps);
 }
 
+TEST_CASE("the entries of a sparse map may come in any order, and those of one cell add up", "[sparse]") {
+  const int starts[] = {0, 4, 4, 7};
+  const int inner[] = {2, 0, 2, 1, 1, 0, 1};
+  const double values[] = {1, 2, 4, 8, 16, 32, 64};
+  const MatrixXd X{{2, 0, 32}, {8, 0, 80}, {5, 0, 0}};
+  const auto moments = separa::Moments(3).add(Eigen::Map<const Sparse>(3, 3, 7, starts, inner, values));
+  CHECK(relative_error(moments.scatter(), separa::Moments(3).add(X).scatter()) <= 1e-15);
+}
+
 TEST_CASE("sparse PCA is dense PCA, tall or wide, with every option", "[sparse]") {
   for (const bool wide : {false, true}) {
     const Problem data = wide ? problem(30, 300, 3, 0.1, 11) : problem(300, 30, 3, 0.1, 12);
@@ -275,13 +284,9 @@ TEST_CASE("bad sparse input is named, and changes nothing", "[sparse]") {
 
   const int starts[] = {0, 2};
   const double values[] = {1, 2};
-  const auto mapped = [&](const int* inner) {
-    return Eigen::Map<const Sparse>(3, 1, 2, starts, inner, values);
-  };
-  const int unsorted[] = {2, 0};
   const int outside[] = {0, 3};
-  CHECK_REFUSED(separa::Moments(1).add(mapped(unsorted)), size_mismatch, "column 0", "out of order");
-  CHECK_REFUSED(separa::Moments(1).add(mapped(outside)), size_mismatch, "index 3");
+  CHECK_REFUSED(separa::Moments(1).add(Eigen::Map<const Sparse>(3, 1, 2, starts, outside, values)),
+                size_mismatch, "index 3");
 }
 
 TEST_CASE("a sparse fit that cannot fit in memory is refused with the remedy", "[sparse]") {

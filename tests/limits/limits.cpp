@@ -7,6 +7,7 @@
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"
 #include "separa/qda.hpp"
+#include "separa/sparse.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
@@ -65,6 +66,24 @@ void check_wide_fits() {
   CHECK(memory("VmHWM") / input < 4);
   CHECK(separa::fit_qda(X, y).predict(X.topRows(4)) == first);
   CHECK(memory("VmHWM") / input < 4);
+}
+
+TEST_CASE("a few components of a sparse matrix take under 1.5 times its size beside it") {
+  constexpr int rows = 60'000;
+  constexpr int columns = 6000;
+  constexpr int step = 20;
+  Eigen::SparseMatrix<float> X(rows, columns);
+  X.reserve(rows / step * columns);
+  for (int j = 0; j < columns; ++j) {
+    X.startVec(j);
+    for (int i = j % step; i < rows; i += step) X.insertBack(i, j) = static_cast<float>(1 + j % step);
+  }
+  X.finalize();
+  const double input = static_cast<double>(X.nonZeros()) * (sizeof(float) + sizeof(int));
+  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
+  const double before = memory("VmRSS");
+  CHECK(separa::fit_pca(X, separa::PcaOptions{5}).components().cols() == 5);
+  CHECK((memory("VmHWM") - before) / input < 1.5);
 }
 
 TEST_CASE("200 rows of 200,000 features are fitted in under four times their size") {

@@ -40,6 +40,20 @@ struct SparseBlock {
     at(values, k) = entry;
   }
 
+  /// Replaces adjacent entries of one cell by their sum.
+  void sum_duplicates() {
+    Index used = 0;
+    for (Index i = 0, k = 0; i < rows(); ++i) {
+      for (; k < end(i); ++k) {
+        const bool repeats = used > begin(i) && column(used - 1) == column(k);
+        const double sum = value(k) + (repeats ? value(--used) : 0);
+        set_entry(used++, column(k), sum);
+      }
+      at(starts, i + 1) = used;
+    }
+    resize_entries(used);
+  }
+
   /// Writes row i's entries to a dense row, whose other cells stay as they are.
   void expand_row(Index i, double* row) const {
     for (Index k = begin(i); k < end(i); ++k) row[column(k)] = value(k);

@@ -33,8 +33,9 @@ class SparseGathered {
       sizes_.push_back(all_.end(*row) - all_.begin(*row));
       entries += sizes_.back();
     }
-    const CompressedLines<double, std::uint32_t, Index> lines{
-        starts_.data(), sizes_.data(), all_.columns.data(), all_.values.data(), all_.cols};
+    auto lines = lines_of(all_);
+    lines.starts = starts_.data();
+    lines.sizes = sizes_.data();
     return {SparseView(lines, count, all_.cols, true, entries, from.X.input_epsilon()), codes(),
             from.weights != nullptr ? weights_.data() : nullptr};
   }

@@ -62,15 +62,17 @@ struct CompressedLines {
     }
   }
 
-  /// Checks the indices and the values of a line.
-  void require_valid(Index line, bool by_rows) const {
-    Index previous = -1;
-    for (Index k = begin(line), last = end(line); k < last; ++k) {
+  /// Checks a line's indices and values. Returns whether the indices ascend, which reading a part of it
+  /// needs.
+  bool check(Index line, bool by_rows) const {
+    bool ascending = true;
+    for (Index k = begin(line), last = end(line), previous = -1; k < last; ++k) {
       const auto index = static_cast<Index>(inner[k]);
       const auto value = static_cast<double>(values[k]);
-      if (index <= previous || index >= length || !is_finite(value)) refuse(line, by_rows, index, value);
-      previous = index;
+      if (index < 0 || index >= length || !is_finite(value)) refuse(line, by_rows, index, value);
+      ascending = std::exchange(previous, index) < index && ascending;
     }
+    return ascending;
   }
 
  private:
@@ -81,21 +83,19 @@ struct CompressedLines {
   }
 
   [[noreturn]] SEPARA_NOINLINE void refuse(Index line, bool by_rows, Index index, double value) const {
-    const char* kind = by_rows ? "row " : "column ";
     if (index < 0 || index >= length) {
-      fail(ErrorCode::size_mismatch, kind, line, " of the sparse matrix has the index ", index,
-           ", outside 0 to ", length - 1, "; check the sizes and the storage order of the map");
+      fail(ErrorCode::size_mismatch, by_rows ? "row " : "column ", line,
+           " of the sparse matrix has the index ", index, ", outside 0 to ", length - 1,
+           "; check the sizes and the storage order of the map");
     }
-    if (!is_finite(value)) {
-      fail(ErrorCode::not_finite, "row ", by_rows ? line : index, ", column ", by_rows ? index : line, " is ",
-           value, ", not a finite number; remove the row or fill in the value");
-    }
-    fail(ErrorCode::size_mismatch, kind, line, " of the sparse matrix has the index ", index,
-         " twice or out of order; Eigen needs ascending indices, as setFromTriplets and SciPy's "
-         "sum_duplicates "
-         "leave them");
+    fail(ErrorCode::not_finite, "row ", by_rows ? line : index, ", column ", by_rows ? index : line, " is ",
+         value, ", not a finite number; remove the row or fill in the value");
   }
 };
+
+inline CompressedLines<double, std::uint32_t, Index> lines_of(const SparseBlock& block) {
+  return {block.starts.data(), nullptr, block.columns.data(), block.values.data(), block.cols};
+}
 
 /// A rectangle of a sparse matrix, used as a dense `View` is.
 class SparseView {
@@ -166,6 +166,17 @@ class SparseView {
   double input_epsilon_;
 };
 
+/// Lines whose indices come in any order, as SciPy allows. Transposing a copy sorts them.
+inline SparseView sorted_copy(const SparseView& X) {
+  const auto copy = std::make_shared<SparseBlock>();
+  (X.is_stored_by_rows() ? X.transposed() : X).read(*copy);
+  copy->sum_duplicates();
+  const auto read = [copy](IndexRange some, IndexRange part, bool across, SparseBlock& block) {
+    lines_of (*copy)(some, part, across, block);
+  };
+  return {read, X.rows, X.cols, !X.is_stored_by_rows(), size_of(copy->values), X.input_epsilon()};
+}
+
 /// A checked view of a matrix that has compressed storage. The view keeps `owner` alive.
 template <class Derived>
 SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& owner) {
@@ -179,16 +190,17 @@ SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& 
   const CompressedLines<T, typename Derived::StorageIndex> lines{
       X.outerIndexPtr(), X.innerNonZeroPtr(), X.innerIndexPtr(), X.valuePtr(), X.innerSize()};
   Index entries = 0;
+  bool sorted = true;
   for (Index line = 0; line < X.outerSize(); ++line) {
-    lines.require_valid(line, Derived::IsRowMajor);
+    sorted = lines.check(line, Derived::IsRowMajor) && sorted;
     entries += lines.end(line) - lines.begin(line);
   }
   const auto read = [lines, owner](IndexRange some, IndexRange part, bool across, SparseBlock& block) {
     lines(some, part, across, block);
   };
-  return {read,     X.rows(),
-          X.cols(), Derived::IsRowMajor,
-          entries,  std::is_same_v<T, float> ? epsilon<float> : epsilon<double>};
+  const SparseView whole(read, X.rows(), X.cols(), Derived::IsRowMajor, entries,
+                         std::is_same_v<T, float> ? epsilon<float> : epsilon<double>);
+  return sorted ? whole : sorted_copy(whole);
 }
 
 /// Matrices, maps, their transposes and ranges of their lines are read in place. Other expressions are
