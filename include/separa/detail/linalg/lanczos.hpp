@@ -139,14 +139,14 @@ class Lanczos {
 };
 
 /// The leading eigenpairs of A' A, as `Lanczos::solve` gives them. A has `rows()` and `cols()`, and
-/// multiplies a block by itself (`times`), by A' (`transposed_times`) and by A' A (`normal_times`).
+/// multiplies a block by A' (`transposed_times`), by A' A (`scatter_times`) and by A A' (`gram_times`).
 template <class Operator>
 std::optional<Spectrum> leading_components(const Operator& A, Index count, const LanczosPlan& plan) {
   const Index size = std::min(A.rows(), A.cols());
   if (!plan.fits(size, count)) return std::nullopt;
   const bool by_rows = size < A.cols();  // A A' has the same values, and shorter vectors.
   const auto apply = [&](const Matrix& block) {
-    return by_rows ? A.times(A.transposed_times(block)) : A.normal_times(block);
+    return by_rows ? A.gram_times(block) : A.scatter_times(block);
   };
   std::optional<Spectrum> found = Lanczos<>(apply, size, plan).solve(count);
   if (!found) return found;

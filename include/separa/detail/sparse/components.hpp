@@ -17,11 +17,9 @@ struct ScaledResiduals {
 
   Index rows() const { return z.count(); }
   Index cols() const { return z.features(); }
-  Matrix times(const Matrix& v) const { return z.transposed_times(scale_rows(v, factors)); }
   Matrix transposed_times(const Matrix& u) const { return scale_rows(z.times(u), factors); }
-  Matrix normal_times(const Matrix& v) const {
-    return scale_rows(z.scatter_times(scale_rows(v, factors)), factors);
-  }
+  Matrix scatter_times(const Matrix& v) const { return z.scatter_times(factors, v); }
+  Matrix gram_times(const Matrix& u) const { return z.gram_times(factors, u); }
 };
 
 /// Costs are in the product kernel's multiplications. The direct route takes the outer products, an

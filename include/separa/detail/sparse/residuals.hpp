@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -43,10 +42,33 @@ class SparseResiduals final : public ResidualOperator {
   Index features() const override { return offsets_.rows(); }
   Index count() const override { return roots_.size(); }
 
-  Matrix times(const Matrix& v) const override { return product(nullptr, &v, true); }
-  Matrix transposed_times(const Matrix& w) const override { return product(&w, nullptr, false); }
-  /// Z Z' W, in one pass over the nonzeros.
-  Matrix scatter_times(const Matrix& w) const { return product(&w, nullptr, true); }
+  Matrix times(const Matrix& v) const override {
+    require_room(1, features(), v.cols(), "drop rare columns, or reduce the data with fit_pca");
+    return map_columns(v, features(), [this](const Interleaved& u) { return to_features(nullptr, u); });
+  }
+
+  Matrix transposed_times(const Matrix& w) const override {
+    return map_columns(w, count(), [this](const Interleaved& in) { return to_rows(in); });
+  }
+
+  /// F Z Z' F W for F = diag(factors), in one pass over the nonzeros.
+  Matrix scatter_times(const Vector& factors, const Matrix& w) const {
+    return map_columns(w, features(), [&](const Interleaved& in) {
+      in.scale_rows(factors);
+      Interleaved out = to_features(&in, offsets_times(in));
+      out.scale_rows(factors);
+      return out;
+    });
+  }
+
+  /// Z' F^2 Z V
+  Matrix gram_times(const Vector& factors, const Matrix& v) const {
+    return map_columns(v, count(), [&](const Interleaved& u) {
+      const Interleaved between = to_features(nullptr, u);
+      for (Index j = 0; j < features(); ++j) between.row(j) = between.row(j) * factors(j) * factors(j);
+      return to_rows(between);
+    });
+  }
 
   /// `roots` must be the same within each class, so that its rows of S sum to their weight times the offset.
   Vector squares(const Vector& roots) const override {
@@ -134,54 +156,56 @@ class SparseResiduals final : public ResidualOperator {
     return symmetric_sum(std::move(sums));
   }
 
-  /// U, which is Z' W if W is given and otherwise V; or, if `to_features`, Z U.
-  Matrix product(const Matrix* w, const Matrix* v, bool to_features) const {
-    const Index vectors = (w != nullptr ? w : v)->cols();
-    if (to_features)
-      require_room(1, features(), vectors, "drop rare columns, or reduce the data with fit_pca");
-    Matrix result = zeros(to_features ? features() : count(), vectors);
-    const Matrix along_offsets = w != nullptr ? inner(offsets_, *w) : Matrix();  // M' W
-    Matrix class_sums = zeros(offsets_.cols(), vectors);                         // R' U
-    for (Index first = 0; first < vectors; first += sparse_width) {
-      const Interleaved u = v != nullptr ? Interleaved(view(*v), first) : Interleaved(count());
-      if (w != nullptr) {
-        const Interleaved shifts(view(along_offsets), first);
-        for (Index i = 0; i < count(); ++i) add_row(u.row(i), -roots_(i), shifts.row(code(i)));
-      }
-      const Interleaved in = w != nullptr ? Interleaved(view(*w), first) : Interleaved(0);
-      multiply_nonzeros(w != nullptr ? in.row(0) : nullptr, u, to_features ? &result : nullptr, first);
-      if (to_features) {
-        const Interleaved sums(offsets_.cols());
-        for (Index i = 0; i < count(); ++i) add_row(sums.row(code(i)), roots_(i), u.row(i));
-        sums.add_to(class_sums, first);
-      } else {
-        u.add_to(result, first);
-      }
+  /// -R M' W
+  Interleaved offsets_times(const Interleaved& w) const {
+    const Interleaved by_class(offsets_.cols());
+    for (Index k = 0; k < offsets_.cols(); ++k) {
+      Interleaved::Row sum = Interleaved::Row::Zero();
+      for (Index j = 0; j < features(); ++j) sum += offsets_(j, k) * w.row(j);
+      by_class.row(k) = sum;
     }
-    if (to_features)
-      multiply_into(result.data(), features(), view(offsets_), view(class_sums), Store::add, -1);
+    Interleaved result(count());
+    for (Index i = 0; i < count(); ++i) result.row(i) = -roots_(i) * by_class.row(code(i));
     return result;
   }
 
-  static void add_row(double* to, double factor, const double* from) {
-    VectorOf<double, sparse_width>::Map(to) += factor * VectorOf<double, sparse_width>::Map(from);
+  /// Z' W
+  Interleaved to_rows(const Interleaved& w) const {
+    Interleaved u = offsets_times(w);
+    for_each_part(parts(), count(),
+                  [&](Index, Index begin, Index end) { multiply_rows(begin, end, &w, u, nullptr); });
+    return u;
   }
 
-  /// `kernel::SparseProduct` on threads, each of which has an Out of its own. They are added to `out`.
-  void multiply_nonzeros(const double* in, const Interleaved& u, Matrix* out, Index first) const {
-    const Index parts = part_count(kernel::sparse_product_cost * static_cast<double>(values_.size()));
-    std::vector<std::optional<Interleaved>> sums(static_cast<std::size_t>(parts));
-    for_each_part(parts, count(), [&](Index part, Index begin, Index end) {
-      double* sum = out != nullptr ? at(sums, part).emplace(features()).row(0) : nullptr;
-      with_lines([&](const auto& lines) {
-        using Column = std::decay_t<decltype(*lines.inner)>;
-        kernel::run(kernel::SparseProduct<Column>{lines.starts + begin, lines.inner, lines.values,
-                                                  end - begin, in, u.row(begin), sum});
-      });
+  /// Z U. If there is a W, S W is first added to U on the way. Each thread has a sum of its own.
+  Interleaved to_features(const Interleaved* w, const Interleaved& u) const {
+    std::vector<Interleaved> sums;
+    for (Index part = parts(); part > 0; --part) sums.emplace_back(features());
+    for_each_part(size_of(sums), count(), [&](Index part, Index begin, Index end) {
+      multiply_rows(begin, end, w, u, &at(sums, part));
     });
-    for (const std::optional<Interleaved>& sum : sums) {
-      if (sum) sum->add_to(*out, first);
+    const Interleaved by_class(offsets_.cols());  // R' U
+    for (Index i = 0; i < count(); ++i) by_class.row(code(i)) += roots_(i) * u.row(i);
+    for (Index j = 0; j < features(); ++j) {
+      for (Index part = 1; part < size_of(sums); ++part) sums[0].row(j) += at(sums, part).row(j);
+      for (Index k = 0; k < offsets_.cols(); ++k) sums[0].row(j) -= offsets_(j, k) * by_class.row(k);
     }
+    return std::move(sums[0]);
+  }
+
+  Index parts() const {
+    return part_count(kernel::sparse_product_cost * static_cast<double>(values_.size()));
+  }
+
+  /// `kernel::SparseProduct` on rows [begin, end) of S.
+  void multiply_rows(Index begin, Index end, const Interleaved* in, const Interleaved& u,
+                     const Interleaved* out) const {
+    with_lines([&](const auto& lines) {
+      using Column = std::decay_t<decltype(*lines.inner)>;
+      kernel::run(kernel::SparseProduct<Column>{lines.starts + begin, lines.inner, lines.values, end - begin,
+                                                in != nullptr ? in->data() : nullptr, u.data(begin),
+                                                out != nullptr ? out->data() : nullptr});
+    });
   }
 
   Vector roots_;

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <functional>
 #include <type_traits>
 #include <vector>
 
@@ -21,7 +19,7 @@ class SparseAffineMap {
   /// Null biases are zeros. The arguments must outlive the map.
   SparseAffineMap(const double* center, const Matrix& coefficients, const double* biases)
       : center_(center), coefficients_(coefficients), biases_(biases) {
-    for (Index k = 0; k < outputs(); k += sparse_width) groups_.emplace_back(view(coefficients), k);
+    for (Index k = 0; k < outputs(); k += sparse_width) groups_.emplace_back(coefficients, k);
   }
 
   /// Calls `use(Scores<T>)` on blocks that cover X, with room for `columns` columns.
@@ -88,11 +86,11 @@ class SparseAffineMap {
       const Interleaved sums(scores.padded_count());
       kernel::run(kernel::SparseProduct<std::uint32_t>{
           &at(block.starts, rows.first), block.columns.data(), block.values.data(), rows.count,
-          at(groups_, first / sparse_width).row(0), sums.row(0), nullptr});
+          at(groups_, first / sparse_width).data(), sums.data(), nullptr});
       for (Index c = 0; c < Interleaved::width_from(first, outputs()); ++c) {
         T* column = scores.col(first + c);
         for (Index i = 0; i < scores.padded_count(); ++i)
-          column[i] = static_cast<T>(sums.row(i)[c] + constants(first + c));
+          column[i] = static_cast<T>(sums.data(i)[c] + constants(first + c));
       }
     }
     if (outputs() == 0 ||
@@ -106,7 +104,7 @@ class SparseAffineMap {
   const double* center_;
   const Matrix& coefficients_;
   const double* biases_;
-  std::deque<Interleaved> groups_;  // Of the coefficients' columns. They cannot move.
+  std::vector<Interleaved> groups_;  // Of the coefficients' columns.
 };
 
 /// Calls `visit(block, scratch)` on dense blocks that cover X, as `for_each_block` does for dense rows.

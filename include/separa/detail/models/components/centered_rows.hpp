@@ -41,7 +41,8 @@ class CenteredRows {
   Matrix transposed_times(const Matrix& block) const {
     return multiply_thin<Shift::rows, lanczos_width>(factors_, X_.transposed(), mean_, roots_, block);
   }
-  Matrix normal_times(const Matrix& block) const { return transposed_times(times(block)); }
+  Matrix scatter_times(const Matrix& block) const { return transposed_times(times(block)); }
+  Matrix gram_times(const Matrix& block) const { return times(transposed_times(block)); }
 
  private:
   View<T> X_;
