@@ -92,7 +92,9 @@ template <class Options>
 Options classifier_options(const Request& request) {
   Options options;
   if (request.maximum_likelihood != 0) options.divisor = separa::Divisor::maximum_likelihood;
-  if (request.unshrunk != 0) options.shrinkage = separa::Shrinkage::none();
+  if (request.unshrunk == 0) return options;
+  options.shrinkage = separa::Shrinkage::none();
+  if constexpr (std::is_same_v<Options, separa::QdaOptions>) options.pooling = separa::Pooling::none();
   return options;
 }
 

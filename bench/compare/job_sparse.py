@@ -46,6 +46,11 @@ def measure(rows: int, columns: int, nonzeros: int, contest: Contest) -> Measure
 
 
 JOBS = [
-    Job(f"sparse {rows:,} x {columns:,}", f"PCA fit, {COMPONENTS} components", 3, partial(measure, rows, columns, stored))
+    Job(
+        f"sparse {rows:,} x {columns:,}",
+        f"PCA fit, {COMPONENTS} components",
+        3,
+        partial(measure, rows, columns, stored),
+    )
     for rows, columns, stored in ((50_000, 2_000, 9_000_000), (20_000, 20_000, 13_000_000))
 ]

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import sklearn
 from bridge import DEFAULTS, Convention, Effort
 from data import Data, Matrix
 from numpy.typing import NDArray
@@ -16,8 +17,11 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
+from sklearn.utils.fixes import parse_version
 
 CHECKED_ROWS = 500
+# Before 1.9.1, the default solvers of LDA and QDA divided by n - K and n_k - 1.
+SVD_DIVIDES_BY_N = parse_version(sklearn.__version__) >= parse_version("1.9.1")
 
 
 @dataclass(frozen=True)
@@ -89,12 +93,13 @@ def _solvers(operation: Operation, data: Data) -> list[Solver]:
 
     # The default tolerance is coarse enough to drop real directions of a nearly square sample.
     tolerance = 1e-9 if data.rows.dtype == np.float64 else 1e-4
-    unbiased, likelihood = Convention(unshrunk=True), Convention(maximum_likelihood=True, unshrunk=True)
+    likelihood = Convention(maximum_likelihood=True, unshrunk=True)
+    default = Convention(maximum_likelihood=SVD_DIVIDES_BY_N, unshrunk=True)
     if operation.model == "lda":
         lda = partial(LinearDiscriminantAnalysis, tol=tolerance)
         regular = n - shape.classes >= p
         return [
-            Solver("svd", lda, unbiased, try_svd or not regular),
+            Solver("svd", lda, default, try_svd or not regular),
             Solver("eigen", partial(lda, "eigen"), likelihood, regular),
             Solver("lsqr", partial(lda, "lsqr"), likelihood, regular and operation.method != "transform"),
         ]
@@ -102,7 +107,7 @@ def _solvers(operation: Operation, data: Data) -> list[Solver]:
     return [
         Solver("eigen", partial(qda, solver="eigen"), likelihood),
         Solver("eigen, shrunk", partial(qda, solver="eigen", shrinkage=0.01), None, contender=False),
-        Solver("svd", qda, unbiased, try_svd),
+        Solver("svd", qda, default, try_svd),
     ]
 
 

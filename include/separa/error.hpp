@@ -10,6 +10,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "separa/kernel/compiler.hpp"
+
 namespace separa {
 
 enum class ErrorCode {
@@ -28,7 +30,7 @@ enum class ErrorCode {
 };
 
 /// The message names the row, column or class at fault, counted from 0, and the remedy.
-class Error : public std::runtime_error {
+class SEPARA_SHARED Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
   ErrorCode code() const noexcept { return code_; }
@@ -44,7 +46,7 @@ namespace detail {
 
 inline void print_error(const Error& error) { std::fprintf(stderr, "separa: %s\n", error.what()); }
 
-inline std::atomic<ErrorHandler> error_handler{print_error};
+SEPARA_SHARED inline std::atomic<ErrorHandler> error_handler{print_error};
 
 /// A label or a number as it is shown to people.
 template <class T>
@@ -79,11 +81,7 @@ std::string to_text(const T& value) {
 
 /// Reports an error whose message is the parts joined.
 template <class... Parts>
-[[noreturn]]
-#ifdef __GNUC__
-__attribute__((cold, noinline))
-#endif
-void fail(ErrorCode code, Parts... parts) {
+[[noreturn]] SEPARA_COLD void fail(ErrorCode code, Parts... parts) {
   raise(code, {to_text(parts)...});
 }
 

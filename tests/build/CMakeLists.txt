@@ -16,6 +16,17 @@ endif()
 
 add_build_test(small_target build OPTIONS -O0 -fno-exceptions -fno-rtti)
 
+# libc++ tells exceptions apart by the address of their type, so this also runs wherever the smoke test does.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_library(separa_hidden_library SHARED shared_state.cpp)
+  target_link_libraries(separa_hidden_library PRIVATE separa_test_support)
+  add_build_test(shared_state smoke)
+  target_link_libraries(separa_shared_state PRIVATE separa_hidden_library)
+  set_target_properties(separa_hidden_library separa_shared_state PROPERTIES CXX_VISIBILITY_PRESET hidden
+                        VISIBILITY_INLINES_HIDDEN ON)
+  add_dependencies(separa_smoke separa_shared_state)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # At -O0 nothing is inlined, so each file also runs functions that the other one compiled.
   add_build_test(mixed_flags build SOURCES mixed_flags_avx2.cpp OPTIONS -O0 -DEIGEN_MAX_ALIGN_BYTES=64)

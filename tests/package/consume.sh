@@ -48,6 +48,8 @@ case $1 in
   deb)
     package_separa DEB
     dpkg-deb --extract libsepara-dev_*_all.deb root
+    grep -q Copyright root/usr/share/doc/libsepara-dev/copyright
+    [[ $(dpkg-deb --field libsepara-dev_*_all.deb Maintainer) == ?*' <'?*@?*'>' ]]
     build_with_cmake -DCMAKE_PREFIX_PATH="$work/root/usr"
     ;;
   subdirectory)

@@ -11,7 +11,11 @@
 
 namespace separa {
 
-using Index = Eigen::Index;
+static_assert(std::is_same_v<Eigen::Index, std::ptrdiff_t>,
+              "separa: Eigen's index must be std::ptrdiff_t; do not define EIGEN_DEFAULT_DENSE_INDEX_TYPE");
+
+/// Eigen's.
+using Index = std::ptrdiff_t;
 
 /// What the library returns: column-major whatever Eigen's default is, and of one size under any -m flags.
 template <class Scalar, int Rows = Eigen::Dynamic, int Cols = Eigen::Dynamic>
@@ -52,7 +56,7 @@ bool is_finite(const T& value) {
   constexpr auto exponent = static_cast<Bits>(sizeof(T) == 4 ? 0x7F800000 : 0x7FF0000000000000);
   Bits bits = 0;
   std::memcpy(&bits, &value, sizeof(bits));
-#if defined(__GNUC__) && defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#if defined(SEPARA_GNU_EXTENSIONS) && defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
   __asm__("" : "+r"(bits));  // Keeps the optimizer from recognizing, and then deleting, the test.
 #endif
   return (bits & exponent) != exponent;

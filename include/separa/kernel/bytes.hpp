@@ -58,7 +58,7 @@ struct ByteQuads {
   static constexpr int bias = 128;
   static constexpr int temporaries = 1;
 
-  static bool is_available() { return active_path() == Path::avx512 && SEPARA_CPU_HAS("avx512vnni"); }
+  static bool is_available() { return active_path() == Path::avx512 && cpu_features().vnni; }
 
   SEPARA_AVX512 static void multiply_add(Vec<Word, 16>& sum, const Vec<Word, 16>& a, Word b) {
     Vec<Word, 16> total = sum;
@@ -94,8 +94,8 @@ SEPARA_INLINE void interleave(ByteVec* v, std::integer_sequence<int, I...>) {
     for (int k = 0; k < Count / 2; ++k) {
       const ByteVec a = v[k];
       const ByteVec b = v[k + Count / 2];
-      zipped[2 * k] = __builtin_shufflevector(a, b, (I / 2 + I % 2 * byte_step)...);
-      zipped[2 * k + 1] = __builtin_shufflevector(a, b, (byte_step / 2 + I / 2 + I % 2 * byte_step)...);
+      shuffle<(I / 2 + I % 2 * byte_step)...>(zipped[2 * k], a, b);
+      shuffle<(byte_step / 2 + I / 2 + I % 2 * byte_step)...>(zipped[2 * k + 1], a, b);
     }
     SEPARA_UNROLL
     for (int k = 0; k < Count; ++k) v[k] = zipped[k];

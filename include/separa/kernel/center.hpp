@@ -164,8 +164,11 @@ struct Center {
   template <int W, int Band, int... I>
   static SEPARA_INLINE void add_band(Vec<T, W>& sum, const Vec<T, W>& x, std::integer_sequence<int, I...>) {
 #ifdef SEPARA_VECTOR_EXTENSIONS
-    sum += __builtin_shufflevector(x, x, (I + left_turn(Band)) % W...) *
-           __builtin_shufflevector(x, x, (I + right_turn(Band)) % W...);
+    Vec<T, W> left;
+    Vec<T, W> right;
+    shuffle<(I + left_turn(Band)) % W...>(left, x, x);
+    shuffle<(I + right_turn(Band)) % W...>(right, x, x);
+    sum += left * right;
 #else
     sum += x * x;
 #endif

@@ -8,25 +8,8 @@
 #include <atomic>
 #include <initializer_list>
 
+#include "separa/kernel/cpu.hpp"
 #include "separa/kernel/simd.hpp"
-
-#if defined(SEPARA_VECTOR_EXTENSIONS) && defined(SEPARA_EMULATE_WIDTHS)
-// Every width without its instructions: slow, but any processor can test it.
-#define SEPARA_WIDE_PATHS
-#define SEPARA_TARGET(features)
-#define SEPARA_CPU_HAS(feature) true
-#elif defined(SEPARA_VECTOR_EXTENSIONS) && defined(__x86_64__)
-#define SEPARA_WIDE_PATHS
-#ifdef __clang__
-#define SEPARA_TARGET(features) __attribute__((target(features), min_vector_width(512)))
-#else
-#define SEPARA_TARGET(features) __attribute__((target(features), optimize("fp-contract=fast")))
-#endif
-#define SEPARA_CPU_HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature))
-#endif
-
-#define SEPARA_AVX512 SEPARA_TARGET("avx512f,avx512dq,avx512vl,avx2,fma")
-#define SEPARA_AVX2 SEPARA_TARGET("avx2,fma")
 
 namespace separa::kernel {
 
@@ -42,10 +25,8 @@ inline const char* name(Path path) {
 /// Whether this build and this processor can run `path`.
 inline bool is_available(Path path) {
 #ifdef SEPARA_WIDE_PATHS
-  if (path == Path::avx512) {
-    return SEPARA_CPU_HAS("avx512f") && SEPARA_CPU_HAS("avx512dq") && SEPARA_CPU_HAS("avx512vl");
-  }
-  if (path == Path::avx2) return SEPARA_CPU_HAS("avx2") && SEPARA_CPU_HAS("fma");
+  if (path == Path::avx512) return cpu_features().avx512;
+  if (path == Path::avx2) return cpu_features().avx2;
 #endif
 #ifdef SEPARA_VECTOR_EXTENSIONS
   return path == Path::baseline;
@@ -62,7 +43,7 @@ inline Path best_path() {
   return Path::portable;
 }
 
-inline std::atomic<Path>& chosen_path() {
+SEPARA_SHARED inline std::atomic<Path>& chosen_path() {
   static std::atomic<Path> path{best_path()};
   return path;
 }

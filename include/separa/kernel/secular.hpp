@@ -14,7 +14,7 @@ namespace separa::kernel {
 template <class V, class Pole, class Root>
 SEPARA_INLINE void pole_distance(V& distance, const Pole& pole, const Root& origin, const Root& offset) {
   distance = pole - origin;
-#if defined(__GNUC__) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
+#if defined(SEPARA_GNU_EXTENSIONS) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
   __asm__("" : "+m"(distance));  // Keeps the optimizer from adding origin and offset first.
 #endif
   distance -= offset;

@@ -11,7 +11,7 @@ namespace separa::kernel {
 
 template <class V, class Half, int... I>
 SEPARA_INLINE void join(V& v, const Half& low, const Half& high, std::integer_sequence<int, I...>) {
-  v = __builtin_shufflevector(low, high, I...);
+  shuffle<I...>(v, low, high);
 }
 
 /// Joins pieces of consecutive rows within a span. The next span begins `Span` rows later.
@@ -40,8 +40,8 @@ SEPARA_INLINE void unzip(Vec<T, W>* v, std::integer_sequence<int, I...>) {
   for (int k = 0; k < Piece / 2; ++k) {
     const Vec<T, W> a = v[2 * k];
     const Vec<T, W> b = v[2 * k + 1];
-    parted[k] = __builtin_shufflevector(a, b, even_lane(I, W, Span)...);
-    parted[k + Piece / 2] = __builtin_shufflevector(a, b, (even_lane(I, W, Span) + 1)...);
+    shuffle<even_lane(I, W, Span)...>(parted[k], a, b);
+    shuffle<(even_lane(I, W, Span) + 1)...>(parted[k + Piece / 2], a, b);
   }
   SEPARA_UNROLL
   for (int k = 0; k < Piece; ++k) v[k] = parted[k];

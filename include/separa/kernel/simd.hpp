@@ -9,33 +9,7 @@
 #include <cstring>
 #include <type_traits>
 
-#if !defined(SEPARA_PORTABLE) && defined(__GNUC__) && defined(__has_builtin)
-#if __has_builtin(__builtin_shufflevector) && __has_builtin(__builtin_convertvector)
-#define SEPARA_VECTOR_EXTENSIONS
-#endif
-#endif
-
-#ifdef SEPARA_VECTOR_EXTENSIONS
-#define SEPARA_INLINE inline __attribute__((always_inline))
-#define SEPARA_NOINLINE __attribute__((noinline))
-#define SEPARA_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define SEPARA_INLINE inline
-#define SEPARA_NOINLINE
-#define SEPARA_PREFETCH(address) static_cast<void>(address)
-#endif
-
-// Under a sanitizer, unrolling gains nothing and takes long to compile.
-#if defined(__SANITIZE_ADDRESS__) || !defined(SEPARA_VECTOR_EXTENSIONS)
-#define SEPARA_UNROLL
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define SEPARA_UNROLL
-#endif
-#endif
-#ifndef SEPARA_UNROLL
-#define SEPARA_UNROLL _Pragma("GCC unroll 16")
-#endif
+#include "separa/kernel/compiler.hpp"
 
 namespace separa::kernel {
 
@@ -104,6 +78,25 @@ SEPARA_INLINE void convert(To& to, const From& from) {
     to = static_cast<To>(from);
   }
 }
+
+#ifdef SEPARA_VECTOR_EXTENSIONS
+/// Lane i of `to` becomes lane I_i of [a, b]. It is as wide as one of them, or as both.
+template <int... I, class To, class V>
+SEPARA_INLINE void shuffle(To& to, const V& a, const V& b) {
+#if defined(__clang__) || __GNUC__ >= 12
+  to = __builtin_shufflevector(a, b, I...);
+#else
+  if constexpr (sizeof(To) == sizeof(V)) {
+    to = __builtin_shuffle(a, b, decltype(a == b){I...});
+  } else {
+    const V halves[] = {a, b};
+    To both;
+    std::memcpy(&both, halves, sizeof(both));
+    to = __builtin_shuffle(both, decltype(both == both){I...});
+  }
+#endif
+}
+#endif
 
 /// Loads N values of another type.
 template <int N, class V, class T>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "separa/detail/columns.hpp"
+#include "separa/detail/linalg/portable_product.hpp"
 #include "separa/detail/parallel.hpp"
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/pack.hpp"
@@ -39,26 +40,7 @@ void run_product(const kernel::Product<T, Out>& job,
 #ifdef SEPARA_VECTOR_EXTENSIONS
   kernel::run(job, path);
 #else
-  constexpr int height = kernel::panel_height<T>;
-  using Strip = Eigen::Map<const MatrixOf<T, height>>;
-  for (Index j = 0; j < job.cols; j += height) {
-    for (Index i = job.shape == Shape::lower_result || job.shape == Shape::below_blocks ? j : 0; i < job.rows;
-         i += height) {
-      const Strip a(job.a.address(i, 0), height, job.depth);
-      const Strip b(job.b.address(j, 0), height, job.depth);
-      MatrixOf<Out, height, height> tile = (a * b.transpose()).template cast<Out>();
-      if (job.shape == Shape::below_blocks && i == j) tile.template triangularView<Eigen::Upper>().setZero();
-      if (job.mode == Store::add_squares) {
-        Eigen::Map<VectorOf<Out, height>>(job.c + i) += job.alpha * tile.rowwise().squaredNorm();
-        continue;
-      }
-      Eigen::Map<MatrixOf<Out>, 0, Eigen::OuterStride<>> c(
-          job.c + i + j * job.c_stride, kernel::smaller(height, job.rows - i),
-          kernel::smaller(height, job.cols - j), Eigen::OuterStride<>(job.c_stride));
-      if (job.mode == Store::assign) c.setZero();
-      c += job.alpha * tile.topLeftCorner(c.rows(), c.cols());
-    }
-  }
+  portable_product(job);
 #endif
 }
 
