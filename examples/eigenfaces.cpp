@@ -12,12 +12,10 @@ int main(int argc, char** argv) try {
   const example::Images test = example::read_fashion_mnist(folder + "/t10k", 10'000);
   const auto X = separa::as_rows(train.pixels, 784);  // A view of the bytes.
 
-  separa::PcaOptions options;
-  options.components = 100;
-  const auto pca = separa::fit_pca(X, options);
-  const auto lda = separa::fit_lda(pca.transform(X), train.labels);
+  const auto model = separa::fit_pipeline(X, train.labels, separa::PcaOptions{100}, separa::LdaOptions{});
+  const auto& pca = std::get<separa::Pca<>>(model.steps().front());
 
-  const auto predicted = lda.predict(pca.transform(separa::as_rows(test.pixels, 784)));
+  const auto predicted = model.predict(separa::as_rows(test.pixels, 784));
   const auto table = separa::confusion_matrix(test.labels, predicted);
   std::cout << table << "Share of the variance kept: " << pca.explained_variance_ratio().sum()
             << "\nAccuracy on the test images: " << separa::accuracy(table) << '\n';

@@ -130,6 +130,27 @@ TEST_CASE("ties, flags, constants and dependent columns make no outliers, and hi
   CHECK(find_outliers(X).rows() == Indices{5});
 }
 
+TEST_CASE("no shape or mix of columns is refused, and most of each class is always kept") {
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    const Index rows = 1 + seed * 7 % 61;
+    const Index features = 1 + seed * 5 % 13;
+    CAPTURE(seed, rows, features);
+    MatrixXd X = normal_matrix(rows, features, seed);
+    for (Index j = 0; j < features; ++j) {
+      const Index kind = (j + seed) % (2 + seed % 6);
+      if (kind == 0) X.col(j) = (X.col(j).array() > 1).cast<double>();
+      if (kind == 2) X.col(j) = X.col(0);
+      if (kind == 3) X.col(j) = (3 * X.col(j)).array().exp();
+      if (kind == 4) X.col(j) = (X.col(j).array() * 1e-9).round() + 1e9;
+    }
+    if (seed % 4 == 0) X.topRows(rows / 2).rowwise() = X.row(rows - 1);
+    const separa::Outliers outliers =
+        find_outliers(X, seed % 3 == 0 ? separa::OutlierOptions{0.975} : separa::OutlierOptions{});
+    CHECK(outliers.distances().allFinite());
+    CHECK(2 * static_cast<Index>(outliers.rows().size()) <= rows);
+  }
+}
+
 TEST_CASE("degenerate rows have no outliers, and bad input is refused by name") {
   CHECK(find_outliers(MatrixXd(MatrixXd::Ones(30, 3))).rows().empty());
   CHECK(find_outliers(MatrixXd{{1, 2}}).rows().empty());

@@ -6,6 +6,7 @@
 
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"
+#include "separa/pipeline.hpp"
 #include "separa/qda.hpp"
 #include "separa/sparse.hpp"
 #include "support/errors.hpp"
@@ -84,6 +85,17 @@ TEST_CASE("a few components of a sparse matrix take under 1.5 times its size bes
   const double before = memory("VmRSS");
   CHECK(separa::fit_pca(X, separa::PcaOptions{5}).components().cols() == 5);
   CHECK((memory("VmHWM") - before) / input < 1.5);
+}
+
+TEST_CASE("a kernel discriminant never holds all of its mapped rows") {
+  const MatrixXd X = support::uniform_matrix(60'000, 8, 3);
+  const std::vector<int> y = labels(X.rows(), 2);
+  std::ofstream("/proc/self/clear_refs") << "5";
+  const double before = memory("VmRSS");
+  const auto model = separa::fit_pipeline(X, y, separa::KernelOptions{128}, separa::LdaOptions{});
+  CHECK(model.predict(X).size() == y.size());
+  const double mapped = static_cast<double>(X.rows() * model.classifier().features()) * sizeof(double);
+  CHECK((memory("VmHWM") - before) / mapped < 0.25);
 }
 
 TEST_CASE("200 rows of 200,000 features are fitted in under four times their size") {

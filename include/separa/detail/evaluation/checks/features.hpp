@@ -37,7 +37,8 @@ std::vector<Index> collinear_features(const Survey& survey) {
 
 /// The logarithm of the chance that a feature without ties and without information leaves every class a range
 /// of its own: K! prod n_k! / n!.
-inline double log_chance_of_sorted_classes(const Survey& survey) {
+template <class = OnDemand>
+double log_chance_of_sorted_classes(const Survey& survey) {
   const auto log_factorial = [](Index n) {
     return log_product(n, [](Index i) { return static_cast<double>(i + 1); });
   };

@@ -148,7 +148,7 @@ Vector outlyingness(const Sample<T>& sample, Index classes, const OutlierRule& r
   for (Index i = 0; i < sample.X.rows; ++i) at(rows, sample.code(i)).push_back(i);
   std::vector<std::vector<Index>> pilots;
   for (const std::vector<Index>& own : rows) pilots.push_back(pilot_rows(own));
-  const RobustScales scales(sample.X, pilots);
+  const RobustScales<> scales(sample.X, pilots);
   Vector result(sample.X.rows);
   for_each_job(classes, 100 * static_cast<double>(sample.X.rows * sample.X.cols), [&](Index k) {
     const Vector own = class_outlyingness(scales.standardize(sample.X, at(rows, k), k), rule);

@@ -47,6 +47,7 @@ struct Standardized {
   Vector ridges;  ///< In the same units.
 };
 
+template <class = OnDemand>
 class RobustScales {
  public:
   /// `classes` lists some rows of each class.

@@ -130,8 +130,8 @@ class StepwiseSearch {
 
   const ClassScatter& scatter_;
   const SelectionOptions& options_;
-  Sweep within_;
-  Sweep total_;
+  Sweep<> within_;
+  Sweep<> total_;
   double wilks_ = 1;
   std::set<std::vector<Index>> visited_;
 };

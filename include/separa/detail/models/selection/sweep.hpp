@@ -14,6 +14,7 @@
 
 namespace separa::detail {
 
+template <class = OnDemand>
 class Sweep {
  public:
   /// A pivot counts as at least its floor, as if that had been added to A's diagonal.
