@@ -165,7 +165,7 @@ class PipelineFitter {
         add_rows(statistic, Sample<Scalar>{view(Z), labels_.codes() + first, weights});
       }
     });
-    return {labels_.classes(), std::move(statistic)};
+    return Access::make<LabeledMoments<Label, Kind>>(labels_.classes(), std::move(statistic));
   }
 
   /// Makes the PCA the next step, and returns the scores of X.
