@@ -186,6 +186,19 @@ TEST_CASE("whatever is fitted can be saved and loaded") {
   }
 }
 
+TEST_CASE("a wide file whose parts do not fit together is refused") {
+  const auto [where, value, message] = GENERATE(table<const char*, const char*, const char*>({
+      {"/axes", "[]", "\"axes\" is empty"},
+      {"/pooled/axis_weights", "[1]", "\"pooled.axis_weights\" has an array of 1"},
+      {"/per_class/1/scale/0", "0", "as many features as the report's rank"},
+      {"/per_class/1/shrinkage", "0", "\"per_class[1].shrinkage\" must be positive"},
+      {"/report/shrinkage", "0", "must give the shrinkage"},
+  }));
+  Json file = support::read_json(SEPARA_TEST_DIR "/saved/v2/qda_wide.json");
+  file[Json::json_pointer(where)] = Json::parse(value);
+  CHECK_THROWS_WITH((separa::from_json<separa::Qda<double, std::string>>(file)), ContainsSubstring(message));
+}
+
 TEST_CASE("wide data with no variance at all can be saved") {
   const MatrixXd X = MatrixXd::Ones(4, 70);
   const std::vector<int> y{0, 1, 1, 1};

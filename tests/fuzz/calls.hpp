@@ -90,6 +90,7 @@ inline void use(const separa::Fisher<double, Label>& fisher) {
   use_classifier(fisher);
   use_with_holes(fisher);
   use_projection(fisher);
+  explain(fisher);
   each([&] { return fisher.criterion(Eigen::VectorXd::Ones(fisher.features()).eval()); });
 }
 

@@ -46,8 +46,8 @@ inline void require_textbook_covariance(const Estimate& estimate, const char* wh
 /// has no variance there, or that others determine. C must not be shrunk.
 inline Vector tolerances_of(const Estimate& estimate) {
   Vector result = filled(estimate.pooled.features(), 0);
-  if (estimate.report.rank == 0) return result;
   estimate.pooled.require_covariance();
+  if (estimate.report.rank == 0) return result;
   const Matrix factor = columns_of(estimate.pooled.factor()->matrix, 0, estimate.report.rank);
   const auto dot_rows = [](Matrix a, const Matrix& b) {
     scale_each(a, b);

@@ -69,6 +69,9 @@ inline Matrix scatter_axes(Matrix z, const Vector& scale) {
   const Matrix standardized = scale_rows(z, scale);
   Matrix products = gram(view(standardized).transposed());
   const double largest = largest_on_diagonal(products);
+  if (!is_finite(squared_norm(products))) {
+    fail(ErrorCode::out_of_range, "the covariance's principal axes overflow a double; rescale the weights");
+  }
   if (largest == 0) return zeros(z.rows(), 0);
   // Residuals sum to zero, so only axes that were loaded from a file are orthogonal. They keep their bits.
   bool orthogonal = true;

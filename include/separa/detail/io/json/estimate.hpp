@@ -234,6 +234,8 @@ inline std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index
     fields.objects("per_class", estimate.classes, own, [&](const Reader& part, Whitener& whitener) {
       whitener = part.has("same_as_pooled") ? estimate.pooled
                                             : read_whitener(part, estimate, axes, /*linear=*/false);
+      part.require(whitener.form.index() == estimate.pooled.form.index(), "scale",
+                   "must be in every covariance or in none");
     });
   }
   return std::make_shared<const Estimate>(std::move(estimate));
