@@ -1,4 +1,4 @@
-// The whole library, except json.hpp and mpi.hpp, which need more than Eigen.
+// The whole library, except json.hpp and mpi.hpp, which need more than Eigen, and sparse.hpp and export.hpp.
 #pragma once
 
 #include "separa/as_rows.hpp"
