@@ -129,6 +129,33 @@ inline constexpr Index most_narrow_features = 64;
 
 // ---- Scoring ----
 
+/// A block of packed rows and their scores take about this many bytes: half of the first-level cache, which
+/// leaves the rest to the model and the input.
+inline constexpr Index score_block_bytes = 16'000;
+
+/// A block holds up to this many tiles of rows, which make the calls of its kernels negligible.
+inline constexpr Index most_score_tiles = 8;
+
+/// With more features than this, even one tile of rows outgrows the first-level cache. A block then holds
+/// two, which halves the reading of the model.
+inline constexpr Index most_cached_features = 128;
+
+/// What reading and packing one value, and taking one exponential, cost in the product kernel's
+/// multiplications. They decide how many threads are worth starting.
+inline constexpr Index packing_cost = 32;
+inline constexpr Index exponential_cost = 16;
+
+/// A triangular map is stored in bands of this many outputs. A band stores width^2 / 2 zeros and costs a call
+/// of the kernel, and this keeps both small.
+inline constexpr Index band_width = 64;
+
+/// One row of up to this many features stays in registers, if the compiler knows their number.
+inline constexpr int most_unrolled = 8;
+
+/// A copy of one row of up to this many features is on the stack: 16 KB in double. Beyond, an allocation is
+/// negligible beside the copy.
+inline constexpr int most_stacked_features = 2000;
+
 // ---- Sparse input ----
 
 /// Sparse rows are read in blocks of about this many entries: 6 MB, which stay in the last cache. Each block

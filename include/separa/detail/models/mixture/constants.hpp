@@ -71,6 +71,9 @@ inline constexpr double no_variance = 1e-18;
 inline constexpr double trial_rows = 1e5;
 inline constexpr double most_trial_steps = 10;
 
+/// BIC's candidates are fitted to this many times EM's tolerance, and only the winner to the end.
+inline constexpr double trial_tolerance = 10;
+
 /// Passes in which each class takes its best candidate. Each gains, so this only bounds the time.
 inline constexpr int most_sweeps = 8;
 

@@ -19,7 +19,7 @@ class MixtureRule {
       : linear_(estimate.center, estimate.deviations, solve_discriminants(estimate, priors).slopes, priors),
         sizes_(std::move(sizes)) {}
 
-  Index work_per_row() const { return linear_.work_per_row() + 16 * linear_.classes(); }
+  Index work_per_row() const { return linear_.work_per_row() + kernel::exponential_cost * linear_.classes(); }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>

@@ -47,7 +47,7 @@ class MixtureSearch {
       }
       if (*std::max_element(counts.begin(), counts.end()) == 1) break;
       const Mixture grown = improve(data_, best_start(best.partitions, counts), penalty,
-                                    options_.max_iterations, 10 * options_.tolerance);
+                                    options_.max_iterations, mda::trial_tolerance * options_.tolerance);
       collect(candidates, grown.partitions);
       collect(candidates, merged(grown.partitions));
       for (const auto& from : {grown.partitions, best.partitions}) {

@@ -123,8 +123,6 @@ class AffineMap {
 
  private:
   static constexpr Index height = kernel::panel_height<T>;
-  /// A band stores width^2 / 2 zeros, and costs a call of the kernel. This keeps both small.
-  static constexpr Index band_width = 64;
 
   /// Consecutive outputs, stored only as deep as the last one needs. That halves a triangular map.
   struct Band {
@@ -145,7 +143,7 @@ class AffineMap {
 
   template <class Visit>
   void for_each_band(Index layer, const Visit& visit) const {
-    const Index step = triangular_ ? band_width : outputs_;
+    const Index step = triangular_ ? kernel::band_width : outputs_;
     for (Index first = 0, offset = layer * layer_size_; first < outputs_; first += step) {
       const Index end = std::min(first + step, outputs_);
       const Band band{first, end - first, reach(end - 1) + 1, offset};

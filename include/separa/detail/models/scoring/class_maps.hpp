@@ -59,7 +59,7 @@ class ClassMaps {
   /// Calls `visit(k, |T_k' (x - m_k)|^2)` for each class in turn.
   template <class Source, int Size, class Visit>
   SEPARA_INLINE void for_each_squared_distance(Observation<Source, Size> x, const Visit& visit) const {
-    if constexpr (Size != Eigen::Dynamic && Size <= most_unrolled) {
+    if constexpr (Size != Eigen::Dynamic && Size <= kernel::most_unrolled) {
       for (Index k = 0; k < classes(); ++k) {
         visit(k, static_cast<double>(maps_.squared_norm_at(x, center_of(k).data(), k)));
       }

@@ -24,14 +24,12 @@ struct Observation {
   double operator()(Index j) const { return as<double>(j); }
 };
 
-/// A centered row of up to this many features stays in registers, if the compiler knows their number.
-inline constexpr int most_unrolled = 8;
-
-/// Room for a copy of an observation and one more value. It is on the stack if the compiler knows the size,
-/// and otherwise up to 2,000 features, past which an allocation is negligible beside the copy.
+/// Room for a copy of an observation and one more value: always on the stack if the compiler knows the size.
 template <class T, int Size>
 using RowScratch =
-    Scratch<T, sizeof(T) * std::size_t{Size == Eigen::Dynamic ? 2001 : Size + 1} + kernel::cache_line>;
+    Scratch<T,
+            sizeof(T) * std::size_t{Size == Eigen::Dynamic ? kernel::most_stacked_features + 1 : Size + 1} +
+                kernel::cache_line>;
 
 /// The first of the largest scores so far.
 struct Leader {

@@ -70,7 +70,7 @@ class RowProjector {
   template <class Source, int Size, class Visit>
   SEPARA_INLINE void for_each_output(const T* coefficients, Observation<Source, Size> x,
                                      const Visit& visit) const {
-    if constexpr (Size != Eigen::Dynamic && Size <= most_unrolled) {
+    if constexpr (Size != Eigen::Dynamic && Size <= kernel::most_unrolled) {
       return unrolled<Size>(coefficients, x, visit);
     } else {
       static_assert(kernel::narrowest_register == 4);

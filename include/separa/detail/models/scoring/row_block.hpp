@@ -8,6 +8,7 @@
 #include "separa/detail/input/sample.hpp"
 #include "separa/detail/linalg/product.hpp"
 #include "separa/kernel/scores.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -34,7 +35,7 @@ class RowBlock {
     count_ = std::min(capacity_, end - first);
     if (first < fetched_) return;
     // Small blocks are fetched in pairs, a pair ahead: memory is quicker in longer runs.
-    const Index span = capacity_ * (X_.cols > most_small ? 1 : 2);
+    const Index span = capacity_ * (X_.cols > kernel::most_cached_features ? 1 : 2);
     fetched_ = std::min(first + span, end);
     next_ = fetched_ < end ? kernel::Lookahead(X_.middle_rows(fetched_, std::min(span, end - fetched_)))
                            : kernel::Lookahead();
@@ -95,12 +96,12 @@ class RowBlock {
   }
 
  private:
-  static constexpr Index most_small = 128;  // With more features, a block outgrows the first-level cache.
-
   static Index capacity_for(View<Source> X, Index outputs) {
-    constexpr Index tile = 6 * kernel::panel_height<T>;
-    const Index tiles = std::clamp<Index>(16'000 / Index{sizeof(T)} / (X.cols + outputs + 1) / tile, 1, 8);
-    return std::min(tile * (X.cols > most_small ? 2 : tiles),
+    constexpr Index tile = 6 * kernel::panel_height<T>;  // Two of the tallest register tiles.
+    const Index tiles =
+        std::clamp<Index>(kernel::score_block_bytes / Index{sizeof(T)} / (X.cols + outputs + 1) / tile, 1,
+                          kernel::most_score_tiles);
+    return std::min(tile * (X.cols > kernel::most_cached_features ? 2 : tiles),
                     kernel::round_up(std::max<Index>(X.rows, 1), kernel::panel_height<T>));
   }
 
@@ -137,7 +138,8 @@ class RowBlock {
 /// Calls `visit(block, scratch)` on blocks that cover X. The scratch has `columns` x capacity entries.
 template <class T, class Source, class Visit>
 void for_each_block(View<Source> X, Index columns, Index work_per_row, const Visit& visit, Index offset = 0) {
-  const double work = static_cast<double>(X.rows) * static_cast<double>(work_per_row + 32 * X.cols);
+  const double work =
+      static_cast<double>(X.rows) * static_cast<double>(work_per_row + kernel::packing_cost * X.cols);
   for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
     RowBlock<T, Source> block(X, columns, end - begin, offset);
     const Scratch<T> scratch(block.capacity() * columns);
