@@ -101,9 +101,17 @@ struct GroupMeans {
       mean_weights(k) = old / counts(k) * mean_weights(k) + unit_rows / counts(k);
     }
     if (added.weights == nullptr || groups() == 0) return;
-    for (Index i = 0; i < added.X.rows; ++i) {
-      mean_weights(added.code(i)) += added.weights[i] * inverses[added.code(i)] * added.weights[i];
+    // Several sums a group take turns, or each row would wait for the one before it.
+    constexpr Index turns = 4;
+    const Scratch<double> sums(turns * groups());
+    std::fill_n(sums.data(), turns * groups(), 0.0);
+    const Sample<T> sample = added;
+    SEPARA_UNROLL
+    for (Index i = 0; i < sample.X.rows; ++i) {
+      const Index k = sample.code(i);
+      sums[turns * k + (i & (turns - 1))] += sample.weights[i] * inverses[k] * sample.weights[i];
     }
+    for (Index s = 0; s < turns * groups(); ++s) mean_weights(s / turns) += sums[s];
   }
 };
 
