@@ -62,29 +62,6 @@ SEPARA_NOINLINE Dense allocate(Index rows, Index cols) {
   return result;
 }
 
-/// An uninitialized array that starts on a huge page if it can fill half of one, which already costs less
-/// than small pages. The room before it is never touched.
-template <class T>
-class PagedArray {
- public:
-  PagedArray() = default;
-  explicit PagedArray(Index count) {
-    constexpr auto page = static_cast<Index>(huge_page / sizeof(T));
-    const bool large = count >= page / 2;
-    storage_ = allocate<VectorOf<T>>(large ? std::max(count, page) + page : count, 1);
-    if (!large) return;
-    start_ =
-        static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % huge_page / sizeof(T));
-  }
-
-  T* data() { return storage_.data() + start_; }
-  const T* data() const { return storage_.data() + start_; }
-
- private:
-  VectorOf<T> storage_;
-  Index start_ = 0;
-};
-
 /// The first address from here on that starts a cache line.
 template <class T>
 T* on_cache_line(T* address) {

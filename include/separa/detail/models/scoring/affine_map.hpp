@@ -41,7 +41,7 @@ class AffineMap {
   AffineMap(const Vector& center, Index outputs, bool triangular, Index layers)
       : center_(narrow_all<VectorOf<T>>(center)), outputs_(outputs), triangular_(triangular) {
     for_each_band(0, [&](const Band& band) { layer_size_ += band.size(); });
-    packed_ = PagedArray<T>(layers * layer_size_);
+    packed_ = allocate<VectorOf<T>>(layers * layer_size_, 1);
   }
 
   /// One layer. Null biases are zeros.
@@ -163,7 +163,7 @@ class AffineMap {
   }
 
   VectorOf<T> center_;
-  PagedArray<T> packed_;  // Each band's panels of [bias, coefficients'].
+  VectorOf<T> packed_;  // Each band's panels of [bias, coefficients'].
   Index layer_size_ = 0;
   Index outputs_ = 0;
   bool triangular_ = false;

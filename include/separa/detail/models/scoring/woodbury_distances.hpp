@@ -69,7 +69,7 @@ class WoodburyDistances {
   /// A matrix, packed as the right factor of a product.
   struct Map {
     Index depth;
-    PagedArray<double> packed;
+    Vector packed;
 
     explicit Map(const Matrix& m) : depth(m.rows()), packed(Panels::size_for(m.cols(), depth)) {
       pack(view(m).transposed(), Panels{packed.data(), Panels::stride_for(depth)});
