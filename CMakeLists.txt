@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(separa VERSION 0.1.0 LANGUAGES CXX
+project(separa VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "PCA and discriminant analysis for C++17, header-only, on Eigen")
 
 option(SEPARA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

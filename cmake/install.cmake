@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(separa_config_dir "${CMAKE_INSTALL_DATADIR}/cmake/separa")
-write_basic_package_version_file(separa-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(separa-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 file(RELATIVE_PATH separa_pc_to_include
      "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(cmake/separa.pc.in separa.pc @ONLY)
