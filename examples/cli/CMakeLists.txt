@@ -17,7 +17,7 @@ target_link_libraries(separa_cli_csv PUBLIC ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8P
 
 # The first source is the slowest to compile, so the others build beside it. The linker also keeps the first copy
 # of each template, so the library's code is the optimized one wherever it is called from.
-set(per_row fitting.cpp checks.cpp model_file.cpp scorecard.cpp apply.cpp dataset.cpp)
+set(per_row fitting.cpp applying.cpp cures.cpp checks.cpp model_file.cpp scorecard.cpp apply.cpp dataset.cpp)
 set(run_once plots.cpp overview.cpp coefficients.cpp analyze.cpp validation.cpp arguments.cpp main.cpp printing.cpp
              staged_file.cpp export.cpp report/page.cpp)
 add_executable(separa_cli ${per_row} ${run_once})

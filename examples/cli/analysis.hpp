@@ -31,7 +31,8 @@ struct Confusion {
   std::int64_t errors = 0;
   std::int64_t total = 0;
   double accuracy = 0;
-  double baseline = 0;  ///< The accuracy of always naming `largest_class`.
+  std::optional<double> weighted_accuracy;  ///< If the rows have weights. All else counts a row once.
+  double baseline = 0;                      ///< The accuracy of always naming `largest_class`.
   std::string largest_class;
   std::vector<double> recall;  ///< One a class.
   std::vector<double> precision;
@@ -54,6 +55,8 @@ struct Analysis {
   std::string source;
   std::int64_t rows = 0;
   std::vector<std::string> features;
+  std::vector<std::string>
+      last_features;  ///< Those of the last step: selected ones, components or landmarks.
   std::vector<std::string> classes;
   std::vector<std::string> notes;    ///< What was left out, or judged from a sample.
   std::vector<std::string> remarks;  ///< The steps of the fit, and what it did about awkward data.

@@ -7,6 +7,7 @@
 #include "model_file.hpp"
 #include "predictions.hpp"
 #include "scorecard.hpp"
+#include "steps.hpp"
 #include "validation.hpp"
 
 namespace cli {
@@ -149,6 +150,26 @@ ModelPointer fit(Dataset& data, const Request& request) {
       request.wants_details() && features <= most_features_for_box_m);
 }
 
+/// The tests and the assumption check, on the complete rows that the fit used.
+void check(const Model& model, const Rows& rows, const Request& request, Analysis& analysis) {
+  const ModelFlags& flags = request.flags;
+  const auto& outliers = outlier_lines(model);
+  const auto is_checked = [&](std::size_t i) {
+    return !std::binary_search(outliers.begin(), outliers.end(), rows.lines[i]) &&
+           !has_hole(rows.row(i), rows.row(i + 1));
+  };
+  std::optional<Rows> chosen;
+  if (flags.needs_rows() != nullptr)
+    chosen = flags.kernel ? rows.where(is_checked) : after_steps(model, rows.where(is_checked));
+  const Rows& checked = chosen ? *chosen : rows;
+  if (flags.estimate_missing) {
+    analysis.remarks.push_back("The tests and the check use the " + counted(checked.count, "complete row") +
+                               '.');
+  }
+  if (request.wants_details() && !flags.kernel) add_tests(model, checked, flags, analysis);
+  add_findings(model, checked, analysis);
+}
+
 void describe(const Model& model, const Dataset& data, const Request& request, Analysis& analysis) {
   const Rows& rows = data.rows();
   const bool classifies = analysis.confusion.has_value();
@@ -159,27 +180,52 @@ void describe(const Model& model, const Dataset& data, const Request& request, A
                                     counted(rows.count, "row"),
                                     ": a random sample, with the rare classes and the wildest values."));
   }
-  if (classifies && !rows.weights.empty()) {
-    analysis.remarks.emplace_back(
-        "The fit and the tests are weighted. The confusion matrix counts each row once.");
+  if (const auto weighted = classifies ? analysis.confusion->weighted_accuracy : std::nullopt) {
+    analysis.remarks.push_back("By weight, " + percent_right(*weighted) +
+                               " are correct. The confusion matrix counts each row once.");
   }
-  add_overview(model, rows, request.flags, analysis);
-  if (classifies && request.wants_details()) add_tests(model, rows, analysis);
+  analysis.outliers_left_out = request.flags.robust;
+  analysis.outlier_lines = outlier_lines(model);
+  add_overview(model, request.flags, analysis);
+  if (classifies) {
+    add_ranking(model, rows, request.flags, analysis);
+    check(model, rows, request, analysis);
+  }
   if (!classifies || request.wants_details()) add_coefficients(model, analysis);
-  if (classifies) add_findings(model, rows, analysis);
   if (!request.report.empty()) add_plots(model, rows, analysis);
+}
+
+/// The library counts features from 0; the user knows them by name.
+ModelPointer fit_naming_features(Dataset& data, const Request& request) {
+  try {
+    return fit(data, request);
+  } catch (const Failure&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    const std::vector<std::string> names = data.schema().feature_names();
+    std::istringstream message(error.what());
+    std::string word;
+    std::size_t column = 0;
+    if (!(message >> word >> column) || word != "column" || column >= names.size()) throw;
+    std::getline(message, word);
+    fail("column ", in_quotes(names[column]), in_flags(word));
+  }
 }
 
 }  // namespace
 
-Outcome analyze(const Request& request) {
+Outcome analyze(Request request) {
   DataFile file = open_data(Source(request.data), request.reading);
   const std::string name = file.source.name();
   return blaming(name, [&] {
     Dataset data(file, request.selection, static_cast<std::size_t>(request.memory_mb * 1e6), !request.quiet);
     std::optional<TestFile> test;
     if (!request.test.empty()) test.emplace(request, data.schema());
-    const ModelPointer model = fit(data, request);
+    if (request.flags.estimate_missing) {
+      data.hold("--missing estimate");
+      request.flags.estimate_missing = has_holes(data.rows());
+    }
+    const ModelPointer model = fit_naming_features(data, request);
 
     Outcome outcome;
     Analysis& analysis = outcome.analysis;
@@ -187,6 +233,7 @@ Outcome analyze(const Request& request) {
     analysis.source = file_name(name);
     analysis.rows = data.row_count();
     analysis.features = data.schema().feature_names();
+    analysis.last_features = names_after_steps(*model, analysis.features);
     analysis.classes = request.command == "pca" ? classes_among(data.rows().labels) : classes_of(*model);
     analysis.notes = data.notes();
     add_warnings(*model, data.rows(), request.flags, analysis);
@@ -196,11 +243,11 @@ Outcome analyze(const Request& request) {
       analysis.confusion = test ? judge.on_test_rows(*test) : judge.on_its_own_rows();
     }
     if (!request.quiet) describe(*model, data, request, analysis);
-    if (!request.coefficients.empty())
-      outcome.coefficients_file = coefficients_file(*model, analysis.features);
+    if (!request.coefficients.empty()) outcome.coefficients_file = coefficients_file(*model, analysis);
     if (!request.model.empty()) {
-      outcome.model_file = model_file({model, data.schema().columns, request.flags.estimate_missing},
-                                      request.model, request.save_covariance);
+      outcome.model_file =
+          model_file({model, data.schema().columns, request.reading.missing == Missing::estimate},
+                     request.model, request.save_covariance);
     }
     return outcome;
   });

@@ -57,6 +57,10 @@ std::vector<std::string> apply(const Request& request) {
 
   ReadOptions options = request.reading;
   if (saved.estimates_missing && options.missing == Missing::refuse) options.missing = Missing::estimate;
+  if (options.missing == Missing::estimate && !takes_holes(*saved.model)) {
+    fail(request.model,
+         ": a model made with --select or --kernel cannot estimate missing values; give --drop-missing");
+  }
   const DataFile file = open_data(Source(request.data), options);
   return blaming(file.source.name(), [&] {
     Table table(file, saved.columns, request.selection.kept);

@@ -73,7 +73,8 @@ void add_reading_flags(CLI::App& command, Request& request) {
       ->excludes(line);
   command.add_flag("--transpose", reading.transpose, "The file has one observation a column");
   command.add_option("--encoding", reading.encoding, "Such as windows-1252 or utf-16 (default: UTF-8)");
-  add_word(command, "--missing", reading.missing, {{"drop", Missing::drop}}, "drop");
+  add_word(command, "--missing", reading.missing, {{"drop", Missing::drop}, {"estimate", Missing::estimate}},
+           "drop or estimate");
   command
       .add_flag_callback(
           "--drop-missing", [&reading] { reading.missing = Missing::drop; },
@@ -159,6 +160,37 @@ void add_model_flags(CLI::App& command, ModelFlags& model) {
       ->transform(whole_number(0, std::numeric_limits<std::uint32_t>::max()));
 }
 
+void add_cure_flags(CLI::App& command, ModelFlags& model) {
+  command.option_defaults()->group("Before the fit, in this order");
+  command.add_flag("--robust", model.robust, "Leave out the outliers");
+  if (command.get_name() != "pca") {
+    const auto select = [&model](const std::string& most) {
+      model.select = true;
+      if (most != "auto") model.most_selected = std::stoi(most);
+    };
+    command
+        .add_option_function<std::string>("--select", select, "Choose features stepwise, perhaps at most N")
+        ->expected(0, 1)
+        ->default_str("auto")
+        ->type_name("[N]")
+        ->check(word_or({"auto"}, any_count, "1 or more"));
+    auto* pca = command.add_option("--pca", model.pca, "Reduce to N principal components")
+                    ->type_name("N")
+                    ->transform(any_count);
+    command.add_flag("--standardize", model.standardize, "Scale each feature to variance 1 for --pca")
+        ->needs(pca);
+  }
+  auto* kernel = command.add_flag("--kernel", model.kernel, "Map by a Gaussian kernel, for curved structure");
+  command.add_option("--landmarks", model.landmarks, "The most that the kernel map has (default: 1000)")
+      ->needs(kernel)
+      ->transform(any_count);
+  command
+      .add_option("--bandwidth", model.bandwidth,
+                  "Of the kernel, in standard deviations (default: the root of the feature count)")
+      ->needs(kernel)
+      ->check(number_between(0, std::numeric_limits<double>::max()));
+}
+
 void add_judging_flags(CLI::App& command, Request& request) {
   command.option_defaults()->group("Validation");
   command
@@ -209,6 +241,17 @@ void check_combination(const Request& request) {
             "--quiet would hide the result of --cv, --groups or --test; add --predictions, or leave it out");
   refuse_if(request.cv == "none" && request.demands_validation() != nullptr,
             "--groups and --predictions are for validation, which --cv none turns off");
+  const ModelFlags& flags = request.flags;
+  const bool estimates = request.reading.missing == Missing::estimate;
+  refuse_if(estimates && flags.select,
+            "--select tests complete rows only; give --drop-missing, or --pca N in its place");
+  refuse_if(estimates && flags.kernel && !flags.pca,
+            "--kernel measures distances between complete rows; give --drop-missing or, for a classifier, "
+            "add --pca N");
+  refuse_if(flags.kernel && !request.coefficients.empty(),
+            "with --kernel there are no coefficients of the features");
+  refuse_if(flags.kernel && flags.standardize && !flags.pca,
+            "--kernel standardizes the features itself; leave out --standardize");
   refuse_if(request.data == "-" && request.test == "-", "the data and --test cannot both be standard input");
   refuse_if(request.reading.dialect.header_line != 0 &&
                 request.reading.dialect.header_line <= request.reading.skipped_lines,
@@ -232,6 +275,7 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
     CLI::App& command = *app.add_subcommand(name, description)->footer("");
     add_column_flags(command, request.selection);
     add_model_flags(command, request.flags);
+    add_cure_flags(command, request.flags);
     if (command.get_name() != "pca") add_judging_flags(command, request);
     add_output_flags(command, request);
     add_reading_flags(command, request);

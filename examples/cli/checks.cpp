@@ -1,7 +1,7 @@
 // The tests of a classifier's data, and the check of its assumptions.
 #include <separa/assumptions.hpp>
 #include <separa/box_m.hpp>
-#include <separa/explain.hpp>
+#include <separa/feature_tests.hpp>
 #include <separa/manova.hpp>
 
 #include "describing.hpp"
@@ -36,14 +36,22 @@ void add_table(Analysis& analysis, TextTable table, const Fill& fill) {
     fill(table);
     analysis.tables.push_back(std::move(table));
   } catch (const std::runtime_error& error) {
-    analysis.omissions.push_back(concat(table.title, ": not given, as ", error.what(), '.'));
+    analysis.omissions.push_back(concat(table.title, ": not given, as ", in_flags(error.what()), '.'));
   }
+}
+
+std::vector<std::string> cells_of(const std::string& name, const separa::FTest& test) {
+  return {name,
+          rounded(test.statistic),
+          rounded(test.f),
+          rounded(test.df1),
+          rounded(test.df2),
+          p_value_text(test.p_value)};
 }
 
 void add_f_test(const char* key, const char* name, const separa::FTest& test, TextTable& table,
                 Analysis& analysis) {
-  table.rows.push_back({name, rounded(test.statistic), rounded(test.f), rounded(test.df1), rounded(test.df2),
-                        p_value_text(test.p_value)});
+  table.rows.push_back(cells_of(name, test));
   for (const auto& [field, value] : {std::pair{"statistic", test.statistic},
                                      {"f", test.f},
                                      {"df1", test.df1},
@@ -116,34 +124,83 @@ void add_box_m(const Model& model, const Rows& rows, Analysis& analysis) {
             });
 }
 
+/// The textbook LDA of the same data: unshrunk, and with all its directions.
+std::vector<separa::FTest> tests_to_remove(const Model& model, const Rows& rows, const ModelFlags& flags) {
+  separa::LdaOptions textbook;
+  textbook.shrinkage = separa::Shrinkage::none();
+  if (const auto* lda = std::get_if<Lda>(&model.fitted);
+      lda != nullptr && lda->shrinkage() == 0 && !flags.estimate_missing) {
+    return separa::f_to_remove_tests(*lda);
+  }
+  const Lda lda =
+      with_data(model, rows, [&](const auto&... data) { return separa::fit_lda(data..., textbook); });
+  require_rank(model, static_cast<double>(lda.report().rank));
+  return separa::f_to_remove_tests(lda);
+}
+
+void add_feature_tests(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
+  const std::vector<Eigen::Index> shown = tabled_rows(ranked_shares(analysis.last_features, analysis));
+  const auto add = [&](const char* key, const char* title, const char* lambda, const char* note,
+                       const auto& compute) {
+    add_table(analysis, {title, {"feature", lambda, "F", "df1", "df2", "p"}, {}, ""}, [&](TextTable& table) {
+      const std::vector<separa::FTest> tests = compute();
+      for (const Index j : shown)
+        table.rows.push_back(cells_of(item_at(analysis.last_features, j), item_at(tests, j)));
+      table.note = excerpt_note(shown.size(), static_cast<Index>(tests.size()), "feature") + note;
+      std::vector<double> f;
+      std::vector<double> p_values;
+      for (const separa::FTest& test : tests) {
+        f.push_back(test.f);
+        p_values.push_back(test.p_value);
+      }
+      analysis.vectors.emplace_back(key, f);
+      analysis.vectors.emplace_back(concat(key, "_p_values"), p_values);
+    });
+  };
+  add("univariate_f", "Univariate F", "Wilks' lambda", "Whether the class means of each feature differ.",
+      [&] {
+        return with_data(model, rows, [](const auto&... data) { return separa::univariate_f(data...); });
+      });
+  add("f_to_remove", "F-to-remove", "partial lambda", "What each feature adds to all the others.",
+      [&] { return tests_to_remove(model, rows, flags); });
+}
+
 /// The library counts rows from 0 among those that it saw; the user needs the file's lines.
-std::string far_lines(const std::vector<std::int64_t>& lines) {
-  const std::string list = listed(lines, [](std::int64_t line) { return std::to_string(line); });
-  return lines.size() == 1 ? "The row on line " + list + " lies very far from its class."
-                           : "The rows on lines " + list + " lie very far from their classes.";
+std::string far_rows_text(const std::vector<std::int64_t>& lines) {
+  return lines.size() == 1 ? "The row on " + lines_text(lines) + " lies very far from its class."
+                           : "The rows on " + lines_text(lines) + " lie very far from their classes.";
 }
 
 }  // namespace
 
-void add_tests(const Model& model, const Rows& rows, Analysis& analysis) {
+void add_tests(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
   add_manova(model, rows, analysis);
   add_box_m(model, rows, analysis);
+  add_feature_tests(model, rows, flags, analysis);
 }
 
-void add_findings(const Model& /*model*/, const Rows& rows, Analysis& analysis) {
+void add_findings(const Model& model, const Rows& rows, Analysis& analysis) {
+  const auto check = [&](const auto& last) {
+    std::vector<separa::Finding> findings;
+    if constexpr (classifies<decltype(last)>) {
+      using Pipeline = separa::Pipeline<std::decay_t<decltype(last)>>;
+      findings = model.step<KernelMap>() != nullptr
+                     ? separa::check_assumptions(Pipeline(model.steps, last), view(rows), rows.labels,
+                                                 analysis.features)
+                     : separa::check_assumptions(last, view(rows), rows.labels, analysis.last_features);
+    }
+    return findings;
+  };
   try {
-    using Kind = separa::Finding::Kind;
     std::vector<std::string> sentences;
-    for (separa::Finding& finding : separa::check_assumptions(view(rows), rows.labels, analysis.features)) {
-      const bool is_remedied = (finding.kind == Kind::unequal_covariances && analysis.method == "qda") ||
-                               (finding.kind == Kind::several_groups && analysis.method == "mda");
-      if (is_remedied) continue;
-      if (finding.kind == Kind::outliers) {
+    for (separa::Finding& finding : with_last_step(model, check)) {
+      if (finding.kind == separa::Finding::Kind::outliers) {
+        if (analysis.outliers_left_out) continue;  // Among the rest, some are always the farthest.
         for (const Index i : finding.indices) analysis.outlier_lines.push_back(item_at(rows.lines, i));
         std::sort(analysis.outlier_lines.begin(), analysis.outlier_lines.end());
-        finding.message = far_lines(analysis.outlier_lines);
+        finding.message = far_rows_text(analysis.outlier_lines);
       }
-      sentences.push_back(in_flags(finding.to_string()));
+      sentences.push_back(finding.message + ' ' + in_flags(finding.remedy));
     }
     analysis.findings = std::move(sentences);
   } catch (const separa::Error& error) {

@@ -20,19 +20,35 @@ struct ByFeature {
   Eigen::VectorXd constants{};  ///< One a column, or none.
 };
 
-template <class Fitted>
-std::vector<std::string> axis_names(Index count) {
-  std::vector<std::string> names;
-  for (Index j = 0; j < count; ++j) names.push_back(score_name<Fitted>(j));
-  return names;
+ByFeature loadings(const Pca& pca) {
+  return {"components",
+          "",
+          "Loadings",
+          "Each component has unit length.",
+          axis_names<Pca>(pca.variances().size()),
+          pca.components()};
 }
 
-std::vector<ByFeature> matrices_of(const Pca& pca) {
-  return {{"components", "", "Loadings", "Each component has unit length.",
-           axis_names<Pca>(pca.variances().size()), pca.components()}};
+ByFeature raw_coefficients(const Eigen::MatrixXd& directions) {
+  return {"directions",
+          "",
+          "Raw coefficients",
+          "They are in the features' units, so do not compare them.",
+          axis_names<Lda>(directions.cols()),
+          directions};
 }
 
-/// The first matrix of each model can be compared across features.
+template <class Linear>
+ByFeature classification_functions(const Linear& lda) {
+  return {"classification_functions",
+          "function_",
+          "Classification functions",
+          "A row goes to the class whose function is largest.",
+          lda.classes(),
+          lda.coefficients(),
+          lda.intercepts()};
+}
+
 template <class Linear>
 std::vector<ByFeature> directions_of(const Linear& lda) {
   const auto names = axis_names<Lda>(lda.directions().cols());
@@ -42,45 +58,59 @@ std::vector<ByFeature> directions_of(const Linear& lda) {
           {"structure_correlations", "structure_", "Structure correlations",
            "Each feature's correlation with each score, within classes.", names,
            separa::structure_correlations(lda)},
-          {"directions", "", "Raw coefficients", "They are in the features' units, so do not compare them.",
-           names, lda.directions()}};
+          raw_coefficients(lda.directions())};
 }
 
-std::vector<ByFeature> matrices_of(const Lda& lda) {
-  std::vector<ByFeature> matrices = directions_of(lda);
-  matrices.push_back({"classification_functions", "function_", "Classification functions",
-                      "A row goes to the class whose function is largest.", lda.classes(), lda.coefficients(),
-                      lda.intercepts()});
+/// After a PCA they are carried back to the file's features. After a kernel map there are none.
+std::vector<ByFeature> matrices_of(const Model& model) {
+  if (model.step<KernelMap>() != nullptr) return {};
+  if (const auto* pca = std::get_if<Pca>(&model.fitted)) return {loadings(*pca)};
+  const bool is_reduced = model.step<Pca>() != nullptr;
+  if (const auto* mda = std::get_if<Mda>(&model.fitted)) {
+    if (is_reduced) return {raw_coefficients(separa::Pipeline<Mda>(model.steps, *mda).directions())};
+    return directions_of(mda->subclass_model());
+  }
+  const auto* lda = std::get_if<Lda>(&model.fitted);
+  if (lda == nullptr) return {};
+  if (is_reduced) {
+    const separa::Pipeline<Lda> pipeline(model.steps, *lda);
+    return {raw_coefficients(pipeline.directions()), classification_functions(pipeline)};
+  }
+  std::vector<ByFeature> matrices = directions_of(*lda);
+  matrices.push_back(classification_functions(*lda));
   return matrices;
 }
 
-std::vector<ByFeature> matrices_of(const Mda& mda) { return directions_of(mda.subclass_model()); }
-
-std::vector<ByFeature> matrices_of(const Qda& /*qda*/) { return {}; }
-
-std::vector<ByFeature> matrices_of(const Model& model) {
-  return with_last_step(model, [](const auto& last) { return matrices_of(last); });
+const std::vector<std::string>& row_names(const Model& model, const Analysis& analysis) {
+  return model.step<Pca>() != nullptr ? analysis.features : analysis.last_features;
 }
 
-/// A feature's weight in the table: its share in the ranking, or else its largest loading.
-Eigen::VectorXd weights_of(const ByFeature& matrix, Index columns, const Analysis& analysis) {
-  Eigen::VectorXd weights = matrix.values.leftCols(columns).cwiseAbs().rowwise().maxCoeff();
-  if (!analysis.ranking) return weights;
-  for (const auto& [feature, share] : analysis.ranking->shares) weights(static_cast<Index>(feature)) = share;
+/// Weights that list the leading features of the first few components in turn.
+Eigen::VectorXd leaders_first(const Eigen::MatrixXd& components) {
+  constexpr Index led_components = 3;
+  Eigen::VectorXd weights = Eigen::VectorXd::Zero(components.rows());
+  for (Index k = 0; k < std::min(components.cols(), led_components); ++k) {
+    Index turn = k;
+    for (const Index j : tabled_rows(components.col(k).cwiseAbs())) {
+      weights(j) = std::max(weights(j), 1 / static_cast<double>(turn + 1));
+      turn += led_components;
+    }
+  }
   return weights;
 }
 
-TextTable table_of(const ByFeature& matrix, const Analysis& analysis) {
+TextTable table_of(const ByFeature& matrix, const std::vector<std::string>& names,
+                   const Eigen::VectorXd& weights, bool is_detail) {
   constexpr Index most_columns = 8;
   const Index columns = std::min(matrix.values.cols(), most_columns);
-  TextTable table{matrix.title, {"feature"}, {}, "", analysis.confusion.has_value()};
+  TextTable table{matrix.title, {"feature"}, {}, "", is_detail};
   table.heads.insert(table.heads.end(), matrix.columns.begin(), matrix.columns.begin() + columns);
   const auto add_row = [&](const std::string& name, const Eigen::VectorXd& values) {
     auto& row = table.rows.emplace_back(1, name);
     for (Index k = 0; k < columns; ++k) row.push_back(rounded(values(k)));
   };
-  for (const Index j : tabled_rows(weights_of(matrix, columns, analysis))) {
-    add_row(item_at(analysis.features, j), matrix.values.row(j));
+  for (const Index j : tabled_rows(weights)) {
+    add_row(item_at(names, j), matrix.values.row(j));
   }
   table.note = excerpt_note(table.rows.size(), matrix.values.rows(), "feature") +
                excerpt_note(static_cast<std::size_t>(columns), matrix.values.cols(), "column") + matrix.note;
@@ -91,14 +121,20 @@ TextTable table_of(const ByFeature& matrix, const Analysis& analysis) {
 }  // namespace
 
 void add_coefficients(const Model& model, Analysis& analysis) {
+  const std::vector<std::string>& names = row_names(model, analysis);
+  const auto* pca = std::get_if<Pca>(&model.fitted);
   for (const ByFeature& matrix : matrices_of(model)) {
     add_matrix(analysis, matrix.key, matrix.values);
     if (matrix.constants.size() > 0) add_vector(analysis, "classification_constants", matrix.constants);
-    if (matrix.values.cols() > 0) analysis.tables.push_back(table_of(matrix, analysis));
+    if (matrix.values.cols() == 0) continue;
+    const Eigen::VectorXd weights =
+        pca != nullptr ? leaders_first(matrix.values) : ranked_shares(names, analysis);
+    analysis.tables.push_back(table_of(matrix, names, weights, pca == nullptr));
   }
 }
 
-std::string coefficients_file(const Model& model, const std::vector<std::string>& features) {
+std::string coefficients_file(const Model& model, const Analysis& analysis) {
+  const std::vector<std::string>& features = row_names(model, analysis);
   const std::vector<ByFeature> matrices = matrices_of(model);
   std::vector<std::string> names{"feature"};
   std::string constants = "(constant)";

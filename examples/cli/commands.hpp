@@ -17,7 +17,7 @@ struct Outcome {
 };
 
 /// pca, lda, qda and mda. It reads the data, and writes nothing.
-Outcome analyze(const Request& request);
+Outcome analyze(Request request);
 
 /// predict and transform. They write CSV to standard output, and return the notes on what was read.
 std::vector<std::string> apply(const Request& request);

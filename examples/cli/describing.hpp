@@ -12,19 +12,22 @@ namespace cli {
 /// What even a quiet run should warn of.
 void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
 
-/// The title, the ranking, and the tables of classes or components.
-void add_overview(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
+/// The title, the steps, and the tables of classes or components.
+void add_overview(const Model& model, const ModelFlags& flags, Analysis& analysis);
+
+/// For a classifier.
+void add_ranking(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
 
 /// The coefficients or loadings.
 void add_coefficients(const Model& model, Analysis& analysis);
 
 /// The file that --coefficients writes.
-std::string coefficients_file(const Model& model, const std::vector<std::string>& features);
+std::string coefficients_file(const Model& model, const Analysis& analysis);
 
-/// For a classifier: the tests of its means, covariances and features.
-void add_tests(const Model& model, const Rows& rows, Analysis& analysis);
+/// For a classifier: the tests of its means, covariances and features. `rows` have been through the steps.
+void add_tests(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
 
-/// For a classifier: the check of its assumptions.
+/// For a classifier: the check of its assumptions, on such rows or, with a kernel map, on the raw ones.
 void add_findings(const Model& model, const Rows& rows, Analysis& analysis);
 
 void add_plots(const Model& model, const Rows& rows, Analysis& analysis);

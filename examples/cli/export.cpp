@@ -12,8 +12,18 @@ void export_model(const Request& request) {
   Schema schema;
   schema.columns = saved.columns;
   const separa::ExportOptions options{request.export_double, schema.feature_names()};
-  std::visit([&](const auto& fitted) { separa::write_c(fitted, std::cout, request.export_name, options); },
-             saved.model->fitted);
+  const auto write = [&](const auto& fitted) {
+    separa::write_c(fitted, std::cout, request.export_name, options);
+  };
+  const std::vector<Step>& steps = saved.model->steps;
+  with_last_step(*saved.model, [&](const auto& last) {
+    if (steps.empty()) return write(last);
+    if constexpr (classifies<decltype(last)>) {
+      write(separa::Pipeline<std::decay_t<decltype(last)>>(steps, last));
+    } else {
+      write(std::vector<Step>{steps.front(), last});
+    }
+  });
 }
 
 }  // namespace cli

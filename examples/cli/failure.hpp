@@ -28,8 +28,14 @@ inline std::string in_flags(std::string message) {
   for (const auto& [name, flag] :
        {std::pair<std::string, std::string>{"Pooling::automatic()", "--pooling auto"},
         {"Shrinkage::none()", "--shrinkage none"},
+        {"Shrinkage::oas()", "--shrinkage oas"},
         {"Divisor::maximum_likelihood", "--divisor maximum-likelihood"},
         {"SaveOptions::covariance", "--save-covariance"},
+        {"find_outliers", "--robust"},
+        {"select_features", "--select"},
+        {"fit_kernel_map", "--kernel"},
+        {"PCA in fit_pipeline", "--pca N"},
+        {"Take logarithms", "Take logarithms (--log)"},
         {"variance_fraction", "--variance-fraction"}}) {
     if (const std::size_t at = message.find(name); at != std::string::npos)
       message.replace(at, name.size(), flag);

@@ -5,32 +5,10 @@
 #include <separa/reread.hpp>
 
 #include "library_options.hpp"
-#include "model.hpp"
+#include "plain_fit.hpp"
 
 namespace cli {
 namespace {
-
-template <class... Parts>
-ModelPointer make_model(Parts... parts) {
-  return std::make_shared<const Model>(Model{std::move(parts)...});
-}
-
-Numbers to_numbers(const Eigen::MatrixXd& matrix) {
-  Numbers numbers{static_cast<std::size_t>(matrix.cols()),
-                  std::vector<double>(static_cast<std::size_t>(matrix.size()))};
-  Eigen::Map<RowMatrix>(numbers.values.data(), matrix.rows(), matrix.cols()) = matrix;
-  return numbers;
-}
-
-/// The library knows equal priors only by their number.
-ModelFlags with_priors_for(std::size_t classes, ModelFlags flags) {
-  if (flags.equal_priors) flags.priors.assign(classes, 1);
-  return flags;
-}
-
-ModelFlags with_priors_for(const Rows& rows, const ModelFlags& flags) {
-  return flags.equal_priors ? with_priors_for(classes_among(rows.labels).size(), flags) : flags;
-}
 
 /// Calls `add` as the moments' own `add` is called.
 template <class Moments, class Add>
@@ -45,19 +23,18 @@ void give(const Rows& rows, const Add& add) {
 }
 
 template <class Moments>
-ModelPointer fit_moments(std::size_t features, const Pass& first, const Pass& again,
-                         const ModelFlags& given) {
+Model fit_moments(std::size_t features, const Pass& first, const Pass& again, const ModelFlags& given) {
   Moments moments(static_cast<Eigen::Index>(features));
   first([&](const Rows& rows) { give<Moments>(rows, [&](const auto&... batch) { moments.add(batch...); }); });
-  const auto fit = [&](const auto& data) {
+  const auto fit = [&](const auto& data) -> Model {
     if constexpr (std::is_same_v<Moments, separa::Moments>) {
-      return make_model(separa::fit_pca(data, pca_options(given)));
+      return {separa::fit_pca(data, pca_options(given))};
     } else {
       const ModelFlags flags = with_priors_for(moments.classes().size(), given);
       if constexpr (std::is_same_v<Moments, ClassMoments>) {
-        if (flags.method == "qda") return make_model(separa::fit_qda(data, qda_options(flags)), moments);
+        if (flags.method == "qda") return {separa::fit_qda(data, qda_options(flags)), {}, moments};
       }
-      return make_model(separa::fit_lda(data, lda_options(flags)), moments);
+      return {separa::fit_lda(data, lda_options(flags)), {}, moments};
     }
   };
   const auto read = [&](const auto& add) { again([&](const Rows& rows) { give<Moments>(rows, add); }); };
@@ -70,23 +47,23 @@ ModelPointer fit_moments(std::size_t features, const Pass& first, const Pass& ag
 
 }  // namespace
 
-ModelPointer fit_rows(const Rows& rows, const ModelFlags& given) {
-  const ModelFlags flags = with_priors_for(rows, given);
+Model fit_plain(const Rows& rows, const ModelFlags& flags) {
   const RowsView X = view(rows);
   const auto& y = rows.labels;
-  return with_weights(rows.weights, [&](const auto&... w) {
-    if (flags.method == "pca") return make_model(separa::fit_pca(X, w..., pca_options(flags)));
-    if (flags.method == "lda") return make_model(separa::fit_lda(X, y, w..., lda_options(flags)));
-    if (flags.method == "qda") return make_model(separa::fit_qda(X, y, w..., qda_options(flags)));
-    return make_model(separa::fit_mda(X, y, w..., mda_options(flags)));
+  return with_weights(rows.weights, [&](const auto&... w) -> Model {
+    if (flags.method == "pca") return {separa::fit_pca(X, w..., pca_options(flags))};
+    if (flags.method == "lda") return {separa::fit_lda(X, y, w..., lda_options(flags))};
+    if (flags.method == "qda") return {separa::fit_qda(X, y, w..., qda_options(flags))};
+    return {separa::fit_mda(X, y, w..., mda_options(flags))};
   });
 }
 
 ModelPointer fit_stream(std::size_t features, const Pass& first, const Pass& again, const ModelFlags& flags,
                         bool by_class) {
-  if (flags.method == "pca") return fit_moments<separa::Moments>(features, first, again, flags);
-  return flags.method == "qda" || by_class ? fit_moments<ClassMoments>(features, first, again, flags)
-                                           : fit_moments<PooledMoments>(features, first, again, flags);
+  const auto fit = flags.method == "pca"               ? fit_moments<separa::Moments>
+                   : flags.method == "qda" || by_class ? fit_moments<ClassMoments>
+                                                       : fit_moments<PooledMoments>;
+  return std::make_shared<const Model>(fit(features, first, again, flags));
 }
 
 bool agree(const Model& a, const Model& b, const Rows& rows) {
@@ -103,45 +80,6 @@ bool agree(const Model& a, const Model& b, const Rows& rows) {
   const std::vector<double> of_b = results(b);
   return std::equal(of_a.begin(), of_a.end(), of_b.begin(), of_b.end(),
                     [](double x, double y) { return std::abs(x - y) <= tolerance; });
-}
-
-std::vector<std::string> classes_of(const Model& model) {
-  return with_last_step(model, [](const auto& last) {
-    std::vector<std::string> classes;
-    if constexpr (classifies<decltype(last)>) classes = last.classes();
-    return classes;
-  });
-}
-
-Numbers posteriors_of(const Model& model, const Rows& rows) {
-  return with_last_step(model, [&](const auto& last) {
-    Numbers posteriors;
-    if constexpr (classifies<decltype(last)>) posteriors = to_numbers(last.predict_proba(view(rows)));
-    return posteriors;
-  });
-}
-
-std::vector<std::string> score_names(const Model& model) {
-  return with_last_step(model, [](const auto& last) -> std::vector<std::string> {
-    if constexpr (projects<decltype(last)>) {
-      std::vector<std::string> names;
-      for (Eigen::Index j = 0; j < last.explained_variance_ratio().size(); ++j) {
-        names.push_back(score_name<decltype(last)>(j));
-      }
-      if (names.empty()) fail("the model found no directions, so it gives no scores");
-      return names;
-    } else {
-      fail("QDA has no directions to project onto; use predict");
-    }
-  });
-}
-
-Numbers scores_of(const Model& model, const Rows& rows) {
-  return with_last_step(model, [&](const auto& last) {
-    Numbers scores;
-    if constexpr (projects<decltype(last)>) scores = to_numbers(last.transform(view(rows)));
-    return scores;
-  });
 }
 
 std::vector<std::ptrdiff_t> deal_folds(const Rows& rows, std::ptrdiff_t count, std::uint32_t seed) {
@@ -166,13 +104,17 @@ Numbers validated_posteriors(const Rows& rows, const ModelFlags& given,
   const RowsView X = view(rows);
   const auto& y = rows.labels;
   const bool is_linear = flags.method == "lda";
-  if (folds.empty()) {
-    return to_numbers(is_linear ? separa::leave_one_out_lda(X, y, lda_options(flags)).posteriors
-                                : separa::leave_one_out_qda(X, y, qda_options(flags)).posteriors);
-  }
-  const auto dealt = separa::Folds::given(folds);
-  return to_numbers(is_linear ? separa::cross_validate_lda(X, y, dealt, lda_options(flags)).posteriors
-                              : separa::cross_validate_qda(X, y, dealt, qda_options(flags)).posteriors);
+  Numbers posteriors;
+  append(posteriors, with_weights(rows.weights, [&](const auto&... w) {
+                       if (folds.empty()) {
+                         return is_linear ? separa::leave_one_out_lda(X, y, w..., lda_options(flags))
+                                          : separa::leave_one_out_qda(X, y, w..., qda_options(flags));
+                       }
+                       const auto dealt = separa::Folds::given(folds);
+                       return is_linear ? separa::cross_validate_lda(X, y, w..., dealt, lda_options(flags))
+                                        : separa::cross_validate_qda(X, y, w..., dealt, qda_options(flags));
+                     }).posteriors);
+  return posteriors;
 }
 
 }  // namespace cli

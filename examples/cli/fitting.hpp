@@ -45,6 +45,9 @@ ModelPointer fit_stream(std::size_t features, const Pass& first, const Pass& aga
 /// Whether two fits of one method have the same dimensions, and the same variances or posteriors of `rows`.
 bool agree(const Model& a, const Model& b, const Rows& rows);
 
+/// Whether the model can take a row with a missing value: a selection or a kernel map cannot.
+bool takes_holes(const Model& model);
+
 /// Ascending; none for PCA.
 std::vector<std::string> classes_of(const Model& model);
 Numbers posteriors_of(const Model& model, const Rows& rows);

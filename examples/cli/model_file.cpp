@@ -9,12 +9,35 @@
 namespace cli {
 namespace {
 
+template <class Classifier>
+Model classifier_in(const nlohmann::json& document) {
+  if (document.at("type") != "pipeline") return {separa::from_json<Classifier>(document)};
+  const auto pipeline = separa::from_json<separa::Pipeline<Classifier>>(document);
+  return {pipeline.classifier(), pipeline.steps()};
+}
+
+/// Kernel PCA is the library's kernel map, with the PCA of its outputs under "pca".
 Model model_in(const nlohmann::json& document) {
-  const std::string type = document.value("type", "");
+  std::string type = document.value("type", "");
   if (type == "pca") return {separa::from_json<Pca>(document)};
-  if (type == "qda") return {separa::from_json<Qda>(document)};
-  if (type == "mda") return {separa::from_json<Mda>(document)};
-  return {separa::from_json<Lda>(document)};
+  if (type == "kernel_map")
+    return {separa::from_json<Pca>(document.at("pca")), {separa::from_json<KernelMap>(document)}};
+  if (type == "pipeline") type = document.at("classifier").value("type", "");
+  if (type == "qda") return classifier_in<Qda>(document);
+  return type == "mda" ? classifier_in<Mda>(document) : classifier_in<Lda>(document);
+}
+
+nlohmann::json document_of(const Model& model, const separa::SaveOptions& options) {
+  return with_last_step(model, [&](const auto& last) {
+    if (model.steps.empty()) return separa::to_json(last, options);
+    if constexpr (classifies<decltype(last)>) {
+      return separa::to_json(separa::Pipeline<std::decay_t<decltype(last)>>(model.steps, last), options);
+    } else {
+      nlohmann::json document = separa::to_json(*model.step<KernelMap>(), options);
+      document["pca"] = separa::to_json(last, options);
+      return document;
+    }
+  });
 }
 
 std::vector<Column> columns_in(const nlohmann::json& document) {
@@ -46,8 +69,7 @@ std::string model_file(const SavedModel& saved, const std::string& path, bool wi
   separa::SaveOptions options;
   options.covariance = with_covariance || saved.estimates_missing;
   options.binary = std::filesystem::path(path).extension() == ".msgpack";
-  nlohmann::json document =
-      std::visit([&](const auto& fitted) { return separa::to_json(fitted, options); }, saved.model->fitted);
+  nlohmann::json document = document_of(*saved.model, options);
   for (const Column& column : saved.columns) {
     nlohmann::json entry{{"name", column.name}};
     if (column.categorical) entry["levels"] = column.levels;

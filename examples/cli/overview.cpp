@@ -3,6 +3,7 @@
 
 #include "csv/text.hpp"
 #include "describing.hpp"
+#include "steps.hpp"
 #include "tabulate.hpp"
 
 namespace cli {
@@ -27,8 +28,7 @@ void warn_of_fewer(const char* flag, std::optional<int> asked, Index found, Anal
 }
 
 /// Units decide a PCA when one feature holds much of the variance, on a scale far above the others'.
-void warn_of_units(const Pca& pca, const std::vector<std::string>& features, const Rows& rows,
-                   Analysis& analysis) {
+void warn_of_units(const Pca& pca, const Rows& rows, Analysis& analysis) {
   constexpr double much = 1.0 / 3;
   constexpr double far_above = 25;  // In variance, so five times the spread.
   if (pca.variances().size() == 0 || rows.count == 0) return;
@@ -45,7 +45,7 @@ void warn_of_units(const Pca& pca, const std::vector<std::string>& features, con
   }
   std::sort(others.begin(), others.end());
   if (share < much || others.empty() || own < far_above * others[others.size() / 2]) return;
-  analysis.notes.push_back(concat(in_quotes(item_at(features, first)), " holds ",
+  analysis.notes.push_back(concat(in_quotes(item_at(analysis.features, first)), " holds ",
                                   percent_right(std::min(share, 1.0)),
                                   " of the variance, so its units dominate the components. ",
                                   "If the features have different units, give --standardize."));
@@ -109,13 +109,15 @@ void add_classes(const Classifier& model, Analysis& analysis) {
 }
 
 template <class Classifier>
-Ranking ranking_of(const Classifier& model) {
+Ranking ranking_of(const Classifier& model, const separa::Selection* selection) {
   Ranking ranking;
   ranking.caption = projects<Classifier>
                         ? "Each feature's share of the separation, over all directions."
                         : "Each feature's share of the differences in means and covariances.";
-  for (const auto [feature, share] : separa::rank_features(model))
-    ranking.shares.emplace_back(feature, share);
+  for (const auto [feature, share] : separa::rank_features(model)) {
+    ranking.shares.emplace_back(selection != nullptr ? item_at(selection->features(), feature) : feature,
+                                share);
+  }
   return ranking;
 }
 
@@ -139,32 +141,102 @@ void add_own(const Mda& mda, Analysis& analysis) {
     analysis.remarks.push_back("EM stopped at its limit of " + counted(mda.iterations(), "step") + '.');
 }
 
+void add_selection(const separa::Selection& selection, Analysis& analysis) {
+  TextTable table{"Selection", {"feature", "step", "Wilks' lambda", "F", "df1", "df2", "p"}, {}, "", false};
+  for (const separa::SelectionStep& step : selection.steps()) {
+    table.rows.push_back({item_at(analysis.features, step.feature), step.entered ? "enters" : "leaves",
+                          rounded(step.wilks), rounded(step.f), rounded(step.df1), rounded(step.df2),
+                          p_value_text(step.p_value)});
+    const std::string path = concat("selection_steps/", table.rows.size() - 1, '/');
+    for (const auto& [field, value] : Named<double>{{"feature", step.feature},
+                                                    {"entered", step.entered},
+                                                    {"wilks", step.wilks},
+                                                    {"f", step.f},
+                                                    {"p_value", step.p_value}}) {
+      analysis.numbers.emplace_back(path + field, value);
+    }
+  }
+  table.note = "These p-values, and those of the tests, make no allowance for the search.";
+  analysis.tables.push_back(std::move(table));
+  analysis.selected.assign(selection.features().begin(), selection.features().end());
+  analysis.remarks.push_back(concat("Selected ", selection.features().size(), " of ",
+                                    counted(selection.input_features(), "feature"), '.'));
+}
+
+void add_steps(const Model& model, Analysis& analysis) {
+  if (analysis.outliers_left_out) {
+    const auto& lines = analysis.outlier_lines;
+    analysis.remarks.push_back(lines.empty() ? "No row is an outlier."
+                                             : concat("Left out ", counted(lines.size(), "outlier"), ", on ",
+                                                      lines_text(lines), '.'));
+  }
+  if (const auto* selection = model.step<separa::Selection>()) add_selection(*selection, analysis);
+  if (const auto* pca = model.step<Pca>()) {
+    analysis.remarks.push_back(concat("Reduced to ", counted(pca->variances().size(), "principal component"),
+                                      ", with ", percent(pca->explained_variance_ratio().sum()),
+                                      " of the variance."));
+  }
+  if (const auto* map = model.step<KernelMap>()) {
+    analysis.remarks.push_back(concat("Mapped by a Gaussian kernel of bandwidth ", rounded(map->bandwidth()),
+                                      ", on ", counted(map->outputs(), "landmark"), '.'));
+  }
+}
+
 }  // namespace
 
 void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
+  const Pca* reduction = model.step<Pca>();
+  if (reduction != nullptr) warn_of_fewer("--pca", flags.pca, reduction->variances().size(), analysis);
+  const Pca* of_raw_rows =
+      model.steps.empty() ? std::get_if<Pca>(&model.fitted) : std::get_if<Pca>(&model.steps.front());
+  if (of_raw_rows != nullptr && !flags.standardize) {
+    flags.estimate_missing ? warn_of_units(*of_raw_rows, completed(model, rows), analysis)
+                           : warn_of_units(*of_raw_rows, rows, analysis);
+  }
   with_last_step(model, [&](const auto& last) {
     if constexpr (projects<decltype(last)>) {
       warn_of_fewer("--components", flags.components, last.explained_variance_ratio().size(), analysis);
     }
-    if constexpr (classifies<decltype(last)>) {
-      warn_of_lone_classes(last, rows, analysis);
-    } else if (!flags.standardize) {
-      warn_of_units(last, analysis.features, rows, analysis);
-    }
+    if constexpr (classifies<decltype(last)>) warn_of_lone_classes(last, rows, analysis);
   });
 }
 
-void add_overview(const Model& model, const Rows& /*rows*/, const ModelFlags& flags, Analysis& analysis) {
+void add_overview(const Model& model, const ModelFlags& flags, Analysis& analysis) {
   analysis.summary = title_of(analysis, flags);
+  add_steps(model, analysis);
   with_last_step(model, [&](const auto& last) {
-    std::istringstream sentences(separa::summary(last.report(), last.features(), analysis.features));
+    std::istringstream sentences(separa::summary(last.report(), last.features(), analysis.last_features));
     for (std::string sentence; std::getline(sentences, sentence);) analysis.remarks.push_back(sentence);
     analysis.numbers.emplace_back("rank", last.report().rank);
-    if constexpr (classifies<decltype(last)>) {
-      add_classes(last, analysis);
-      analysis.ranking = ranking_of(last);
-    }
+    if constexpr (classifies<decltype(last)>) add_classes(last, analysis);
     add_own(last, analysis);
+  });
+}
+
+void add_ranking(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
+  if (flags.pca || flags.kernel) {
+    // Components and landmarks mean nothing to the reader, so a model of the features themselves is ranked.
+    ModelFlags plain;
+    plain.method = flags.kernel || flags.method == "qda" ? "qda" : "lda";
+    plain.priors = flags.priors;
+    plain.equal_priors = flags.equal_priors;
+    plain.estimate_missing = flags.estimate_missing;
+    plain.robust = flags.robust;
+    plain.select = flags.select;
+    plain.most_selected = flags.most_selected;
+    try {
+      add_ranking(*fit_rows(rows, plain), rows, plain, analysis);
+      analysis.ranking.value().caption += concat(" It is that of ", plain.method == "qda" ? "QDA" : "LDA",
+                                                 " without ", flags.kernel ? "--kernel." : "--pca.");
+    } catch (const separa::Error& error) {
+      analysis.omissions.push_back(
+          concat("Ranking of the features: not given, as ", in_flags(error.what()), '.'));
+    }
+    return;
+  }
+  with_last_step(model, [&](const auto& last) {
+    if constexpr (classifies<decltype(last)>)
+      analysis.ranking = ranking_of(last, model.step<separa::Selection>());
   });
 }
 

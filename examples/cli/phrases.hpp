@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <iomanip>
 #include <sstream>
 #include <string>
@@ -35,6 +36,12 @@ std::string listed(const std::vector<Item>& items, const Spell& spell) {
   std::string list;
   for (std::size_t i = 0; i < shown; ++i) list += (i == 0 ? "" : ", ") + spell(items[i]);
   return shown == items.size() ? list : concat(list, " and ", items.size() - shown, " more");
+}
+
+/// "line 7", "lines 7, 12".
+inline std::string lines_text(const std::vector<std::int64_t>& lines) {
+  return (lines.size() == 1 ? "line " : "lines ") +
+         listed(lines, [](std::int64_t line) { return std::to_string(line); });
 }
 
 inline std::string percent(double share, int decimals = 1) {

@@ -74,6 +74,7 @@ nlohmann::ordered_json as_json(const Confusion& confusion) {
                               {"total", confusion.total},        {"accuracy", confusion.accuracy},
                               {"baseline", confusion.baseline},  {"recall", confusion.recall},
                               {"precision", confusion.precision}};
+  if (confusion.weighted_accuracy) json["weighted_accuracy"] = *confusion.weighted_accuracy;
   if (confusion.roc) json["auc"] = confusion.roc->area;
   return json;
 }
@@ -102,6 +103,7 @@ std::string as_text(const Analysis& analysis, bool details) {
 std::string as_json(const Analysis& analysis) {
   using Json = nlohmann::ordered_json;
   Json json{{"method", analysis.method}, {"rows", analysis.rows}, {"features", analysis.features}};
+  if (analysis.last_features != analysis.features) json["model_features"] = analysis.last_features;
   if (analysis.confusion) {
     json["classes"] = analysis.classes;
     json["confusion"] = as_json(*analysis.confusion);

@@ -36,8 +36,12 @@ void Scorecard::count(const Rows& rows, const Numbers& posteriors) {
       fail("line ", rows.lines[i], ": class ", in_quotes(rows.labels[i]),
            " is new to the model, which knows ", listed(classes_, in_quotes));
     }
-    ++counts_[posteriors.largest_in_row(i) * classes_.size() +
-              static_cast<std::size_t>(actual - classes_.begin())];
+    const auto k = static_cast<std::size_t>(actual - classes_.begin());
+    const std::size_t predicted = posteriors.largest_in_row(i);
+    ++counts_[predicted * classes_.size() + k];
+    if (rows.weights.empty()) continue;
+    weight_ += rows.weights[i];
+    if (predicted == k) right_weight_ += rows.weights[i];
   }
 }
 
@@ -64,6 +68,7 @@ Confusion Scorecard::confusion(std::string basis, bool validated) const {
   confusion.errors = table.errors();
   confusion.total = table.total();
   confusion.accuracy = separa::accuracy(table);
+  if (weight_ > 0) confusion.weighted_accuracy = right_weight_ / weight_;
 
   Eigen::Index largest = 0;
   const std::int64_t most = table.counts().rowwise().sum().maxCoeff(&largest);

@@ -25,6 +25,8 @@ class Scorecard {
  private:
   std::vector<std::string> classes_;
   std::vector<std::int64_t> counts_;  ///< Column after column.
+  double weight_ = 0;
+  double right_weight_ = 0;
   std::vector<int> actual_;
   std::vector<double> scores_;
 };

@@ -1,6 +1,7 @@
 // The library's vectors and matrices, as the analysis holds them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,16 @@ inline std::vector<Eigen::Index> tabled_rows(const Eigen::VectorXd& weights) {
   std::stable_sort(rows.begin(), rows.end(), [&](auto a, auto b) { return weights(a) > weights(b); });
   rows.resize(std::min(rows.size(), most_tabled_rows));
   return rows;
+}
+
+/// Each named feature's share in the ranking, or 0.
+inline Eigen::VectorXd ranked_shares(const std::vector<std::string>& names, const Analysis& analysis) {
+  std::map<std::string, double> by_name;
+  const Ranking ranking = analysis.ranking.value_or(Ranking());
+  for (const auto& [feature, share] : ranking.shares) by_name[analysis.features[feature]] = share;
+  Eigen::VectorXd shares(names.size());
+  for (Eigen::Index j = 0; j < shares.size(); ++j) shares(j) = by_name[item_at(names, j)];
+  return shares;
 }
 
 /// A sentence if a table shows only some of what there is.

@@ -13,9 +13,7 @@ constexpr std::ptrdiff_t default_folds = 10;
 constexpr std::size_t most_refitted_rows = 1000;
 
 /// Whether the library validates this model faster than by fitting it again and again.
-bool is_plain(const Rows& rows, const ModelFlags& flags) {
-  return flags.needs_rows() == nullptr && rows.weights.empty();
-}
+bool is_plain(const ModelFlags& flags) { return flags.needs_rows() == nullptr; }
 
 /// Given priors follow the classes, of which a fold's training rows may lack some.
 ModelFlags flags_for(const Rows& training, const std::vector<std::string>& classes, const ModelFlags& flags) {
@@ -86,14 +84,13 @@ Validated plan(const Rows& rows, const Model& model, const Request& request) {
             {}};
   }
   const auto count = static_cast<std::ptrdiff_t>(rows.count);
-  const bool has_formula = is_plain(rows, flags) && !flags.components && has_leave_one_out_formula(model);
+  const bool has_formula = is_plain(flags) && !flags.components && has_leave_one_out_formula(model);
   if (request.cv == "loo" || (asked == 0 && (has_formula || count <= default_folds))) {
     Validated validated{"left-out rows (leave-one-out)", {}, {}};
-    if (is_plain(rows, flags)) return validated;
+    if (is_plain(flags)) return validated;
     if (rows.count > most_refitted_rows) {
-      fail("with ", flags.needs_rows() != nullptr ? flags.needs_rows() : "--weights",
-           ", --cv loo refits for every row, so it takes up to ", counted(most_refitted_rows, "row"),
-           "; give --cv 10");
+      fail("with ", flags.needs_rows(), ", --cv loo refits for every row, so it takes up to ",
+           counted(most_refitted_rows, "row"), "; give --cv 10");
     }
     validated.folds.resize(rows.count);
     std::iota(validated.folds.begin(), validated.folds.end(), 0);
@@ -130,7 +127,7 @@ bool is_cheap_to_validate(const Rows& rows, const Model& model, const ModelFlags
 Validated validate(const Rows& rows, const Model& model, const Request& request) {
   Validated validated = plan(rows, model, request);
   const auto by_library = [&] { return validated_posteriors(rows, request.flags, validated.folds); };
-  validated.posteriors = is_plain(rows, request.flags)
+  validated.posteriors = is_plain(request.flags)
                              ? showing_time(request.reading.show_progress, by_library)
                              : refitted_posteriors(rows, classes_of(model), validated.folds, request);
   return validated;

@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import math
 import os
+import random
 import subprocess
 import tempfile
 import unittest
@@ -13,6 +15,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 IRIS = ROOT / "examples/data/iris.csv"
+WDBC = ROOT / "examples/data/wdbc.csv"
+FILES = ROOT / "tests/cli/files"
 Table = list[list[str]]
 
 
@@ -26,6 +30,18 @@ def join(rows: Iterable[Sequence[object]], separator: str = ",", end: str = "\n"
 
 def iris() -> Table:
     return parse(IRIS.read_text())
+
+
+def wdbc_with_sites() -> str:
+    """With a column that puts the rows in 24 groups of unequal size."""
+    header, *rows = parse(WDBC.read_text())
+    return join([[*header, "site"], *([*row, f"s{math.isqrt(i):02}"] for i, row in enumerate(rows))])
+
+
+def noise(rows: int, features: int) -> str:
+    generator = random.Random(5)
+    body = ([round(generator.gauss(0, 1), 3) for _ in range(features)] + ["ab"[i % 2]] for i in range(rows))
+    return join([[f"x{j}" for j in range(features)] + ["label"], *body])
 
 
 def reference(name: str) -> Any:
@@ -43,6 +59,9 @@ class CommandTest(unittest.TestCase):
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def read(self, name: str) -> str:
+        return (self.folder / name).read_text()
 
     def separa(self, *arguments: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
         command = [os.environ["SEPARA_COMMAND"], *map(str, arguments)]

@@ -56,6 +56,24 @@ class SavedModels(CommandTest):
         )
         self.assert_refused(["predict", "model.json", self.write(join(rows))], "line 3", "--drop-missing")
 
+    def test_a_row_of_empty_cells_keeps_its_place_and_its_kept_cells(self) -> None:
+        self.fit("lda", IRIS, "--features", "3-4", "--save", "model.json")
+        for flags in ([], ["--drop-missing"]):
+            rows = self.apply("predict", "Petal.Length,Petal.Width\n1.4,0.2\n,\n\n6,2.5\n", *flags)
+            self.assertEqual([row[0] for row in rows[1:]], ["setosa", "", "virginica"])
+        text = 'id,Petal.Length,Petal.Width\n"a, b",1.4,0.2\n007,,\n@c,6,2.5\n'
+        rows = self.apply("transform", text, "--keep", "id", "--drop-missing")
+        self.assertEqual([(row[0], row[1] != "") for row in rows[1:]], [("a, b", True), ("007", False), ("'@c", True)])
+        self.fit("lda", IRIS, "--features", 3, "--save", "model.json")
+        rows = self.apply("predict", 'Petal.Length\n1.4\n\n""\n6\n')
+        self.assertEqual([row[0] for row in rows[1:]], ["setosa", "", "", "virginica"])
+
+    def test_a_binary_model_predicts_the_same(self) -> None:
+        self.fit("qda", IRIS, "--save", "model.json")
+        self.fit("qda", IRIS, "--save", "model.msgpack")
+        self.assertNotEqual((self.folder / "model.msgpack").read_bytes()[:1], b"{")
+        self.assertEqual(self.output("predict", "model.msgpack", IRIS), self.output("predict", "model.json", IRIS))
+
     def test_categories_are_remembered_and_a_new_one_is_named(self) -> None:
         data = self.write("site,label\n" + "east,a\nwest,b\n" * 9 + "west,a\neast,b\n")
         self.fit("lda", data, "--categorical", "site", "--save", "model.json")

@@ -4,16 +4,27 @@ import contextlib
 import os
 import pty
 import random
+import resource
+import signal
 import subprocess
 import time
+from typing import Any
 
-from command import IRIS, ROOT, CommandTest, iris, join, reference
+from command import IRIS, ROOT, CommandTest, iris, join, parse, reference
 
 
 def long_table(rows: int) -> str:
     generator = random.Random(1)
     body = ([round(generator.gauss(i % 3 == j, 1), 4) for j in range(4)] + ["abc"[i % 3]] for i in range(rows))
     return join([["w", "x", "y", "z", "label"], *body])
+
+
+def start_and_end_times(rows: int, calm_rows: int = 0) -> str:
+    """The class shows only in the duration, 6 or 10 s, of starts that spread over years after the calm rows."""
+    generator = random.Random(8)
+    starts = (1.7e9 + generator.random() * (100 if i < calm_rows else 1e8) for i in range(rows))
+    body = ([f"{t:.3f}", f"{t + generator.gauss(6 + 4 * (i % 2), 1):.3f}", i % 2] for i, t in enumerate(starts))
+    return join([["start", "end", "label"], *body])
 
 
 class Results(CommandTest):
@@ -101,6 +112,39 @@ class LongFiles(CommandTest):
                 self.assert_close(streamed[key], held[key], 1e-10)
                 self.assertEqual(streamed.get("confusion"), held.get("confusion"))
 
+    def test_a_faint_direction_survives_in_a_long_file_and_in_a_pipe(self) -> None:
+        text = start_and_end_times(12_000)
+        data = self.write(text)
+        for method, key in (("pca", "variances"), ("lda", "eigenvalues"), ("qda", "log_determinants")):
+            held = self.fit(method, data)
+            for result in (self.fit(method, data, "--memory", 0), self.fit(method, "-", "--memory", 0, stdin=text)):
+                self.assert_close(result[key], held[key], 1e-5)
+                if method != "pca":
+                    self.assertAlmostEqual(result["confusion"]["accuracy"], 0.977, delta=0.005)  # Phi(2).
+
+    def test_a_pipe_whose_faint_direction_shows_late_stops_with_the_cause(self) -> None:
+        run = self.separa("lda", "-", "--label", "label", "--memory", 0, stdin=start_and_end_times(12_000, 5000))
+        self.assertEqual(run.returncode, 1)
+        self.assertRegex(run.stderr, "pipe.*as a file")
+
+    def test_a_pipe_with_dependent_columns_streams(self) -> None:
+        rows = (
+            [*row, round(sum(map(float, row[:4])), 4), int(i % 5 == 0), int(i % 5 > 0)]
+            for i, row in enumerate(parse(long_table(12_000))[1:])
+        )
+        text = join([["w", "x", "y", "z", "label", "total", "yes", "no"], *rows])
+        for method, key in (("lda", "eigenvalues"), ("qda", "log_determinants")):
+            piped = self.fit(method, "-", "--memory", 0, stdin=text)
+            self.assertIn("sample", piped["confusion"]["basis"])
+            self.assert_close(piped[key], self.fit(method, self.write(text))[key])
+
+    def test_the_sample_has_a_rare_class_and_a_wild_cell(self) -> None:
+        lines = long_table(60_000).splitlines()
+        lines[40_000] = "0,99999,0,0,a"
+        lines[50_000:50_000] = [f"{5 + i / 9},{i % 3},{i % 4},{i % 5},rare" for i in range(6)]
+        result = self.fit("lda", self.write("\n".join(lines)), "--memory", 0, "--report", "page.html")
+        self.assertEqual((len(result["classes"]), result["outlier_lines"]), (4, [40_001]))
+
     def test_standard_input_is_fitted_whole_and_judged_on_a_sample_of_all_of_it(self) -> None:
         header, *lines = long_table(30_000).splitlines(keepends=True)
         text = header + "".join(sorted(lines, key=lambda line: line[-2]))
@@ -158,6 +202,40 @@ class Files(CommandTest):
         data = self.write(join(iris()))
         self.assert_refused(["lda", data, "--label", "label", "--save", data.name], "same file")
         self.assertEqual(data.read_text(), join(iris()))
+
+    def save(self, *arguments: object, **options: Any) -> int:
+        command = [os.environ["SEPARA_COMMAND"], "lda", "--label", "label", *map(str, arguments)]
+        return subprocess.run(command, cwd=self.folder, stderr=subprocess.DEVNULL, check=False, **options).returncode
+
+    def test_data_on_standard_input_or_under_test_are_not_overwritten_either(self) -> None:
+        data = self.write(join(iris()))
+        with data.open() as redirected:
+            self.assertEqual(self.save("-", "--quiet", "--save", data, stdin=redirected), 1)
+        self.assert_refused(["lda", IRIS, "--label", "label", "--test", data, "--predictions", data], "same file")
+        self.assertEqual(data.read_text(), join(iris()))
+
+    def test_a_closed_pipe_does_not_lose_the_model(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assertEqual(self.save(IRIS, "--save", "model.json", stdout=writer), 0)
+        self.assertIn("setosa", self.output("predict", "model.json", IRIS))
+
+    def test_a_signal_in_the_middle_of_a_save_leaves_no_draft(self) -> None:
+        def limit_file_size() -> None:
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        model = self.write("old", "model.json")
+        self.assertEqual(self.save(IRIS, "--quiet", "--save", model, preexec_fn=limit_file_size), -signal.SIGXFSZ)
+        self.assertEqual((list(self.folder.iterdir()), model.read_text()), ([model], "old"))
+
+    def test_a_draft_left_by_a_killed_run_does_not_block_a_save(self) -> None:
+        def leave_a_draft() -> None:
+            self.write("left", f"model.json.{os.getpid()}.tmp")
+
+        self.assertEqual(self.save(IRIS, "--quiet", "--save", "model.json", preexec_fn=leave_a_draft), 0)
+        self.assertIn("setosa", self.read("model.json"))
 
     def test_a_report_stays_small_however_many_the_rows(self) -> None:
         self.fit("lda", self.write(long_table(100_000)), "--report", "long.html")

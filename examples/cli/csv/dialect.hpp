@@ -14,6 +14,7 @@ namespace cli {
 /// it finds no names over numbers, and leaves numbers unread that blanks would part.
 inline bool blanks_read_better(const Head& blanks, const Head& marked) {
   if (blanks.numbers() <= marked.numbers()) return false;
+  if (marked.numbers() == 0 && blanks.has_names()) return true;
   if (marked.width() > 1 && blanks.has_text_with(marked.separator())) return false;
   return marked.numbers() == 0 || marked.has_joined_numbers();
 }

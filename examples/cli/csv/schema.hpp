@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -99,6 +101,12 @@ struct Rows {
     kept.clear();
   }
 };
+
+inline bool has_hole(const double* first, const double* last) {
+  return std::any_of(first, last, [](double value) { return std::isnan(value); });
+}
+
+inline bool has_holes(const Rows& rows) { return has_hole(rows.row(0), rows.row(rows.count)); }
 
 using Visit = std::function<void(const Rows&)>;
 

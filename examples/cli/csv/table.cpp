@@ -58,6 +58,7 @@ class Table::Pass {
       if (dropped_.count > 0) {
         fail("every row has a missing value, as in ", dropped_.first, "; --exclude leaves out a column");
       }
+      if (weightless_.count > 0) fail("every weight is 0");
       fail("there are no rows below the header on line ", stream_.dialect().header_line);
     }
     for (const Record& record : *records) {
@@ -107,6 +108,7 @@ class Table::Pass {
         notes.push_back(concat(verb, counted(tally.count, noun), which, ", the first at ", tally.first, "."));
     };
     note(dropped_, purpose_ == Purpose::apply ? "Left blank " : "Dropped ", "row", " with a missing value");
+    note(weightless_, "Dropped ", "row", " of weight 0");
     note(estimated_, "Estimated ", "missing value", "");
     return notes;
   }
@@ -205,6 +207,11 @@ class Table::Pass {
       if (options_.missing == Missing::refuse) refuse_missing(record, *lacking);
       rows.values.resize(start);
       return leave_out(record, *lacking, rows);
+    }
+
+    if (weight == 0.0) {
+      rows.values.resize(start);
+      return add_to(weightless_, 1, record, weights_.value_or(0));
     }
 
     if (!holes_.empty()) add_to(estimated_, holes_.size(), record, holes_.front());
@@ -333,6 +340,7 @@ class Table::Pass {
   std::vector<Gap> gaps_;
   std::int64_t taken_ = 0;
   Tally dropped_;
+  Tally weightless_;
   Tally estimated_;
 };
 

@@ -25,7 +25,10 @@ inline bool names_features(const std::vector<std::string>& cells, const Header& 
     if (!is_value(cell) && !is_missing(cell)) ++words;
   }
   if (header.is_unnamed(0) || 2 * words > cells.size()) return true;
-  if (dialect.no_header || std::set(numbers.begin(), numbers.end()).size() < numbers.size()) return false;
+  constexpr std::size_t fewest_numbers = 10;  // Fewer measurements may well be distinct, or in order.
+  if (dialect.no_header || numbers.size() < fewest_numbers ||
+      std::set(numbers.begin(), numbers.end()).size() < numbers.size())
+    return false;
   return std::all_of(numbers.begin(), numbers.end(), [](double x) { return x == std::floor(x); }) ||
          std::is_sorted(numbers.begin(), numbers.end()) || std::is_sorted(numbers.rbegin(), numbers.rend());
 }
