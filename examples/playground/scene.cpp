@@ -86,13 +86,14 @@ bool judge(val&& axis, const Eigen::VectorXd& scores, const Labels& y) {
   const Matrix projections = scores;
   const auto lda = separa::fit_lda(projections, y);
   axis.set("accuracy", accuracy(lda, projections, y));
-  if (!lda.report().separating_features.empty()) return false;
   if (lda.eigenvalues().size() == 0) {
     axis.set("criterion", 0);
-  } else {
-    axis.set("criterion", lda.classes().size() == 2 ? separa::fit_fisher(projections, y).criterion()
-                                                    : lda.eigenvalues()(0));
+    return true;
   }
+  // A spread under a thousandth of the gap is less than a pixel, and may be only the projections' rounding.
+  if (lda.eigenvalues()(0) > 1e6) return false;
+  axis.set("criterion",
+           lda.classes().size() == 2 ? separa::fit_fisher(projections, y).criterion() : lda.eigenvalues()(0));
   return true;
 }
 

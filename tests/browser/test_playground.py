@@ -190,6 +190,9 @@ class Playground(BrowserTest):
         self.assertEqual(self.accuracy("lda"), 100)
         self.assert_axis("lda", ((ax + bx) / 2, (ay + by) / 2), math.atan2(by - ay, bx - ax))
         self.assertEqual([self.bluish(x, 9) > 0 for x in (4, 6)], [True, False])
+        self.set_points([(11 / 3, 19 / 3, 0), (11 / 3, 19 / 3, 0), (1, 1, 1), (11 / 3, 1, 1)])
+        self.assertIn("no spread along", self.text("status"))
+        self.assertEqual(self.text("lda-criterion"), "–")
 
     def test_mda_says_how_many_points_it_needs_and_then_separates(self) -> None:
         middle = [(5 + 0.4 * math.cos(i), 5 + 0.5 * math.sin(2 * i), 0) for i in range(8)]
