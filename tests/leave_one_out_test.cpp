@@ -91,6 +91,78 @@ TEST_CASE("leave-one-out LDA equals refits on awkward data") {
   }
 }
 
+/// The largest error in the logarithm of a posterior, against fits that give each `step`-th row the weight 0.
+template <class Scalar>
+double shrunk_log_error(const Sample& data, const Eigen::VectorXd& weights, LdaOptions options,
+                        Index step = 1) {
+  const auto loo =
+      separa::leave_one_out_lda(Eigen::MatrixX<Scalar>(data.X.cast<Scalar>()), data.y, weights, options);
+  const auto full = separa::fit_lda(data.X, data.y, weights, options);
+  REQUIRE(full.shrinkage() > 0);
+  options.priors.assign(full.priors().begin(), full.priors().end());
+  options.shrinkage = Shrinkage::fixed(full.shrinkage());
+  const auto logs = [](const Eigen::MatrixXd& row) { return row.array().max(1e-30).log().matrix().eval(); };
+  double error = 0;
+  for (Index row = 0; row < weights.size(); row += step) {
+    Eigen::VectorXd others = weights;
+    others(row) = 0;
+    const auto refit = separa::fit_lda(data.X, data.y, others, options);
+    error = std::max(error, absolute_error(logs(loo.posteriors.row(row).template cast<double>()),
+                                           logs(refit.predict_proba(data.X.middleRows(row, 1)))));
+  }
+  return error;
+}
+
+TEST_CASE("shrunk leave-one-out equals refits, with rare flags, outliers and weights") {
+  const Index features = GENERATE(12, 30, 70);  // Tall; too few rows for moments; wide.
+  const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
+  CAPTURE(features, seed);
+  Sample data = support::gaussian_classes(24, features, 3, seed);
+  data.X = support::on_grid(data.X);
+  data.X.leftCols(5).setConstant(3);
+  data.X(4, 1) = data.X(4, 2) = data.X(9, 3) = data.X(13, 3) = 4;  // Flags of one row, and of two.
+  data.X(6, 4) = 8;
+  data.X(7, 4) = 4;
+  data.X(11, 5) = 30;
+  data.X(16, 6) = 4096;
+  data.X.row(20).tail(5) *= 4;
+  Eigen::VectorXd weights = Eigen::VectorXd::Ones(24);
+  if (seed % 2 == 0) {
+    weights = 1.7 + 1.5 * support::uniform_matrix(24, 1, seed).array();
+    weights(2) = 0;
+    weights(5) = 40;
+    data.X(2, 1) = 7;
+  }
+  const std::vector<LdaOptions> settings{
+      {},
+      {{0.6, 0.1, 0.3}, Shrinkage::fixed(0.05)},
+      {{}, Shrinkage::fixed(1), {}, Divisor::maximum_likelihood},
+      {{0, 0.5, 0.5}, Shrinkage::fixed(0.6), 2, Divisor::maximum_likelihood}};
+  CHECK(shrunk_log_error<double>(data, weights, settings[seed - 1]) <= 1e-10);
+  CHECK(shrunk_log_error<float>(data, weights, settings[seed - 1]) <= 1e-4);
+}
+
+TEST_CASE("shrunk leave-one-out equals refits over many rows, and over many features") {
+  const Sample tall = support::gaussian_classes(300, 6, 3, 11);
+  CHECK(shrunk_log_error<double>(tall, Eigen::VectorXd::Ones(300), {{}, Shrinkage::fixed(0.2)}, 23) <= 1e-10);
+  const Sample wide = support::gaussian_classes(20, 300, 2, 12);
+  CHECK(shrunk_log_error<double>(wide, Eigen::VectorXd::Ones(20), {}, 3) <= 1e-10);
+}
+
+TEST_CASE("slight shrinkage of collinear wide data costs leave-one-out no digits") {
+  constexpr double amount = 2e-4;
+  Sample data = support::gaussian_classes(20, 100, 2, 12);
+  data.X = data.X / 200 + support::normal_matrix(20, 1, 13).replicate(1, 100);
+  const auto loo = separa::leave_one_out_lda(data.X, data.y, {{}, Shrinkage::fixed(amount)});
+  for (Index row = 0; row < 20; row += 7) {
+    const auto rest = textbook::summarize(data.X, data.y, 1 - Eigen::VectorXd::Unit(20, row).array());
+    const textbook::Matrix covariance = textbook::shrunk(rest.pooled(), amount);
+    const auto logs =
+        textbook::log_posteriors(data.X.row(row), rest.means, {covariance}, textbook::Vector::Ones(2));
+    CHECK(absolute_error(loo.posteriors.row(row).array().log().matrix(), logs) <= 1e-11);
+  }
+}
+
 TEST_CASE("leave-one-out QDA equals refits on awkward data") {
   const std::vector<QdaOptions> settings{
       {},

@@ -207,6 +207,14 @@ inline constexpr Index most_reordered_cells = Index{1} << 17;
 /// Leave-one-out copies this many rows at a time: enough for a pass to repay its start.
 inline constexpr Index gathered_rows = 1024;
 
+/// With shrinkage, it iterates on this many pairs of a row and a class at a time: a strip of them stays in
+/// the second-level cache, and repays packing the basis.
+inline constexpr Index iterated_columns = 384;
+
+/// Iterating costs each class about seven products with a basis of `size` columns, where a refit costs about
+/// size / 2 + 200 of them.
+constexpr Index most_iterated_classes(Index size) { return size / 12 + 30; }
+
 /// Data of up to this size are still in cache at the second pass, and are not prefetched.
 inline constexpr Index most_cached_bytes = 1 << 20;
 

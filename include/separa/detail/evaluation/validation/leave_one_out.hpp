@@ -1,4 +1,4 @@
-// Leave-one-out: the closed form for the rows that have one, and refits for the others.
+// Leave-one-out: a downdate of the fit to all rows for the rows that allow one, and refits for the others.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "separa/detail/evaluation/validation/quadratic_downdate.hpp"
 #include "separa/detail/evaluation/validation/refit.hpp"
+#include "separa/detail/evaluation/validation/shrunk_downdate.hpp"
 
 namespace separa::detail {
 
@@ -29,8 +30,10 @@ class LeaveOneOut {
     if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
       refit_from_moments(downdate());
     } else {
-      hold_choices(*estimate(sample_, classes_, plan_.settings));
-      for (Index row = 0; row < sample_.X.rows; ++row) refit(row, nullptr);
+      const std::vector<char> marks = downdate_few_rows();
+      for (Index row = 0; row < sample_.X.rows; ++row) {
+        if (at(marks, row) != 0) refit(row, nullptr);
+      }
     }
     return std::move(posteriors_);
   }
@@ -48,21 +51,20 @@ class LeaveOneOut {
     }
   }
 
-  /// Whether losing a row is an update of rank one. It also moves the diagonal that shrinkage aims at, the
+  /// Whether the rule depends on a row through the means and covariances alone. Losing one also moves the
   /// variance that a separator is given, and the leading directions. Pooled QDA would need other whiteners
   /// for each weight.
-  bool has_closed_form(const Estimate& full) const {
+  bool allows_downdate(const Estimate& full) const {
     const FitReport& report = full.report;
     if (Plan<Rule>::quadratic && sample_.weights != nullptr) {
       const bool pooled = *std::max_element(report.pooling.begin(), report.pooling.end()) > 0;
       if (pooled || full.counts.minCoeff() < fewest_remaining_rows) return false;
     }
-    return report.shrinkage == 0 && report.rank > 0 && report.separating_features.empty() &&
-           report.separating_directions == 0 &&
+    return report.rank > 0 && report.separating_features.empty() && report.separating_directions == 0 &&
            (!plan_.components || *plan_.components >= std::min(report.rank, classes_ - 1));
   }
 
-  /// Judges the rows that have a closed form, and marks the others.
+  /// Judges the rows that allow a downdate, and marks the others.
   std::vector<char> downdate() {
     const Statistic statistic = statistic_of(sample_, Plan<Rule>::Settings::scatter, classes_);
     const Residuals rows = residuals_of(sample_, statistic);
@@ -70,7 +72,8 @@ class LeaveOneOut {
     const auto full = estimate(source, plan_.settings);
     hold_choices(*full);
     std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
-    if (!has_closed_form(*full)) return marks;
+    downdate_shrunk(*full, rows, marks);
+    if (full->report.shrinkage > 0 || !allows_downdate(*full)) return marks;
     const Vector priors = to_vector(plan_.priors);
     if constexpr (std::is_same_v<Rule, LinearRule<Real>>) {
       downdate_rows(LinearDowndate(*full, priors), sample_, posteriors_, marks);
@@ -80,6 +83,24 @@ class LeaveOneOut {
         mark_sole_variation(statistic, marks);
     }
     return marks;
+  }
+
+  /// The same where the rows are too few for moments. Without shrinkage, each of them lowers the rank.
+  std::vector<char> downdate_few_rows() {
+    const auto full = estimate(sample_, classes_, plan_.settings);
+    hold_choices(*full);
+    std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
+    const GroupMeans unused(sample_.X.cols, 0);  // The rows are only read, and the estimate has their means.
+    downdate_shrunk(*full, residuals_of(sample_, unused), marks);
+    return marks;
+  }
+
+  /// QDA would also need each determinant, which no few products give.
+  void downdate_shrunk(const Estimate& full, const Residuals& rows, std::vector<char>& marks) {
+    if constexpr (!Plan<Rule>::quadratic) {
+      if (full.report.shrinkage == 0 || !allows_downdate(full) || !ShrunkDowndate<>::suits(full)) return;
+      ShrunkDowndate<>(full, rows, to_vector(plan_.priors)).judge(posteriors_, marks);
+    }
   }
 
   /// Marks each row without which a feature would be constant in its class, and so be given a variance.
