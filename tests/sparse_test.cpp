@@ -23,6 +23,11 @@ using Sparse = Eigen::SparseMatrix<double>;
 using SparseRows = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 constexpr double agreement = 1e-9;
+#ifdef __FAST_MATH__  // There an offset costs the dense fit epsilon times its size.
+constexpr double huge_mean = 4;
+#else
+constexpr double huge_mean = 0x1p20;
+#endif
 
 struct Problem {
   MatrixXd X;
@@ -44,7 +49,7 @@ Problem problem(Index rows, Index features, int classes, double density, unsigne
   MatrixXd& X = result.X;
   X.row(5).setZero();
   X.row(6) = values.row(6);
-  X.col(0) = (values.col(0) * 8).array().round() / 8 + 0x1p20;
+  X.col(0) = (values.col(0) * 8).array().round() / 8 + huge_mean;
   X.col(1).setZero();
   X.col(2).setConstant(static_cast<double>(0.1F));
   X.col(3) = (chance.col(3).array() < 0.9).select(values.col(3).array() + 50, 0);
