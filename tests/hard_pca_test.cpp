@@ -180,4 +180,14 @@ TEST_CASE("a long sum of floats does not drift", "[hard][pca]") {
       2);
 }
 
+TEST_CASE("a far row of little weight gives wide data no false component", "[hard]") {
+  for (unsigned seed = 0; seed < 5; ++seed) {
+    Eigen::MatrixXd X = normal_matrix(30, 6, seed) * normal_matrix(6, 80, seed + 9);
+    X.row(0) *= 1e6;
+    Eigen::VectorXd weights = Eigen::VectorXd::Ones(30);
+    weights(0) = 1e-12;
+    CHECK(decompose({}, X, X, {}, weights).variances.size() == 6);
+  }
+}
+
 }  // namespace hard_pca_test

@@ -56,10 +56,11 @@ class WidePass {
         extras_(extras),
         result_(X_.cols, groups),
         rows_(sample, result_),
-        first_rows_(static_cast<std::size_t>(groups), -1) {
+        heaviest_rows_(static_cast<std::size_t>(groups), -1) {
     for (Index i = 0; i < X_.rows; ++i) {
       const Index k = sample.code(i);
-      if (result_.counts(k) == 0 && sample.weight(i) > 0) at(first_rows_, k) = i;
+      if (result_.counts(k) == 0 || sample.weight(i) > sample.weight(at(heaviest_rows_, k)))
+        at(heaviest_rows_, k) = i;
       result_.counts(k) += sample.weight(i);
     }
     result_.tally_weights(nullptr, sample);
@@ -134,12 +135,13 @@ class WidePass {
     return out.view();
   }
 
-  /// Each class's first row is its origin. `sweep(target)` makes the residuals of all rows.
+  /// Each class's heaviest row is its origin, since a light one may lie any number of standard deviations
+  /// away. `sweep(target)` makes the residuals of all rows.
   template <class Sweep>
   void find_means(Index first, Index count, const Sweep& sweep) {
     for (Index k = 0; k < result_.groups(); ++k) {
       if (result_.counts(k) == 0) continue;
-      const View<T> row = X_.block(at(first_rows_, k), first, 1, count);
+      const View<T> row = X_.block(at(heaviest_rows_, k), first, 1, count);
       double* origin = &result_.origins(first, k);
       for (Index j = 0; j < count; ++j) origin[j] = static_cast<double>(row(0, j));
     }
@@ -153,7 +155,7 @@ class WidePass {
   Extras extras_;
   WideStatistic result_;
   Residuals rows_;
-  std::vector<Index> first_rows_;  // Of each class, among those with weight.
+  std::vector<Index> heaviest_rows_;
 };
 
 /// The statistic of data too wide for a scatter matrix.
