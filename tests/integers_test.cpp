@@ -156,7 +156,7 @@ TEST_CASE("pairs of bytes give the same sums as quads, on a processor that prefe
   const separa::MatrixOf<std::uint8_t> X = data.X.cast<std::uint8_t>();
   separa::detail::Statistic pairs(separa::detail::Scatter::pooled, 50, 1);
   separa::detail::BytePass<separa::kernel::BytePairs>(&pairs, 1, {separa::detail::view(X)}, 0).run();
-  CHECK(pairs.mixed_scatter(Eigen::VectorXd::Ones(1)) == separa::Moments(50).add(X).scatter());
+  CHECK(pairs.combined_scatter(Eigen::VectorXd::Ones(1)) == separa::Moments(50).add(X).scatter());
 }
 #endif
 

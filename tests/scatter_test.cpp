@@ -80,7 +80,7 @@ void check_statistic(const Problem& problem, bool row_major, double reach = 1) {
       for (Index k = 0; k < matrices; ++k) {
         const auto& scatter =
             kind == Scatter::pooled ? expected.within : expected.scatters[static_cast<std::size_t>(k)];
-        CHECK(absolute_error(got.mixed_scatter(Eigen::VectorXd::Unit(matrices, k)), scatter) <=
+        CHECK(absolute_error(got.combined_scatter(Eigen::VectorXd::Unit(matrices, k)), scatter) <=
               tolerance * (1 + largest_entry(Doubles(scatter))));
       }
     }

@@ -1,9 +1,8 @@
 // Box's M: whether the classes share one covariance.
 #pragma once
 
-#include <algorithm>
-
-#include "separa/detail/evaluation/tails.hpp"
+#include "separa/class_moments.hpp"
+#include "separa/detail/evaluation/box_test.hpp"
 #include "separa/detail/models/fitted.hpp"
 
 namespace separa {
@@ -16,24 +15,6 @@ struct BoxM {
 };
 
 namespace detail {
-
-/// `shortfalls` holds log det C - log det C_k.
-template <class = OnDemand>
-BoxM box_test(const Vector& counts, const Vector& shortfalls, Index features) {
-  Vector freedom(counts.size());
-  double inverses = 0;
-  for (Index k = 0; k < counts.size(); ++k) {
-    freedom(k) = counts(k) - 1;
-    inverses += 1 / freedom(k);
-  }
-  const auto p = static_cast<double>(features);
-  const auto q = static_cast<double>(counts.size() - 1);
-  const double correction = (inverses - 1 / freedom.sum()) * (2 * p * p + 3 * p - 1) / (6 * (p + 1) * q);
-  const double m = std::max(dot(freedom, shortfalls), 0.0);
-  const double chi_square = std::max(1 - correction, 0.0) * m;
-  const double df = q * p * (p + 1) / 2;
-  return {m, chi_square, df, chi_square_tail(chi_square, df)};
-}
 
 /// Constant and dependent columns change nothing.
 template <class... Data>
@@ -48,7 +29,8 @@ BoxM box_m_of(const Data&... data) {
   for (Index k = 0; k < shortfalls.size(); ++k) {
     shortfalls(k) = estimate->pooled.log_determinant - at(estimate->classes, k).log_determinant;
   }
-  return box_test(estimate->counts, shortfalls, estimate->report.rank);
+  const BoxTest test = box_test(estimate->counts, shortfalls, estimate->report.rank);
+  return {test.m, test.chi_square, test.df, test.p_value};
 }
 
 }  // namespace detail

@@ -110,15 +110,13 @@ class LabeledMoments {
   MatrixOf<double> means() const { return statistic_.means().transpose(); }
 
   /// W = sum_k sum w (x - m_k)(x - m_k)'.
-  MatrixOf<double> within_scatter() const {
-    return statistic_.mixed_scatter(detail::Vector::Ones(detail::size_of(statistic_.scatters)));
-  }
+  MatrixOf<double> within_scatter() const { return statistic_.within_scatter(); }
 
   /// B = n sum_k pi_k (m_k - m)(m_k - m)', with m = sum_k pi_k m_k. Priors default to the class proportions.
   MatrixOf<double> between_scatter(const std::vector<double>& priors = {}) const {
-    const detail::Matrix spread = detail::weighted_deviations(statistic_.deviations(statistic_.center()),
-                                                              detail::checked_priors(priors, counts()));
-    return count() * detail::gram(detail::view(spread));
+    const detail::Matrix factor = detail::between_factor(statistic_.means_about(statistic_.center()),
+                                                         detail::checked_priors(priors, counts()));
+    return count() * detail::gram(detail::view(factor));
   }
 
   /// S = W + B.
@@ -128,7 +126,7 @@ class LabeledMoments {
   MatrixOf<double> class_scatter(Index k) const {
     static_assert(Kind == detail::Scatter::per_class, "separa: only ClassMoments holds each class's scatter");
     detail::require_class_index(k, counts().size());
-    return statistic_.mixed_scatter(detail::Vector::Unit(counts().size(), k));
+    return statistic_.combined_scatter(detail::Vector::Unit(counts().size(), k));
   }
 
   /// The moments of the same rows without their labels.

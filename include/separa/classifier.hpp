@@ -129,7 +129,7 @@ class Classifier {
         counts_(std::move(counts)),
         report_(std::move(report)) {
     if (Dim != Eigen::Dynamic) detail::require_width(means.rows(), Dim);
-    means_ = detail::narrow_all<decltype(means_)>(means.transpose());
+    means_ = detail::checked_cast_all<decltype(means_)>(means.transpose());
     for (Index k = 0; k < priors.size(); ++k) {
       if (priors(k) == 0) impossible_.push_back(k);
     }
@@ -170,13 +170,13 @@ class Classifier {
   /// The first class with the largest score. `scores`, if given, receives them all.
   template <class Row, class Kept = std::nullptr_t>
   SEPARA_INLINE Index best_class(Row x, [[maybe_unused]] Kept scores = nullptr) const {
-    detail::Leader leader;
+    detail::RunningArgMax best;
     detail::Access::rule(model()).for_each_score(x, [&](Index k, double value) {
       if (!detail::is_finite(value)) detail::fail_on(x, features());
       if constexpr (std::is_pointer_v<Kept>) scores[k] = value;
-      leader.add(k, value);
+      best.add(k, value);
     });
-    return leader.index;
+    return best.index;
   }
 
   std::vector<Label> classes_;

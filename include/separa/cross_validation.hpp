@@ -108,10 +108,9 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_ld
   return detail::validate_folds<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, options);
 }
 
-template <class Derived, class Labels>
-Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
-    const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
-    const LdaOptions& options = {}) {
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto cross_validate_lda(const Input& X, const Labels& y, const Folds& folds = Folds::stratified(),
+                        const LdaOptions& options = {}) {
   return cross_validate_lda(X, y, detail::Unweighted{}, folds, options);
 }
 
@@ -124,10 +123,9 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qd
                                                                                   options);
 }
 
-template <class Derived, class Labels>
-Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
-    const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds = Folds::stratified(),
-    const QdaOptions& options = {}) {
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto cross_validate_qda(const Input& X, const Labels& y, const Folds& folds = Folds::stratified(),
+                        const QdaOptions& options = {}) {
   return cross_validate_qda(X, y, detail::Unweighted{}, folds, options);
 }
 
@@ -138,8 +136,8 @@ Choice<LdaOptions> choose_lda(const Eigen::EigenBase<Derived>& X, const Labels& 
   return detail::choose<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
 }
 
-template <class Derived, class Labels>
-Choice<LdaOptions> choose_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds,
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
+Choice<LdaOptions> choose_lda(const Input& X, const Labels& y, const Folds& folds,
                               const std::vector<LdaOptions>& candidates) {
   return choose_lda(X, y, detail::Unweighted{}, folds, candidates);
 }
@@ -150,8 +148,8 @@ Choice<QdaOptions> choose_qda(const Eigen::EigenBase<Derived>& X, const Labels& 
   return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
 }
 
-template <class Derived, class Labels>
-Choice<QdaOptions> choose_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds,
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
+Choice<QdaOptions> choose_qda(const Input& X, const Labels& y, const Folds& folds,
                               const std::vector<QdaOptions>& candidates) {
   return choose_qda(X, y, detail::Unweighted{}, folds, candidates);
 }
@@ -173,9 +171,8 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
 ///     separa::cross_validate(X, y, folds, [](const auto& rows, const auto& labels) {
 ///       return separa::fit_mda(rows, labels);
 ///     });
-template <class Derived, class Labels, class Fit>
-Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
-    const Eigen::EigenBase<Derived>& X, const Labels& y, const Folds& folds, const Fit& fit) {
+template <class Input, class Labels, class Fit, detail::IfMatrix<Input> = 0>
+auto cross_validate(const Input& X, const Labels& y, const Folds& folds, const Fit& fit) {
   return cross_validate(X, y, detail::Unweighted{}, folds, fit);
 }
 

@@ -27,7 +27,7 @@ Lda<Scalar, Label, Dim> as_lda(const Fisher<Scalar, Label, Dim>& fisher) {
 template <class Scalar, class Label, int Dim>
 MatrixOf<Scalar> standardized_coefficients(const Lda<Scalar, Label, Dim>& lda) {
   return detail::scale_rows(lda.directions().template cast<double>(),
-                            detail::within_deviations(*detail::Access::fitted(lda).estimate))
+                            detail::pooled_standard_deviations(*detail::Access::fitted(lda).estimate))
       .template cast<Scalar>();
 }
 
@@ -42,7 +42,7 @@ MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Estimate& estimate = *detail::Access::fitted(lda).estimate;
   const detail::Matrix directions = lda.directions().template cast<double>();
   if (directions.cols() == 0) return directions.cast<Scalar>();
-  const detail::Vector standard_deviations = detail::within_deviations(estimate);
+  const detail::Vector standard_deviations = detail::pooled_standard_deviations(estimate);
   detail::Matrix result = estimate.pooled.covariance_times(directions);
   for (Index i = 0; i < result.cols(); ++i) {
     for (Index j = 0; j < result.rows(); ++j)
@@ -92,7 +92,7 @@ VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Whitener& within = estimate.pooled;
   const detail::Discriminants all =
       detail::solve_discriminants(estimate, detail::proportions(estimate.counts));
-  const detail::Vector standard_deviations = detail::within_deviations(estimate);
+  const detail::Vector standard_deviations = detail::pooled_standard_deviations(estimate);
   const detail::Vector tolerance = detail::tolerances_of(estimate);
   const double freedom =
       std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
@@ -134,7 +134,7 @@ VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBas
         detail::Access::fitted(pca).whiten ? 1 : std::sqrt(detail::Access::fitted(pca).variances(k));
     sums += (scores.col(k).template cast<double>() / deviation).cwiseAbs2();
   }
-  return detail::narrow_all<VectorOf<Scalar>>(sums);
+  return detail::checked_cast_all<VectorOf<Scalar>>(sums);
 }
 
 /// Q: each row's squared distance from the span of the components, in standardized units if the PCA has them.

@@ -35,7 +35,7 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
       detail::fail(ErrorCode::invalid_option, "J is undefined for a direction of all zeros");
     }
     unit /= unit.cwiseAbs().maxCoeff();
-    const double gap = unit.col(0).dot(estimate().deviations.col(1) - estimate().deviations.col(0));
+    const double gap = unit.col(0).dot(estimate().centered_means.col(1) - estimate().centered_means.col(0));
     double scatter = estimate().freedom * estimate().pooled.variance_along(unit);
     // A singular W has directions with no variance. They get the floor that the fit gave them.
     if (this->report().rank < this->features()) scatter = std::max(scatter, gap / optimum_ * gap);
@@ -67,14 +67,16 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
   }
 
   Fisher(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
-      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}) {
+      : Base(fitted,
+             {fitted.estimate->center, fitted.estimate->centered_means, solved.slopes, fitted.priors}) {
     const detail::Vector normal = solved.slopes.col(1) - solved.slopes.col(0);  // C^-1 (m_2 - m_1)
     const double largest = normal.cwiseAbs().maxCoeff();
     const double length = largest * (normal / largest).norm();
     const detail::Matrix unit = normal / length;
     const double midpoint = unit.col(0).dot(estimate().means.col(0) + estimate().means.col(1)) / 2;
     direction_ = unit.cast<Scalar>();
-    optimum_ = normal.dot(estimate().deviations.col(1) - estimate().deviations.col(0)) / estimate().freedom;
+    optimum_ =
+        normal.dot(estimate().centered_means.col(1) - estimate().centered_means.col(0)) / estimate().freedom;
     threshold_ =
         static_cast<Scalar>(midpoint + (std::log(fitted.priors(0)) - std::log(fitted.priors(1))) / length);
     bias_ = unit.col(0).dot(estimate().center);
@@ -97,18 +99,18 @@ auto fit_fisher(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weigh
                 const LdaOptions& options = {}) {
   return detail::Access::make<
       Fisher<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
-      detail::fit_linear(options, X, y, weights));
+      detail::fit_gaussians(options, X, y, weights));
 }
 
-template <detail::Deduced..., class Derived, class Labels>
-auto fit_fisher(const Eigen::EigenBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+template <detail::Deduced..., class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto fit_fisher(const Input& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_fisher(X, y, detail::Unweighted{}, options);
 }
 
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
 Fisher<Scalar, Label, Dim> fit_fisher(const LabeledMoments<Label, Kind>& moments,
                                       const LdaOptions& options = {}) {
-  return detail::Access::make<Fisher<Scalar, Label, Dim>>(detail::fit_linear(options, moments));
+  return detail::Access::make<Fisher<Scalar, Label, Dim>>(detail::fit_gaussians(options, moments));
 }
 
 }  // namespace separa

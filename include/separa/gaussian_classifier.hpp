@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "separa/class_moments.hpp"
 #include "separa/classifier.hpp"
 #include "separa/detail/input/given_priors.hpp"
 #include "separa/detail/lazy.hpp"

@@ -65,7 +65,7 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
 
   /// C, after any shrinkage.
   MatrixOf<Scalar, Dim, Dim> covariance() const {
-    return detail::narrow_all<MatrixOf<Scalar, Dim, Dim>>(estimate().pooled.covariance());
+    return detail::checked_cast_all<MatrixOf<Scalar, Dim, Dim>>(estimate().pooled.covariance());
   }
 
  private:
@@ -76,13 +76,14 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
       : Lda(fitted, detail::solve_discriminants(*fitted.estimate, fitted.priors, fitted.components)) {}
 
   Lda(const detail::Fitted<Label>& fitted, detail::Discriminants solved)
-      : Base(fitted, {fitted.estimate->center, fitted.estimate->deviations, solved.slopes, fitted.priors}),
-        directions_(detail::narrow_all<Columns>(solved.directions)),
-        eigenvalues_(detail::narrow_all<VectorOf<Scalar>>(solved.values)),
+      : Base(fitted,
+             {fitted.estimate->center, fitted.estimate->centered_means, solved.slopes, fitted.priors}),
+        directions_(detail::checked_cast_all<Columns>(solved.directions)),
+        eigenvalues_(detail::checked_cast_all<VectorOf<Scalar>>(solved.values)),
         shares_(solved.values.size()),
         intercepts_(this->class_count()),
         biases_(solved.values.size()) {
-    const detail::Vector shift = detail::weighted_sum(estimate().deviations, fitted.priors);
+    const detail::Vector shift = detail::weighted_sum(estimate().centered_means, fitted.priors);
     for (Index j = 0; j < shares_.size(); ++j) {
       shares_(j) = static_cast<Scalar>(solved.values(j) / solved.total);
       biases_(j) = -detail::dot(solved.directions.col(j), shift);
@@ -90,10 +91,11 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
     detail::Matrix& uncentered = solved.slopes;
     for (Index k = 0; k < uncentered.cols(); ++k) {
       detail::add_scaled(uncentered.col(k), 1, solved.shared);
-      intercepts_(k) = detail::narrow<Scalar>(-detail::dot(uncentered.col(k), estimate().means.col(k)) / 2) +
-                       static_cast<Scalar>(std::log(fitted.priors(k)));
+      intercepts_(k) =
+          detail::checked_cast<Scalar>(-detail::dot(uncentered.col(k), estimate().means.col(k)) / 2) +
+          static_cast<Scalar>(std::log(fitted.priors(k)));
     }
-    coefficients_ = detail::narrow_all<Columns>(uncentered);
+    coefficients_ = detail::checked_cast_all<Columns>(uncentered);
     this->prepare_transform();
   }
 
@@ -110,35 +112,24 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
   detail::Vector biases_;  // The scores of the estimate's center.
 };
 
-namespace detail {
-
-template <class... Data>
-auto fit_linear(const LdaOptions& options, const Data&... data) {
-  auto fitted = fit_from(settings_of(options), options.priors, data...);
-  fitted.components = options.components;
-  return fitted;
-}
-
-}  // namespace detail
-
 /// Fits LDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
              const LdaOptions& options = {}) {
   return detail::Access::make<
       Lda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
-      detail::fit_linear(options, X, y, weights));
+      detail::fit_gaussians(options, X, y, weights));
 }
 
-template <detail::Deduced..., class Derived, class Labels>
-auto fit_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+template <detail::Deduced..., class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto fit_lda(const Input& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_lda(X, y, detail::Unweighted{}, options);
 }
 
 /// Fits LDA to `PooledMoments` or `ClassMoments`.
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind>
 Lda<Scalar, Label, Dim> fit_lda(const LabeledMoments<Label, Kind>& moments, const LdaOptions& options = {}) {
-  return detail::Access::make<Lda<Scalar, Label, Dim>>(detail::fit_linear(options, moments));
+  return detail::Access::make<Lda<Scalar, Label, Dim>>(detail::fit_gaussians(options, moments));
 }
 
 /// The Bayes rule for known means (one a row) and covariance. Priors follow `classes`, and default to equal.
@@ -146,7 +137,8 @@ template <class Label, class Means, class Covariance>
 auto make_lda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
               const Eigen::DenseBase<Covariance>& covariance, const std::vector<double>& priors = {}) {
   return detail::Access::make<Lda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>>(
-      detail::fit_known<detail::Scatter::pooled>(classes, means, covariance, priors));
+      detail::fit_known<PooledMoments<Label>>(detail::LinearSettings{Shrinkage::none()}, classes, means,
+                                              covariance, priors));
 }
 
 }  // namespace separa

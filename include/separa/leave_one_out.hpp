@@ -35,9 +35,8 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda
   return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
 }
 
-template <class Derived, class Labels>
-Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
-    const Eigen::EigenBase<Derived>& X, const Labels& y, const LdaOptions& options = {}) {
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto leave_one_out_lda(const Input& X, const Labels& y, const LdaOptions& options = {}) {
   return leave_one_out_lda(X, y, detail::Unweighted{}, options);
 }
 
@@ -50,9 +49,8 @@ Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda
   return detail::leave_one_out<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
 }
 
-template <class Derived, class Labels>
-Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
-    const Eigen::EigenBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto leave_one_out_qda(const Input& X, const Labels& y, const QdaOptions& options = {}) {
   return leave_one_out_qda(X, y, detail::Unweighted{}, options);
 }
 

@@ -5,10 +5,11 @@
 #include <cmath>
 #include <vector>
 
+#include "separa/class_moments.hpp"
 #include "separa/detail/covariance/within.hpp"
-#include "separa/detail/evaluation/tails.hpp"
 #include "separa/detail/models/discriminants.hpp"
 #include "separa/detail/models/fitted.hpp"
+#include "separa/detail/tails.hpp"
 
 namespace separa {
 

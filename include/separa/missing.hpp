@@ -8,8 +8,8 @@
 //     auto filled = separa::impute(qda, T);
 #pragma once
 
-#include "separa/detail/missing/fit.hpp"
-#include "separa/detail/missing/scorer.hpp"
+#include "separa/detail/models/missing/fit.hpp"
+#include "separa/detail/models/missing/scorer.hpp"
 #include "separa/fisher.hpp"
 #include "separa/missing_validation.hpp"
 #include "separa/pca.hpp"
@@ -26,45 +26,25 @@ Pca<Scalar, Dim> fit_pca(const WithMissing<Scalar, Dim>& X, const Weights& weigh
       detail::find_principal(detail::incomplete(X, nullptr, checked.data()), options));
 }
 
-template <class Scalar, int Dim>
-Pca<Scalar, Dim> fit_pca(const WithMissing<Scalar, Dim>& X, const PcaOptions& options = {}) {
-  return fit_pca(X, detail::Unweighted{}, options);
-}
-
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_fisher(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                 const LdaOptions& options = {}) {
   return detail::Access::make<Fisher<Scalar, detail::LabelOf<Labels>, Dim>>(
-      detail::fit_incomplete(X, y, weights, options));
-}
-
-template <class Scalar, int Dim, class Labels>
-auto fit_fisher(const WithMissing<Scalar, Dim>& X, const Labels& y, const LdaOptions& options = {}) {
-  return fit_fisher(X, y, detail::Unweighted{}, options);
+      detail::fit_gaussians(options, X, y, weights));
 }
 
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
              const LdaOptions& options = {}) {
   return detail::Access::make<Lda<Scalar, detail::LabelOf<Labels>, Dim>>(
-      detail::fit_incomplete(X, y, weights, options));
-}
-
-template <class Scalar, int Dim, class Labels>
-auto fit_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const LdaOptions& options = {}) {
-  return fit_lda(X, y, detail::Unweighted{}, options);
+      detail::fit_gaussians(options, X, y, weights));
 }
 
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
              const QdaOptions& options = {}) {
   return detail::Access::make<Qda<Scalar, detail::LabelOf<Labels>, Dim>>(
-      detail::fit_incomplete(X, y, weights, options));
-}
-
-template <class Scalar, int Dim, class Labels>
-auto fit_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const QdaOptions& options = {}) {
-  return fit_qda(X, y, detail::Unweighted{}, options);
+      detail::fit_gaussians(options, X, y, weights));
 }
 
 template <class Scalar, int Dim, class... Rest>
@@ -80,7 +60,7 @@ template <class Model, class Scalar, int Dim>
 MatrixOf<Scalar> impute(const Model& model, const WithMissing<Scalar, Dim>& X) {
   detail::require_width(X.rows(), X.cols(), model.features());
   auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), X.cols());
-  detail::impute_into(model, detail::MissingAccess::cells(X), result);
+  detail::impute_into(model, detail::Access::rows(X).cells, result);
   return result;
 }
 

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "separa/cross_validation.hpp"
-#include "separa/detail/missing/validation.hpp"
+#include "separa/detail/evaluation/validation/missing.hpp"
 #include "separa/leave_one_out.hpp"
+#include "separa/with_missing.hpp"
 
 namespace separa {
 
@@ -16,11 +17,6 @@ auto cross_validate(const WithMissing<Scalar, Dim>& X, const Labels& y, const We
                     const Folds& folds, const Fit& fit) {
   detail::require_validatable(X, detail::WeightedLabels<detail::LabelOf<Labels>>(y, weights, X.rows()));
   return detail::validate_copies<Scalar>(X.rows(), detail::fold_taker(X), y, weights, folds, fit);
-}
-
-template <class Scalar, int Dim, class Labels, class Fit>
-auto cross_validate(const WithMissing<Scalar, Dim>& X, const Labels& y, const Folds& folds, const Fit& fit) {
-  return cross_validate(X, y, detail::Unweighted{}, folds, fit);
 }
 
 namespace detail {
@@ -57,22 +53,10 @@ auto cross_validate_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, cons
   return detail::validate_incomplete(X, y, weights, folds, options);
 }
 
-template <class Scalar, int Dim, class Labels>
-auto cross_validate_lda(const WithMissing<Scalar, Dim>& X, const Labels& y,
-                        const Folds& folds = Folds::stratified(), const LdaOptions& options = {}) {
-  return cross_validate_lda(X, y, detail::Unweighted{}, folds, options);
-}
-
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto cross_validate_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                         const Folds& folds = Folds::stratified(), const QdaOptions& options = {}) {
   return detail::validate_incomplete(X, y, weights, folds, options);
-}
-
-template <class Scalar, int Dim, class Labels>
-auto cross_validate_qda(const WithMissing<Scalar, Dim>& X, const Labels& y,
-                        const Folds& folds = Folds::stratified(), const QdaOptions& options = {}) {
-  return cross_validate_qda(X, y, detail::Unweighted{}, folds, options);
 }
 
 template <class Scalar, int Dim, class Labels, class Weights>
@@ -83,12 +67,6 @@ Choice<LdaOptions> choose_lda(const WithMissing<Scalar, Dim>& X, const Labels& y
   });
 }
 
-template <class Scalar, int Dim, class Labels>
-Choice<LdaOptions> choose_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Folds& folds,
-                              const std::vector<LdaOptions>& candidates) {
-  return choose_lda(X, y, detail::Unweighted{}, folds, candidates);
-}
-
 template <class Scalar, int Dim, class Labels, class Weights>
 Choice<QdaOptions> choose_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                               const Folds& folds, const std::vector<QdaOptions>& candidates) {
@@ -97,37 +75,21 @@ Choice<QdaOptions> choose_qda(const WithMissing<Scalar, Dim>& X, const Labels& y
   });
 }
 
-template <class Scalar, int Dim, class Labels>
-Choice<QdaOptions> choose_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Folds& folds,
-                              const std::vector<QdaOptions>& candidates) {
-  return choose_qda(X, y, detail::Unweighted{}, folds, candidates);
-}
-
 /// There is no closed form with holes, so this takes a fit for each row. The priors stay those of all rows.
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto leave_one_out_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                        const LdaOptions& options = {}) {
-  const auto cells = detail::MissingAccess::cells(X);
+  const auto cells = detail::Access::rows(X).cells;
   return detail::has_holes(cells) ? detail::leave_incomplete_out(X, y, weights, options)
                                   : leave_one_out_lda(detail::as_matrix(cells), y, weights, options);
-}
-
-template <class Scalar, int Dim, class Labels>
-auto leave_one_out_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const LdaOptions& options = {}) {
-  return leave_one_out_lda(X, y, detail::Unweighted{}, options);
 }
 
 template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto leave_one_out_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
                        const QdaOptions& options = {}) {
-  const auto cells = detail::MissingAccess::cells(X);
+  const auto cells = detail::Access::rows(X).cells;
   return detail::has_holes(cells) ? detail::leave_incomplete_out(X, y, weights, options)
                                   : leave_one_out_qda(detail::as_matrix(cells), y, weights, options);
-}
-
-template <class Scalar, int Dim, class Labels>
-auto leave_one_out_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const QdaOptions& options = {}) {
-  return leave_one_out_qda(X, y, detail::Unweighted{}, options);
 }
 
 }  // namespace separa

@@ -73,7 +73,7 @@ class Moments {
   double count() const { return statistic_.count(); }
   VectorOf<double> mean() const { return statistic_.means(); }
   /// S = sum w (x - m)(x - m)'.
-  MatrixOf<double> scatter() const { return statistic_.mixed_scatter(detail::Vector::Ones(1)); }
+  MatrixOf<double> scatter() const { return statistic_.within_scatter(); }
   MatrixOf<double> covariance(Divisor divisor = Divisor::unbiased) const {
     return scatter() / detail::degrees_of_freedom(count(), 1, divisor);
   }

@@ -125,6 +125,18 @@ struct QdaOptions {
   Divisor divisor = Divisor::unbiased;
 };
 
+struct SelectionOptions {
+  /// The most features to select. By default there is no limit, unless the features number over half of the
+  /// n - K degrees of freedom. Some then always pass the test by chance, and the limit is (n - K) / 4.
+  std::optional<Index> max_features{};
+  /// Turn it off for forward selection, in which no feature leaves.
+  bool stepwise = true;
+  /// A feature enters if its p-value is at most this. Lower it for fewer features; 1 lets any in.
+  double enter = 0.15;
+  /// A feature leaves if its p-value rises above this.
+  double stay = 0.15;
+};
+
 /// For the fits to `with_missing(X, options)`.
 struct MissingOptions {
   /// The most steps of EM. It needs more the more is missing.

@@ -64,9 +64,9 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
 
   explicit Pca(detail::Principal<Scalar> fitted) : fitted_(std::move(fitted)) {
     if (Dim != Eigen::Dynamic) detail::require_width(features(), Dim);
-    mean_ = detail::narrow_all<VectorOf<Scalar, Dim>>(fitted_.mean);
-    scale_ = detail::narrow_all<VectorOf<Scalar, Dim>>(fitted_.scale);
-    variances_ = detail::narrow_all<VectorOf<Scalar>>(fitted_.variances);
+    mean_ = detail::checked_cast_all<VectorOf<Scalar, Dim>>(fitted_.mean);
+    scale_ = detail::checked_cast_all<VectorOf<Scalar, Dim>>(fitted_.scale);
+    variances_ = detail::checked_cast_all<VectorOf<Scalar>>(fitted_.variances);
     shares_ = (fitted_.variances / fitted_.total_variance).template cast<Scalar>();
     if constexpr (Dim != Eigen::Dynamic) fixed_components_ = fitted_.components;
     if ((fitted_.scale.array() != 1).any()) inverse_scale_ = fitted_.scale.cwiseInverse();
@@ -144,8 +144,8 @@ auto fit_pca(const Eigen::EigenBase<Derived>& X, const Weights& weights, const P
       find_principal<detail::ValueOf<Derived>>(rows.sample(nullptr, checked), options));
 }
 
-template <detail::Deduced..., class Derived>
-auto fit_pca(const Eigen::EigenBase<Derived>& X, const PcaOptions& options = {}) {
+template <detail::Deduced..., class Input, detail::IfMatrix<Input> = 0>
+auto fit_pca(const Input& X, const PcaOptions& options = {}) {
   return fit_pca(X, detail::Unweighted{}, options);
 }
 

@@ -31,7 +31,7 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
   /// C_k for the class at index k, after any pooling and shrinkage.
   Square covariance(Index k) const {
     detail::require_class_index(k, this->class_count());
-    return detail::narrow_all<Square>(whitener(k).covariance());
+    return detail::checked_cast_all<Square>(whitener(k).covariance());
   }
 
   /// log det(C_k), over the directions in which the data vary.
@@ -42,8 +42,8 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
     detail::require_boundary(j, k, this->fitted().priors);
     const auto first = expand(j);
     const auto second = expand(k);
-    return {detail::narrow_all<Square>(first.quadratic - second.quadratic),
-            detail::narrow_all<VectorOf<Scalar, Dim>>(first.linear - second.linear),
+    return {detail::checked_cast_all<Square>(first.quadratic - second.quadratic),
+            detail::checked_cast_all<VectorOf<Scalar, Dim>>(first.linear - second.linear),
             static_cast<Scalar>(first.constant - second.constant)};
   }
 
@@ -89,11 +89,11 @@ auto fit_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights&
              const QdaOptions& options = {}) {
   return detail::Access::make<
       Qda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
-      detail::fit_from(detail::settings_of(options), options.priors, X, y, weights));
+      detail::fit_gaussians(options, X, y, weights));
 }
 
-template <detail::Deduced..., class Derived, class Labels>
-auto fit_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const QdaOptions& options = {}) {
+template <detail::Deduced..., class Input, class Labels, detail::IfMatrix<Input> = 0>
+auto fit_qda(const Input& X, const Labels& y, const QdaOptions& options = {}) {
   return fit_qda(X, y, detail::Unweighted{}, options);
 }
 
@@ -102,8 +102,7 @@ template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::
 Qda<Scalar, Label, Dim> fit_qda(const LabeledMoments<Label, Kind>& moments, const QdaOptions& options = {}) {
   static_assert(Kind == detail::Scatter::per_class,
                 "separa: QDA needs each class's scatter; use ClassMoments");
-  return detail::Access::make<Qda<Scalar, Label, Dim>>(
-      detail::fit_from(detail::settings_of(options), options.priors, moments));
+  return detail::Access::make<Qda<Scalar, Label, Dim>>(detail::fit_gaussians(options, moments));
 }
 
 /// The Bayes rule for known means (one a row) and covariances. Priors follow `classes`, and default to equal.
@@ -111,7 +110,8 @@ template <class Label, class Means, class Covariance>
 auto make_qda(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
               const std::vector<Covariance>& covariances, const std::vector<double>& priors = {}) {
   return detail::Access::make<Qda<detail::ScalarOf<Means>, Label, Means::ColsAtCompileTime>>(
-      detail::fit_known<detail::Scatter::per_class>(classes, means, covariances, priors));
+      detail::fit_known<ClassMoments<Label>>(detail::QuadraticSettings{{Shrinkage::none()}, Pooling::none()},
+                                             classes, means, covariances, priors));
 }
 
 }  // namespace separa

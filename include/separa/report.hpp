@@ -1,4 +1,4 @@
-// What a fit did about awkward data.
+// What a fit did about awkward data, and what a selection did.
 #pragma once
 
 #include <vector>
@@ -27,6 +27,18 @@ struct FitReport {
   Index iterations = 0;
   /// False if it stopped at `MissingOptions::max_iterations`. The model is usable either way.
   bool converged = true;
+};
+
+/// One feature's entry or removal, with the test of what it adds to the others in the selection.
+struct SelectionStep {
+  Index feature = 0;
+  bool entered = true;    ///< False if it was removed.
+  double wilks = 1;       ///< Wilks' lambda of the selection after this step.
+  double partial_r2 = 0;  ///< 1 less the ratio of lambda with the feature to lambda without it.
+  double f = 0;
+  double df1 = 0;
+  double df2 = 0;
+  double p_value = 1;  ///< It makes no allowance for the search, so it ranks features and proves nothing.
 };
 
 }  // namespace separa

@@ -96,20 +96,19 @@ Pca<Scalar, Dim> fit_pca(const Rereadable<Moments, Read>& data, const PcaOptions
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind, class Read>
 Fisher<Scalar, Label, Dim> fit_fisher(const Rereadable<LabeledMoments<Label, Kind>, Read>& data,
                                       const LdaOptions& options = {}) {
-  return detail::Access::make<Fisher<Scalar, Label, Dim>>(detail::fit_linear(options, data));
+  return detail::Access::make<Fisher<Scalar, Label, Dim>>(detail::fit_gaussians(options, data));
 }
 
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, detail::Scatter Kind, class Read>
 Lda<Scalar, Label, Dim> fit_lda(const Rereadable<LabeledMoments<Label, Kind>, Read>& data,
                                 const LdaOptions& options = {}) {
-  return detail::Access::make<Lda<Scalar, Label, Dim>>(detail::fit_linear(options, data));
+  return detail::Access::make<Lda<Scalar, Label, Dim>>(detail::fit_gaussians(options, data));
 }
 
 template <class Scalar = double, int Dim = Eigen::Dynamic, class Label, class Read>
 Qda<Scalar, Label, Dim> fit_qda(const Rereadable<ClassMoments<Label>, Read>& data,
                                 const QdaOptions& options = {}) {
-  return detail::Access::make<Qda<Scalar, Label, Dim>>(
-      detail::fit_from(detail::settings_of(options), options.priors, data));
+  return detail::Access::make<Qda<Scalar, Label, Dim>>(detail::fit_gaussians(options, data));
 }
 
 }  // namespace separa

@@ -12,7 +12,6 @@
 #include "separa/detail/io/text/prose.hpp"
 #include "separa/detail/models/selection/stepwise.hpp"
 #include "separa/kernel/sizes.hpp"
-#include "separa/selection_steps.hpp"
 
 namespace separa {
 

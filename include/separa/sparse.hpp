@@ -9,9 +9,9 @@
 //   const auto lda = separa::fit_lda(X, topics);
 #pragma once
 
-#include "separa/detail/sparse/components.hpp"
-#include "separa/detail/sparse/scoring.hpp"
-#include "separa/detail/sparse/validation.hpp"
+#include "separa/detail/evaluation/validation/sparse.hpp"
+#include "separa/detail/models/components/sparse.hpp"
+#include "separa/detail/models/scoring/sparse.hpp"
 #include "separa/fisher.hpp"
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"

@@ -40,8 +40,8 @@ std::string summary(const Fisher<Scalar, Label, Dim>& fisher,
                     const std::vector<std::string>& feature_names = {}) {
   const detail::FeatureNames names(feature_names, fisher.features());
   const detail::Matrix direction = fisher.direction().template cast<double>();
-  const detail::Matrix weights =
-      detail::scale_rows(direction, detail::within_deviations(*detail::Access::fitted(fisher).estimate));
+  const detail::Matrix weights = detail::scale_rows(
+      direction, detail::pooled_standard_deviations(*detail::Access::fitted(fisher).estimate));
   return detail::class_table("Fisher's discriminant", fisher) +
          detail::feature_table("", {"direction"}, direction, weights, names) + "\nThe criterion is " +
          detail::rounded(fisher.criterion()) + ". " +
@@ -76,9 +76,9 @@ template <class Scalar, class Label, int Dim>
 std::string summary(const Qda<Scalar, Label, Dim>& qda, const std::vector<std::string>& feature_names = {}) {
   const detail::FeatureNames names(feature_names, qda.features());
   const detail::Estimate& estimate = *detail::Access::fitted(qda).estimate;
-  const detail::Vector deviations = detail::within_deviations(estimate);
+  const detail::Vector standard_deviations = detail::pooled_standard_deviations(estimate);
   const detail::Matrix gaps = detail::scale_rows(
-      estimate.deviations, deviations.unaryExpr([](double d) { return d > 0 ? 1 / d : 0; }));
+      estimate.centered_means, standard_deviations.unaryExpr([](double d) { return d > 0 ? 1 / d : 0; }));
   const std::vector<Index> shown = detail::largest(estimate.counts, detail::most_columns);
   detail::Cells heads;
   for (const Index k : shown) heads.push_back(detail::to_text<Label>(detail::at(qda.classes(), k)));

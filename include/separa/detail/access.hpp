@@ -18,6 +18,12 @@ struct Access {
     return moments.statistic_;
   }
 
+  /// The `IncompleteRows` of `with_missing(X)`.
+  template <class Input>
+  static const auto& rows(const Input& X) {
+    return X.rows_;
+  }
+
   /// What a model is a function of: a `Fitted`, a `FittedMixture` or a `Principal`.
   template <class Model>
   static const auto& fitted(const Model& model) {

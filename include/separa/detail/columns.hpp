@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
+#include <vector>
 
 #include "separa/detail/memory.hpp"
 #include "separa/kernel/arrays.hpp"
@@ -106,16 +107,19 @@ SEPARA_NOINLINE inline Vector vector_of(Span<const double> x) {
   return result;
 }
 
+template <class T>
+void copy_column(View<T> from, Index j, T* to) {
+  if (from.row_stride == 1 && from.rows > 0) {
+    std::copy_n(from.address(0, j), from.rows, to);
+  } else {
+    for (Index i = 0; i < from.rows; ++i) to[i] = *from.address(i, j);
+  }
+}
+
 /// A copy of a block, transposed or not.
 SEPARA_NOINLINE inline Matrix matrix_of(View<double> block) {
   Matrix result = allocate(block.rows, block.cols);
-  for (Index j = 0; j < block.cols && block.rows > 0; ++j) {
-    if (block.row_stride == 1) {
-      std::copy_n(block.address(0, j), block.rows, &result(0, j));
-    } else {
-      for (Index i = 0; i < block.rows; ++i) result(i, j) = block(i, j);
-    }
-  }
+  for (Index j = 0; j < block.cols; ++j) copy_column(block, j, result.data() + j * block.rows);
   return result;
 }
 
@@ -127,6 +131,24 @@ inline Span<double> column_range(Matrix& m, Index first, Index count) {
 /// A copy of columns [first, first + count).
 inline Matrix columns_of(const Matrix& m, Index first, Index count) {
   return matrix_of(view(m).middle_cols(first, count));
+}
+
+/// A copy of the listed rows, in that order.
+template <class T>
+MatrixOf<T> select_rows(View<T> from, const std::vector<Index>& rows) {
+  auto result = allocate<MatrixOf<T>>(size_of(rows), from.cols);
+  for (Index j = 0; j < from.cols; ++j) {
+    for (Index i = 0; i < result.rows(); ++i) result(i, j) = *from.address(at(rows, i), j);
+  }
+  return result;
+}
+
+/// A copy of the listed columns.
+template <class T>
+MatrixOf<T> select_columns(View<T> from, const std::vector<Index>& columns) {
+  auto result = allocate<MatrixOf<T>>(from.rows, size_of(columns));
+  for (Index j = 0; j < result.cols(); ++j) copy_column(from, at(columns, j), result.data() + j * from.rows);
+  return result;
 }
 
 /// [left, right]

@@ -125,7 +125,7 @@ constexpr Index sorted_block_rows(Index row_bytes, bool by_rows, Index groups, I
 // ---- Covariances and components ----
 
 /// Up to this many features p x p matrices cost microseconds, so even fewer rows do not take the Gram matrix.
-inline constexpr Index most_narrow_features = 64;
+inline constexpr Index most_features_without_gram = 64;
 
 // ---- Scoring ----
 

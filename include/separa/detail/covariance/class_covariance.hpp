@@ -48,7 +48,7 @@ class ClassCovariance {
       return result;
     }
     const Matrix& t = pooled_.whitener().factor()->matrix;
-    const Vector& spreads = scales_.standard_deviations;
+    const Vector& standard_deviations = scales_.standard_deviations;
     Vector blurs = filled(t.rows(), 0);
     for (Index j = 0; j < t.rows() && !is_blend(); ++j) blurs(j) = scales_.blur(j);
     const auto from_rows = [&](const Matrix& u) {
@@ -56,7 +56,7 @@ class ClassCovariance {
       return regularized(source_.from_rows_along(directions, covariance_.weights), directions);
     };
     Matrix relative = regularized(source_.along(t, covariance_.weights), t);
-    Rounding rounding{along_each(t, blurs), source_.noise(), along_each(t, spreads)};
+    Rounding rounding{along_each(t, blurs), source_.noise(), along_each(t, standard_deviations)};
     // A faint column of T would spread its lost digits over all the eigenvectors.
     for (Index i = 0; i < t.cols() && source_.has_rows() && !result.second_look; ++i) {
       result.second_look = relative(i, i) <= trusted_share(rounding.noise) * rounding.magnitudes(i);
@@ -68,7 +68,7 @@ class ClassCovariance {
     Axes axes = graded_eigen(relative, t.cols(), rounding, source_.has_rows() ? from_rows : ScatterAlong());
     if (is_blend()) axes.complete(1);  // What rounding hides takes the pooled variance.
     axes.vectors = multiply(t, axes.vectors);
-    const Vector uncorrelated = along_each(axes.vectors, spreads);
+    const Vector uncorrelated = along_each(axes.vectors, standard_deviations);
     for (Index i = 0; i < axes.count(); ++i) {
       result.collapsed =
           result.collapsed || axes.values(i) < std::min(faint_variance * uncorrelated(i), collapsed_variance);
@@ -83,8 +83,8 @@ class ClassCovariance {
   bool is_blend() const { return covariance_.weights.all > 0; }
 
   /// The variance of each direction, if the features were uncorrelated and had these standard deviations.
-  static Vector along_each(const Matrix& directions, const Vector& spreads) {
-    return squared_norms(view(scale_rows(directions, spreads)));
+  static Vector along_each(const Matrix& directions, const Vector& standard_deviations) {
+    return squared_norms(view(scale_rows(directions, standard_deviations)));
   }
 
   /// U' C U, from U' G U.

@@ -16,7 +16,7 @@ struct Estimate {
   Vector counts;
   Matrix means;                   ///< p x K.
   Vector center;                  ///< A point at the overall mean.
-  Matrix deviations;              ///< p x K: the means less the center, with all their digits.
+  Matrix centered_means;          ///< p x K: the means less the center, with all their digits.
   Vector resolution;              ///< The standard deviation that rounding the input could give each feature.
   double freedom = 0;             ///< W = freedom C.
   Whitener pooled;                ///< Of C.
@@ -35,8 +35,8 @@ std::shared_ptr<const Estimate> estimate(const CovarianceSource& source, const S
   result->counts = groups.counts;
   result->means = source.means();
   result->center = groups.center();
-  result->deviations = groups.deviations(result->center);
-  PooledCovariance pooled(source, settings, result->deviations, result->freedom, report);
+  result->centered_means = groups.means_about(result->center);
+  PooledCovariance pooled(source, settings, result->centered_means, result->freedom, report);
   if constexpr (Settings::scatter == Scatter::per_class) {
     ClassCovariances<Settings> classes(source, settings, pooled, report);
     report.pooling = classes.pooling().amounts;

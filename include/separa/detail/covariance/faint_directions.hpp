@@ -35,7 +35,7 @@ class FaintDirections {
         standardize_(standardize),
         axes_(axes),
         levels_(scale_rows(centered_means, standardize.factors)),
-        means_(weighted_deviations(levels_, proportions(source.groups().counts))),
+        means_(between_factor(levels_, proportions(source.groups().counts))),
         scatter_ratio_(source.groups().count() / freedom),
         rows_(source.groups().effective_size()),
         given_(classes(), 0),
@@ -54,10 +54,10 @@ class FaintDirections {
       condition_on(b);
       // If rounding is all its variance, the next file's rounding must not decide between classes on one
       // level.
-      const double spread = std::sqrt(axes_.values(i));
+      const double standard_deviation = std::sqrt(axes_.values(i));
       const Matrix direction = columns_of(axes_.vectors, i, 1);
-      const double floored = floored_spread(direction, 2 * spread / std::sqrt(smallest_class()));
-      if (floored > spread) {
+      const double floored = floored_scale(direction, 2 * standard_deviation / std::sqrt(smallest_class()));
+      if (floored > standard_deviation) {
         add_separator(direction, floored);
       } else {
         kept.push_back(i);
@@ -91,7 +91,7 @@ class FaintDirections {
       const double df = static_cast<double>(nullity * (classes() - 1));
       if (hidden > 0 && !is_significant(rows_ * found.values(i) / hidden, df)) continue;
       const double noise = std::sqrt(bias + hidden);
-      add_separator(direction, std::max(floored_spread(direction, noise), noise));
+      add_separator(direction, std::max(floored_scale(direction, noise), noise));
     }
   }
 
@@ -141,13 +141,13 @@ class FaintDirections {
   }
 
   /// The standard deviation that a direction would get as a separator, if its class means have this noise.
-  double floored_spread(const Matrix& direction, double noise) const {
+  double floored_scale(const Matrix& direction, double noise) const {
     const double between = std::sqrt(squared_norm(inner(means_, direction)));
-    return separator_spread(between, noise, smallest_gap(inner(levels_, direction), noise, between));
+    return separator_scale(between, noise, smallest_gap(inner(levels_, direction), noise, between));
   }
 
-  void add_separator(Matrix direction, double spread) {
-    divide_by(direction, spread);
+  void add_separator(Matrix direction, double standard_deviation) {
+    divide_by(direction, standard_deviation);
     separating_ = side_by_side(separating_, direction);
   }
 

@@ -15,7 +15,7 @@ namespace separa::detail {
 
 /// Whether rows of this shape go through their Gram matrix, which is then the smaller one.
 inline bool is_wide(Index rows, Index features) {
-  return features > std::max(rows, kernel::most_narrow_features);
+  return features > std::max(rows, kernel::most_features_without_gram);
 }
 
 class GramSource : public CovarianceSource {

@@ -13,7 +13,7 @@
 namespace separa::detail {
 
 /// The within-class standard deviation that a separator is given. `between` is that of its class means.
-inline double separator_spread(double between, double resolution, double gap) {
+inline double separator_scale(double between, double resolution, double gap) {
   return std::min(std::max(separator_deviation * between, separator_clearance * resolution),
                   gap / separator_clearance);
 }
@@ -42,7 +42,7 @@ inline SeparatingFeatures find_separating_features(const FeatureScales& scales, 
     if (!separates) continue;
     const double gap =
         smallest_gap(matrix_of(view(centered_means).middle_rows(j, 1)), resolution, between(j));
-    shares.push_back(separator_spread(between(j), resolution, gap) / between(j));
+    shares.push_back(separator_scale(between(j), resolution, gap) / between(j));
   }
   // If the classes have no spread at all, one share for all gives the nearest mean on standardized features.
   if (!shares.empty() && size_of(shares) + size_of(report.ignored_features) == between.size()) {

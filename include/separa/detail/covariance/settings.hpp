@@ -1,10 +1,10 @@
 // What the caller asks of a classifier's covariances. The type says whether the classes share one.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/moments/statistic.hpp"
 #include "separa/options.hpp"
 
@@ -18,7 +18,7 @@ struct LinearSettings {
   Divisor divisor = Divisor::unbiased;
   /// The covariances are given, not estimated: rows are never too few, and a faint direction is real.
   bool known = false;
-  std::function<std::string(Index)> name{};  ///< A class's label, for messages.
+  Namer name{};  ///< A class's label, for messages.
 };
 
 /// How far each class of a QDA is drawn towards the pooled covariance.

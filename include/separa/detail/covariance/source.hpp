@@ -81,10 +81,11 @@ class CovarianceSource {
     const double rounding = rounding_units * groups_.input_epsilon;
     FeatureScales result{Vector(features()), Vector(features()), printed_rounding / rounding};
     for (Index j = 0; j < features(); ++j) {
-      const double spread =
+      const double standard_deviation =
           std::sqrt(weights.all * total_squares_(j) + weights.own * squares_(j, weights.group));
-      const double size = all * magnitudes_(j) + own * std::abs(means_(j, weights.group)) + 2 * spread;
-      result.standard_deviations(j) = spread;
+      const double size =
+          all * magnitudes_(j) + own * std::abs(means_(j, weights.group)) + 2 * standard_deviation;
+      result.standard_deviations(j) = standard_deviation;
       result.resolution(j) = rounding * size;
     }
     return result;

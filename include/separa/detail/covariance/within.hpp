@@ -6,15 +6,16 @@
 namespace separa::detail {
 
 /// Each feature's standard deviation within classes: 0 if it is constant, and its floor if it separates them.
-inline Vector within_deviations(const Estimate& estimate) {
+inline Vector pooled_standard_deviations(const Estimate& estimate) {
   const Whitener& within = estimate.pooled;
-  Vector deviations = within.variances();
-  for (Index j = 0; j < deviations.size(); ++j) deviations(j) = std::sqrt(deviations(j));
-  for (const Index j : estimate.report.ignored_features) deviations(j) = 0;
+  Vector standard_deviations = within.variances();
+  for (Index j = 0; j < standard_deviations.size(); ++j)
+    standard_deviations(j) = std::sqrt(standard_deviations(j));
+  for (const Index j : estimate.report.ignored_features) standard_deviations(j) = 0;
   for (Index s = 0; s < within.separating.size(); ++s) {
-    deviations(at(within.separating.features, s)) = 1 / within.separating.gains(s);
+    standard_deviations(at(within.separating.features, s)) = 1 / within.separating.gains(s);
   }
-  return deviations;
+  return standard_deviations;
 }
 
 /// n - K, whatever the divisor.
@@ -53,7 +54,7 @@ inline Vector tolerances_of(const Estimate& estimate) {
     scale_each(a, b);
     return weighted_sum(a, filled(a.cols(), 1));
   };
-  const Matrix standardized = scale_rows(factor, within_deviations(estimate));
+  const Matrix standardized = scale_rows(factor, pooled_standard_deviations(estimate));
   const Vector inflation = dot_rows(standardized, standardized);
   // Falls short of 1 where a feature has a part in the null space.
   const Vector leverage = factor.cols() < varying_features(estimate)

@@ -37,7 +37,7 @@ inline Matrix orthonormal_basis(Matrix columns) {
 /// The pooled whitener, cut down to what the class means and the center need.
 inline MeansFactor means_factor(const Estimate& estimate) {
   if (const auto* known = std::get_if<MeansFactor>(&estimate.pooled.form)) return *known;
-  const Matrix points = side_by_side(estimate.deviations, matrix_of(view(estimate.center)));
+  const Matrix points = side_by_side(estimate.centered_means, matrix_of(view(estimate.center)));
   const auto restrict_form = [&points](const auto& form) {
     const Matrix basis = orthonormal_basis(form.whiten(points));
     return MeansFactor{{basis.cols() > 0 ? form.to_features(basis, /*noisy=*/true) : zeros(points.rows(), 0)},

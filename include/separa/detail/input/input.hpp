@@ -41,6 +41,10 @@ using Deduced = int&;
 template <class T>
 using IfWeights = std::enable_if_t<is_eigen<T> || is_range<T> || std::is_same_v<T, Unweighted>, int>;
 
+/// Lets one overload without weights serve every kind of matrix, and keeps it from capturing moments.
+template <class Input>
+using IfMatrix = decltype(std::declval<const Input&>().cols(), 0);
+
 template <class Sequence, class Item, class = void>
 inline constexpr bool has_data = false;
 template <class Sequence, class Item>

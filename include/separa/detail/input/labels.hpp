@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -40,6 +41,14 @@ using LabelOf = decltype(label_type<Sequence>());
 template <class Label>
 Index position_of(const std::vector<Label>& classes, const Label& label) {
   return std::lower_bound(classes.begin(), classes.end(), label) - classes.begin();
+}
+
+/// Gives the text, for messages, of the class or feature at an index.
+using Namer = std::function<std::string(Index)>;
+
+template <class Label>
+Namer namer_of(const std::vector<Label>& classes) {
+  return [&classes](Index k) { return to_text<Label>(at(classes, k)); };
 }
 
 /// The union of two lists of ascending classes.

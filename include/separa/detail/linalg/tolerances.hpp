@@ -72,7 +72,7 @@ inline constexpr double poorly_resolved = 1e-8;
 
 /// The normal of flat points errs by eps over the share that their second variance has of the first. Above
 /// this share it keeps 14 digits, and only the thickness needs measuring again.
-inline constexpr double narrow_strip = 0.01;
+inline constexpr double thin_strip_share = 0.01;
 
 /// The 3 x 3 closed form takes fourth powers of the scatter, and the squares of differences of eps among
 /// them. They stay in range if the trace lies between this and its inverse.

@@ -41,10 +41,10 @@ inline Index require_discriminants(std::optional<Index> components, Index classe
 
 /// The columns whose outer products sum to B / n. They are taken from the likeliest class, so that its own
 /// rounding cannot swamp a class with a tiny prior.
-inline Matrix between_factor(Matrix means, const Vector& priors) {
+inline Matrix stable_between_factor(Matrix means, const Vector& priors) {
   const Vector origin = vector_of(means.col(std::max_element(priors.begin(), priors.end()) - priors.begin()));
   for (Index k = 0; k < means.cols(); ++k) add_scaled(means.col(k), -1, origin);
-  return weighted_deviations(std::move(means), priors);
+  return between_factor(std::move(means), priors);
 }
 
 /// Directions in the whitened space, and the trip back to the features.
@@ -69,11 +69,11 @@ struct WhitenedAxes {
 inline WhitenedAxes between_axes(const Estimate& estimate, const Matrix& points, const Vector& priors,
                                  Index most) {
   const Matrix means = columns_of(points, 0, priors.size());
-  const Matrix between = between_factor(means, priors);
+  const Matrix between = stable_between_factor(means, priors);
   WhitenedAxes found(estimate, column_axes(between, most), points);
   if (size_of(found.real) == most) return found;
   const Vector equal = proportions(filled(priors.size(), 1));
-  WhitenedAxes existing(estimate, column_axes(between_factor(means, equal), most), points);
+  WhitenedAxes existing(estimate, column_axes(stable_between_factor(means, equal), most), points);
   if (existing.real.size() <= found.real.size()) return found;
 
   existing.whitened.keep(existing.real);
@@ -94,7 +94,7 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   const Index most = require_discriminants(components, classes, estimate.pooled.features());
   const Matrix center = matrix_of(view(estimate.center));
   // One trip back to the features serves the directions, the slopes and the shared term.
-  const Matrix points = estimate.pooled.whiten_means(side_by_side(estimate.deviations, center));
+  const Matrix points = estimate.pooled.whiten_means(side_by_side(estimate.centered_means, center));
   WhitenedAxes found = between_axes(estimate, points, priors, most);
   Axes& axes = found.whitened;
   Matrix& all = found.in_features;
@@ -113,7 +113,7 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   result.slopes = columns_of(all, all.cols() - classes - 1, classes);
   result.shared = vector_of(all.col(all.cols() - 1));
   if (count < axes.count() || count == 0) {
-    result.slopes = multiply(result.directions, inner(result.directions, estimate.deviations));
+    result.slopes = multiply(result.directions, inner(result.directions, estimate.centered_means));
     result.shared = vector_of(multiply(result.directions, inner(result.directions, center)));
   }
   return result;
@@ -123,7 +123,7 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
 inline Matrix solve_slopes(const Estimate& estimate, const Vector& priors,
                            std::optional<Index> components = {}) {
   if (!components) {
-    const Matrix means = estimate.pooled.whiten_means(estimate.deviations);
+    const Matrix means = estimate.pooled.whiten_means(estimate.centered_means);
     const Vector center = weighted_sum(means, priors);
     Matrix slopes = estimate.pooled.to_features(means);
     for (Index k = 0; k < priors.size(); ++k) {

@@ -3,11 +3,14 @@
 
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "separa/class_moments.hpp"
+#include "separa/detail/access.hpp"
 #include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/input/labels.hpp"
+#include "separa/detail/input/priors.hpp"
 
 namespace separa::detail {
 
@@ -28,7 +31,7 @@ struct Fitted {
 template <class Label, class Settings, class... Data>
 Fitted<Label> fit_classes(const std::vector<Label>& classes, const std::vector<double>& priors,
                           Settings settings, const Data&... data) {
-  settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
+  settings.name = namer_of(classes);
   auto result = estimate(data..., settings);
   Vector checked = checked_priors(priors, result->counts);
   return {classes, std::move(result), std::move(checked)};
@@ -42,27 +45,32 @@ Fitted<LabelOf<Labels>> fit_from(Settings settings, const std::vector<double>& p
   return fit_classes(data.classes(), priors, std::move(settings), data.sample(), size_of(data.classes()));
 }
 
-template <class Settings = LinearSettings, class Label, Scatter Kind>
-Fitted<Label> fit_from(Settings settings, const std::vector<double>& priors,
-                       const LabeledMoments<Label, Kind>& moments) {
+/// From `PooledMoments` or `ClassMoments`. Other kinds of input have overloads of their own.
+template <class Settings = LinearSettings, class Moments>
+auto fit_from(Settings settings, const std::vector<double>& priors, const Moments& moments) {
   return fit_classes(moments.classes(), priors, std::move(settings), Access::statistic(moments), RowReader());
 }
 
+/// The state of the model that `LdaOptions` or `QdaOptions` ask for. `data` is what `fit_from` takes.
+template <class Options, class... Data>
+auto fit_gaussians(const Options& options, const Data&... data) {
+  auto fitted = fit_from(settings_of(options), options.priors, data...);
+  if constexpr (std::is_same_v<Options, LdaOptions>) fitted.components = options.components;
+  return fitted;
+}
+
 /// Classes whose parameters are known. Here the priors follow the order in which the classes are given.
-template <Scatter Kind, class Label, class Means, class Covariance>
-Fitted<Label> fit_known(const std::vector<Label>& classes, const Eigen::DenseBase<Means>& means,
-                        const Covariance& covariance, const std::vector<double>& priors) {
+template <class Moments, class Settings, class Label, class Means, class Covariance>
+Fitted<Label> fit_known(Settings settings, const std::vector<Label>& classes,
+                        const Eigen::DenseBase<Means>& means, const Covariance& covariance,
+                        const std::vector<double>& priors) {
   const std::vector<double> ones(classes.size(), 1);
-  const auto moments = LabeledMoments<Label, Kind>::from_summary(classes, ones, means, covariance,
-                                                                 Divisor::maximum_likelihood);
+  const auto moments = Moments::from_summary(classes, ones, means, covariance, Divisor::maximum_likelihood);
   const Vector given = checked_priors(priors, moments.counts());
   std::vector<double> ascending = ones;
   for (Index k = 0; k < given.size(); ++k) {
     at(ascending, position_of<Label>(moments.classes(), at(classes, k))) = given(k);
   }
-  std::conditional_t<Kind == Scatter::per_class, QuadraticSettings, LinearSettings> settings;
-  if constexpr (Kind == Scatter::per_class) settings.pooling = Pooling::none();
-  settings.shrinkage = Shrinkage::none();
   settings.divisor = Divisor::maximum_likelihood;
   settings.known = true;
   return fit_from(std::move(settings), ascending, moments);

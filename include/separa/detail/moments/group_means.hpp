@@ -81,7 +81,7 @@ struct GroupMeans {
   }
 
   /// The means as seen from a point near them, with all their digits.
-  Matrix deviations(const Vector& point) const {
+  Matrix means_about(const Vector& point) const {
     Matrix result = origins;
     for (Index k = 0; k < groups(); ++k) add_scaled(result.col(k), -1, point);
     add_scaled(result, 1, offsets);

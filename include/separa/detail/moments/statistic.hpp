@@ -33,7 +33,7 @@ struct Statistic : GroupMeans {
   Matrix& scatter_of(Index group) { return at(scatters, kind == Scatter::per_class ? group : 0); }
 
   /// sum_k factors_k W_k, both triangles. A pooled scatter takes factors_0.
-  Matrix mixed_scatter(const Vector& factors) const {
+  Matrix combined_scatter(const Vector& factors) const {
     Matrix sum = zeros(features(), features());
     for (Index k = 0; k < size_of(scatters); ++k) {
       if (factors(k) != 0) add_scaled(sum, factors(k), at(scatters, k));
@@ -41,6 +41,9 @@ struct Statistic : GroupMeans {
     mirror_lower(sum);
     return sum;
   }
+
+  /// W = sum_k W_k, both triangles.
+  Matrix within_scatter() const { return combined_scatter(filled(size_of(scatters), 1)); }
 
   /// The relative error to expect in a scatter's entries.
   double noise() const { return std::max(sum_epsilon, summation_error(static_cast<double>(rows))); }

@@ -12,14 +12,14 @@ namespace separa::detail {
 /// Whether a matrix is symmetric and has no negative variance in any direction, up to `slack` on the
 /// correlation scale.
 inline bool is_covariance(Matrix c, double slack) {
-  Vector spread(c.rows());
+  Vector standard_deviations(c.rows());
   for (Index j = 0; j < c.rows(); ++j) {
     if (c(j, j) < 0) return false;
-    spread(j) = std::sqrt(c(j, j));
+    standard_deviations(j) = std::sqrt(c(j, j));
   }
   for (Index j = 0; j < c.cols(); ++j) {
     for (Index i = j + 1; i < c.rows(); ++i) {
-      const double unit = spread(i) * spread(j);
+      const double unit = standard_deviations(i) * standard_deviations(j);
       if (std::abs(c(i, j) - c(j, i)) > slack * unit || (unit == 0 && c(i, j) != 0)) return false;
       if (unit > 0) c(i, j) /= unit;
     }

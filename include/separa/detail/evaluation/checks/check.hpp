@@ -10,11 +10,6 @@
 
 namespace separa::detail {
 
-template <class Label>
-Namer namer_of(const std::vector<Label>& classes) {
-  return [&classes](Index k) { return to_text<Label>(at(classes, k)); };
-}
-
 template <class Derived, class Labels>
 std::vector<Finding> check(Assumed model, const Eigen::DenseBase<Derived>& X, const Labels& y,
                            const std::vector<std::string>& feature_names) {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <vector>
 
-#include "separa/box_m.hpp"
+#include "separa/detail/evaluation/box_test.hpp"
 #include "separa/detail/evaluation/checks/survey.hpp"
 #include "separa/detail/models/mixture/search.hpp"
 
@@ -35,15 +35,15 @@ inline bool has_gap(const ClassPoints& points, const Partition& partition, const
   const Matrix scores = multiply(points.coordinates().transposed(), view(normal));
   const double origin = dot(normal, partition.means.col(b));
   // Places run from 0 at one mean to 1 at the other.
-  const auto near = [&](double place) {
+  const auto rows_around = [&](double place) {
     double count = 0;
     for (Index i = 0; i < scores.size(); ++i) {
       count += std::abs((scores(i) - origin) / gap - place) < 1.0 / 6 ? 1 : 0;
     }
     return count;
   };
-  const double peak = std::min(near(0), near(1));
-  const double valley = near(0.5);
+  const double peak = std::min(rows_around(0), rows_around(1));
+  const double valley = rows_around(0.5);
   return peak - valley > std::max(peak / 3, margin * std::sqrt(peak + valley));
 }
 
@@ -115,7 +115,7 @@ std::vector<Index> unlike_classes(const Survey& survey) {
   }
   divide_by(pooled, counts.sum() - static_cast<double>(counts.size()));
   add_scaled(shortfalls, log_determinant(pooled), filled(counts.size(), 1));
-  const BoxM test = box_test(counts, shortfalls, size);
+  const BoxTest test = box_test(counts, shortfalls, size);
   // 0.05 a row is what one feature with twice the variance in one of two classes gives.
   if (test.p_value > false_alarm || test.chi_square - test.df < 0.05 * counts.sum()) return {};
   std::vector<Index> classes = largest(departures, tested.size() == 2 ? 2 : 1);

@@ -8,8 +8,8 @@
 
 #include "separa/detail/covariance/within.hpp"
 #include "separa/detail/evaluation/checks/survey.hpp"
-#include "separa/detail/evaluation/tails.hpp"
 #include "separa/detail/models/robust/scales.hpp"
+#include "separa/detail/tails.hpp"
 
 namespace separa::detail {
 

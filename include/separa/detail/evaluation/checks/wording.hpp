@@ -1,16 +1,14 @@
 // The sentences of the findings, and their remedies.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "separa/detail/evaluation/checks/evidence.hpp"
+#include "separa/detail/input/labels.hpp"
 #include "separa/finding.hpp"
 
 namespace separa::detail {
-
-using Namer = std::function<std::string(Index)>;
 
 template <class = OnDemand>
 std::vector<Finding> put_into_words(const Evidence& found, Assumed model, const Namer& label,

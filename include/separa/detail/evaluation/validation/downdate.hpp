@@ -27,7 +27,7 @@ class LinearDowndate {
   LinearDowndate(const Estimate& estimate, const Vector& priors)
       : freedom_(estimate.freedom), counts_(estimate.counts), log_priors_(log_priors<double>(priors)) {
     const Whitener& within = estimate.pooled;
-    const Matrix means = within.whiten(estimate.deviations);
+    const Matrix means = within.whiten(estimate.centered_means);
     const Vector norms = squared_norms(view(means));
     accurate_ = largest_magnitude(norms) < most_expanded_distance;
     gaps_ = inner(means, means);

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "separa/detail/evaluation/validation/fold_order.hpp"
-#include "separa/detail/models/scoring/row_block.hpp"
+#include "separa/detail/input/row_block.hpp"
 
 namespace separa::detail {
 

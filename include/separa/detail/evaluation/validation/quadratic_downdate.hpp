@@ -84,9 +84,9 @@ class QuadraticDowndate {
     own_rule_.emplace(own_.estimate(), priors);
     gaps_.resize(classes(), classes());
     for (Index k = 0; k < classes(); ++k) {
-      Matrix steps = full->deviations;
+      Matrix steps = full->centered_means;
       scale_by(steps, -1);
-      for (Index c = 0; c < classes(); ++c) add_scaled(steps.col(c), 1, full->deviations.col(k));
+      for (Index c = 0; c < classes(); ++c) add_scaled(steps.col(c), 1, full->centered_means.col(k));
       steps = others_.whitener(k).whiten(steps);
       copy_to(gaps_.col(k), squared_norms(view(steps)));
       slopes_.push_back(others_.whitener(k).to_features(steps));
@@ -147,7 +147,7 @@ class QuadraticDowndate {
   void score_pooled(Index k, const Matrix& points, const std::uint32_t* codes, double* column,
                     char* refit) const {
     const Matrix& slopes = at(slopes_, k);
-    const auto mean = own_.estimate()->deviations.col(k);
+    const auto mean = own_.estimate()->centered_means.col(k);
     for (Index i = 0; i < points.cols(); ++i) {
       const auto c = static_cast<Index>(codes[i]);
       const double along = (points.col(i) - mean).dot(slopes.col(c));

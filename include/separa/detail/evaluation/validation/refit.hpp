@@ -100,7 +100,8 @@ class Refit {
     } else {
       std::optional<Index> components = plan.components;
       if (components) components = std::min(*components, size_of(known_) - 1);
-      rule_.emplace(result->center, result->deviations, solve_slopes(*result, checked, components), checked);
+      rule_.emplace(result->center, result->centered_means, solve_slopes(*result, checked, components),
+                    checked);
     }
   }
 

@@ -50,16 +50,16 @@ class ShrunkDowndate {
         log_priors_(log_priors<double>(priors)),
         scale_(filled(rows.features(), 0)),
         most_shares_(filled(rows.features(), 1)) {
-    const Vector deviations = within_deviations(estimate);
-    for (Index j = 0; j < deviations.size(); ++j) {
-      if (deviations(j) == 0) continue;
-      scale_(j) = 1 / deviations(j);
+    const Vector standard_deviations = pooled_standard_deviations(estimate);
+    for (Index j = 0; j < standard_deviations.size(); ++j) {
+      if (standard_deviations(j) == 0) continue;
+      scale_(j) = 1 / standard_deviations(j);
       // What is left of the feature must also stay clear of the rounding at which a fit ignores it.
       most_shares_(j) -= std::max(least_remainder, 2 * square(estimate.resolution(j) * scale_(j)));
     }
-    means_ = scale_rows(estimate.deviations, scale_);
+    means_ = scale_rows(estimate.centered_means, scale_);
     if (wide_ == nullptr) {
-      basis_ = scale_rows(estimate.pooled.factor()->matrix, deviations);
+      basis_ = scale_rows(estimate.pooled.factor()->matrix, standard_deviations);
       return;
     }
     const WideCovariance& covariance = wide_->covariance;
@@ -130,7 +130,7 @@ class ShrunkDowndate {
     Matrix u = matrix_of(rows_.read({first, count, 0, rows_.features()}, buffer));
     for (Index i = 0; i < count; ++i) {
       add_scaled(u.col(i), -1, estimate_.center);
-      add_scaled(u.col(i), -1, estimate_.deviations.col(rows_.code(first + i)));
+      add_scaled(u.col(i), -1, estimate_.centered_means.col(rows_.code(first + i)));
       scale_each(u.col(i), scale_);
     }
     return u;

@@ -15,13 +15,14 @@ class LinearScores {
       : estimate_(estimate),
         slopes_(solve_discriminants(estimate, priors, components).slopes),
         distances_(priors.size()) {
-    for (Index k = 0; k < priors.size(); ++k) distances_(k) = dot(estimate.deviations.col(k), slopes_.col(k));
+    for (Index k = 0; k < priors.size(); ++k)
+      distances_(k) = dot(estimate.centered_means.col(k), slopes_.col(k));
     // Two groups that are near each other but far from the center have huge scores whose difference is lost.
     const double nearest_safe = largest_magnitude(distances_) / most_squared_radius<float>;
     for (Index k = 1; k < priors.size() && nearest_safe > 1 && !by_pairs_; ++k) {
       for (Index b = 0; b < k; ++b) {
         const double between =
-            distances_(k) + distances_(b) - 2 * dot(estimate.deviations.col(k), slopes_.col(b));
+            distances_(k) + distances_(b) - 2 * dot(estimate.centered_means.col(k), slopes_.col(b));
         by_pairs_ = by_pairs_ || between < nearest_safe;
       }
     }
@@ -41,7 +42,7 @@ class LinearScores {
   void write_by_pairs(Source& out, const Input& input) const {
     out.code("\n");
     out.list("center", estimate_.center);
-    out.columns("centered_means", estimate_.deviations);
+    out.columns("centered_means", estimate_.centered_means);
     out.columns("slopes", slopes_);
     out.code(R"(
 /* Group k's log density less group b's, about their midpoint, so that no distant group costs it digits. */

@@ -162,8 +162,8 @@ inline bool is_copy(const Whitener& own, const Whitener& pooled) {
          is_equal(own.factor()->matrix, pooled.factor()->matrix);
 }
 
-/// The means less the center, in plain arithmetic. The estimate's `deviations` have more digits.
-inline Matrix rounded_deviations(Matrix means, const Vector& center) {
+/// The means less the center, in plain arithmetic. The estimate's `centered_means` have more digits.
+inline Matrix plain_centered_means(Matrix means, const Vector& center) {
   for (Index k = 0; k < means.cols(); ++k) add_scaled(means.col(k), -1, center);
   return means;
 }
@@ -186,8 +186,8 @@ inline void write_estimate(Writer& fields, const Estimate& estimate) {
   const Index features = estimate.center.size();
   const Index own = size_of(estimate.classes);
   describe_groups(fields, estimate, features, estimate.counts.size(), own);
-  Matrix remainders = estimate.deviations;
-  add_scaled(remainders, -1, rounded_deviations(estimate.means, estimate.center));
+  Matrix remainders = estimate.centered_means;
+  add_scaled(remainders, -1, plain_centered_means(estimate.means, estimate.center));
   fields.columns("mean_remainders", remainders, features, any_length);
 
   if (fields.options().covariance) estimate.pooled.require_covariance();
@@ -212,8 +212,8 @@ inline std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index
                                                      Index own) {
   Estimate estimate;
   describe_groups(fields, estimate, features, groups, own);
-  fields.columns("mean_remainders", estimate.deviations, features, groups);
-  add_scaled(estimate.deviations, 1, rounded_deviations(estimate.means, estimate.center));
+  fields.columns("mean_remainders", estimate.centered_means, features, groups);
+  add_scaled(estimate.centered_means, 1, plain_centered_means(estimate.means, estimate.center));
 
   std::shared_ptr<const DenseResiduals> axes;
   if (fields.has("axes")) {
@@ -226,7 +226,7 @@ inline std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index
   fields.require(estimate.pooled.woodbury() == nullptr || estimate.report.shrinkage > 0, "report",
                  "must give the shrinkage of the pooled covariance");
   // The discriminants are solved again from these, by an eigensolver that needs finite input.
-  fields.require(is_finite(4 * squared_norm(estimate.pooled.whiten_means(estimate.deviations))), "means",
+  fields.require(is_finite(4 * squared_norm(estimate.pooled.whiten_means(estimate.centered_means))), "means",
                  "overflows when whitened");
   if (own > 0) {
     // A class can cost a few bytes in the file, and two matrices here.

@@ -37,7 +37,7 @@ class FewPoints {
     if (trace < least_closed_form_trace && !is_one_point()) return false;
     decompose(scatter, axes_);
     if (variances[Dim - 1] < poorly_resolved * variances[0]) {
-      variances[Dim - 2] < narrow_strip* variances[0] ? look_again() : measure_thickness();
+      variances[Dim - 2] < thin_strip_share* variances[0] ? look_again() : measure_thickness();
     }
     const double share = 1 / static_cast<double>(std::max<Index>(count_ - 1, 1));
     SEPARA_UNROLL

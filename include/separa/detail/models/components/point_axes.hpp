@@ -53,11 +53,11 @@ PointAxes point_axes(View<T> X) {
   Statistic statistic(Scatter::pooled, p, 1);
   add_rows<T>(statistic, {X});
   const Vector mean = vector_of(statistic.means());
-  Matrix scatter = statistic.mixed_scatter(filled(1, 1));
+  Matrix scatter = statistic.within_scatter();
   const double magnification =
       largest_on_diagonal(scatter) < least_safe_scatter ? underflow_magnification : 1;
   const auto scatter_along = [&](const Matrix& axes) {
-    return moments_along(X, mean, magnification, axes).mixed_scatter(filled(1, 1));
+    return moments_along(X, mean, magnification, axes).within_scatter();
   };
   if (magnification != 1) scatter = scatter_along(identity(p));
   Axes axes = graded_eigen(scatter, p, {filled(p, 0), statistic.noise()}, scatter_along);

@@ -68,7 +68,7 @@ class PrincipalSolver {
         weights_{1 / degrees_of_freedom(source.groups().count(), 1, options.divisor)},
         wanted_(wanted_components(source.groups(), options)),
         scales_(source.scales(weights_)),
-        unit_(options.standardize ? 1 : largest_spread()),
+        unit_(options.standardize ? 1 : largest_standard_deviation()),
         scaling_(scales_,
                  options.standardize ? scales_.standard_deviations : filled(source.features(), unit_)),
         total_(scaled_squares(scales_.standard_deviations, scaling_.factors)) {}
@@ -106,7 +106,7 @@ class PrincipalSolver {
 
  private:
   /// Without standardizing, this one common unit keeps the squares in range.
-  double largest_spread() const {
+  double largest_standard_deviation() const {
     double largest = 0;
     for (Index j = 0; j < source_.features(); ++j) {
       if (scales_.varies(j)) largest = std::max(largest, scales_.standard_deviations(j));

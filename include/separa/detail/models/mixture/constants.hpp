@@ -30,7 +30,7 @@ inline constexpr double level_variance = 1.0 / 8;
 
 /// Sums of n terms in another order differ by up to n eps. A relative change below this is such rounding, and
 /// must decide nothing, or the result would depend on the order of the rows.
-inline constexpr double rounding_margin = 1e-9;
+inline constexpr double tie_tolerance = 1e-9;
 
 /// A subclass with less than this share of its class is dropped: it is under one row in a hundred million.
 inline constexpr double least_subclass_share = 1e-8;

@@ -131,7 +131,7 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
   std::partial_sum(memberships.subclasses.begin(), memberships.subclasses.end(), std::back_inserter(firsts));
   Index copies = 0;
   for (Index i = 0; i < memberships.shares.size(); ++i)
-    copies += memberships.shares(i) > mda::rounding_margin ? 1 : 0;
+    copies += memberships.shares(i) > mda::tie_tolerance ? 1 : 0;
   auto rows = allocate<MatrixOf<T>>(sample.X.cols, copies);
   std::vector<std::uint32_t> codes(static_cast<std::size_t>(copies));
   Vector weights(copies);
@@ -140,7 +140,7 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
   Vector mean_weights = filled(groups, 0);
   for (Index i = 0, copy = 0; i < sample.X.rows; ++i) {
     for (Index r = 0; r < memberships.shares.rows(); ++r) {
-      if (memberships.shares(r, i) <= mda::rounding_margin) continue;
+      if (memberships.shares(r, i) <= mda::tie_tolerance) continue;
       for (Index j = 0; j < sample.X.cols; ++j) rows(j, copy) = sample.X(i, j);
       const Index g = at(firsts, sample.code(i)) + r;
       at(codes, copy) = static_cast<std::uint32_t>(g);

@@ -52,7 +52,7 @@ class MixtureSearch {
       collect(candidates, merged(grown.partitions));
       for (const auto& from : {grown.partitions, best.partitions}) {
         Mixture chosen = choose(candidates, from, penalty);
-        if (chosen.score > best.score + mda::rounding_margin * data_.count) {
+        if (chosen.score > best.score + mda::tie_tolerance * data_.count) {
           best = finish(std::move(chosen.partitions), penalty);
         }
       }
@@ -70,7 +70,7 @@ class MixtureSearch {
   Index supported_count(Index k, Index wanted, double rows_each) const {
     const double most =
         std::min(at(data_.classes, k).effective_size() / rows_each, static_cast<double>(wanted));
-    return std::max<Index>(1, static_cast<Index>(most + mda::rounding_margin));
+    return std::max<Index>(1, static_cast<Index>(most + mda::tie_tolerance));
   }
 
   /// A subclass adds a mean and a share. Two corrections keep classes from splitting by chance: n / spare for
@@ -136,8 +136,7 @@ class MixtureSearch {
       }
       Mixture trial = improve(data_, std::move(start), penalty, steps, options_.tolerance);
       collect(candidates, trial.partitions);
-      if (number == 0 || trial.score > best.score + mda::rounding_margin * data_.count)
-        best = std::move(trial);
+      if (number == 0 || trial.score > best.score + mda::tie_tolerance * data_.count) best = std::move(trial);
     }
     return choose(candidates, std::move(best.partitions), penalty).partitions;
   }

@@ -146,7 +146,7 @@ WhitenedRows whiten_along(const SearchAxes<>& search, const Sample<T>& sample, c
                     {}};
   for (Index j = 0; j < data.dimension(); ++j) {
     // Where the jitter swamps directions of next to no variance, the factor keeps them positive.
-    data.axes(j, j) = (data.axes(j, j) + search.axes.values(j)) * (1 + mda::rounding_margin);
+    data.axes(j, j) = (data.axes(j, j) + search.axes.values(j)) * (1 + mda::tie_tolerance);
   }
   Matrix upper = data.axes;
   if (!inverse_cholesky(upper)) return {};

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/evaluation/tails.hpp"
 #include "separa/detail/models/components/principal.hpp"
 #include "separa/detail/models/selection/class_scatter.hpp"
+#include "separa/detail/tails.hpp"
 
 namespace separa::detail {
 

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "separa/detail/input/holes.hpp"
 #include "separa/detail/io/text/summary_parts.hpp"
-#include "separa/detail/missing/holes.hpp"
 #include "separa/kernel_map.hpp"
 #include "separa/pca.hpp"
 #include "separa/selection.hpp"
@@ -99,8 +99,11 @@ void for_each_mapped(const std::vector<Step<Scalar>>& steps, Index next, const I
     }
   } else if constexpr (is_with_missing<Input>) {
     if (const auto* selection = std::get_if<Selection>(&at(steps, next))) {
-      has_holes(MissingAccess::cells(X));  // Refuses infinity here, where the message can name its column.
-      return for_each_mapped(steps, next + 1, MissingAccess::columns(X, selection->features()), use);
+      const auto& rows = Access::rows(X);
+      has_holes(rows.cells);  // Refuses infinity here, where the message can name its column.
+      return for_each_mapped(
+          steps, next + 1,
+          owning_with_missing(select_columns(rows.cells, selection->features()), rows.options), use);
     }
   }
   for_each_mapped(steps, next + 1, apply_step(at(steps, next), X), use);

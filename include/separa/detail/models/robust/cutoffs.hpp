@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "separa/detail/evaluation/tails.hpp"
 #include "separa/detail/models/robust/scales.hpp"
+#include "separa/detail/tails.hpp"
 
 namespace separa::detail {
 

@@ -11,11 +11,12 @@
 #include <optional>
 #include <utility>
 
+#include "separa/detail/input/input.hpp"
 #include "separa/detail/linalg/cholesky.hpp"
 #include "separa/detail/linalg/eigen.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/robust/scales.hpp"
-#include "separa/moments.hpp"
+#include "separa/detail/moments/add_rows.hpp"
 
 namespace separa::detail {
 
@@ -47,9 +48,11 @@ class EllipsoidFitter {
 
   /// Of the rows that have a 1 in `members`.
   Ellipsoid fit(const Vector& members) const {
-    Moments moments(features());
-    moments.add(data_.rows, members);
-    Ellipsoid result{moments.mean(), moments.covariance(), moments.count(), static_cast<double>(features())};
+    Statistic moments(Scatter::pooled, features(), 1);
+    add_rows(moments, rows_of(data_.rows).sample(nullptr, Weights(members, rows())));
+    Ellipsoid result{vector_of(moments.means()), moments.within_scatter(), moments.count(),
+                     static_cast<double>(features())};
+    divide_by(result.whitener, degrees_of_freedom(result.count, 1, Divisor::unbiased));
     Matrix& u = result.whitener;
     Vector ridges = data_.ridges;
     for (Index j = 0; j < features(); ++j)

@@ -57,17 +57,17 @@ class RobustScales {
         scales_(X.cols, size_of(classes)),
         ridges_(X.cols, size_of(classes)) {
     std::vector<double> values;
-    std::vector<double> deviations;  // From each class's median, of the cells that differ from it.
+    std::vector<double> absolute_deviations;  // From each class's median, of the cells that differ from it.
     for (Index j = 0; j < X.cols; ++j) {
-      deviations.clear();
+      absolute_deviations.clear();
       for (Index k = 0; k < size_of(classes); ++k) {
         values.clear();
         for (const Index i : at(classes, k)) values.push_back(static_cast<double>(X(i, j)));
-        describe(j, k, values, deviations);
+        describe(j, k, values, absolute_deviations);
       }
-      if (deviations.empty()) continue;
+      if (absolute_deviations.empty()) continue;
       varying_.push_back(j);
-      const double pooled = scale_of(deviations, 0);
+      const double pooled = scale_of(absolute_deviations, 0);
       for (Index k = 0; k < size_of(classes); ++k) scales_(j, k) = scales_(j, k) > 0 ? scales_(j, k) : pooled;
     }
   }
@@ -93,15 +93,16 @@ class RobustScales {
   static constexpr Index least_cells = 8;
 
   /// Leaving out the cells at the median gives a flag the scale of its step, however rare it is.
-  static double scale_of(const std::vector<double>& deviations, Index first) {
-    return mad_to_deviation * median_of({deviations.data() + first, size_of(deviations) - first});
+  static double scale_of(const std::vector<double>& absolute_deviations, Index first) {
+    return mad_to_deviation *
+           median_of({absolute_deviations.data() + first, size_of(absolute_deviations) - first});
   }
 
   /// Appends the class's deviations, and leaves its scale 0 if they are too few.
-  void describe(Index j, Index k, std::vector<double>& values, std::vector<double>& deviations) {
+  void describe(Index j, Index k, std::vector<double>& values, std::vector<double>& absolute_deviations) {
     std::sort(values.begin(), values.end());
     const Index n = size_of(values);
-    const Index first = size_of(deviations);
+    const Index first = size_of(absolute_deviations);
     double& median = medians_(j, k) = at(values, (n - 1) / 2);
     double tied_pairs = 0;
     double step = at(values, n - 1) - at(values, 0);  // The least gap between two values.
@@ -115,9 +116,10 @@ class RobustScales {
       if (run > 0 && 5 * (run + 1) > 2 * n) median = at(values, i);
     }
     for (const double value : values) {
-      if (value != median) deviations.push_back(std::abs(value - median));
+      if (value != median) absolute_deviations.push_back(std::abs(value - median));
     }
-    const double scale = size_of(deviations) - first >= least_cells ? scale_of(deviations, first) : 0;
+    const double scale =
+        size_of(absolute_deviations) - first >= least_cells ? scale_of(absolute_deviations, first) : 0;
     scales_(j, k) = scale;
     // The ridge grows from nothing, where a twentieth of all pairs are tied, to a whole variance where half
     // are, as in any flag. Rounding to a step adds step^2 / 12 (Sheppard), which covers the rounded shares

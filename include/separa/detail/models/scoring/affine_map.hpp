@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "separa/detail/linalg/product.hpp"
 #include "separa/detail/models/scoring/observation.hpp"
 #include "separa/kernel/one_row.hpp"
 
@@ -10,7 +11,7 @@ namespace separa::detail {
 
 /// A model's value in its own scalar type, which must be able to hold it.
 template <class T>
-T narrow(double value) {
+T checked_cast(double value) {
   const auto result = static_cast<T>(value);
   if (!is_finite(result)) {
     fail(ErrorCode::out_of_range, "the model holds the value ", value, ", which overflows a ",
@@ -20,11 +21,12 @@ T narrow(double value) {
 }
 
 template <class Result, class Source>
-Result narrow_all(const Source& source) {
+Result checked_cast_all(const Source& source) {
   Result result;
   result.resize(source.rows(), source.cols());
   for (Index j = 0; j < source.cols(); ++j) {
-    for (Index i = 0; i < source.rows(); ++i) result(i, j) = narrow<typename Result::Scalar>(source(i, j));
+    for (Index i = 0; i < source.rows(); ++i)
+      result(i, j) = checked_cast<typename Result::Scalar>(source(i, j));
   }
   return result;
 }
@@ -39,7 +41,7 @@ class AffineMap {
   /// Every layer must then be `set`. `triangular` promises that coefficients(j, k) is 0 for
   /// j > k + inputs - outputs.
   AffineMap(const Vector& center, Index outputs, bool triangular, Index layers)
-      : center_(narrow_all<VectorOf<T>>(center)), outputs_(outputs), triangular_(triangular) {
+      : center_(checked_cast_all<VectorOf<T>>(center)), outputs_(outputs), triangular_(triangular) {
     for_each_band(0, [&](const Band& band) { layer_size_ += band.size(); });
     packed_ = allocate<VectorOf<T>>(layers * layer_size_, 1);
   }
@@ -64,7 +66,7 @@ class AffineMap {
     for_each_band(layer, [&](const Band& band) {
       pack_band(band, coefficients.block(0, band.first, band.depth - 1, band.outputs));
       for (Index k = 0; k < band.outputs; ++k) {
-        *band.panels(packed_.data()).address(k, 0) = narrow<T>(biases[band.first + k]);
+        *band.panels(packed_.data()).address(k, 0) = checked_cast<T>(biases[band.first + k]);
       }
     });
   }
@@ -159,7 +161,7 @@ class AffineMap {
     const Index strips = (band.outputs + height - 1) / height;
     for (Index s = 0; s < strips; ++s) std::fill_n(panels.address(s * height, 0), height, T(0));
     if (kernel::run(kernel::AllFinite<T>{panels.data, band.depth * height, strips, panels.stride})) return;
-    narrow_all<MatrixOf<T>>(matrix_of(coefficients));  // Names the value.
+    checked_cast_all<MatrixOf<T>>(matrix_of(coefficients));  // Names the value.
   }
 
   VectorOf<T> center_;

@@ -96,11 +96,11 @@ class ClassMaps {
       }
     };
     for (Index j = 0; j < features; ++j) {
-      gap[j] = (static_cast<double>(maps_.center()(j)) - estimate.center(j)) - estimate.deviations(j, k);
+      gap[j] = (static_cast<double>(maps_.center()(j)) - estimate.center(j)) - estimate.centered_means(j, k);
     }
     whiten_gap();
     if (squared_norm({biases.data(), own.size()}) > square(most_whitened_offset<T>)) {
-      at(own_centers_, k) = narrow_all<VectorOf<T>>(estimate.means.col(k));
+      at(own_centers_, k) = checked_cast_all<VectorOf<T>>(estimate.means.col(k));
       for (Index j = 0; j < features; ++j)
         gap[j] = static_cast<double>(center_of(k)(j)) - estimate.means(j, k);
       whiten_gap();

@@ -13,7 +13,7 @@ class PooledDistances {
   using Scalar = double;
 
   explicit PooledDistances(const Estimate& estimate)
-      : estimate_(estimate), means_(estimate.pooled.whiten(estimate.deviations)) {
+      : estimate_(estimate), means_(estimate.pooled.whiten(estimate.centered_means)) {
     const Factor* factor = estimate.pooled.factor();
     if (factor != nullptr && estimate.pooled.separating.size() == 0) {
       whiten_ = {estimate.center, view(factor->matrix), nullptr, factor->triangular};

@@ -173,10 +173,10 @@ class LinearRule {
   /// The best class if the plain scores favor a remote one, and otherwise -1.
   template <class Row>
   SEPARA_NOINLINE Index remote_winner(Row x) const {
-    Leader leader;
-    for_each_plain_score(x, [&](Index k, double value) { leader.add(k, value); });
-    if (!at(remote_, leader.index)) return -1;
-    Index winner = leader.index;
+    RunningArgMax best;
+    for_each_plain_score(x, [&](Index k, double value) { best.add(k, value); });
+    if (!at(remote_, best.index)) return -1;
+    Index winner = best.index;
     for (Index k = 0; k < classes(); ++k) winner = advantage(x, k, winner) > 0 ? k : winner;
     return winner;
   }

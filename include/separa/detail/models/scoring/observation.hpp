@@ -32,7 +32,7 @@ using RowScratch =
                 kernel::cache_line>;
 
 /// The first of the largest scores so far.
-struct Leader {
+struct RunningArgMax {
   Index index = 0;
   double score = std::numeric_limits<double>::lowest();
 

@@ -48,7 +48,7 @@ class RowProjector {
     const Scratch<double> rounding(inputs_);  // The biases make up for rounding the center to T.
     for (Index j = 0; j < inputs_; ++j) {
       const double scale = scaled_ ? map.input_scales[j] : 1;
-      terms_(j) = narrow<T>(map.center[j]);
+      terms_(j) = checked_cast<T>(map.center[j]);
       terms_(inputs_ + j) = static_cast<T>(scale);
       rounding[j] = (static_cast<double>(terms_(j)) - map.center[j]) * scale;
     }

@@ -5,8 +5,8 @@
 
 #include "separa/detail/access.hpp"
 #include "separa/detail/input/nested_vectors.hpp"
+#include "separa/detail/input/row_block.hpp"
 #include "separa/detail/models/scoring/output.hpp"
-#include "separa/detail/models/scoring/row_block.hpp"
 
 namespace separa::detail {
 

@@ -10,8 +10,9 @@
 #include <vector>
 
 #include "separa/detail/covariance/estimate.hpp"
+#include "separa/detail/input/row_block.hpp"
+#include "separa/detail/linalg/product.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
-#include "separa/detail/models/scoring/row_block.hpp"
 #include "separa/kernel/standardize.hpp"
 
 namespace separa::detail {

@@ -29,7 +29,7 @@ struct ClassScatter {
       fail(ErrorCode::class_count, "every row is in one class; comparing features needs at least 2 classes");
     }
     rounding = means.center();
-    between_factor = means.deviations(rounding);
+    between_factor = means.means_about(rounding);
     for (Index k = 0; k < classes(); ++k) scale_by(between_factor.col(k), std::sqrt(means.counts(k)));
     between = row_squares(between_factor);
     scale_by(rounding, 2 * means.input_epsilon * std::sqrt(means.count()));
@@ -64,11 +64,11 @@ ClassScatter class_scatter_of(const Sample<T>& sample, Index classes) {
   degrees_of_freedom(static_cast<double>(classes), 0, Divisor::unbiased);  // Some row must have weight.
   const auto statistic = wide_statistic(sample, classes);
   const Vector center = statistic.center();
-  const auto column = [sample, center, deviations = statistic.deviations(center)](Index j) {
+  const auto column = [sample, center, means = statistic.means_about(center)](Index j) {
     Matrix residuals(sample.X.rows, 1);
     for (Index i = 0; i < sample.X.rows; ++i) {
       const double centered = static_cast<double>(sample.X(i, j)) - center(j);
-      residuals(i) = sample.weight(i) * (centered - deviations(j, sample.code(i)));
+      residuals(i) = sample.weight(i) * (centered - means(j, sample.code(i)));
     }
     return vector_of(multiply_thin<Shift::rows, 8>(filled(sample.X.cols, 1), sample.X.transposed(), center,
                                                    filled(sample.X.rows, 1), residuals));

@@ -10,10 +10,11 @@
 #include <set>
 #include <vector>
 
-#include "separa/detail/evaluation/tails.hpp"
 #include "separa/detail/models/selection/class_scatter.hpp"
 #include "separa/detail/models/selection/sweep.hpp"
-#include "separa/selection_steps.hpp"
+#include "separa/detail/tails.hpp"
+#include "separa/options.hpp"
+#include "separa/report.hpp"
 
 namespace separa::detail {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "separa/detail/moments/add_rows.hpp"
-#include "separa/detail/sparse/centering.hpp"
-#include "separa/detail/sparse/outer_products.hpp"
+#include "separa/detail/moments/sparse/centering.hpp"
+#include "separa/detail/moments/sparse/outer_products.hpp"
 
 namespace separa::detail {
 

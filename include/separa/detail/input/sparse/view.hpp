@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "separa/detail/input/input.hpp"
-#include "separa/detail/sparse/block.hpp"
+#include "separa/detail/input/sparse/block.hpp"
 #include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {

@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <vector>
 
+#include "separa/detail/input/sparse/view.hpp"
+#include "separa/detail/linalg/interleaved.hpp"
 #include "separa/detail/models/scoring/linear_rule.hpp"
-#include "separa/detail/sparse/interleaved.hpp"
-#include "separa/detail/sparse/view.hpp"
 
 namespace separa::detail {
 

@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/input/sparse/view.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/moments/group_means.hpp"
-#include "separa/detail/sparse/view.hpp"
 
 namespace separa::detail {
 

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/input/holes.hpp"
 #include "separa/detail/linalg/cholesky.hpp"
 #include "separa/detail/linalg/eigen.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
-#include "separa/detail/missing/holes.hpp"
 #include "separa/kernel/holes.hpp"
 
 namespace separa::detail {

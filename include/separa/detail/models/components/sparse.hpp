@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "separa/detail/covariance/sparse/sources.hpp"
 #include "separa/detail/models/components/principal.hpp"
-#include "separa/detail/sparse/sources.hpp"
 
 namespace separa::detail {
 

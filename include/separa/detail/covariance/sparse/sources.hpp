@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "separa/detail/covariance/estimate.hpp"
-#include "separa/detail/sparse/moments.hpp"
-#include "separa/detail/sparse/residuals.hpp"
+#include "separa/detail/covariance/sparse/residuals.hpp"
+#include "separa/detail/moments/sparse/add_rows.hpp"
 
 namespace separa::detail {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "separa/detail/missing/regression.hpp"
+#include "separa/detail/models/missing/regression.hpp"
 #include "separa/detail/moments/statistic.hpp"
 
 namespace separa::detail {

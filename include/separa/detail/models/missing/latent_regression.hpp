@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "separa/detail/missing/regression.hpp"
+#include "separa/detail/models/missing/regression.hpp"
 
 namespace separa::detail {
 

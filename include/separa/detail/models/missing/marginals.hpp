@@ -10,17 +10,17 @@
 #include <vector>
 
 #include "separa/detail/covariance/within.hpp"
-#include "separa/detail/missing/conditioning.hpp"
 #include "separa/detail/models/discriminants.hpp"
+#include "separa/detail/models/missing/conditioning.hpp"
 
 namespace separa::detail {
 
 /// A model as a mixture of Gaussians: its classes, MDA's subclasses, or PCA's one.
 struct Gaussians {
   Vector center;
-  Matrix deviations;  ///< p x K: the means less the center.
+  Matrix centered_means;  ///< p x K: the means less the center.
   Vector priors;
-  Matrix slopes{};  ///< p x K, where the covariance is shared: C^-1 times the deviations.
+  Matrix slopes{};  ///< p x K, where the covariance is shared: C^-1 times the centered means.
   const std::vector<Whitener>* whiteners = nullptr;  ///< Where it is not.
   std::vector<Conditioning> covariances{};           ///< One, or K.
   /// A shared covariance, if it is singular. The means may then lie outside its range, so that their slopes
@@ -31,19 +31,19 @@ struct Gaussians {
 
 /// Each feature's pooled standard deviation, or 0 if it is constant within classes.
 template <class = OnDemand>
-Vector varying_deviations(const Estimate& estimate) {
-  Vector deviations = within_deviations(estimate);
-  for (const Index j : estimate.pooled.separating.features) deviations(j) = 0;
-  return deviations;
+Vector varying_standard_deviations(const Estimate& estimate) {
+  Vector standard_deviations = pooled_standard_deviations(estimate);
+  for (const Index j : estimate.pooled.separating.features) standard_deviations(j) = 0;
+  return standard_deviations;
 }
 
 /// Of Fisher, LDA, or MDA's subclasses.
 template <class = OnDemand>
 Gaussians linear_gaussians(const Estimate& estimate, const Vector& priors, std::optional<Index> components) {
-  Gaussians result{estimate.center, estimate.deviations, priors};
-  const Vector deviations = varying_deviations(estimate);
-  result.covariances.push_back(conditioning_of(estimate.pooled, deviations));
-  if (is_singular(estimate.pooled, deviations)) result.singular = &estimate.pooled;
+  Gaussians result{estimate.center, estimate.centered_means, priors};
+  const Vector standard_deviations = varying_standard_deviations(estimate);
+  result.covariances.push_back(conditioning_of(estimate.pooled, standard_deviations));
+  if (is_singular(estimate.pooled, standard_deviations)) result.singular = &estimate.pooled;
   if (!components || *components >= priors.size() - 1) {
     result.slopes = solve_slopes(estimate, priors);
     return result;
@@ -52,24 +52,25 @@ Gaussians linear_gaussians(const Estimate& estimate, const Vector& priors, std::
   result.slopes = std::move(solved.slopes);
   // With fewer directions A, the model's means are m + C A A' (m_k - m). The directions are eigenvectors, so
   // C A is a combination of the means, with their scores as its coefficients.
-  const Vector mean = weighted_sum(estimate.deviations, priors);
-  const Matrix weighted = weighted_deviations(estimate.deviations, priors);
+  const Vector mean = weighted_sum(estimate.centered_means, priors);
+  const Matrix weighted = between_factor(estimate.centered_means, priors);
   Matrix loadings = inner(weighted, solved.directions);
   for (Index a = 0; a < loadings.cols(); ++a) {
     divide_by(loadings.col(a), std::max(squared_norm(loadings.col(a)), least_weight));
   }
-  for (Index k = 0; k < priors.size(); ++k) add_scaled(result.deviations.col(k), -1, mean);
-  const Matrix scores = inner(solved.directions, result.deviations);
-  result.deviations = multiply(multiply(weighted, loadings), scores);
-  for (Index k = 0; k < priors.size(); ++k) add_scaled(result.deviations.col(k), 1, mean);
+  for (Index k = 0; k < priors.size(); ++k) add_scaled(result.centered_means.col(k), -1, mean);
+  const Matrix scores = inner(solved.directions, result.centered_means);
+  result.centered_means = multiply(multiply(weighted, loadings), scores);
+  for (Index k = 0; k < priors.size(); ++k) add_scaled(result.centered_means.col(k), 1, mean);
   return result;
 }
 
 template <class = OnDemand>
 Gaussians quadratic_gaussians(const Estimate& estimate, const Vector& priors) {
-  Gaussians result{estimate.center, estimate.deviations, priors, {}, &estimate.classes};
-  const Vector deviations = varying_deviations(estimate);
-  for (const Whitener& own : estimate.classes) result.covariances.push_back(conditioning_of(own, deviations));
+  Gaussians result{estimate.center, estimate.centered_means, priors, {}, &estimate.classes};
+  const Vector standard_deviations = varying_standard_deviations(estimate);
+  for (const Whitener& own : estimate.classes)
+    result.covariances.push_back(conditioning_of(own, standard_deviations));
   return result;
 }
 
@@ -105,7 +106,7 @@ class Marginals {
       score_linear();
     } else {
       for (Index k = 0; k < count(); ++k) {
-        center_row(X, row, holes_, model_.center.data(), &model_.deviations(0, k), row_.data());
+        center_row(X, row, holes_, model_.center.data(), &model_.centered_means(0, k), row_.data());
         fill(k, row_.data());
         copy_to(filled_.col(k), row_);
         const Whitener& whitener = at(*model_.whiteners, k);
@@ -147,7 +148,8 @@ class Marginals {
       total += odds;
       for (Index a = 0; a < sums.size(); ++a) {
         const Index j = at(holes_, a);
-        sums(a) += odds * (model_.deviations(j, k) + (is_linear() ? row_(j) - filled_(j, k) : filled_(j, k)));
+        sums(a) +=
+            odds * (model_.centered_means(j, k) + (is_linear() ? row_(j) - filled_(j, k) : filled_(j, k)));
       }
     }
     for (Index a = 0; a < sums.size(); ++a) sums(a) = model_.center(at(holes_, a)) + sums(a) / total;
@@ -155,8 +157,8 @@ class Marginals {
   }
 
  private:
-  Index features() const { return model_.deviations.rows(); }
-  Index count() const { return model_.deviations.cols(); }
+  Index features() const { return model_.centered_means.rows(); }
+  Index count() const { return model_.centered_means.cols(); }
   bool is_linear() const { return model_.whiteners == nullptr; }
 
   void fill(Index covariance, double* u) const {
@@ -174,7 +176,7 @@ class Marginals {
       constants_(k) -= (at(*model_.whiteners, k).log_determinant + change) / 2;
     }
     for (Index k = 0; is_linear() && k < count(); ++k) {
-      copy_to(filled_.col(k), model_.deviations.col(k));
+      copy_to(filled_.col(k), model_.centered_means.col(k));
       for (const Index j : holes_) filled_(j, k) = 0;
     }
     if (is_linear() && !holes_.empty()) regressions_.front()->fill_columns(filled_);

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "separa/detail/evaluation/validation/any_classifier.hpp"
-#include "separa/detail/missing/fit.hpp"
-#include "separa/detail/missing/scorer.hpp"
+#include "separa/detail/models/missing/fit.hpp"
+#include "separa/detail/models/missing/scorer.hpp"
 
 namespace separa::detail {
 
@@ -17,12 +17,14 @@ template <class T, int Dim, class Label>
 void require_validatable(const WithMissing<T, Dim>& X, const WeightedLabels<Label>& labels) {
   const IncompleteSample<T> data = incomplete(X, labels.codes(), labels.weights());
   if (!has_holes(data.sample.X) || labels.classes().empty()) return;
-  data.observed(size_of(labels.classes()), [&](Index k) { return to_text<Label>(at(labels.classes(), k)); });
+  data.observed(size_of(labels.classes()), namer_of(labels.classes()));
 }
 
 template <class T, int Dim>
 auto fold_taker(const WithMissing<T, Dim>& X) {
-  return [&X](const std::vector<Index>& rows) { return MissingAccess::fold(X, rows); };
+  return [&all = Access::rows(X)](const std::vector<Index>& rows) {
+    return owning_with_missing(select_rows(all.cells, rows), all.options, /*is_fold=*/true);
+  };
 }
 
 /// Fits `Model` to the rows outside a fold, which may lack some of the classes.
@@ -35,7 +37,7 @@ struct FoldFit {
   Model operator()(const Rows& rows, const std::vector<Label>& y, const Weights& weights = {}) const {
     Options own = options;
     own.priors.clear();
-    Fitted<Label> fitted = fit_incomplete(rows, y, weights, own);
+    Fitted<Label> fitted = fit_gaussians(own, rows, y, weights);
     if (!options.priors.empty()) {
       const Vector all = checked_priors(options.priors, filled(size_of(classes), 1));
       for (const Label& label : fitted.classes) own.priors.push_back(all(index_of<Label>(classes, label)));

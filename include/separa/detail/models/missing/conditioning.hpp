@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "separa/detail/covariance/whitener.hpp"
-#include "separa/detail/missing/latent_regression.hpp"
-#include "separa/detail/missing/singular_regression.hpp"
 #include "separa/detail/models/components/principal.hpp"
+#include "separa/detail/models/missing/latent_regression.hpp"
+#include "separa/detail/models/missing/singular_regression.hpp"
 
 namespace separa::detail {
 
@@ -33,11 +33,11 @@ Matrix precision_from(const Matrix& factor) {
 /// For a whitener T whose columns span less than the features that vary. On standardized features they span
 /// the range of C, so that T (T' T)^-1 is a root of C.
 template <class = OnDemand>
-Conditioning singular_conditioning(const Whitener& whitener, const Vector& deviations) {
-  const Index p = deviations.size();
+Conditioning singular_conditioning(const Whitener& whitener, const Vector& standard_deviations) {
+  const Index p = standard_deviations.size();
   Vector scale(p);
-  for (Index j = 0; j < p; ++j) scale(j) = deviations(j) > 0 ? 1 / deviations(j) : 0;
-  const Matrix factor = scale_rows(whitener.factor()->matrix, deviations);
+  for (Index j = 0; j < p; ++j) scale(j) = standard_deviations(j) > 0 ? 1 / standard_deviations(j) : 0;
+  const Matrix factor = scale_rows(whitener.factor()->matrix, standard_deviations);
   Matrix orthonormalizer;
   factor_definite(orthonormalizer, [&factor](Matrix& a) { a = inner(factor, factor); });
   const Matrix range = multiply(factor, orthonormalizer);
@@ -47,7 +47,7 @@ Conditioning singular_conditioning(const Whitener& whitener, const Vector& devia
   }
   SingularPrecision model{std::move(scale), precision_from(factor), gram(view(range))};
   scale_by(model.null, -1);
-  for (Index j = 0; j < p; ++j) model.null(j, j) += deviations(j) > 0 ? 1 : 0;
+  for (Index j = 0; j < p; ++j) model.null(j, j) += standard_deviations(j) > 0 ? 1 : 0;
   // The variance that was dropped as rounding has tilted the null space towards features with no part in it.
   const Matrix dropped = scale_rows(model.null, model.scale);
   const double tilt = dot(dropped, whitener.covariance_times(dropped)) * largest_on_diagonal(model.precision);
@@ -55,15 +55,16 @@ Conditioning singular_conditioning(const Whitener& whitener, const Vector& devia
   return conditioning<SingularRegression<>>(std::move(model));
 }
 
-inline bool is_singular(const Whitener& whitener, const Vector& deviations) {
-  const auto varying = std::count_if(deviations.data(), deviations.data() + deviations.size(),
-                                     [](double deviation) { return deviation > 0; });
+inline bool is_singular(const Whitener& whitener, const Vector& standard_deviations) {
+  const auto varying =
+      std::count_if(standard_deviations.data(), standard_deviations.data() + standard_deviations.size(),
+                    [](double deviation) { return deviation > 0; });
   return whitener.factor() != nullptr && whitener.factor()->size() < varying;
 }
 
-/// `deviations` are the pooled ones, and 0 for the features that are constant within classes.
+/// `standard_deviations` are the pooled ones, and 0 for the features that are constant within classes.
 template <class = OnDemand>
-Conditioning conditioning_of(const Whitener& whitener, const Vector& deviations) {
+Conditioning conditioning_of(const Whitener& whitener, const Vector& standard_deviations) {
   whitener.require_covariance();
   if (const Woodbury* woodbury = whitener.woodbury()) {
     const WideCovariance& wide = woodbury->covariance;
@@ -77,8 +78,9 @@ Conditioning conditioning_of(const Whitener& whitener, const Vector& deviations)
     return conditioning<LatentRegression<>>(latent_covariance(woodbury->scale, loadings, wide.shrinkage));
   }
   const Matrix& factor = whitener.factor()->matrix;
-  if (is_singular(whitener, deviations)) return singular_conditioning(whitener, deviations);
-  if (factor.cols() == 0) return conditioning<LatentRegression<>>(latent_covariance(deviations, factor, 0));
+  if (is_singular(whitener, standard_deviations)) return singular_conditioning(whitener, standard_deviations);
+  if (factor.cols() == 0)
+    return conditioning<LatentRegression<>>(latent_covariance(standard_deviations, factor, 0));
   return conditioning<PrecisionRegression<>>(precision_from(factor));
 }
 

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "separa/detail/covariance/covariance_forms.hpp"
-#include "separa/detail/missing/expectation.hpp"
-#include "separa/detail/missing/moment_space.hpp"
-#include "separa/detail/missing/observed.hpp"
+#include "separa/detail/models/missing/expectation.hpp"
+#include "separa/detail/models/missing/moment_space.hpp"
+#include "separa/detail/models/missing/observed.hpp"
 #include "separa/report.hpp"
 
 namespace separa::detail {
@@ -143,7 +143,7 @@ class MissingEm {
     const double pooling = amounts_.pooling.empty() ? 0 : at(amounts_.pooling, s);
     Vector factors = filled(variances_.cols(), pooling / current.count());
     factors(s) += (1 - pooling) / weight_of(current, s);
-    Matrix result = shrunk(current.mixed_scatter(factors), amounts_.shrinkage);
+    Matrix result = shrunk(current.combined_scatter(factors), amounts_.shrinkage);
     const double share = pseudo_shares_(s);
     scale_by(result, 1 - share);
     for (Index j = 0; j < result.rows(); ++j) result(j, j) += share * variances_(j, s);

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/covariance/sparse/sources.hpp"
 #include "separa/detail/evaluation/validation/cross_validator.hpp"
-#include "separa/detail/sparse/scoring.hpp"
-#include "separa/detail/sparse/sources.hpp"
+#include "separa/detail/models/scoring/sparse.hpp"
 
 namespace separa::detail {
 

@@ -16,9 +16,9 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/missing/fixed_point.hpp"
-#include "separa/detail/missing/observed.hpp"
-#include "separa/detail/missing/regression.hpp"
+#include "separa/detail/models/missing/fixed_point.hpp"
+#include "separa/detail/models/missing/observed.hpp"
+#include "separa/detail/models/missing/regression.hpp"
 #include "separa/options.hpp"
 
 namespace separa::detail {
@@ -31,7 +31,7 @@ class WideCompletion {
         sample_(sample),
         observed_(observed),
         counts_(filled(observed.cells.cols(), 0)),
-        deviations_(sample.X.cols),
+        standard_deviations_(sample.X.cols),
         residuals_(zeros(observed.rows, sample.X.cols)),
         holes_(static_cast<std::size_t>(sample.X.cols)) {
     for (Index i = 0; i < sample.X.rows; ++i) {
@@ -83,9 +83,9 @@ class WideCompletion {
 
   /// Holes start at the observed class means. A feature that is constant within classes keeps them.
   void standardize(Index j) {
-    deviations_(j) = std::sqrt(observed_.variance(j, -1));
-    if (!is_finite(deviations_(j))) Statistic::overflowed(j);
-    for (Index i = 0; i < count() && deviations_(j) > 0; ++i) {
+    standard_deviations_(j) = std::sqrt(observed_.variance(j, -1));
+    if (!is_finite(standard_deviations_(j))) Statistic::overflowed(j);
+    for (Index i = 0; i < count() && standard_deviations_(j) > 0; ++i) {
       const T& cell = *sample_.X.address(at(rows_, i), j);
       if (!is_finite(cell)) {
         at(holes_, j).push_back(i);
@@ -93,7 +93,7 @@ class WideCompletion {
       }
       const double residual =
           (static_cast<double>(cell) - observed_.origins(j, code(i))) - observed_.offsets(j, code(i));
-      residuals_(i, j) = residual / deviations_(j) * roots_(i);
+      residuals_(i, j) = residual / standard_deviations_(j) * roots_(i);
     }
   }
 
@@ -159,7 +159,7 @@ class WideCompletion {
     std::fill_n(column, sample_.X.rows, T(0));
     for (Index i = 0; i < count(); ++i) {
       const Index k = code(i);
-      const double residual = deviations_(j) * (shifts(k) + scale * residuals_(i, j) / roots_(i));
+      const double residual = standard_deviations_(j) * (shifts(k) + scale * residuals_(i, j) / roots_(i));
       column[at(rows_, i)] = static_cast<T>(observed_.origins(j, k) + (observed_.offsets(j, k) + residual));
     }
   }
@@ -170,7 +170,7 @@ class WideCompletion {
   std::vector<Index> rows_;  // Those of positive weight.
   Vector roots_;             // Of their weights, which are scaled to a mean of 1.
   Vector counts_;            // Each class's sum of those weights.
-  Vector deviations_;
+  Vector standard_deviations_;
   Matrix residuals_;  // About the observed means.
   std::vector<Holes> holes_;
 };

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "separa/detail/input/sparse/view.hpp"
 #include "separa/detail/linalg/product.hpp"
-#include "separa/detail/sparse/view.hpp"
 #include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {

@@ -5,7 +5,7 @@
 
 #include "separa/detail/linalg/cholesky.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
-#include "separa/detail/missing/fixed_point.hpp"
+#include "separa/detail/models/missing/fixed_point.hpp"
 #include "separa/detail/moments/statistic.hpp"
 
 namespace separa::detail {

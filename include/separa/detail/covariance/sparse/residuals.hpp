@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "separa/detail/covariance/residual_operator.hpp"
-#include "separa/detail/sparse/centering.hpp"
-#include "separa/detail/sparse/interleaved.hpp"
-#include "separa/detail/sparse/outer_products.hpp"
+#include "separa/detail/linalg/interleaved.hpp"
+#include "separa/detail/moments/sparse/centering.hpp"
+#include "separa/detail/moments/sparse/outer_products.hpp"
 
 namespace separa::detail {
 

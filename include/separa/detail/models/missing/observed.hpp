@@ -1,11 +1,11 @@
 // What the cells that are there say of each column: the start of EM, and whether there can be an estimate.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "separa/detail/missing/holes.hpp"
+#include "separa/detail/input/holes.hpp"
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/moments/statistic.hpp"
 
 namespace separa::detail {
@@ -46,7 +46,7 @@ struct ObservedCells {
   }
 
   /// Refuses a column that leaves a mean or a variance unknown. `name` gives a class's label.
-  void require_estimable(const std::function<std::string(Index)>& name) const {
+  void require_estimable(const Namer& name) const {
     for (Index j = 0; j < cells.rows(); ++j) {
       if (is_estimable(j)) continue;
       if (cells_in(j) == 0) fail(ErrorCode::too_few_rows, "column ", j, " has no values; remove it");

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "separa/detail/input/gather.hpp"
-#include "separa/detail/missing/marginals.hpp"
+#include "separa/detail/input/incomplete.hpp"
+#include "separa/detail/models/missing/marginals.hpp"
 #include "separa/detail/models/mixture/fit.hpp"
 #include "separa/detail/models/scoring/scorer.hpp"
-#include "separa/with_missing.hpp"
 
 namespace separa::detail {
 
@@ -50,7 +50,7 @@ inline Index incomplete_block(Index rows, Index columns) {
 /// Calls `work(marginals, begin, end)` on ranges that cover the rows, perhaps from several threads.
 template <class Work>
 void for_each_range(const Gaussians& model, Index rows, const Work& work) {
-  const double cost = static_cast<double>(model.deviations.size()) * 64 + 4096;
+  const double cost = static_cast<double>(model.centered_means.size()) * 64 + 4096;
   for_each_part(part_count(static_cast<double>(rows) * cost), rows, [&](Index, Index begin, Index end) {
     Marginals<> marginals(model);
     work(marginals, begin, end);
@@ -107,7 +107,7 @@ struct Scorer<WithMissing<Source, Dim>> {
   template <class Model, class Use>
   static void score(const Model& model, const Input& input, Index columns, const Use& use) {
     using T = typename std::decay_t<decltype(model.priors())>::Scalar;
-    const View<Source> X = MissingAccess::cells(input);
+    const View<Source> X = Access::rows(input).cells;
     if (!has_holes(X)) return Complete::score(model, as_matrix(X), columns, use);
     const Gaussians& gaussians = kept_gaussians(model);
     for_each_range(gaussians, X.rows, [&](Marginals<>& marginals, Index begin, Index end) {
@@ -125,7 +125,7 @@ struct Scorer<WithMissing<Source, Dim>> {
 
   template <class Model, class T>
   static void transform(const Model& model, const Input& input, const Output<T>& out) {
-    const View<Source> X = MissingAccess::cells(input);
+    const View<Source> X = Access::rows(input).cells;
     if (!has_holes(X)) return Complete::transform(model, as_matrix(X), out);
     const Gaussians& gaussians = kept_gaussians(model);
     for_each_range(gaussians, X.rows, [&](Marginals<>& marginals, Index begin, Index end) {
@@ -141,7 +141,12 @@ struct Scorer<WithMissing<Source, Dim>> {
     });
   }
 
-  static auto as_row(const Input& x) { return MissingAccess::as_row(x); }
+  /// A column becomes a row.
+  static auto as_row(const Input& x) {
+    IncompleteRows<Source> row = Access::rows(x);
+    if (x.cols() == 1) row.cells = row.cells.transposed();
+    return Access::make<WithMissing<Source>>(std::move(row));
+  }
 };
 
 }  // namespace separa::detail

@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-#include "separa/detail/missing/regression.hpp"
+#include "separa/detail/models/missing/regression.hpp"
 
 namespace separa::detail {
 

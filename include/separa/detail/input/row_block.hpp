@@ -6,7 +6,10 @@
 #include <vector>
 
 #include "separa/detail/input/sample.hpp"
-#include "separa/detail/linalg/product.hpp"
+#include "separa/detail/memory.hpp"
+#include "separa/detail/parallel.hpp"
+#include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/pack.hpp"
 #include "separa/kernel/scores.hpp"
 #include "separa/kernel/sizes.hpp"
 
@@ -69,7 +72,8 @@ class RowBlock {
 
   void pack(const VectorOf<T>& center) {
     if (list_ != nullptr) return pack_list_(*this, center.data());
-    detail::pack(X_.middle_rows(first_, count_), packed_.panels().from_col(1), center.data(), &next_);
+    kernel::run(kernel::Pack<Source, T>{X_.middle_rows(first_, count_), packed_.panels().from_col(1),
+                                        center.data(), &next_});
   }
 
   View<Source> rows() const { return list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_); }

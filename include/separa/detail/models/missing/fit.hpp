@@ -6,11 +6,12 @@
 #include <type_traits>
 #include <utility>
 
-#include "separa/detail/missing/em.hpp"
-#include "separa/detail/missing/wide_completion.hpp"
+#include "separa/detail/input/incomplete.hpp"
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/models/components/principal.hpp"
 #include "separa/detail/models/fitted.hpp"
-#include "separa/with_missing.hpp"
+#include "separa/detail/models/missing/em.hpp"
+#include "separa/detail/models/missing/wide_completion.hpp"
 
 namespace separa::detail {
 
@@ -18,11 +19,11 @@ template <class T>
 struct IncompleteSample {
   Sample<T> sample;
   MissingOptions options;
-  bool is_fold;  ///< See `MissingAccess::fold`.
+  bool is_fold;  ///< See `IncompleteRows`.
 
   Sample<T> with_cells(const MatrixOf<T>& X) const { return {view(X), sample.codes, sample.weights}; }
 
-  ObservedCells<> observed(Index groups, const std::function<std::string(Index)>& name) const {
+  ObservedCells<> observed(Index groups, const Namer& name) const {
     ObservedCells<> cells(sample, groups);
     if (is_fold) {
       cells.ignore_inestimable();
@@ -36,8 +37,9 @@ struct IncompleteSample {
 template <class T, int Dim>
 IncompleteSample<T> incomplete(const WithMissing<T, Dim>& X, const std::uint32_t* codes,
                                const double* weights) {
-  require_data(MissingAccess::cells(X));
-  return {{MissingAccess::cells(X), codes, weights}, MissingAccess::options(X), MissingAccess::is_fold(X)};
+  const IncompleteRows<T>& rows = Access::rows(X);
+  require_data(rows.cells);
+  return {{rows.cells, codes, weights}, rows.options, rows.is_fold};
 }
 
 template <class Point>
@@ -81,14 +83,12 @@ std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& data, Index 
   return result;
 }
 
-template <class T, int Dim, class Labels, class Weights, class Options>
-Fitted<LabelOf<Labels>> fit_incomplete(const WithMissing<T, Dim>& X, const Labels& y, const Weights& weights,
-                                       const Options& options) {
+template <class Settings, class T, int Dim, class Labels, class Weights>
+Fitted<LabelOf<Labels>> fit_from(Settings settings, const std::vector<double>& priors,
+                                 const WithMissing<T, Dim>& X, const Labels& y, const Weights& weights) {
   const WeightedLabels<LabelOf<Labels>> labels(y, weights, X.rows());
-  auto fitted = fit_classes(labels.classes(), options.priors, settings_of(options),
-                            incomplete(X, labels.codes(), labels.weights()), size_of(labels.classes()));
-  if constexpr (std::is_same_v<Options, LdaOptions>) fitted.components = options.components;
-  return fitted;
+  return fit_classes(labels.classes(), priors, std::move(settings),
+                     incomplete(X, labels.codes(), labels.weights()), size_of(labels.classes()));
 }
 
 /// PCA itself is never shrunk, but where rows are few, its holes are filled as a classifier's are.
