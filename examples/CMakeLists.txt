@@ -1,6 +1,6 @@
 add_compile_definitions(SEPARA_EXAMPLE_DATA="${SEPARA_EXAMPLE_DATA}")
 
-find_package(ZLIB)
+find_package(ZLIB REQUIRED)
 set(SEPARA_FASHION_MNIST /usr/share/datasets/fashion-mnist CACHE PATH "The folder of Fashion-MNIST's four .gz files")
 
 # Each source here and in guide/ is one program: foo.cpp is the target example_foo and the file examples/foo.
@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "\\.cpp$" "" name "${source}")
   string(MAKE_C_IDENTIFIER "example_${name}" target)
-  if((name STREQUAL "cluster" AND NOT SEPARA_BUILD_MPI) OR (name STREQUAL "eigenfaces" AND NOT ZLIB_FOUND))
+  if(name STREQUAL "cluster" AND NOT SEPARA_BUILD_MPI)
     continue()
   endif()
 

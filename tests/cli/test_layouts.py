@@ -91,6 +91,16 @@ class Layouts(LayoutTest):
         self.assert_has_iris_variances(join(row[1:] for row in turned[1:5]), "--transpose", "--no-header")
         self.assert_has_iris_variances(join(row[1:] for row in turned[:5]), "--transpose")
 
+    def test_a_row_of_totals_is_skipped_where_its_name_and_its_number_agree(self) -> None:
+        header, *rows = ([f"s{i}", *row[:4]] for i, row in enumerate(iris()))
+        sums = [round(sum(float(row[j]) for row in rows), 1) for j in range(1, 5)]
+        rows[100][0] = "Total"
+        table = [header, *rows, ["Total", *sums], ["Mean:", *(round(total / 150, 2) for total in sums)]]
+        self.assert_has_iris_variances(join(table), "--exclude", 1)
+        turned = self.pca(self.write(join(table)), "--transpose")
+        self.assertEqual(len(turned["features"]), 150)
+        self.assertIn("lines 152, 153", " ".join(turned["notes"]))
+
     def test_other_formats_are_named(self) -> None:
         self.assert_refused(["pca", FILES / "counts.mtx"], "Matrix Market")
         self.assert_refused(["pca", FILES / "pairs.svm", "--no-header"], "LIBSVM")
@@ -127,6 +137,11 @@ class Values(LayoutTest):
         self.assert_close(result["mean"], [1.5, 401, 2, 2 / 3])
         for phrase in ("sign %", "sign $", "sign €", "TRUE as 1"):
             self.assertIn(phrase, " ".join(result["notes"]))
+
+    def test_numbers_in_another_spelling_are_not_taken_for_a_column_to_exclude(self) -> None:
+        for cell in ("(1.5)", "1.5-", '"1,234.5"'):
+            message = self.separa("pca", self.write(f"a,b\n{cell},1.5\n{cell},2\n3,4\n")).stderr
+            self.assertEqual(("line 2" in message, "--exclude" in message), (True, False))
 
     def test_a_column_is_written_one_way(self) -> None:
         for cells in (("5%", "0.06"), ("$5", "€6"), ("5", "6%"), ("2.5", "TRUE")):

@@ -20,7 +20,7 @@ class ColumnSurvey {
   ColumnSurvey(const std::vector<Record>& records, std::size_t position) {
     for (const Record& record : records) {
       const std::string_view cell = record[position];
-      if (is_value(cell) || has_thousands(cell)) {
+      if (is_meant_as_number(cell)) {
         values_.push_back(cell);
       } else if (!is_missing(cell)) {
         words_.push_back(cell);
@@ -73,6 +73,14 @@ class ColumnSurvey {
   }
 
  private:
+  /// Also 1,234.5, (5) and 5-. They are refused one by one, since leaving their column out would be no
+  /// remedy.
+  static bool is_meant_as_number(std::string_view cell) {
+    if (cell.size() > 2 && cell.front() == '(' && cell.back() == ')') cell = cell.substr(1, cell.size() - 2);
+    if (cell.size() > 1 && cell.back() == '-') cell.remove_suffix(1);
+    return is_value(cell) || has_thousands(cell);
+  }
+
   static std::size_t distinct(const std::vector<std::string_view>& cells) {
     return std::set(cells.begin(), cells.end()).size();
   }

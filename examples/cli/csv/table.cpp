@@ -9,6 +9,7 @@
 #include "csv/columns.hpp"
 #include "csv/levels.hpp"
 #include "csv/number_reader.hpp"
+#include "csv/totals.hpp"
 #include "csv/transpose.hpp"
 
 namespace cli {
@@ -93,6 +94,7 @@ class Table::Pass {
                              " above the table, which starts on line ", stream_.dialect().header_line, "."));
     }
     notes.insert(notes.end(), chosen_.notes.begin(), chosen_.notes.end());
+    totals_.add_note(notes);
     std::map<std::string, std::vector<std::string>> by_unit;
     for (const Number& number : numbers_) {
       by_unit[number.reader.unit().value_or("")].push_back(header().name(number.place.position));
@@ -187,6 +189,7 @@ class Table::Pass {
       double& value = row[number.place.feature];
       if (!number.reader.read_plain(record[number.place.position], value)) read_slowly(record, number, value);
     }
+    if (is_total(record, row)) return rows.values.resize(start);
     for (Category& category : categories_) {
       category.current = &category.levels.of(record[category.place.position], record.line);
       if (category.current->empty()) holes_.push_back(category.place.position);
@@ -224,6 +227,13 @@ class Table::Pass {
     rows.lines.push_back(record.line);
     ++rows.count;
     ++taken_;
+  }
+
+  /// A model answers for every row, and a class may have any name.
+  bool is_total(const Record& record, const double* row) {
+    if (purpose_ == Purpose::apply || numbers_.empty() || numbers_.front().place.position == 0) return false;
+    if (labels_ && labels_->position == 0) return false;
+    return totals_.is_total(record[0], row[numbers_.front().place.feature], record.line);
   }
 
   void read_slowly(const Record& record, Number& number, double& value) {
@@ -339,6 +349,7 @@ class Table::Pass {
   Positions holes_;  ///< Of the current row's features.
   std::vector<Gap> gaps_;
   std::int64_t taken_ = 0;
+  Totals totals_;
   Tally dropped_;
   Tally weightless_;
   Tally estimated_;

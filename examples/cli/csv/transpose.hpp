@@ -10,6 +10,7 @@
 
 #include "csv/record_stream.hpp"
 #include "csv/table.hpp"
+#include "csv/totals.hpp"
 #include "csv/writer.hpp"
 
 namespace cli {
@@ -44,11 +45,15 @@ inline void transpose(DataFile& file) {
 
   std::vector<std::string> first_cells;
   std::size_t bytes = 0;
+  Totals totals;
   while (const auto* records = stream.next()) {
     for (const Record& record : *records) {
       if (record.extent() == 0) continue;
       stream.check_shape(record);
       if (record.extent() > lines.size()) fail("line ", record.line, " has a cell in a column with no name");
+      double first = 0;
+      if (read_number(record[1], dialect.decimal, first) && totals.is_total(record[0], first, record.line))
+        continue;
       for (std::size_t j = 0; j < lines.size(); ++j) lines[j].append(csv_cell(record[j])) += ',';
       first_cells.emplace_back(record[0]);
       bytes += record.content().size() + lines.size();
@@ -73,6 +78,7 @@ inline void transpose(DataFile& file) {
 
   file.notes.emplace_back(has_names ? "Transposed: the file's first column names the features."
                                     : "Transposed: the file's first column is taken for an observation.");
+  totals.add_note(file.notes);
   file.source = Source(file.source.name() + " (transposed)", std::move(text));
   file.options.encoding.clear();
   file.options.skipped_lines = 0;
