@@ -133,6 +133,18 @@ TEST_CASE("a far minority of a class is reported both as a group and as outliers
   CHECK(found(data, Kind::outliers, false).size() == 75);
 }
 
+TEST_CASE(
+    "two far groups on either side of another class give no label away, and equal ones are no outliers") {
+  const int second = GENERATE(100, 70);
+  Sample data{support::normal_matrix(400, 2, 5), std::vector<int>(400)};
+  std::fill_n(data.y.begin(), 200, 1);
+  for (int i = 0; i < 200; ++i) data.X(i, 0) += i < second ? 8 : -8;
+  const auto findings = check_assumptions(data.X, data.y);
+  CHECK(findings.at(0).kind == Kind::several_groups);
+  CHECK_FALSE(has(findings, Kind::label_leak));
+  CHECK(has(findings, Kind::outliers) == (second < 100));
+}
+
 TEST_CASE("one cell of 999 in iris names its row and the cure, and changes no other finding") {
   support::Table iris = support::load_dataset("iris")->train;
   const auto before = check_assumptions(iris.X, iris.y);

@@ -117,6 +117,15 @@ TEST_CASE("a row with a wrong label is an outlier only if the labels are given")
   CHECK(find_outliers(data.X).rows().empty());
 }
 
+TEST_CASE("neither of two groups of nearly one size is taken for outliers") {
+  MatrixXd X = normal_matrix(200, GENERATE(1, 2, 10, 80), 9);
+  X.topRows(GENERATE(85, 100)).array() += GENERATE(12, 100);
+  X(150, 0) = 1e4;
+  const separa::Outliers outliers = find_outliers(X);
+  CHECK(outliers.weights()(150) == 0);
+  CHECK(outliers.rows().size() <= 2);  // One sound row may be flagged by chance.
+}
+
 TEST_CASE("ties, flags, constants and dependent columns make no outliers, and hide none") {
   const Index rows = GENERATE(24, 400);
   MatrixXd X = normal_matrix(rows, 6, 7);

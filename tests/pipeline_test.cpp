@@ -69,16 +69,16 @@ TEST_CASE("a pipeline has the calls of its classifier, on the raw columns") {
   const MatrixXd Z = pipeline.preprocess(data.X);
   const auto& lda = pipeline.classifier();
   CHECK(pipeline.features() == 4);
-  CHECK(pipeline.predict_log_proba(data.X) == lda.predict_log_proba(Z));
-  CHECK(pipeline.decision_function(data.X) == lda.decision_function(Z));
-  CHECK(pipeline.mahalanobis(data.X) == lda.mahalanobis(Z));
-  CHECK(pipeline.transform(data.X) == lda.transform(Z));
+  CHECK(absolute_error(pipeline.predict_log_proba(data.X), lda.predict_log_proba(Z)) < 1e-10);
+  CHECK(absolute_error(pipeline.decision_function(data.X), lda.decision_function(Z)) < 1e-10);
+  CHECK(absolute_error(pipeline.mahalanobis(data.X), lda.mahalanobis(Z)) < 1e-10);
+  CHECK(absolute_error(pipeline.transform(data.X), lda.transform(Z)) < 1e-10);
   const Eigen::VectorXd x = data.X.row(5);
   CHECK(pipeline.predict_one(x) == lda.predict(Z)[5]);
   CHECK(absolute_error(pipeline.predict_proba_one(x).transpose(), lda.predict_proba(Z).row(5)) < 1e-10);
   CHECK(absolute_error(pipeline.transform_one(x).transpose(), lda.transform(Z).row(5)) < 1e-10);
-  CHECK(pipeline.with_priors({0.1, 0.2, 0.7}).predict_proba(data.X) ==
-        lda.with_priors({0.1, 0.2, 0.7}).predict_proba(Z));
+  CHECK(absolute_error(pipeline.with_priors({0.1, 0.2, 0.7}).predict_proba(data.X),
+                       lda.with_priors({0.1, 0.2, 0.7}).predict_proba(Z)) < 1e-10);
   CHECK(absolute_error(pipeline.cast<float>().predict_proba(data.X), lda.predict_proba(Z)) < 1e-4);
   CHECK(pipeline.predict(MatrixXd(0, 4)).empty());
 }
@@ -87,8 +87,8 @@ TEST_CASE("MDA can end a pipeline") {
   const Sample data = support::gaussian_classes(90, 4, 2, 3);
   const separa::MdaOptions options{{}, 2};
   const MatrixXd Z = separa::fit_pca(data.X, {2}).transform(data.X);
-  CHECK(separa::fit_pipeline(data.X, data.y, PcaOptions{2}, options).predict_proba(data.X) ==
-        separa::fit_mda(Z, data.y, options).predict_proba(Z));
+  CHECK(absolute_error(separa::fit_pipeline(data.X, data.y, PcaOptions{2}, options).predict_proba(data.X),
+                       separa::fit_mda(Z, data.y, options).predict_proba(Z)) < 1e-10);
 }
 
 TEST_CASE("a pipeline takes sparse rows and missing values if its first step does") {

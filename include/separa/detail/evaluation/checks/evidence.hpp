@@ -45,7 +45,7 @@ class Examination {
   }
 
   Evidence run() && {
-    found_.leaking = leaking_features(survey_);
+    found_.leaking = leaking_features(whole_ ? *whole_ : survey_);
     for (const Index j : found_.leaking) survey_.X.col(j).setZero();  // The other checks ignore a constant.
     if (model_ != Assumed::kernel) {
       examine_features();

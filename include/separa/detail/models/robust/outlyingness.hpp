@@ -61,17 +61,11 @@ Vector reweight_once(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, doub
   return squares;
 }
 
-/// Refits to the rows within the cutoff until they stay the same. The ellipsoid so grows over a skewed or
-/// heavy tail, and stops at a gap. Each member is judged by the other members alone.
+/// Refits to the rows whose ratio is at most 1 until they stay the same. The ellipsoid so grows over a skewed
+/// or heavy tail, and stops at a gap. Each member is judged by the other members alone.
 template <class = OnDemand>
-Vector reweight_until_stable(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots,
-                             double chance) {
+Vector grow_until_stable(const EllipsoidFitter<>& fitter, Vector ratios, double chance) {
   constexpr int most_steps = 12;
-  constexpr double first_chance =
-      0.01;  // A sound row that is left out at first comes back; an outlier stays in.
-  Vector ratios = fitter.squared_distances(raw);
-  divide_by(ratios, consistency_factor(raw.count / pilots, raw.dimension) *
-                        hotelling_cutoff(first_chance, raw.count, raw.dimension));
   Vector members = filled(fitter.rows(), 0);
   for (int step = 0; step < most_steps; ++step) {
     Vector within = at_most(ratios, 1);
@@ -91,6 +85,22 @@ Vector reweight_until_stable(const EllipsoidFitter<>& fitter, const Ellipsoid& r
                                empirical_cutoff(chance, vector_of(pilot_of(own)), kept.dimension)));
   }
   return ratios;
+}
+
+template <class = OnDemand>
+Vector reweight_until_stable(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots,
+                             double chance) {
+  // A sound row that is left out at first comes back, but an outlier that is let in stays.
+  constexpr double first_chance = 0.01;
+  constexpr double least_kept = 0.6;
+  Vector ratios = fitter.squared_distances(raw);
+  divide_by(ratios, consistency_factor(raw.count / pilots, raw.dimension) *
+                        hotelling_cutoff(first_chance, raw.count, raw.dimension));
+  ratios = grow_until_stable(fitter, std::move(ratios), chance);
+  if (at_most(ratios, 1).sum() > least_kept * static_cast<double>(fitter.rows())) return ratios;
+  // Two groups of nearly one size are both sound. The nearest three quarters of the rows span them.
+  divide_by(ratios, order_statistic(ratios, 3 * fitter.rows() / 4));
+  return grow_until_stable(fitter, std::move(ratios), chance);
 }
 
 /// The MCD wants this many rows for each feature, and grows slow past this many features.
