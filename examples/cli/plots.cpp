@@ -3,25 +3,35 @@
 #include "steps.hpp"
 
 namespace cli {
+namespace {
 
-void add_plots(const Model& model, const Rows& rows, Analysis& analysis) {
-  const auto plot = [&model](const Rows& own_rows, const Analysis& own) {
-    return with_last_step(model, [&](const auto& last) { return Plotter(own_rows, own).plot(last); });
-  };
-  if (model.steps.empty() && !has_holes(rows)) {
-    analysis.figures = plot(rows, analysis);
-    return;
-  }
-  // The last step is plotted as a model of its own features, on as many rows as may be mapped at once.
+void plot_last_step(const Model& model, const Rows& rows, Analysis& analysis) {
+  const bool is_kernel = model.step<KernelMap>() != nullptr;
+  Plotter plotter(rows, is_kernel ? std::vector<std::string>() : analysis.last_features, analysis);
+  with_last_step(model, [&plotter](const auto& last) { plotter.add_model(last); });
+}
+
+/// As many rows as a kernel may map at once, at random, and all for any other model.
+Rows mappable_rows(const Model& model, const Rows& rows) {
   const bool is_kernel = model.step<KernelMap>() != nullptr;
   std::mt19937_64 random;
-  const auto is_plotted = [&](std::size_t) {
-    return !is_kernel || random() % rows.count < mapped_block_rows;
-  };
-  Analysis of_last_step = analysis;
-  of_last_step.features = analysis.last_features;
-  analysis.figures = plot(after_steps(model, completed(model, rows.where(is_plotted))), of_last_step);
-  if (is_kernel) analysis.figures.coefficients.reset();
+  return rows.where([&](std::size_t) { return !is_kernel || random() % rows.count < mapped_block_rows; });
+}
+
+void plot_complete_rows(const Model& model, const Rows& rows, Analysis& analysis) {
+  if (model.steps.empty()) {
+    plot_last_step(model, rows, analysis);
+  } else {
+    plot_last_step(model, after_steps(model, mappable_rows(model, rows)), analysis);
+  }
+  if (analysis.confusion) Plotter(rows, analysis.features, analysis).add_unlabeled_view();
+}
+
+}  // namespace
+
+void add_plots(const Model& model, const Rows& rows, Analysis& analysis) {
+  if (has_holes(rows)) return plot_complete_rows(model, completed(model, rows), analysis);
+  plot_complete_rows(model, rows, analysis);
 }
 
 }  // namespace cli

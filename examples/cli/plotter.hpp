@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <separa/explain.hpp>
 #include <set>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "analysis.hpp"
+#include "classes.hpp"
 #include "failure.hpp"
 #include "model.hpp"
 
@@ -58,10 +60,12 @@ inline Lda in_score_space(const Lda& lda, Eigen::Index directions) {
   return separa::make_lda(lda.classes(), means, unit, to_vector(lda.priors()));
 }
 
-/// Plots the rows that are at hand.
+/// Adds the plots of the rows that are at hand to the analysis. `features` names their columns, or is empty
+/// if those mean nothing to a reader, as a kernel map's do not.
 class Plotter {
  public:
-  Plotter(const Rows& rows, const Analysis& analysis) : rows_(rows), analysis_(analysis) {
+  Plotter(const Rows& rows, std::vector<std::string> features, Analysis& analysis)
+      : rows_(rows), features_(std::move(features)), analysis_(analysis), figures_(analysis.figures) {
     const bool by_class = !analysis.classes.empty() && analysis.classes.size() <= most_marked_classes;
     members_.resize(by_class ? analysis.classes.size() : 0);
     groups_.resize(rows.count);
@@ -73,33 +77,38 @@ class Plotter {
       groups_[i] = position_of(analysis.classes, rows.labels[i]);
       if (!is_outlier_[i]) members_[groups_[i]].push_back(static_cast<Eigen::Index>(i));
     }
+    if (analysis.outliers_left_out)
+      sound_rows_ = rows.where([this](std::size_t i) { return !is_outlier_[i]; });
     choose_drawn_rows();
   }
 
-  Figures plot(const Pca& pca) {
+  void add_model(const Pca& pca) {
     add_components(pca, "");
     add_biplot(pca);
     add_coefficients(pca, "Loadings", "Each component has unit length.", pca.components());
-    return figures_;
   }
 
   template <class Classifier>
-  Figures plot(const Classifier& model) {
-    if (rows_.features == 2) {
-      Scatter scatter =
-          scatter_of(view(rows_), "Decision regions", {analysis_.features[0], analysis_.features[1]});
+  void add_model(const Classifier& model) {
+    if (features_.size() == 2) {
+      Scatter scatter = scatter_of(view(rows_), "Decision regions", {features_[0], features_[1]});
       shade(scatter, model, "Shading is the predicted class.");
       figures_.scatters.push_back(std::move(scatter));
     }
     add_discriminants(model);
+  }
+
+  /// What PCA sees in the rows, to set beside a classifier's view.
+  void add_unlabeled_view() {
     separa::PcaOptions options;
     options.standardize = true;
-    add_components(separa::fit_pca(view(rows_), options),
+    add_components(separa::fit_pca(view(fitted_rows()), options),
                    "PCA of the standardized features, which ignores the labels. ");
-    return figures_;
   }
 
  private:
+  const Rows& fitted_rows() const { return sound_rows_ ? *sound_rows_ : rows_; }
+
   bool is_outlined() const { return !members_.empty() && members_.size() <= most_outlined_classes; }
 
   /// A random choice in random order, so that no class covers another. A rare class keeps a few rows, and so
@@ -217,7 +226,7 @@ class Plotter {
   void add_biplot(const Pca& pca) {
     constexpr std::size_t arrows_a_component = 4;
     constexpr double least_arrow = 0.1;  // Of the longest. A shorter one is all head.
-    if (figures_.scatters.empty()) return;
+    if (figures_.scatters.empty() || features_.empty()) return;
     Scatter biplot = figures_.scatters.back();
     if (members_.empty()) figures_.scatters.pop_back();
     biplot.title = "Biplot";
@@ -246,7 +255,7 @@ class Plotter {
       const auto loadings = pca.components().row(static_cast<Eigen::Index>(j));
       const double x = loadings(0) * std::sqrt(pca.variances()(0));
       const double y = loadings(1) * std::sqrt(pca.variances()(1));
-      biplot.arrows.push_back({x, y, analysis_.features[j]});
+      biplot.arrows.push_back({x, y, features_[j]});
       reach = std::max({reach, x / biplot.x.low, x / biplot.x.high, y / biplot.y.low, y / biplot.y.high});
     }
     for (Arrow& arrow : biplot.arrows) {
@@ -275,13 +284,11 @@ class Plotter {
     add_standardized_coefficients(mda.subclass_model());
   }
 
-  /// QDA has no directions, so LDA lends its own.
+  /// QDA has no directions, so LDA lends its own. A plane of them takes three classes.
   void add_discriminants(const Qda& /*qda*/) {
-    if (std::all_of(rows_.labels.begin(), rows_.labels.end(),
-                    [&](const auto& label) { return label == rows_.labels[0]; })) {
-      return;
-    }
-    if (Scatter* scatter = add_scores(separa::fit_lda(view(rows_), rows_.labels), "Discriminant scores")) {
+    const Rows& fitted = fitted_rows();
+    if (classes_among(fitted.labels).size() < 3) return;
+    if (Scatter* scatter = add_scores(separa::fit_lda(view(fitted), fitted.labels), "Discriminant scores")) {
       scatter->caption.insert(0, "The directions are LDA's, since QDA has none. ");
     }
   }
@@ -328,7 +335,7 @@ class Plotter {
                         const Eigen::MatrixXd& directions) {
     constexpr Eigen::Index most_directions = 4;
     const std::size_t most_features = directions.cols() > 2 ? 8 : 12;
-    if (directions.cols() == 0) return;
+    if (directions.cols() == 0 || features_.empty()) return;
     if (rows_.features > most_features) caption += concat(" Each shows its own ", most_features, " largest.");
     Coefficients coefficients{std::move(title), std::move(caption), {}};
     for (Eigen::Index k = 0; k < std::min(directions.cols(), most_directions); ++k) {
@@ -336,7 +343,7 @@ class Plotter {
       Bars& bars = coefficients.directions.emplace_back();
       bars.heading = axis_name(model, k);
       for (const std::size_t j : leaders(values, most_features)) {
-        bars.features.push_back(analysis_.features[j]);
+        bars.features.push_back(features_[j]);
         bars.values.push_back(values[j]);
       }
     }
@@ -344,12 +351,14 @@ class Plotter {
   }
 
   const Rows& rows_;
+  std::vector<std::string> features_;
   const Analysis& analysis_;
+  Figures& figures_;
   std::vector<std::size_t> groups_;                 ///< One a row; all 0 where classes are not shown.
   std::vector<std::vector<Eigen::Index>> members_;  ///< The ordinary rows of each class that is shown.
   std::vector<bool> is_outlier_;
+  std::optional<Rows> sound_rows_;  ///< If the fit left the outliers out.
   std::vector<std::size_t> drawn_;
-  Figures figures_;
 };
 
 }  // namespace cli

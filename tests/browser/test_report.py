@@ -166,6 +166,22 @@ class Report(BrowserTest):
                 self.assertRegex(" ".join(self.texts("li", "Assumptions")), r"lines? [\d, ]*12347")
                 self.assertTrue(self.texts(".outlier", "Discriminant scores"))
 
+    def test_it_shows_the_selected_features_and_the_rows_that_were_left_out(self) -> None:
+        self.open("lda", IRIS.replace("5.1,3.5", "5.1,999", 1), "--robust", "--select", "2")
+        # Stepwise selection on iris enters these two first, with or without its first row.
+        self.assertCountEqual(self.texts("th", "Features that matter")[:2], ["Petal.Length", "Sepal.Width"])
+        self.assertRegex(" ".join(self.texts("li", "The fit")), r"line 2\b")
+        self.assertEqual(len(self.texts(".outlier", "Decision regions")), 1)
+        self.assertLess(max(map(float, self.texts(".x, .y", "Decision regions"))), 10)
+        self.assert_legible_at_all_widths()
+
+    def test_a_kernels_landmarks_are_not_shown_as_features(self) -> None:
+        for method in ("pca", "lda"):
+            self.open(method, IRIS, "--kernel")
+            self.assertFalse({"Biplot", "Loadings", "Standardized coefficients"} & set(self.texts("h2")))
+        self.assertEqual(len(self.texts("rect", "Scree plot")), 4)
+        self.assert_legible_at_all_widths()
+
     def test_a_biplots_arrows_follow_the_loadings(self) -> None:
         self.open("pca", IRIS, "--standardize")
         pca = json.loads((REFERENCE / "iris.json").read_text())["pca"]["scaled"]
