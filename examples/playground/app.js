@@ -28,8 +28,11 @@ const radio = (name, filter) => /** @type {HTMLInputElement} */ (document.queryS
 /** @param {string} name */
 const chosen = (name) => radio(name, ":checked").value;
 
-/** @param {number | undefined} share */
-const percent = (share) => (share === undefined ? "–" : `${(100 * share).toFixed(1)}%`);
+/**
+ * It never rounds an error away.
+ * @param {number | undefined} share
+ */
+const percent = (share) => (share === undefined ? "–" : `${(share < 1 ? Math.min(100 * share, 99.9) : 100).toFixed(1)}%`);
 
 /** @param {number | undefined} value */
 function threeDigits(value) {

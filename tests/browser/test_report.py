@@ -169,7 +169,7 @@ class Report(BrowserTest):
     def test_it_shows_the_selected_features_and_the_rows_that_were_left_out(self) -> None:
         self.open("lda", IRIS.replace("5.1,3.5", "5.1,999", 1), "--robust", "--select", "2")
         # Stepwise selection on iris enters these two first, with or without its first row.
-        self.assertCountEqual(self.texts("th", "Features that matter")[:2], ["Petal.Length", "Sepal.Width"])
+        self.assertIn(": Petal.Length, Sepal.Width.", self.texts("li", "Selected features")[0])
         self.assertRegex(" ".join(self.texts("li", "The fit")), r"line 2\b")
         self.assertEqual(len(self.texts(".outlier", "Decision regions")), 1)
         self.assertLess(max(map(float, self.texts(".x, .y", "Decision regions"))), 10)

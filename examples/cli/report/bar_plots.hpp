@@ -89,7 +89,7 @@ std::string bar_chart(const Bars& bars, Spell spell) {
     const double value = bars.values[i];
     const double share = value == 0 ? 0 : value == bars.values[0] ? 1 : std::abs(value / bars.values[0]);
     html +=
-        concat("<tr><th>", escaped(bars.features[i]), "</th><td><i", value < 0 ? " class='negative'" : "",
+        concat("<tr><th>", wrappable(bars.features[i]), "</th><td><i", value < 0 ? " class='negative'" : "",
                " style='width:", with_commas(100 * share, 1), "%'></i></td><td>", spell(value), "</td></tr>");
   }
   return html + "</table>";

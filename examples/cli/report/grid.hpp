@@ -97,9 +97,11 @@ class GridLayout {
       bool is_blank = true;
       for (const std::size_t j : columns) {
         const char* tag = j == 0 ? "th" : "td";
-        cells += concat('<', tag, text_width(row[j].text) > wrapping_width ? " class='long'" : "",
-                        row[j].attributes, '>', escaped(row[j].text), "</", tag, '>');
-        is_blank = is_blank && (j == 0 || row[j].text.empty());
+        const std::string& text = row[j].text;
+        const std::string rest =
+            text_width(text) > wrapping_width ? " class='long'>" + wrappable(text) : '>' + escaped(text);
+        cells += concat('<', tag, row[j].attributes, rest, "</", tag, '>');
+        is_blank = is_blank && (j == 0 || text.empty());
       }
       if (!is_blank || columns.size() == row.size()) html += "<tr>" + cells + "</tr>";
     }

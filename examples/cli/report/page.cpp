@@ -163,6 +163,12 @@ std::string findings(const Analysis& analysis) {
                                     : *analysis.findings);
 }
 
+std::string selected(const Analysis& analysis) {
+  std::string names;
+  for (const std::size_t j : analysis.selected) names += (names.empty() ? "" : ", ") + analysis.features[j];
+  return names.empty() ? "" : section("Selected features", {"In their order of entry: " + names + '.'});
+}
+
 }  // namespace
 
 std::string report_page(const Analysis& analysis) {
@@ -175,7 +181,7 @@ std::string report_page(const Analysis& analysis) {
       "</style>\n<main><header><h1>", title(analysis), "</h1><p>", escaped(analysis.source), "</p></header>",
       headlines(analysis), legend(analysis.classes, tags), "<div class='cards'>\n", plots(analysis, tags),
       "</div><div class='cards'>\n", findings(analysis), section("The fit", analysis.remarks),
-      section("Notes on the data", analysis.notes), tables(analysis),
+      selected(analysis), section("Notes on the data", analysis.notes), tables(analysis),
       section("Not shown", analysis.omissions), "</div></main></html>\n");
 }
 

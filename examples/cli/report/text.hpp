@@ -30,6 +30,13 @@ inline std::string escaped(std::string_view text) {
   return html;
 }
 
+/// Escaped, and free to wrap after an underscore.
+inline std::string wrappable(std::string_view name) {
+  std::string html;
+  for (const char c : escaped(name)) html += c == '_' ? "_<wbr>" : std::string(1, c);
+  return html;
+}
+
 inline std::vector<std::string_view> characters(std::string_view text) {
   std::vector<std::string_view> result;
   for (std::size_t start = 0, end = 1; start < text.size(); start = end++) {
