@@ -21,6 +21,14 @@ TEST_CASE("as_rows views values in place, one observation after another", "[inpu
   CHECK(separa::as_rows(none, 3).rows() == 0);
 }
 
+TEST_CASE("add_one takes a std::vector or a std::array", "[input]") {
+  const std::vector<double> x{3, 4};
+  const std::array<float, 2> z{5, 8};
+  CHECK(separa::Moments(2).add_one(x).add_one(z).mean() == Eigen::Vector2d(4, 6));
+  CHECK(separa::PooledMoments<int>(2).add_one(x, 7).add_one(z, 7, 3).means() == Eigen::RowVector2d(4.5, 7));
+  CHECK_REFUSED(separa::Moments(3).add_one(x), size_mismatch, "3");
+}
+
 TEST_CASE("as_rows passes one observation", "[input]") {
   const std::vector<double> x{3, 4};
   CHECK(separa::Moments(2).add_one(separa::as_rows(x, 2)).mean() == Eigen::Vector2d(3, 4));

@@ -60,9 +60,10 @@ class LabeledMoments {
     return *this;
   }
 
-  /// Adds one observation, given as a row or a column.
-  template <class Derived>
-  LabeledMoments& add_one(const Eigen::DenseBase<Derived>& x, const Label& label, double weight = 1) {
+  /// Adds one observation, given as an Eigen row or column, a `std::vector` or a `std::array`.
+  template <class Input>
+  LabeledMoments& add_one(const Input& observation, const Label& label, double weight = 1) {
+    const auto& x = detail::as_vector(observation);
     const auto coefficients = detail::rows_of(x);
     const auto column = coefficients.column("an observation");
     detail::require_width(x.size(), features());

@@ -42,9 +42,10 @@ class Moments {
     return *this;
   }
 
-  /// Adds one observation, given as a row or a column.
-  template <class Derived>
-  Moments& add_one(const Eigen::DenseBase<Derived>& x, double weight = 1) {
+  /// Adds one observation, given as an Eigen row or column, a `std::vector` or a `std::array`.
+  template <class Input>
+  Moments& add_one(const Input& observation, double weight = 1) {
+    const auto& x = detail::as_vector(observation);
     detail::require_width(x.size(), features());
     detail::require_weight(weight, 0);
     detail::add_row(statistic_, detail::rows_of(x).column("an observation"), 0, weight);

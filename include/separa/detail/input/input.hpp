@@ -108,6 +108,23 @@ class Coefficients {
   std::conditional_t<has_storage<Derived>, const Derived&, Copy> stored_;
 };
 
+/// An Eigen row or column, a `std::vector` or a `std::array`.
+template <class Input>
+inline constexpr bool is_observation = is_eigen<Input> || has_data<Input, void>;
+
+/// An observation as an Eigen vector, without a copy.
+template <class Input>
+decltype(auto) as_vector(const Input& x) {
+  static_assert(is_observation<Input>, "separa: an observation must be a dense vector");
+  if constexpr (is_eigen<Input>) {
+    return x;
+  } else {
+    using Value = std::decay_t<decltype(*x.data())>;
+    static_assert(std::is_arithmetic_v<Value>, "separa: an observation must be a vector of numbers");
+    return Eigen::Map<const VectorOf<Value>>(x.data(), size_of(x));
+  }
+}
+
 /// Calls `visit(items, count)`, where `items[i]` reads an Eigen vector or a random-access range.
 template <class Sequence, class Visit>
 auto visit_sequence(const Sequence& sequence, const char* what, const Visit& visit) {

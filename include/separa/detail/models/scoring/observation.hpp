@@ -42,10 +42,6 @@ struct RunningArgMax {
   }
 };
 
-/// An Eigen row or column, a `std::vector` or a `std::array`.
-template <class Input>
-inline constexpr bool is_observation = is_eigen<Input> || has_data<Input, void>;
-
 /// Returns `use(observation)`, once x is known to have the model's width.
 template <int Dim, class Input, class Use>
 SEPARA_INLINE auto with_observation(const Input& x, Index features, const Use& use) {
@@ -58,9 +54,7 @@ SEPARA_INLINE auto with_observation(const Input& x, Index features, const Use& u
     require_width(x.size(), Dim == Eigen::Dynamic ? features : Dim);
     return use(Observation<typename decltype(coefficients)::Scalar, size>{column.data, column.row_stride});
   } else {
-    using Value = std::decay_t<decltype(*x.data())>;
-    static_assert(std::is_arithmetic_v<Value>, "separa: an observation must be a vector of numbers");
-    return with_observation<Dim>(Eigen::Map<const VectorOf<Value>>(x.data(), size_of(x)), features, use);
+    return with_observation<Dim>(as_vector(x), features, use);
   }
 }
 
