@@ -350,6 +350,47 @@ TEST_CASE("holes in wide data leave its components and its total variance") {
   CHECK(std::abs(pca.variances().sum() / whole.variances().sum() - 1) <= 0.05);
 }
 
+TEST_CASE("a PCA of few rows fills a new row's holes no worse than the means do") {
+  const MatrixXd X = support::normal_matrix(206, 7, 1) + support::normal_matrix(206, 1, 2).replicate(1, 7);
+  MatrixXd fresh = X.bottomRows(200);
+  const auto pca = separa::fit_pca(X.topRows(6));
+  const double by_means = (fresh.rowwise() - pca.mean().transpose()).norm();
+  double squares = 0;
+  for (Index j = 0; j < 7; ++j) {  // Five cells are left for five components.
+    squares += (separa::impute(pca, without(fresh, {j, (j + 1) % 7})) - fresh).col(j).squaredNorm();
+  }
+  CHECK(std::sqrt(squares) < by_means);
+}
+
+TEST_CASE("a column with no values in one class follows the columns that it goes with") {
+  for (const auto& [n, p] : {std::pair<Index, Index>{300, 4}, {45, 60}}) {
+    CAPTURE(n, p);
+    // Every column measures one thing, of which class 2 has 5 standard deviations more.
+    VectorXd common = support::normal_matrix(n, 1, 3);
+    std::vector<int> y;
+    for (Index i = 0; i < n; ++i) {
+      y.push_back(static_cast<int>(i % 3));
+      common(i) += i % 3 == 2 ? 5 : 0;
+    }
+    const MatrixXd whole = common.replicate(1, p) + 0.2 * support::normal_matrix(n, p, 4);
+    MatrixXd X = whole;
+    for (Index i = 2; i < n; i += 3) X(i, 1) = hole;
+    const auto truth = separa::fit_lda(whole, y);
+    const auto lda = separa::fit_lda(with_missing(X), y);
+    const auto qda = separa::fit_qda(with_missing(X), y);
+    CHECK(lda.report().converged);
+    CHECK(qda.report().converged);
+    CHECK(std::abs(lda.means()(2, 1) - truth.means()(2, 1)) < 0.3);
+    CHECK(std::abs(qda.means()(2, 1) - truth.means()(2, 1)) < 2);
+    CHECK(std::abs(lda.covariance()(1, 1) / truth.covariance()(1, 1) - 1) < 0.3);
+    for (const std::vector<int>& predicted : {lda.predict(whole), qda.predict(whole)}) {
+      Index found = 0;
+      for (Index i = 2; i < n; i += 3) found += predicted[static_cast<std::size_t>(i)] == 2 ? 1 : 0;
+      CHECK(found >= n * 3 / 10);
+    }
+  }
+}
+
 TEST_CASE("with a third of wdbc removed, QDA does not drift to a singular covariance") {
   const auto set = support::load_dataset("wdbc");
   const MatrixXd X = with_holes(set->train.X, 0.3, 17);
@@ -409,9 +450,9 @@ TEST_CASE("validation with holes equals a refit for each fold") {
   CHECK(choice.errors[0] == 18);  // A prior of 0 loses one class.
   CHECK(choice.index == 1);
 
-  // A fold takes the only value that the second class has in the last column.
-  MatrixXd sparse = X;
-  for (Index i = 1; i < X.rows(); i += 2) sparse(i, 2) = i == 1 ? full(i, 2) : hole;
+  // A fold leaves at most one value a class in the last column.
+  MatrixXd sparse = without(X, {2});
+  for (const Index i : {0, 1, 3}) sparse(i, 2) = full(i, 2);
   const MatrixXd two = X.leftCols(2);
   CHECK(absolute_error(separa::cross_validate_qda(with_missing(sparse), y, folds).posteriors.row(1),
                        separa::cross_validate_qda(with_missing(two), y, folds).posteriors.row(1)) <= 1e-6);
@@ -446,10 +487,13 @@ TEST_CASE("what cannot be estimated from rows with holes is refused by name") {
   X.col(2).setConstant(hole);
   CHECK_REFUSED(separa::fit_pca(with_missing(X)), too_few_rows, "column 2 has no values");
   X(0, 2) = 1;
-  CHECK_REFUSED(separa::fit_qda(with_missing(X), y), too_few_rows, "column 2 has no values in class 1");
+  CHECK_REFUSED(separa::fit_qda(with_missing(X), y), too_few_rows, "column 2 has at most one value");
   X(1, 2) = 2;
   CHECK_REFUSED(separa::fit_lda(with_missing(X), y), too_few_rows,
-                "column 2 has only one value in each class");
+                "column 2 has at most one value in each class");
+  X(2, 2) = 3;
+  for (Index i = 1; i < X.rows(); i += 2) X.row(i).setConstant(hole);
+  CHECK_REFUSED(separa::fit_lda(with_missing(X), y), too_few_rows, "class 1 has no values in any column");
 }
 
 }  // namespace

@@ -20,7 +20,19 @@ inline double few_rows_share(double freedom, Index dimensions) {
   return std::clamp(3 - freedom / static_cast<double>(dimensions), 0.0, 1.0);
 }
 
-/// Estimates of the best amount: an estimated error of R, over its distance from the identity.
+/// An estimated error of R, over its distance from the identity. `norm` is |R|^2, summed over all entries.
+inline double shrinkage_amount(double error, double norm, double features) {
+  if (features < 2) return 0;
+  const double distance = norm - features;
+  return distance <= error ? 1 : std::max(error / distance, 0.0);
+}
+
+/// Chen, Wiesel, Eldar and Hero (2010), without their terms in 2 / p, as in scikit-learn.
+inline double oas_amount(double norm, double features, double rows) {
+  return shrinkage_amount((norm + square(features)) / (rows + 1), norm, features);
+}
+
+/// Estimates of the best amount.
 class ShrinkageIntensity {
  public:
   /// `standardize` is for the covariance of `pooled`, and `rows` is the n of the formulas.
@@ -41,11 +53,10 @@ class ShrinkageIntensity {
            "the rows");
     }
     const double excess = source_.fourth_powers(pooled_, standardize_) * source_.groups().count() - norm_;
-    return amount(excess > canceled_share * norm_ ? excess / rows_ : 0);
+    return shrinkage_amount(excess > canceled_share * norm_ ? excess / rows_ : 0, norm_, features_);
   }
 
-  /// Chen, Wiesel, Eldar and Hero (2010), without their terms in 2 / p, as in scikit-learn.
-  double oas() const { return amount((norm_ + square(features_)) / (rows_ + 1)); }
+  double oas() const { return oas_amount(norm_, features_, rows_); }
 
   /// If all residuals lie on one line, Ledoit-Wolf gives 0, which mends nothing.
   double automatic() const {
@@ -54,12 +65,6 @@ class ShrinkageIntensity {
   }
 
  private:
-  double amount(double error) const {
-    if (features_ < 2) return 0;
-    const double distance = norm_ - features_;
-    return distance <= error ? 1 : std::max(error / distance, 0.0);
-  }
-
   const CovarianceSource& source_;
   const PoolingWeights& pooled_;
   const Scaling& standardize_;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "separa/detail/covariance/shrinkage.hpp"
 #include "separa/detail/covariance/whitener.hpp"
 #include "separa/detail/models/components/principal.hpp"
 #include "separa/detail/models/missing/latent_regression.hpp"
@@ -96,7 +97,7 @@ Conditioning conditioning_of(const Principal<T>& pca) {
   for (const Index j : pca.report.ignored_features) scale(j) = 0;
   const double rest = pca.total_variance - pca.variances.sum();
   const bool has_rest = others > 0 && rest > least_unexplained_share * pca.total_variance;
-  const double noise = has_rest ? rest / static_cast<double>(others) : 0;
+  double noise = has_rest ? rest / static_cast<double>(others) : 0;
 
   const bool is_regular = others <= 0 && kept > 0;
   Matrix axes = allocate(p, kept);
@@ -113,6 +114,14 @@ Conditioning conditioning_of(const Principal<T>& pca) {
     for (Index j = 0; j < p; ++j) factors(j) = factors(j) > 0 ? 1 / std::sqrt(factors(j)) : 0;
     axes = scale_rows(std::move(axes), factors);
     scale_each(scale, factors);
+    // Where the rows ran out, the other directions have variance too. Without it, a row with about as many
+    // cells as there are components would be fitted exactly, and its holes filled with wild values.
+    if (kept > 0 && pca.count <= static_cast<double>(kept + 1)) {
+      const Matrix products = inner(axes, axes);
+      noise = oas_amount(dot(products, products), static_cast<double>(kept + others),
+                         static_cast<double>(kept + 1));
+      scale_by(axes, std::sqrt(1 - noise));
+    }
   }
   return conditioning<LatentRegression<>>(latent_covariance(std::move(scale), axes, noise));
 }

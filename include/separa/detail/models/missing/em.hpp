@@ -32,6 +32,7 @@ class MissingEm {
   MissingEm(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind,
             Regularization regularization, const MissingOptions& options)
       : options_(options),
+        observed_(observed),
         variances_(observed_variances(observed, kind)),
         start_(starting_moments(sample, observed, kind)),
         expect_(sample, start_),
@@ -40,7 +41,16 @@ class MissingEm {
     discount_holes(observed);
   }
 
-  FixedPoint<Statistic> solve() && { return find_fixed_point(start_, options_.max_iterations, *this); }
+  FixedPoint<Statistic> solve() && {
+    FixedPoint<Statistic> found = find_fixed_point(start_, options_.max_iterations, *this);
+    for (Index k = 0; k < start_.groups(); ++k) {
+      if (observed_.unseen(k).empty()) continue;
+      const Matrix pooled = precision(found.point, variances_.cols() > 1 ? k : 0, 1);
+      PrecisionRegression<> regression(pooled);
+      observed_.regress_unseen(k, regression, found.point.offsets);
+    }
+    return found;
+  }
 
   /// One M-step and one E-step.
   bool step(const Statistic& from, Statistic& to) {
@@ -49,7 +59,9 @@ class MissingEm {
     const double old_log_determinant = std::exchange(log_determinant_, 0);
     condition_ = 1;
     std::vector<Matrix> precisions;
-    for (Index s = 0; s < variances_.cols(); ++s) precisions.push_back(precision(from, s));
+    for (Index s = 0; s < variances_.cols(); ++s) {
+      precisions.push_back(precision(from, s, amounts_.pooling.empty() ? 0 : at(amounts_.pooling, s)));
+    }
     Statistic expected = expect_(from, precisions);
     to.offsets = std::move(expected.offsets);
     to.scatters = std::move(expected.scatters);
@@ -111,7 +123,9 @@ class MissingEm {
       ++varying;
       for (Index k = 0; k < present.size(); ++k) present(k) += observed.weights(j, k) / start_.counts(k);
     }
-    for (Index k = 0; k < present.size() && varying > 0; ++k) start_.mean_weights(k) *= varying / present(k);
+    for (Index k = 0; k < present.size(); ++k) {
+      if (present(k) > 0) start_.mean_weights(k) *= varying / present(k);
+    }
   }
 
   bool is_regularized() const {
@@ -121,8 +135,8 @@ class MissingEm {
   }
 
   /// The inverse of covariance s. Constant features get the identity.
-  Matrix precision(const Statistic& current, Index s) {
-    Matrix matrix = covariance(current, s);
+  Matrix precision(const Statistic& current, Index s, double pooling) {
+    Matrix matrix = covariance(current, s, pooling);
     for (Index j = 0; j < matrix.rows(); ++j) {
       matrix(j, j) *= 1 + least_residual_variance;
       if (variances_(j, s) > 0) continue;
@@ -139,8 +153,7 @@ class MissingEm {
   }
 
   /// With the divisor of maximum likelihood, whatever the model's own.
-  Matrix covariance(const Statistic& current, Index s) const {
-    const double pooling = amounts_.pooling.empty() ? 0 : at(amounts_.pooling, s);
+  Matrix covariance(const Statistic& current, Index s, double pooling) const {
     Vector factors = filled(variances_.cols(), pooling / current.count());
     factors(s) += (1 - pooling) / weight_of(current, s);
     Matrix result = shrunk(current.combined_scatter(factors), amounts_.shrinkage);
@@ -188,6 +201,7 @@ class MissingEm {
   }
 
   MissingOptions options_;
+  const ObservedCells<>& observed_;
   Matrix variances_;
   Statistic start_;
   Expectation<T> expect_;

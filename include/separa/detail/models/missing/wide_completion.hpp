@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "separa/detail/models/missing/fixed_point.hpp"
+#include "separa/detail/models/missing/latent_regression.hpp"
 #include "separa/detail/models/missing/observed.hpp"
 #include "separa/detail/models/missing/regression.hpp"
 #include "separa/options.hpp"
@@ -30,6 +31,7 @@ class WideCompletion {
       : options_(options),
         sample_(sample),
         observed_(observed),
+        means_(observed.offsets),
         counts_(filled(observed.cells.cols(), 0)),
         standard_deviations_(sample.X.cols),
         residuals_(zeros(observed.rows, sample.X.cols)),
@@ -51,6 +53,7 @@ class WideCompletion {
     const FixedPoint<Vector> found = holes > 0
                                          ? find_fixed_point(filled(holes, 0), options_.max_iterations, *this)
                                          : FixedPoint<Vector>{{}, 1, true};
+    regress_unseen();
     auto X = allocate<MatrixOf<T>>(sample_.X.rows, sample_.X.cols);
     const Matrix precision = row_precision();
     const Matrix gradients = multiply(precision, residuals_);
@@ -81,14 +84,15 @@ class WideCompletion {
   Index count() const { return residuals_.rows(); }
   Index code(Index i) const { return sample_.code(at(rows_, i)); }
 
-  /// Holes start at the observed class means. A feature that is constant within classes keeps them.
+  /// Holes start at the observed class means. A feature that is constant within classes keeps them, as
+  /// does a class that has no cell to regress on.
   void standardize(Index j) {
     standard_deviations_(j) = std::sqrt(observed_.variance(j, -1));
     if (!is_finite(standard_deviations_(j))) Statistic::overflowed(j);
     for (Index i = 0; i < count() && standard_deviations_(j) > 0; ++i) {
       const T& cell = *sample_.X.address(at(rows_, i), j);
       if (!is_finite(cell)) {
-        at(holes_, j).push_back(i);
+        if (observed_.cells(j, code(i)) > 0) at(holes_, j).push_back(i);
         continue;
       }
       const double residual =
@@ -143,6 +147,22 @@ class WideCompletion {
     });
   }
 
+  /// Under the covariance that filled the holes.
+  void regress_unseen() {
+    std::optional<LatentCovariance> covariance;
+    for (Index k = 0; k < counts_.size(); ++k) {
+      if (observed_.unseen(k).empty()) continue;
+      if (!covariance) {
+        Vector scale(standard_deviations_.size());
+        for (Index j = 0; j < scale.size(); ++j)
+          scale(j) = standard_deviations_(j) > 0 ? 1 / standard_deviations_(j) : 0;
+        covariance = {std::move(scale), residuals_, static_cast<double>(count()), gram(view(residuals_))};
+      }
+      LatentRegression<> regression(*covariance);
+      observed_.regress_unseen(k, regression, means_);
+    }
+  }
+
   /// Writes feature j, whose residuals z have z' P z = `distance`. Given the other cells, cell i has a
   /// variance of about `distance` / (freedom P_ii), of which centering keeps all but its share of its class.
   void write(Index j, const Matrix& precision, double distance, T* column) {
@@ -154,19 +174,23 @@ class WideCompletion {
       if (precision(i, i) <= 0 || freedom <= 0) continue;
       lost += distance / freedom / precision(i, i) * (1 - square(roots_(i)) / counts_(code(i)));
     }
+    for (Index i = 0; i < count(); ++i) {
+      if (observed_.cells(j, code(i)) == 0) lost += 1 - square(roots_(i)) / counts_(code(i));
+    }
     const double squares = squared_norm(residuals_.col(j));
     const double scale = squares > 0 ? std::sqrt(1 + std::max(lost, 0.0) / squares) : 1;
     std::fill_n(column, sample_.X.rows, T(0));
     for (Index i = 0; i < count(); ++i) {
       const Index k = code(i);
       const double residual = standard_deviations_(j) * (shifts(k) + scale * residuals_(i, j) / roots_(i));
-      column[at(rows_, i)] = static_cast<T>(observed_.origins(j, k) + (observed_.offsets(j, k) + residual));
+      column[at(rows_, i)] = static_cast<T>(observed_.origins(j, k) + (means_(j, k) + residual));
     }
   }
 
   MissingOptions options_;
   Sample<T> sample_;
   const ObservedCells<>& observed_;
+  Matrix means_;             // As offsets from the observed origins.
   std::vector<Index> rows_;  // Those of positive weight.
   Vector roots_;             // Of their weights, which are scaled to a mean of 1.
   Vector counts_;            // Each class's sum of those weights.
