@@ -277,7 +277,7 @@ inline constexpr double most_expanded_distance = 1e6;
 /// With shrinkage, it iterates until a squared distance is known to within this. A posterior of type T then
 /// has at most the same relative error.
 template <class T>
-inline constexpr double iterated_distance_error = sizeof(T) == 4 ? 1e-7 : 1e-11;
+inline constexpr double iterated_distance_error = sizeof(T) == 4 ? 1e-7 : 1e-10;
 
 /// On wide data, it takes the Woodbury factor for exact. That errs by up to eps p / a under a shrinkage a,
 /// and the distances by the square. Below this amount, every row is refitted.

@@ -159,7 +159,7 @@ class ShrunkDowndate {
     for (Index j = 0; j < scale_.size(); ++j) {
       const double share = loss * square(batch.residuals(j, i));
       if (share > most_shares_(j)) {
-        if (is_constant_without(row, j)) continue;
+        if (share > 1 - least_remainder && is_constant_without(row, j)) continue;
         return false;
       }
       largest = std::max(largest, share);
