@@ -50,7 +50,7 @@ class LabeledMoments {
   /// Adds the rows of X. A weight of 3 equals three copies of its row.
   template <class Derived, class Labels, class Weights = detail::Unweighted>
   LabeledMoments& add(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
-    const bool many_rows = X.rows() >= 4 * counts().size();  // Then it pays to expect the known classes.
+    const bool many_rows = X.rows() >= kernel::rows_to_expect_classes * counts().size();
     detail::LabeledData<Derived, Labels, Label> data(X, y, weights,
                                                      many_rows ? classes_ : std::vector<Label>());
     update(data.classes(), [&](LabeledMoments& moments) {

@@ -42,14 +42,7 @@ MatrixOf<Scalar> structure_correlations(const Lda<Scalar, Label, Dim>& lda) {
   const detail::Estimate& estimate = *detail::Access::fitted(lda).estimate;
   const detail::Matrix directions = lda.directions().template cast<double>();
   if (directions.cols() == 0) return directions.cast<Scalar>();
-  const detail::Vector standard_deviations = detail::pooled_standard_deviations(estimate);
-  detail::Matrix result = estimate.pooled.covariance_times(directions);
-  for (Index i = 0; i < result.cols(); ++i) {
-    for (Index j = 0; j < result.rows(); ++j)
-      result(j, i) *= standard_deviations(j) > 0 ? 1 / standard_deviations(j) : 0;
-    for (const Index j : estimate.report.separating_features)
-      result(j, i) = standard_deviations(j) * directions(j, i);
-  }
+  const detail::Matrix result = detail::score_correlations(estimate, directions);
   return result.cast<Scalar>().cwiseMax(-1).cwiseMin(1);  // Rounding can pass 1 if C is nearly singular.
 }
 

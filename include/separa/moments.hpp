@@ -54,10 +54,7 @@ class Moments {
 
   Moments& operator+=(const Moments& other) {
     detail::require_width(other.features(), features());
-    detail::Statistic sum = statistic_;
-    sum.merge(other.statistic_);
-    sum.require_in_range();
-    statistic_ = std::move(sum);
+    statistic_.merge_checked(other.statistic_);
     return *this;
   }
 

@@ -76,9 +76,8 @@ template <class Scalar, class Label, int Dim>
 std::string summary(const Qda<Scalar, Label, Dim>& qda, const std::vector<std::string>& feature_names = {}) {
   const detail::FeatureNames names(feature_names, qda.features());
   const detail::Estimate& estimate = *detail::Access::fitted(qda).estimate;
-  const detail::Vector standard_deviations = detail::pooled_standard_deviations(estimate);
   const detail::Matrix gaps = detail::scale_rows(
-      estimate.centered_means, standard_deviations.unaryExpr([](double d) { return d > 0 ? 1 / d : 0; }));
+      estimate.centered_means, detail::reciprocals(detail::pooled_standard_deviations(estimate)));
   const std::vector<Index> shown = detail::largest(estimate.counts, detail::most_columns);
   detail::Cells heads;
   for (const Index k : shown) heads.push_back(detail::to_text<Label>(detail::at(qda.classes(), k)));

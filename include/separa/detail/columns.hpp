@@ -12,6 +12,7 @@
 #include "separa/detail/memory.hpp"
 #include "separa/kernel/arrays.hpp"
 #include "separa/kernel/dispatch.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -33,11 +34,8 @@ struct Span {
   }
 };
 
-/// From this length on, wide registers repay the call of a kernel.
-inline constexpr Index long_span = 48;
-
 SEPARA_NOINLINE inline double dot(Span<const double> x, Span<const double> y) {
-  if (x.size >= long_span) return kernel::run(kernel::Dot{x.data, y.data, x.size});
+  if (x.size >= kernel::long_span) return kernel::run(kernel::Dot{x.data, y.data, x.size});
   return x.vector().cwiseProduct(y.vector()).sum();
 }
 
@@ -53,7 +51,7 @@ SEPARA_NOINLINE inline double largest_magnitude(Span<const double> x) {
 
 /// out = a x + b y, where out may be x or y.
 SEPARA_NOINLINE inline void combine(Span<double> out, double a, const double* x, double b, const double* y) {
-  if (out.size >= long_span) return kernel::run(kernel::Combine{out.data, a, x, b, y, out.size});
+  if (out.size >= kernel::long_span) return kernel::run(kernel::Combine{out.data, a, x, b, y, out.size});
   out.vector() = a * Span<const double>(x, out.size).vector() + b * Span<const double>(y, out.size).vector();
 }
 
@@ -82,6 +80,17 @@ SEPARA_NOINLINE inline double weighted_squares(Span<const double> x, Span<const 
 }
 
 inline void copy_to(Span<double> to, Span<const double> from) { std::copy_n(from.data, from.size, to.data); }
+
+inline Vector square_roots(Vector x) {
+  for (Index i = 0; i < x.size(); ++i) x(i) = std::sqrt(x(i));
+  return x;
+}
+
+/// 1 / x_i, or 0 where x_i is not positive, so that a constant feature drops out.
+inline Vector reciprocals(Vector x) {
+  for (Index i = 0; i < x.size(); ++i) x(i) = x(i) > 0 ? 1 / x(i) : 0;
+  return x;
+}
 
 SEPARA_NOINLINE inline Vector filled(Index size, double value) {
   Vector result(size);
@@ -133,6 +142,19 @@ inline Matrix columns_of(const Matrix& m, Index first, Index count) {
   return matrix_of(view(m).middle_cols(first, count));
 }
 
+inline Vector select_entries(const Vector& from, const std::vector<Index>& indices) {
+  Vector result(size_of(indices));
+  for (Index i = 0; i < result.size(); ++i) result(i) = from(at(indices, i));
+  return result;
+}
+
+/// Writes the listed rows and columns of a square matrix to one of that size.
+inline void copy_submatrix(const Matrix& from, const std::vector<Index>& indices, Matrix& to) {
+  for (Index b = 0; b < to.cols(); ++b) {
+    for (Index a = 0; a < to.rows(); ++a) to(a, b) = from(at(indices, a), at(indices, b));
+  }
+}
+
 /// A copy of the listed rows, in that order.
 template <class T>
 MatrixOf<T> select_rows(View<T> from, const std::vector<Index>& rows) {
@@ -177,6 +199,25 @@ SEPARA_NOINLINE inline Matrix scale_rows(Matrix m, const Vector& factors) {
   return m;
 }
 
+/// Multiplies each column of a matrix by its factor.
+SEPARA_NOINLINE inline Matrix scale_columns(Matrix m, const Vector& factors) {
+  for (Index j = 0; j < m.cols(); ++j) scale_by(m.col(j), factors(j));
+  return m;
+}
+
+/// Each column as seen from a point.
+SEPARA_NOINLINE inline Matrix columns_about(Matrix m, const Vector& point) {
+  for (Index j = 0; j < m.cols(); ++j) add_scaled(m.col(j), -1, point);
+  return m;
+}
+
+/// Takes from x its part along each of the first `count` columns of an orthonormal basis, in turn (modified
+/// Gram-Schmidt). Returns the length of what is left.
+inline double orthogonalize(Span<double> x, const Matrix& basis, Index count) {
+  for (Index k = 0; k < count; ++k) add_scaled(x, -dot(basis.col(k), {x.data, x.size}), basis.col(k));
+  return std::sqrt(squared_norm({x.data, x.size}));
+}
+
 /// Of each column, whose entries must be adjacent.
 inline Vector squared_norms(View<double> columns) {
   Vector result(columns.cols);
@@ -188,11 +229,13 @@ inline Vector squared_norms(View<double> columns) {
 /// end of its range.
 template <class Factor>
 double log_product(Index count, const Factor& factor) {
+  constexpr double least = 1e-200;  // Far enough from 1e-308 that no digit has been lost to underflow.
+  constexpr double most = 1e200;
   double sum = 0;
   double product = 1;
   for (Index i = 0; i < count; ++i) {
     const double next = product * factor(i);
-    if (next > 1e-200 && next < 1e200) {
+    if (next > least && next < most) {
       product = next;
     } else {
       sum += std::log(product);
@@ -209,10 +252,12 @@ SEPARA_NOINLINE inline Vector weighted_sum(const Matrix& columns, const Vector& 
   return sum;
 }
 
+inline Vector row_sums(const Matrix& m) { return weighted_sum(m, filled(m.cols(), 1)); }
+
 /// Each row's squared length.
 inline Vector row_squares(Matrix rows) {
   scale_each(rows, rows);
-  return weighted_sum(rows, filled(rows.cols(), 1));
+  return row_sums(rows);
 }
 
 }  // namespace separa::detail

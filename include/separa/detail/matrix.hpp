@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 #include <type_traits>
+#include <vector>
 
 #include "separa/kernel/view.hpp"
 
@@ -79,6 +80,13 @@ Index size_of(const Container& container) {
 template <class Container>
 decltype(auto) at(Container& container, Index i) {
   return container[static_cast<std::size_t>(i)];
+}
+
+/// 0, 1, ..., count - 1
+inline std::vector<Index> first_indices(Index count) {
+  std::vector<Index> indices(static_cast<std::size_t>(count));
+  for (Index i = 0; i < count; ++i) at(indices, i) = i;
+  return indices;
 }
 
 /// Copies the lower triangle over the upper one, in an order that keeps both in cache.

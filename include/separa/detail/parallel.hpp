@@ -6,14 +6,15 @@
 #include <vector>
 
 #include "separa/detail/matrix.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
 /// How many parts to cut `operations` of work into. Small jobs stay whole.
 inline Index part_count([[maybe_unused]] double operations) {
 #ifdef _OPENMP
-  constexpr double worth_a_thread = 4e6;
-  return static_cast<Index>(std::clamp<double>(operations / worth_a_thread, 1, Eigen::nbThreads()));
+  return static_cast<Index>(
+      std::clamp<double>(operations / kernel::least_thread_work, 1, Eigen::nbThreads()));
 #else
   return 1;
 #endif

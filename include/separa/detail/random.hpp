@@ -31,13 +31,6 @@ class Random {
   std::uint64_t state_;
 };
 
-/// 0, 1, ..., count - 1
-inline std::vector<Index> first_indices(Index count) {
-  std::vector<Index> indices(static_cast<std::size_t>(count));
-  for (Index i = 0; i < count; ++i) at(indices, i) = i;
-  return indices;
-}
-
 /// `most` of the items, in their order, or all if there are no more. This is selection sampling (Knuth's
 /// Algorithm S): every m-th item would fall in step with data that repeat a pattern.
 template <class Item>

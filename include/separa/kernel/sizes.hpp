@@ -9,6 +9,15 @@
 
 namespace separa::kernel {
 
+// ---- Arrays and threads ----
+
+/// From this length on, wide registers repay the call of a kernel.
+inline constexpr Index long_span = 48;
+
+/// A thread gets at least this many operations: some hundred microseconds, against the few that waking it
+/// takes.
+inline constexpr double least_thread_work = 4e6;
+
 // ---- Products and the eigensolver ----
 
 /// Up to this depth, all of a product's A stays in cache, and a tile is too brief to prefetch its result.
@@ -25,6 +34,9 @@ inline constexpr Index panels_in_cache = 18;
 
 /// The thin product takes this many columns of X at a time, so that memory is read as a few long streams.
 constexpr Index thin_product_depth(bool by_columns) { return by_columns ? 32 : 2048; }
+
+/// It serves up to this many vectors, which fill one register. Wider blocks repay packing.
+inline constexpr int most_thin_vectors = 8;
 
 /// Terms summed per pass over a tile: a panel this deep, 16 KB, stays in the first-level cache.
 inline constexpr Index block_depth = 256;
@@ -60,11 +72,33 @@ inline constexpr Index fewest_rows_to_merge = 64;
 /// Reading and centering a value costs about as much as this many multiplications.
 inline constexpr Index reading_work = 32;
 
+/// Inspecting a batch for overflow costs as much as saving the moments, to go back to, when it has this many
+/// cells for each of their numbers.
+inline constexpr Index inspected_cells_a_moment = 3;
+
+/// A batch with this many rows for each known class probably shows them all, so its labels are numbered by
+/// them.
+inline constexpr Index rows_to_expect_classes = 4;
+
 /// So many labels usually show every class. Numbering those in order saves a second pass over the rest.
 inline constexpr Index previewed_labels = 512;
 
 /// The masked pass keeps every product of two features in a register, and four features have ten.
 inline constexpr int most_masked_features = 4;
+
+/// Whether masking is quicker than sorting, by their cycles a row, which are fitted to timings. Masking costs
+/// a pass a group, and must transpose rows. Sorting costs a little a row, pads the features to whole
+/// registers, and must transpose columns.
+constexpr bool masking_pays(Index features, Index groups, Index lanes_a_register, bool by_rows) {
+  const auto p = static_cast<double>(features);
+  const double registers = p / static_cast<double>(lanes_a_register);
+  const Index padded = (features + lanes_a_register - 1) / lanes_a_register;
+  const double masked =
+      registers * (0.36 * static_cast<double>(groups) * (p + 8) + (by_rows && p > 2 ? 2.3 : 0));
+  const double sorted =
+      static_cast<double>(padded) * (registers + 2.8) + (groups > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
+  return features <= most_masked_features && masked < sorted;
+}
 
 /// A block of the masked pass, with its weights and mask, fills most of the first-level cache.
 inline constexpr Index masked_block_rows = 512;
@@ -149,6 +183,10 @@ inline constexpr Index exponential_cost = 16;
 /// of the kernel, and this keeps both small.
 inline constexpr Index band_width = 64;
 
+/// Folding a wide model's n residuals into its maps saves n^2 of 2 n p + n^2 operations a row. That is worth
+/// their size up to this many features for each residual.
+inline constexpr Index most_folded_features_a_row = 2;
+
 /// One row of up to this many features stays in registers, if the compiler knows their number.
 inline constexpr int most_unrolled = 8;
 
@@ -165,6 +203,9 @@ inline constexpr double sparse_block_entries = 0x1p19;
 /// Reading rows from column-major storage searches each column, which costs as much as copying this many
 /// entries. Blocks grow to repay that, up to an eighth of the matrix.
 inline constexpr double sparse_search_cost = 64;
+
+/// A linear map takes this many sparse rows at a time, which repay fetching each group of its coefficients.
+inline constexpr Index sparse_score_rows = 1024;
 
 /// Sparse rows that a rule needs dense are expanded this many cells at a time: 32 MB, which for 50,000
 /// features are enough rows to repay reading a wide model.

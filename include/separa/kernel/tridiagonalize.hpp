@@ -75,7 +75,9 @@ struct Tridiagonalize {
     const double others = dot<W>(u, u, k - 1);
     coupling[k - 1] = pivot;
     tau[k] = 0;
-    if (others < 1e-200) return;
+    // Beside entries near 1 the rest of such a column is nothing, and 1 / length^2 could overflow.
+    constexpr double negligible_squares = 1e-200;
+    if (others < negligible_squares) return;
     const double length = std::copysign(std::sqrt(pivot * pivot + others), pivot);
     coupling[k - 1] = -length;
     u[k - 1] = pivot + length;

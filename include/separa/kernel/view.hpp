@@ -26,6 +26,12 @@ struct View {
   }
   View middle_rows(Index i, Index height) const { return block(i, 0, height, cols); }
   View middle_cols(Index j, Index width) const { return block(0, j, rows, width); }
+  /// Up to `most` rows from i on, and likewise columns. Past the last there are none.
+  View rows_from(Index i, Index most) const {
+    return i < rows ? middle_rows(i, smaller(most, rows - i)) : middle_rows(0, 0);
+  }
+  View cols_from(Index j, Index most) const { return transposed().rows_from(j, most).transposed(); }
+
   /// Whether the rows are contiguous, and `reach` values can be loaded from the start of each.
   bool reads_rows_of(Index reach) const {
     return (col_stride == 1 || cols == 1) && row_stride > 0 && end - address(rows - 1, 0) >= reach;

@@ -58,9 +58,7 @@ struct WideCovariance {
   Matrix dense() const {
     require_room(2, residuals->features(),
                  "with this many features, use the directions or coefficients instead");
-    Matrix weighted = residuals->dense();
-    for (Index i = 0; i < weighted.cols(); ++i) scale_by(weighted.col(i), row_roots(i));
-    Matrix result = shrunk(gram(view(weighted)), shrinkage);
+    Matrix result = shrunk(gram(view(scale_columns(residuals->dense(), row_roots))), shrinkage);
     for (Index j = 0; j < extra.size(); ++j) result(j, j) += extra(j);
     return result;
   }

@@ -92,14 +92,18 @@ void require_fittable_rows(const Rows& sample, Index classes, const Settings& se
     degrees_of_freedom(static_cast<double>(sample.X.rows), classes, settings.divisor);
 }
 
+/// `mean_weights` replace those of the sample, where its rows are parts of fewer real ones.
 template <class T, class Settings = LinearSettings>
-std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes, const Settings& settings) {
+std::shared_ptr<const Estimate> estimate(const Sample<T>& sample, Index classes, const Settings& settings,
+                                         const Vector* mean_weights = nullptr) {
   require_fittable_rows(sample, classes, settings);
   if (is_wide(sample.X.rows, sample.X.cols)) {
-    const WideStatistic statistic = wide_statistic(sample, classes, Extras::residuals);
+    WideStatistic statistic = wide_statistic(sample, classes, Extras::residuals);
+    if (mean_weights != nullptr) statistic.mean_weights = *mean_weights;
     return estimate(GramSource(statistic, Residuals(sample, statistic)), settings);
   }
-  const Statistic statistic = statistic_of(sample, Settings::scatter, classes);
+  Statistic statistic = statistic_of(sample, Settings::scatter, classes);
+  if (mean_weights != nullptr) statistic.mean_weights = *mean_weights;
   return estimate(statistic, reader_of(Residuals(sample, statistic)), settings);
 }
 

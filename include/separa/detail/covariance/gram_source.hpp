@@ -101,8 +101,7 @@ class GramSource : public CovarianceSource {
                                                                 Strips::Buffers& buffers) {
               const Residuals::Tile tile{0, rows_.rows(), first, count};
               const Aligned out(buffers.strip, count, rows_.rows());
-              rows_.make(tile, rows_.read(tile, buffers.input, buffers.next.data()), members,
-                         {out.data, out.stride}, &scaling.factors);
+              rows_.make(tile, rows_.read(tile, buffers), members, {out.data, out.stride}, &scaling.factors);
               return out.view();
             }};
   }

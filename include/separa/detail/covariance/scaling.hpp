@@ -58,9 +58,7 @@ struct Scaling {
   Matrix used_block(Matrix covariance) const {
     if (size() == factors.size()) return covariance;
     Matrix kept = allocate(size(), size());
-    for (Index b = 0; b < size(); ++b) {
-      for (Index a = 0; a < size(); ++a) kept(a, b) = covariance(at(used, a), at(used, b));
-    }
+    copy_submatrix(covariance, used, kept);
     return kept;
   }
 
@@ -75,11 +73,7 @@ struct Scaling {
     return scaled;
   }
 
-  Vector used_floors() const {
-    Vector result(size());
-    for (Index a = 0; a < size(); ++a) result(a) = floors(at(used, a));
-    return result;
-  }
+  Vector used_floors() const { return select_entries(floors, used); }
 
   /// Gives vectors over the used features zeros for the others.
   Matrix over_all_features(Matrix vectors) const {

@@ -47,8 +47,7 @@ class ScatterSource final : public CovarianceSource {
 
   std::optional<Whitener> factor(const Regularized& covariance, const FeatureScales& scales) const override {
     Matrix whole = matrix(covariance);
-    Vector units = diagonal_of(whole);
-    for (double& unit : units) unit = std::sqrt(unit);
+    const Vector units = square_roots(diagonal_of(whole));
     return whiten_by_cholesky(std::move(whole), {scales, units}, noise());
   }
 

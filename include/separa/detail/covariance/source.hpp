@@ -141,7 +141,7 @@ class CovarianceSource {
         noise_(noise),
         means_(groups.means()),
         squares_(std::move(squares)),
-        total_squares_(weighted_sum(squares_, filled(squares_.cols(), 1))),
+        total_squares_(row_sums(squares_)),
         magnitudes_(root_mean_square(means_, groups.counts)) {
     require_in_range();
   }

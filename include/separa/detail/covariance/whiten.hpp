@@ -66,11 +66,10 @@ inline std::optional<Whitener> whiten_by_cholesky(Matrix covariance, const Scali
 /// Makes `whitener` the pseudo-inverse T = V diag(lambda)^-1/2. The vectors V are in the features' own units,
 /// and `log_scale` is what the scaling in which they were orthonormal took from the log determinant.
 inline Whitener with_axes(Whitener whitener, Axes axes, double log_scale) {
-  for (Index j = 0; j < axes.count(); ++j) divide_by(axes.vectors.col(j), std::sqrt(axes.values(j)));
   whitener.rank = axes.count();
   whitener.log_determinant =
       log_scale + log_product(axes.count(), [&axes](Index j) { return axes.values(j); });
-  whitener.form = Factor{std::move(axes.vectors)};
+  whitener.form = Factor{inverse_root(std::move(axes.vectors), axes.values)};
   return whitener;
 }
 

@@ -28,7 +28,8 @@ struct Factor {
   /// |T' u|^2, with no allocation.
   template <class Difference>
   double squared_distance(const Difference& u) const {
-    if constexpr (constexpr int n = Difference::SizeAtCompileTime; n != Eigen::Dynamic && n <= 8) {
+    if constexpr (constexpr int n = Difference::SizeAtCompileTime;
+                  n != Eigen::Dynamic && n <= kernel::most_unrolled) {
       if (size() == n) {
         return Eigen::Map<const MatrixOf<double, n, n>>(matrix.data())
             .transpose()

@@ -8,14 +8,22 @@ namespace separa::detail {
 /// Each feature's standard deviation within classes: 0 if it is constant, and its floor if it separates them.
 inline Vector pooled_standard_deviations(const Estimate& estimate) {
   const Whitener& within = estimate.pooled;
-  Vector standard_deviations = within.variances();
-  for (Index j = 0; j < standard_deviations.size(); ++j)
-    standard_deviations(j) = std::sqrt(standard_deviations(j));
+  Vector standard_deviations = square_roots(within.variances());
   for (const Index j : estimate.report.ignored_features) standard_deviations(j) = 0;
   for (Index s = 0; s < within.separating.size(); ++s) {
     standard_deviations(at(within.separating.features, s)) = 1 / within.separating.gains(s);
   }
   return standard_deviations;
+}
+
+/// p x r: each feature's correlation, within classes, with the score along each direction of unit variance.
+inline Matrix score_correlations(const Estimate& estimate, const Matrix& directions) {
+  const Vector units = pooled_standard_deviations(estimate);
+  Matrix result = scale_rows(estimate.pooled.covariance_times(directions), reciprocals(units));
+  for (const Index j : estimate.report.separating_features) {
+    for (Index i = 0; i < result.cols(); ++i) result(j, i) = units(j) * directions(j, i);
+  }
+  return result;
 }
 
 /// n - K, whatever the divisor.
@@ -50,18 +58,16 @@ inline Vector tolerances_of(const Estimate& estimate) {
   estimate.pooled.require_covariance();
   if (estimate.report.rank == 0) return result;
   const Matrix factor = columns_of(estimate.pooled.factor()->matrix, 0, estimate.report.rank);
-  const auto dot_rows = [](Matrix a, const Matrix& b) {
-    scale_each(a, b);
-    return weighted_sum(a, filled(a.cols(), 1));
-  };
-  const Matrix standardized = scale_rows(factor, pooled_standard_deviations(estimate));
-  const Vector inflation = dot_rows(standardized, standardized);
+  const Vector inflation = row_squares(scale_rows(factor, pooled_standard_deviations(estimate)));
   // Falls short of 1 where a feature has a part in the null space.
-  const Vector leverage = factor.cols() < varying_features(estimate)
-                              ? dot_rows(estimate.pooled.covariance_times(factor), factor)
-                              : filled(factor.rows(), 1);
+  Vector leverage = filled(factor.rows(), 1);
+  if (factor.cols() < varying_features(estimate)) {
+    Matrix terms = estimate.pooled.covariance_times(factor);
+    scale_each(terms, factor);
+    leverage = row_sums(terms);
+  }
   for (Index j = 0; j < result.size(); ++j) {
-    if (inflation(j) > 0 && leverage(j) > 1 - 1e-6) result(j) = std::min(1 / inflation(j), 1.0);
+    if (inflation(j) > 0 && leverage(j) > 1 - resolved_share) result(j) = std::min(1 / inflation(j), 1.0);
   }
   return result;
 }

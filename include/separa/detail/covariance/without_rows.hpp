@@ -16,18 +16,12 @@ namespace separa::detail {
 /// An orthonormal basis of the columns' span, by Gram-Schmidt with one repetition.
 inline Matrix orthonormal_basis(Matrix columns) {
   Index kept = 0;
-  const auto remove_kept = [&](Index j) {
-    for (Index i = 0; i < kept; ++i) {
-      add_scaled(columns.col(j), -dot(columns.col(i), columns.col(j)), columns.col(i));
-    }
-    return std::sqrt(squared_norm(columns.col(j)));
-  };
   for (Index j = 0; j < columns.cols() && kept < columns.rows(); ++j) {
     const double largest = largest_magnitude(columns.col(j));
     if (largest == 0) continue;
     divide_by(columns.col(j), largest);
-    const double first = remove_kept(j);
-    const double second = remove_kept(j);
+    const double first = orthogonalize(columns.col(j), columns, kept);
+    const double second = orthogonalize(columns.col(j), columns, kept);
     // Kahan and Parlett's test: if the repetition still takes half, what the first pass left was rounding.
     if (second > first / 2) set_scaled(columns.col(kept++), 1 / second, columns.col(j));
   }
@@ -94,8 +88,8 @@ inline Matrix scatter_axes(Matrix z, const Vector& scale) {
 
 /// The Woodbury form of a covariance that is held as axes, with its `scale` known.
 inline Woodbury woodbury_of_axes(const WideCovariance& covariance, const Vector& scale) {
-  Matrix standardized = scale_rows(covariance.residuals->dense(), scale);
-  for (Index j = 0; j < standardized.cols(); ++j) scale_by(standardized.col(j), covariance.row_roots(j));
+  const Matrix standardized =
+      scale_columns(scale_rows(covariance.residuals->dense(), scale), covariance.row_roots);
   return Woodbury::of(covariance, gram(view(standardized).transposed()), scale);
 }
 
@@ -105,11 +99,7 @@ struct ResidualAxes {
   std::vector<Index> like;  ///< For each axis, a residual that is weighted as it must be.
 
   /// The `row_roots` that give the same covariance from the axes.
-  Vector roots(const WideCovariance& covariance) const {
-    Vector result(size_of(like));
-    for (Index j = 0; j < result.size(); ++j) result(j) = covariance.row_roots(at(like, j));
-    return result;
-  }
+  Vector roots(const WideCovariance& covariance) const { return select_entries(covariance.row_roots, like); }
 };
 
 inline ResidualAxes residual_axes(const Estimate& estimate) {
@@ -125,9 +115,7 @@ inline ResidualAxes residual_axes(const Estimate& estimate) {
   }
   ResidualAxes result{zeros(z.rows(), z.cols()), {}};
   for (const std::vector<Index>& group : equally_weighted(estimate)) {
-    Matrix members = allocate(z.rows(), size_of(group));
-    for (Index j = 0; j < members.cols(); ++j) copy_to(members.col(j), z.col(at(group, j)));
-    const Matrix axes = scatter_axes(std::move(members), scale);
+    const Matrix axes = scatter_axes(select_columns(view(z), group), scale);
     copy_to(column_range(result.axes, size_of(result.like), axes.cols()), axes);
     result.like.insert(result.like.end(), static_cast<std::size_t>(axes.cols()), group.front());
   }

@@ -22,8 +22,7 @@ class Decorrelated {
   explicit Decorrelated(const Estimate& estimate)
       : estimate_(estimate),
         standard_deviations_(pooled_standard_deviations(estimate)),
-        inverses_(standard_deviations_) {
-    for (double& inverse : inverses_) inverse = inverse > 0 ? 1 / inverse : 0;
+        inverses_(reciprocals(standard_deviations_)) {
     const auto p = static_cast<double>(standard_deviations_.size());
     if (p * p * p * static_cast<double>(1 + estimate.classes.size()) > most_ranking_work) return;
     correlations_ = symmetric_eigen(standardized(estimate.pooled), standard_deviations_.size());
@@ -59,12 +58,10 @@ class Decorrelated {
       return parts;
     }
     const Vector& values = correlations_.values;
-    Index rank = 0;
-    while (rank < values.size() && values(rank) > least_ranked_eigenvalue * values(0)) ++rank;
+    const Index rank = correlations_.count_above(least_ranked_eigenvalue * values(0));
     if (rank == 0) return parts;
     const Matrix basis = columns_of(correlations_.vectors, 0, rank);
-    Matrix whitening = basis;
-    for (Index i = 0; i < rank; ++i) divide_by(whitening.col(i), std::sqrt(values(i)));
+    const Matrix whitening = inverse_root(basis, values);
     const Spectrum ratios = symmetric_eigen(inner(whitening, multiply(standardized(own), whitening)), rank);
     const Matrix axes = multiply(basis, ratios.vectors);
     for (Index i = 0; i < rank; ++i) {
@@ -97,13 +94,7 @@ class Decorrelated {
   /// The correlations of the directions' scores with the decorrelated features: R^1/2 times the standardized
   /// coefficients. R has lost any eigenvalue under its rounding, so only a column's direction can be trusted.
   Matrix loadings_of(const Matrix& directions) const {
-    if (!has_correlations()) {
-      Matrix plain = scale_rows(estimate_.pooled.covariance_times(directions), inverses_);
-      for (const Index j : estimate_.report.separating_features) {
-        for (Index i = 0; i < plain.cols(); ++i) plain(j, i) = standard_deviations_(j) * directions(j, i);
-      }
-      return plain;
-    }
+    if (!has_correlations()) return score_correlations(estimate_, directions);
     Vector roots = correlations_.values;
     for (double& root : roots) root = std::sqrt(std::max(root, epsilon<double>));
     const Matrix coordinates = inner(correlations_.vectors, scale_rows(directions, standard_deviations_));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "separa/detail/columns.hpp"
 #include "separa/detail/input/input.hpp"
 #include "separa/detail/memory.hpp"
 
@@ -67,10 +68,7 @@ auto as_matrix(View<T> X) {
 template <class Derived>
 auto row_copier(const Coefficients<Derived>& rows) {
   require_finite(rows.view());
-  return [X = rows.view()](
-             const std::vector<Index>& chosen) -> MatrixOf<typename Coefficients<Derived>::Scalar> {
-    return as_matrix(X)(chosen, Eigen::seqN(0, X.cols));
-  };
+  return [X = rows.view()](const std::vector<Index>& chosen) { return select_rows(X, chosen); };
 }
 
 }  // namespace separa::detail

@@ -69,11 +69,7 @@ Vector log_priors(const Vector& priors) {
 /// The columns sqrt(pi_k) (m_k - m), whose outer products sum to B / n.
 inline Matrix between_factor(Matrix means, const Vector& priors) {
   const Vector center = weighted_sum(means, priors);
-  for (Index k = 0; k < means.cols(); ++k) {
-    add_scaled(means.col(k), -1, center);
-    scale_by(means.col(k), std::sqrt(priors(k)));
-  }
-  return means;
+  return scale_columns(columns_about(std::move(means), center), square_roots(priors));
 }
 
 }  // namespace separa::detail

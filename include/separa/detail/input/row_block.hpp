@@ -40,8 +40,7 @@ class RowBlock {
     // Small blocks are fetched in pairs, a pair ahead: memory is quicker in longer runs.
     const Index span = capacity_ * (X_.cols > kernel::most_cached_features ? 1 : 2);
     fetched_ = std::min(first + span, end);
-    next_ = fetched_ < end ? kernel::Lookahead(X_.middle_rows(fetched_, std::min(span, end - fetched_)))
-                           : kernel::Lookahead();
+    look_ahead(X_.middle_rows(0, end).rows_from(fetched_, span));
   }
 
   /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. A block that

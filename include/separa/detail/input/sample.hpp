@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "separa/detail/columns.hpp"
 #include "separa/detail/matrix.hpp"
 #include "separa/error.hpp"
 #include "separa/kernel/dispatch.hpp"
@@ -42,6 +43,14 @@ struct SampleBlock : Sample<T> {
 
   kernel::Lookahead next;
 };
+
+/// The total weight of each class in a dense or sparse sample.
+template <class Rows>
+Vector class_weights(const Rows& sample, Index classes) {
+  Vector totals = filled(classes, 0);
+  for (Index i = 0; i < sample.X.rows; ++i) totals(sample.code(i)) += sample.weight(i);
+  return totals;
+}
 
 template <class Rows>
 void require_data(const Rows& X) {

@@ -15,7 +15,21 @@ namespace separa::detail {
 struct Spectrum {
   Vector values;   ///< Descending.
   Matrix vectors;  ///< One a column.
+
+  Index count() const { return values.size(); }
+
+  Index count_above(double limit) const {
+    Index above = 0;
+    while (above < count() && values(above) > limit) ++above;
+    return above;
+  }
 };
+
+/// V diag(lambda)^-1/2, which whitens the matrix that has these eigenpairs. Further values are ignored.
+inline Matrix inverse_root(Matrix vectors, const Vector& values) {
+  for (Index j = 0; j < vectors.cols(); ++j) divide_by(vectors.col(j), std::sqrt(values(j)));
+  return vectors;
+}
 
 /// Lists the rows that are not zero, by ascending magnitude of the diagonal, and then the others. Returns the
 /// number of the former. A graded matrix loses the fewest digits in this order.

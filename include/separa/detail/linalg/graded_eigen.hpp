@@ -5,13 +5,12 @@
 // way.
 //
 // 1. S's entries have the relative error `noise`. Along a unit vector v that comes to about noise * m(v),
-// where
-//    m(v) = sum v_j^2 S_jj is the variance that v would have if nothing canceled. Where the features merely
-//    differ in scale, v' S v is near m(v) and the matrix holds its digits. Where they cancel, it has lost
-//    them, and the subspace's scatter is formed anew from the rows: the second look.
+//    where m(v) = sum v_j^2 S_jj is the variance that v would have if nothing canceled. Where the features
+//    merely differ in scale, v' S v is near m(v) and the matrix holds its digits. Where they cancel, it has
+//    lost them, and the subspace's scatter is formed anew from the rows: the second look.
 // 2. By first-order perturbation theory, that error tilts v towards each accepted eigenvector u by the angle
-//    noise * sqrt(m(u) m(v)) / lambda_u. The tilt gives v the false variance noise^2 m(v) sum_u m(u) /
-//    lambda_u. That sum is the `amplification`. Where it matters, one Newton step with the rows' products
+//    noise * sqrt(m(u) m(v)) / lambda_u. The tilt gives v the false variance noise^2 m(v) a, where the
+//    `amplification` a is sum_u m(u) / lambda_u. Where that matters, one Newton step with the rows' products
 //    undoes the tilt.
 #pragma once
 
@@ -39,17 +38,11 @@ struct Rounding {
 struct Axes : Spectrum {
   bool second_look = false;
 
-  Index count() const { return values.size(); }
-
   /// Keeps the listed pairs, in that order.
   void keep(const std::vector<Index>& kept) {
     if (size_of(kept) == count() && std::is_sorted(kept.begin(), kept.end())) return;
-    Spectrum chosen{Vector(size_of(kept)), Matrix(vectors.rows(), size_of(kept))};
-    for (Index i = 0; i < size_of(kept); ++i) {
-      chosen.values(i) = values(at(kept, i));
-      copy_to(chosen.vectors.col(i), vectors.col(at(kept, i)));
-    }
-    static_cast<Spectrum&>(*this) = std::move(chosen);
+    values = select_entries(values, kept);
+    vectors = select_columns(view(vectors), kept);
   }
 
   void keep_leading(Index wanted) {

@@ -13,8 +13,7 @@ namespace separa::detail {
 
 /// Makes column j a unit vector orthogonal to the columns before it. Returns its length after the projection.
 inline double orthonormalize_column(Matrix& block, Index j) {
-  for (Index k = 0; k < j; ++k) add_scaled(block.col(j), -dot(block.col(k), block.col(j)), block.col(k));
-  const double length = std::sqrt(squared_norm(block.col(j)));
+  const double length = orthogonalize(block.col(j), block, j);
   if (length > 0) scale_by(block.col(j), 1 / length);
   return length;
 }
@@ -82,9 +81,7 @@ class Krylov {
   /// The length of A v - value v, for the leading Ritz pairs.
   Vector residuals(Index count) const {
     const View<double> last_block = view(ritz_.vectors).block(used_ - width_, 0, width_, count);
-    Vector lengths = squared_norms(view(multiply(view(block_), last_block)));
-    for (Index j = 0; j < count; ++j) lengths[j] = std::sqrt(lengths[j]);
-    return lengths;
+    return square_roots(squared_norms(view(multiply(view(block_), last_block))));
   }
 
   /// Extends the basis by what the operator added to the last block.

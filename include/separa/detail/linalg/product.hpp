@@ -59,13 +59,8 @@ void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mo
       pack(b.block(k, j, terms, cols).transposed(), right.panels());
       for (Index i = 0; i < a.rows; i += most_rows) {
         const Index rows = std::min(most_rows, a.rows - i);
-        kernel::Lookahead next;
-        if (i + rows < a.rows) {
-          next = kernel::Lookahead(a.block(i + rows, k, std::min(most_rows, a.rows - i - rows), terms));
-        } else if (k + terms < a.cols) {
-          next = kernel::Lookahead(
-              a.block(0, k + terms, std::min(most_rows, a.rows), std::min(depth, a.cols - k - terms)));
-        }
+        kernel::Lookahead next(i + rows < a.rows ? a.rows_from(i + rows, most_rows).cols_from(k, depth)
+                                                 : a.rows_from(0, most_rows).cols_from(k + terms, depth));
         pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr,
                         b.cols < kernel::fewest_prefetching_cols ? &next : nullptr);
         run_product<double, double>({left.panels(), right.panels(), rows, cols, terms, c + i + j * c_stride,

@@ -18,7 +18,7 @@ void orient_component(Column&& loadings) {
   Scalar least = 0;
   Scalar greatest = 0;
   const kernel::Extremes<Scalar> extremes{loadings.data(), loadings.size(), &least, &greatest};
-  if (loadings.size() < long_span) {
+  if (loadings.size() < kernel::long_span) {
     extremes.template run<0>();
   } else {
     kernel::run(extremes);

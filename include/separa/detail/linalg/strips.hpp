@@ -36,6 +36,15 @@ struct Strips {
     Matrix strip;
     /// For the products to prefetch: what the next strip is made from, and then any copy that it will fill.
     std::vector<kernel::Lookahead> next{kernel::Lookahead()};
+
+    template <class T>
+    void expect_input(View<T> block) {
+      next.assign(1, kernel::Lookahead(block));
+    }
+
+    void expect_copy(View<double> block) {
+      if (block.rows > 0) next.emplace_back(block);
+    }
   };
   Index rows;
   Index cols;

@@ -37,9 +37,9 @@ Matrix multiply_thin(const Vector& left, View<T> X, const Vector& shift, const V
 /// A B, by the quicker product for the width of B.
 template <class = OnDemand>
 Matrix multiply_block(View<double> a, const Matrix& b) {
-  constexpr int few = 8;  // One register. Wider blocks repay packing A.
-  if (b.cols() > few) return multiply(a, view(b));
-  return multiply_thin<Shift::none, few>(filled(a.rows, 1), a, {}, filled(a.cols, 1), b);
+  if (b.cols() > kernel::most_thin_vectors) return multiply(a, view(b));
+  return multiply_thin<Shift::none, kernel::most_thin_vectors>(filled(a.rows, 1), a, {}, filled(a.cols, 1),
+                                                               b);
 }
 
 }  // namespace separa::detail

@@ -18,8 +18,8 @@ inline Axes right_axes(const Strips& a, const Matrix& gram, Index wanted) {
 
 /// Drops the pairs whose part of A is no larger than the input's rounding. `floors` has one variance a row.
 inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
-  const double chance = 1 + static_cast<double>(a.rows) / static_cast<double>(a.cols);
-  if (right.count() == 0 || right.values(right.count() - 1) > chance * largest_magnitude(floors)) return;
+  const double limit = aligned_rounding(a.rows, a.cols);
+  if (right.count() == 0 || right.values(right.count() - 1) > limit * largest_magnitude(floors)) return;
   const Strips scores = a.times(right.vectors);
   Matrix excess = zeros(right.count(), scores.parts());
   scores.for_each([&](Index part, Index first, View<double> strip, Strips::Buffers&) {
@@ -29,10 +29,10 @@ inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
       }
     }
   });
-  const Vector totals = weighted_sum(excess, filled(excess.cols(), 1));
+  const Vector totals = row_sums(excess);
   std::vector<Index> kept;
   for (Index j = 0; j < right.count(); ++j) {
-    if (totals(j) > chance) kept.push_back(j);
+    if (totals(j) > limit) kept.push_back(j);
   }
   right.keep(kept);
 }
@@ -41,8 +41,7 @@ inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
 inline Matrix left_vectors(const Strips& a, const Axes& right) {
   const Index count = right.count();
   if (count == 0) return zeros(a.rows, 0);
-  Matrix scaled = right.vectors;
-  for (Index j = 0; j < count; ++j) divide_by(scaled.col(j), std::sqrt(right.values(j)));
+  const Matrix scaled = inverse_root(right.vectors, right.values);
 
   // Rounding tilts the vectors of small values towards the large ones. A Cholesky QR straightens them.
   if (right.values(count - 1) < resolved_share * right.values(0)) {

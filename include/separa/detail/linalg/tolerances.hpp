@@ -148,6 +148,12 @@ inline double tilt_variance(double noise, double amplification) {
 /// That false variance may stay in a real one of which it is at most this share, since it is a 4 sigma bound.
 inline constexpr double harmless_tilt = 1e-5;
 
+/// Independent rounding in p features of n rows gives its leading axis up to (1 + sqrt(p / n))^2 times a
+/// feature's own variance (Marchenko and Pastur, 1967). This is within a factor of 2 of that.
+inline double aligned_rounding(Index features, Index rows) {
+  return 1 + static_cast<double>(features) / static_cast<double>(rows);
+}
+
 // ---- Weights ----
 
 /// The reciprocal of a smaller total weight would near overflow, so its group counts as empty.
@@ -184,6 +190,9 @@ inline constexpr double faint_variance = 1e-8;
 /// on Wilson and Hilferty's scale. That is a level of 1e-6, to within a factor of 2 from 1 degree of freedom
 /// up.
 inline constexpr double faint_significance = 4.6;
+
+/// That level, for a test whose tail is computed.
+inline constexpr double faint_level = 1e-6;
 
 /// A class is singular along a faint direction where its variance is below this share of the pooled one.
 /// Otherwise all the classes are about as faint there, and the direction was kept for its means.
@@ -255,6 +264,9 @@ inline constexpr double least_residual_variance = 1e-12;
 inline constexpr double least_unexplained_share = 1e-13;
 
 // ---- Saved models ----
+
+/// Saved priors sum to 1 within K eps. This allows for the most classes, and for priors typed to ten digits.
+inline constexpr double prior_sum_error = 1e-9;
 
 /// Principal axes of n residuals have products of about n eps of the largest squared length. Below this
 /// share, which allows for n = 100,000, they count as orthogonal.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -43,8 +42,7 @@ inline Index require_discriminants(std::optional<Index> components, Index classe
 /// rounding cannot swamp a class with a tiny prior.
 inline Matrix stable_between_factor(Matrix means, const Vector& priors) {
   const Vector origin = vector_of(means.col(std::max_element(priors.begin(), priors.end()) - priors.begin()));
-  for (Index k = 0; k < means.cols(); ++k) add_scaled(means.col(k), -1, origin);
-  return between_factor(std::move(means), priors);
+  return between_factor(columns_about(std::move(means), origin), priors);
 }
 
 /// Directions in the whitened space, and the trip back to the features.
@@ -82,8 +80,7 @@ inline WhitenedAxes between_axes(const Estimate& estimate, const Matrix& points,
   axes.complete(0);
   axes.vectors = multiply(basis, axes.vectors);
   WhitenedAxes result(estimate, std::move(axes), points);
-  result.real.resize(existing.real.size());
-  std::iota(result.real.begin(), result.real.end(), 0);
+  result.real = first_indices(size_of(existing.real));
   return result;
 }
 

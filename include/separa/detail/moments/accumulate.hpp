@@ -30,7 +30,9 @@ void accumulate_serially(Statistic* statistics, Index count, const Sample<Source
     // means.
     const bool exact = std::is_same_v<T, double> ||
                        (sample.weights == nullptr && kernel::active_path() != kernel::Path::portable);
-    if (exact && masking_pays(groups, sample.X.col_stride == 1 || sample.X.cols == 1)) {
+    const bool by_rows = sample.X.col_stride == 1 || sample.X.cols == 1;
+    if (exact && kernel::masking_pays(sample.X.cols, groups.size(),
+                                      kernel::lanes_on<T>(kernel::active_path()), by_rows)) {
       masked_pass(groups, sample);
     } else {
       sorted_pass(groups, sample, {});

@@ -125,7 +125,8 @@ void add_rows(Statistic& statistic, const Sample<T>& sample) {
   }
   Index size = 0;
   for_each_array(statistic, [&](double*, Index count) { size += count; });
-  if (3 * size > sample.X.rows * sample.X.cols && statistic.groups() > 0 && is_harmless(statistic, sample)) {
+  if (kernel::inspected_cells_a_moment * size > sample.X.rows * sample.X.cols && statistic.groups() > 0 &&
+      is_harmless(statistic, sample)) {
     return accumulate<double>(statistic, sample);
   }
   require_finite_if_weightless(sample);

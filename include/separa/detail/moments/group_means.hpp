@@ -82,8 +82,7 @@ struct GroupMeans {
 
   /// The means as seen from a point near them, with all their digits.
   Matrix means_about(const Vector& point) const {
-    Matrix result = origins;
-    for (Index k = 0; k < groups(); ++k) add_scaled(result.col(k), -1, point);
+    Matrix result = columns_about(origins, point);
     add_scaled(result, 1, offsets);
     return result;
   }

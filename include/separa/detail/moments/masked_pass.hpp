@@ -2,27 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 
 #include "separa/detail/moments/groups.hpp"
 #include "separa/kernel/masked_scatter.hpp"
 
 namespace separa::detail {
-
-/// Whether masking is quicker than sorting, by their cycles a row, which are fitted to timings. Masking costs
-/// a pass a group, and must transpose rows. Sorting costs a little a row, pads the features to whole
-/// registers, and must transpose columns.
-template <class T>
-bool masking_pays(const Groups<T>& groups, bool by_rows) {
-  const auto features = static_cast<double>(groups.features());
-  const double registers = features / kernel::lanes_on<T>(kernel::active_path());
-  const double masked = registers * (0.36 * static_cast<double>(groups.size()) * (features + 8) +
-                                     (by_rows && features > 2 ? 2.3 : 0));
-  const double sorted =
-      std::ceil(registers) * (registers + 2.8) + (groups.size() > 1 ? 0.8 : 0) + (by_rows ? 0 : 4.4);
-  return groups.features() <= kernel::most_masked_features && masked < sorted;
-}
 
 /// Runs the kernel that is compiled for this many features.
 template <class T, int Features = 1, class... Arguments>

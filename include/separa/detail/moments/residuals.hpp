@@ -32,6 +32,7 @@ class Residuals {
     Index features;
   };
 
+  using Buffers = Strips::Buffers;
   using Members = std::vector<kernel::Member>;
 
   /// Where a tile's residuals go. Matrices have one column a row, or one a class.
@@ -46,12 +47,10 @@ class Residuals {
   Residuals(const Sample<T>& sample, const GroupMeans& means)
       : labels_{{nullptr, sample.X.rows, sample.X.cols, 0, 0, nullptr}, sample.codes, sample.weights},
         means_(means),
-        read_([X = sample.X](const Tile& tile, Matrix& buffer, kernel::Lookahead* next) {
-          return read_from(X, tile, buffer, next);
-        }) {}
+        read_([X = sample.X](const Tile& tile, Buffers& buffers) { return read_from(X, tile, buffers); }) {}
 
   /// For rows of another kind, whose `reader` does what `read` says.
-  using Reader = std::function<View<double>(const Tile&, Matrix&, kernel::Lookahead*)>;
+  using Reader = std::function<View<double>(const Tile&, Buffers&)>;
   Residuals(const Sample<double>& labels, const GroupMeans& means, Reader reader)
       : labels_(labels), means_(means), read_(std::move(reader)) {}
 
@@ -63,11 +62,9 @@ class Residuals {
   /// For a statistic of only some of the rows: `group_of(i)` is row i's group in it, or -1 if it is left out.
   void select(std::function<Index(Index)> group_of) { group_of_ = std::move(group_of); }
 
-  /// A tile's values, one contiguous column a row: in place if they are stored so. `next` is set to the
-  /// features that follow.
-  View<double> read(const Tile& tile, Matrix& buffer, kernel::Lookahead* next = nullptr) const {
-    return read_(tile, buffer, next);
-  }
+  /// A tile's values, one contiguous column a row: in place if they are stored so. The buffers then expect
+  /// the features that follow.
+  View<double> read(const Tile& tile, Buffers& buffers) const { return read_(tile, buffers); }
 
   /// Lists the rows of a tile, each with the root of its share of `weights`.
   void list(const Tile& tile, const PoolingWeights& weights, Members& members) const {
@@ -103,7 +100,7 @@ class Residuals {
   void for_each_block(const PoolingWeights& weights, const Vector* factors,
                       const std::function<void(View<double>)>& visit) const {
     Matrix block(features(), std::min(rows(), block_depth));
-    Matrix buffer;
+    Buffers buffers;
     Members members;
     for (Index row = 0; row < rows();) {
       Index used = 0;
@@ -113,7 +110,7 @@ class Residuals {
         const Tile tile{row, run, 0, features()};
         if (run > 0) {
           list(tile, weights, members);
-          make(tile, read(tile, buffer), members, {&block(0, used), features()}, factors);
+          make(tile, read(tile, buffers), members, {&block(0, used), features()}, factors);
         }
         used += run;
         row += std::max<Index>(run, 1);
@@ -124,19 +121,14 @@ class Residuals {
 
  private:
   template <class T>
-  static View<double> read_from(View<T> X, const Tile& tile, Matrix& buffer, kernel::Lookahead* next) {
-    if (next != nullptr) {
-      const Index end = tile.feature + tile.features;
-      *next =
-          end < X.cols
-              ? kernel::Lookahead(X.block(tile.row, end, tile.rows, std::min(tile.features, X.cols - end)))
-              : kernel::Lookahead();
-    }
+  static View<double> read_from(View<T> X, const Tile& tile, Buffers& buffers) {
+    buffers.expect_input(
+        X.middle_rows(tile.row, tile.rows).cols_from(tile.feature + tile.features, tile.features));
     const View<T> source = X.block(tile.row, tile.feature, tile.rows, tile.features).transposed();
     if constexpr (std::is_same_v<T, double>) {
       if (source.row_stride == 1) return source;
     }
-    const Aligned copy(buffer, tile.features, tile.rows);
+    const Aligned copy(buffers.input, tile.features, tile.rows);
     return copy_columns(source, copy.data, copy.stride);
   }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/linalg/product.hpp"
@@ -132,6 +133,14 @@ struct Statistic : GroupMeans {
     rows += other.rows;
     input_epsilon = std::max(input_epsilon, other.input_epsilon);
     sum_epsilon = std::max(sum_epsilon, other.sum_epsilon);
+  }
+
+  /// The same, unless the sum overflows. Then nothing changes.
+  void merge_checked(const Statistic& other) {
+    Statistic sum = *this;
+    sum.merge(other);
+    sum.require_in_range();
+    *this = std::move(sum);
   }
 
   /// A copy with `count` groups, in which group k has become `target[k]`. Groups that meet are merged.

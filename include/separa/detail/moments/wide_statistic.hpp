@@ -90,7 +90,7 @@ class WidePass {
 
   /// Summarizes features [begin, end) in tiles, since the rows may be very many.
   void summarize(Index begin, Index end) {
-    Matrix buffer;
+    Strips::Buffers buffers;
     Residuals::Members members;
     for (Index first = begin; first < end; first += block_depth) {
       const Index count = std::min(block_depth, end - first);
@@ -98,7 +98,7 @@ class WidePass {
         for (Index row = 0; row < X_.rows; row += block_depth) {
           const Tile tile{row, std::min(block_depth, X_.rows - row), first, count};
           rows_.list(tile, {1}, members);
-          rows_.make(tile, rows_.read(tile, buffer), members, target);
+          rows_.make(tile, rows_.read(tile, buffers), members, target);
         }
       };
       find_means(first, count, sweep);
@@ -108,7 +108,7 @@ class WidePass {
 
   /// Summarizes the features of a tile of all rows, and returns their residuals times the Gram factors.
   View<double> strip(const Tile& tile, const Residuals::Members& members, Strips::Buffers& buffers) {
-    const View<double> values = rows_.read(tile, buffers.input, buffers.next.data());
+    const View<double> values = rows_.read(tile, buffers);
     const auto sweep = [&](const Residuals::Target& target) { rows_.make(tile, values, members, target); };
     find_means(tile.feature, tile.features, sweep);
     const Aligned out(buffers.strip, tile.features, tile.rows);
@@ -116,11 +116,7 @@ class WidePass {
     if (result_.residuals) {
       Matrix& kept = *result_.residuals;
       sweep({&kept(tile.feature, 0), kept.rows(), Pass::squares, &result_.squares});
-      const Index end = tile.feature + tile.features;
-      buffers.next.resize(1);
-      if (end < kept.rows()) {
-        buffers.next.emplace_back(view(kept).middle_rows(end, std::min(tile.features, kept.rows() - end)));
-      }
+      buffers.expect_copy(view(kept).rows_from(tile.feature + tile.features, tile.features));
     } else {
       sweep({standardize ? nullptr : out.data, out.stride, Pass::squares, &result_.squares});
     }

@@ -13,11 +13,10 @@ namespace separa::detail {
 
 /// For the rare steps that need dense residuals, such as the second look. They get a tile at a time.
 inline Residuals residuals_of(const SparseSample& sample, const GroupMeans& means) {
-  return {sample.labels(), means,
-          [X = sample.X](const Residuals::Tile& tile, Matrix& buffer, kernel::Lookahead*) {
+  return {sample.labels(), means, [X = sample.X](const Residuals::Tile& tile, Strips::Buffers& buffers) {
             SparseBlock block;
             X.middle_rows(tile.row, tile.rows).middle_cols(tile.feature, tile.features).read(block);
-            return block.expand({0, tile.rows}, buffer);
+            return block.expand({0, tile.rows}, buffers.input);
           }};
 }
 
@@ -33,8 +32,7 @@ struct SparseStatistic : WideStatistic {
 
   /// Finds the Gram matrix in the units of the pooled covariance, which a classifier reads several times.
   void find_standardized_gram() {
-    gram_factors = weighted_sum(squares, filled(groups(), 1));
-    for (double& factor : gram_factors) factor = factor > 0 ? 1 / std::sqrt(factor) : 0;
+    gram_factors = reciprocals(square_roots(row_sums(squares)));
     gram = rows_less_means->gram(gram_factors);
   }
 };
@@ -56,8 +54,7 @@ class SparseGramSource final : public GramSource {
     Vector roots = row_roots(weights);
     const double largest = largest_magnitude(roots);
     divide_by(roots, largest);
-    Matrix result = scale_rows(z_.gram(largest * scaling.factors), roots);
-    for (Index i = 0; i < roots.size(); ++i) scale_by(result.col(i), roots(i));
+    Matrix result = scale_columns(scale_rows(z_.gram(largest * scaling.factors), roots), roots);
     mirror_lower(result);
     return result;
   }

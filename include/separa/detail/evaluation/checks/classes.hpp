@@ -97,7 +97,7 @@ std::vector<Index> unlike_classes(const Survey& survey) {
 
   const auto log_determinant = [size](Matrix covariance) {
     // A singular class is merely very unlike the others.
-    for (Index j = 0; j < size; ++j) covariance(j, j) += 1e-9;
+    for (Index j = 0; j < size; ++j) covariance(j, j) += definite_ridge;
     return inverse_cholesky(covariance) ? log_determinant_from(covariance) : -20 * static_cast<double>(size);
   };
   Vector counts(size_of(tested));

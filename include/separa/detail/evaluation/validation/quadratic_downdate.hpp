@@ -104,8 +104,8 @@ class QuadraticDowndate {
     const Index count = block.count();
     double* spare = scores + classes() * stride;  // Its first column gets each row's u' A^-1 u.
     std::fill_n(scores, (classes() + spare_columns()) * stride, 0.0);
-    others_rule_.add_squared_distances(block, scores, 1.0);
-    if (own_rule_) own_rule_->add_squared_distances(block, spare, 1.0);
+    others_rule_.add_squared_distances(block, scores);
+    if (own_rule_) own_rule_->add_squared_distances(block, spare);
     const double* distances = own_rule_ ? spare : scores;
     for (Index i = 0; i < count; ++i) spare[i] = distances[i + static_cast<Index>(codes[i]) * stride];
 

@@ -126,7 +126,7 @@ class ShrunkDowndate {
   }
 
   Matrix residuals(Index first, Index count) const {
-    Matrix buffer;
+    Strips::Buffers buffer;
     Matrix u = matrix_of(rows_.read({first, count, 0, rows_.features()}, buffer));
     for (Index i = 0; i < count; ++i) {
       add_scaled(u.col(i), -1, estimate_.center);
@@ -189,7 +189,7 @@ class ShrunkDowndate {
 
   /// Whether the other rows all have one value. Sums cannot tell that from a spread that an outlier swamps.
   bool is_constant_without(Index row, Index feature) const {
-    Matrix buffer;
+    Strips::Buffers buffer;
     const View<double> values = rows_.read({0, rows_.rows(), feature, 1}, buffer);
     std::optional<double> level;
     for (Index i = 0; i < rows_.rows(); ++i) {

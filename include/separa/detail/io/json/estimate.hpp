@@ -162,12 +162,6 @@ inline bool is_copy(const Whitener& own, const Whitener& pooled) {
          is_equal(own.factor()->matrix, pooled.factor()->matrix);
 }
 
-/// The means less the center, in plain arithmetic. The estimate's `centered_means` have more digits.
-inline Matrix plain_centered_means(Matrix means, const Vector& center) {
-  for (Index k = 0; k < means.cols(); ++k) add_scaled(means.col(k), -1, center);
-  return means;
-}
-
 /// All but the covariances of Gaussian groups, `own` of which have one beside the pooled one.
 template <class Fields, class AnyEstimate>
 void describe_groups(Fields& fields, AnyEstimate& estimate, Index features, Index groups, Index own) {
@@ -186,8 +180,8 @@ inline void write_estimate(Writer& fields, const Estimate& estimate) {
   const Index features = estimate.center.size();
   const Index own = size_of(estimate.classes);
   describe_groups(fields, estimate, features, estimate.counts.size(), own);
-  Matrix remainders = estimate.centered_means;
-  add_scaled(remainders, -1, plain_centered_means(estimate.means, estimate.center));
+  Matrix remainders = estimate.centered_means;  // They have more digits than the means less the center.
+  add_scaled(remainders, -1, columns_about(estimate.means, estimate.center));
   fields.columns("mean_remainders", remainders, features, any_length);
 
   if (fields.options().covariance) estimate.pooled.require_covariance();
@@ -213,7 +207,7 @@ inline std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index
   Estimate estimate;
   describe_groups(fields, estimate, features, groups, own);
   fields.columns("mean_remainders", estimate.centered_means, features, groups);
-  add_scaled(estimate.centered_means, 1, plain_centered_means(estimate.means, estimate.center));
+  add_scaled(estimate.centered_means, 1, columns_about(estimate.means, estimate.center));
 
   std::shared_ptr<const DenseResiduals> axes;
   if (fields.has("axes")) {

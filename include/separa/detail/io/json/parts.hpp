@@ -120,7 +120,7 @@ void describe_classes(Fields& fields, Labels& classes, Priors& priors) {
   fields.require(classes.size() >= 2, "classes", "must hold at least 2");
   require_class_limit(size_of(classes));
   fields.list("priors", priors, size_of(classes));
-  fields.require(priors.minCoeff() >= 0 && std::abs(priors.sum() - 1) < 1e-9, "priors",
+  fields.require(priors.minCoeff() >= 0 && std::abs(priors.sum() - 1) < prior_sum_error, "priors",
                  "must be 0 or more, and sum to 1");
 }
 

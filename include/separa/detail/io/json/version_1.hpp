@@ -30,7 +30,7 @@ inline Value migrated_from_version_1(Value document, Index features) {
   fields.columns("means", means, features, any_length);
   fields.list("center", center, features);
   fields.columns("centered_means", remainders, features, means.cols());
-  add_scaled(remainders, -1, plain_centered_means(means, center));
+  add_scaled(remainders, -1, columns_about(means, center));
   fields.require(remainders.allFinite(), "centered_means", "overflows");
   Writer(document, {}).columns("mean_remainders", remainders, features, any_length);
 

@@ -93,11 +93,10 @@ class PrincipalSolver {
     std::optional<Spectrum> found = leading_components(A, wanted_, plan);
     if (!found) return std::nullopt;
     Axes axes{std::move(*found)};
-    const double chance =
-        1 + static_cast<double>(A.cols()) / static_cast<double>(A.rows());  // As `drop_rounding`.
+    const double limit = aligned_rounding(A.cols(), A.rows());
     std::vector<Index> kept;
     for (Index j = 0; j < axes.count(); ++j) {
-      if (axes.values(j) > chance * weighted_squares(axes.vectors.col(j), scaling_.floors)) kept.push_back(j);
+      if (axes.values(j) > limit * weighted_squares(axes.vectors.col(j), scaling_.floors)) kept.push_back(j);
     }
     if (axes.count() == wanted_ && size_of(kept) < wanted_) return std::nullopt;
     axes.keep(kept);

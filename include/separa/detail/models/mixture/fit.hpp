@@ -150,15 +150,7 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
     }
   }
   const Sample<T> split{view(rows).transposed(), codes.data(), weights.data()};
-  require_fittable_rows(split, groups, settings);
-  if (is_wide(copies, sample.X.cols)) {
-    WideStatistic statistic = wide_statistic(split, groups, Extras::residuals);
-    statistic.mean_weights = std::move(mean_weights);
-    return estimate(GramSource(statistic, Residuals(split, statistic)), settings);
-  }
-  Statistic statistic = statistic_of(split, Scatter::pooled, groups);
-  statistic.mean_weights = std::move(mean_weights);
-  return estimate(statistic, reader_of(Residuals(split, statistic)), settings);
+  return estimate(split, groups, settings, &mean_weights);
 }
 
 template <class Label, class T>

@@ -49,8 +49,7 @@ inline void drop_dependent(const Matrix& basis, Vector& units) {
   Matrix found = zeros(basis.cols(), basis.cols());
   for (Index j = 0, count = 0; j < basis.rows(); ++j) {
     Matrix rest = matrix_of(view(basis).middle_rows(j, 1));
-    for (Index i = 0; i < count; ++i) add_scaled(rest, -dot(found.col(i), rest), found.col(i));
-    const double length = std::sqrt(squared_norm(rest));
+    const double length = orthogonalize(rest, found, count);
     if (count < found.cols() && length > mda::dependent_length) {
       divide_by(rest, length);
       copy_to(found.col(count++), rest);
@@ -151,11 +150,7 @@ WhitenedRows whiten_along(const SearchAxes<>& search, const Sample<T>& sample, c
   Matrix upper = data.axes;
   if (!inverse_cholesky(upper)) return {};
   data.axes = multiply(data.axes, upper);  // The Cholesky factor.
-  Matrix loadings(size_of(continuous), vectors.cols());
-  for (Index j = 0; j < loadings.cols(); ++j) {
-    for (Index i = 0; i < loadings.rows(); ++i) loadings(i, j) = vectors(at(continuous, i), j);
-  }
-  data.features = multiply(loadings, data.axes);
+  data.features = multiply(select_rows(view(vectors), continuous), data.axes);
   const Matrix map =
       multiply(view(upper).transposed(), view(scale_rows(vectors, search.factors)).transposed());
 

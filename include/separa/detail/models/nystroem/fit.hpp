@@ -21,7 +21,7 @@ Landmarks kernel_scales(const Sample<T>& sample, std::optional<double> bandwidth
   double varying = 0;
   for (Index j = 0; j < sample.X.cols; ++j) {
     const double deviation = std::sqrt(statistic.squares(j) / statistic.count());
-    if (deviation <= 2 * statistic.input_epsilon * std::abs(result.mean(j))) continue;
+    if (deviation <= rounding_units * statistic.input_epsilon * std::abs(result.mean(j))) continue;
     result.factors(j) = 1 / deviation;
     ++varying;
   }

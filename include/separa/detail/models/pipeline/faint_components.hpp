@@ -15,7 +15,6 @@ namespace separa::detail {
 /// The components that are not faint, or along which the classes differ. `scores` are the training rows'.
 template <class T>
 std::vector<Index> sound_components(const Principal<T>& pca, const Sample<T>& scores, Index classes) {
-  constexpr double level = 1e-6;  // The classifiers' own.
   const Matrix loadings = pca.components.template cast<double>();
   Matrix squares = loadings;
   scale_each(squares, loadings);
@@ -26,7 +25,7 @@ std::vector<Index> sound_components(const Principal<T>& pca, const Sample<T>& sc
       const ClassScatter own =
           class_scatter_of(Sample<T>{scores.X.middle_cols(k, 1), scores.codes, scores.weights}, classes);
       if (beta_head(own.within(0) / own.total(0), own.freedom / 2, static_cast<double>(classes - 1) / 2) >
-          level)
+          faint_level)
         continue;
     }
     kept.push_back(k);
@@ -38,12 +37,8 @@ template <class T>
 Principal<T> with_components(const Principal<T>& pca, const std::vector<Index>& kept) {
   Principal<T> result = pca;
   result.report.rank = size_of(kept);
-  result.components.resize(pca.components.rows(), size_of(kept));
-  result.variances.resize(size_of(kept));
-  for (Index k = 0; k < size_of(kept); ++k) {
-    result.components.col(k) = pca.components.col(at(kept, k));
-    result.variances(k) = pca.variances(at(kept, k));
-  }
+  result.components = select_columns(view(pca.components), kept);
+  result.variances = select_entries(pca.variances, kept);
   return result;
 }
 

@@ -83,8 +83,7 @@ class LinearRule {
   }
 
   std::vector<Index> by_radius() const {
-    std::vector<Index> order;
-    for (Index k = 0; k < classes(); ++k) order.push_back(k);
+    std::vector<Index> order = first_indices(classes());
     std::stable_sort(order.begin(), order.end(), [this](Index a, Index b) { return radii_(a) < radii_(b); });
     return order;
   }

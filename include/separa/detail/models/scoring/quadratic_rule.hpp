@@ -43,18 +43,18 @@ class QuadraticRule {
     add(block, delta, scores);
   }
 
-  /// Adds alpha |T_k' (x - m_k)|^2 to column k.
+  /// Adds |T_k' (x - m_k)|^2 to column k.
   template <class Source>
-  void add_squared_distances(RowBlock<T, Source>& block, T* out, T alpha) const {
-    if (!maps_.empty()) return maps_.add_squared_distances(block, out, alpha);
-    add(block, static_cast<double>(alpha) * distances_in_double(block), out);
+  void add_squared_distances(RowBlock<T, Source>& block, T* out) const {
+    if (!maps_.empty()) return maps_.add_squared_distances(block, out, T(1));
+    add(block, distances_in_double(block), out);
   }
 
-  /// Writes |T_k' (x - m_k)|^2 to column k.
+  /// Writes it there.
   template <class Source>
   void squared_distances(RowBlock<T, Source>& block, T* out) const {
     std::fill_n(out, block.capacity() * classes(), T(0));
-    add_squared_distances(block, out, T(1));
+    add_squared_distances(block, out);
   }
 
   /// Calls `visit(k, score_k)` for each class in turn.

@@ -21,6 +21,15 @@ struct Scorer {
       "one, and include <separa/sparse.hpp> for a sparse one");
 };
 
+/// Applies a rule to dense blocks of a dense or sparse view.
+template <class T, class Rule, class Rows, class Use>
+void score_blocks(const Rule& rule, const Rows& X, Index columns, const Use& use) {
+  for_each_block<T>(X, columns, rule.work_per_row(), [&](auto& block, T* scores) {
+    rule.score(block, scores);
+    use(Scores<T>{scores, block.first(), block.count(), block.capacity()});
+  });
+}
+
 template <class Input>
 struct Scorer<Input, std::enable_if_t<is_eigen<Input>>> {
   /// Calls `use(Scores<T>)` on blocks that cover X, perhaps from several threads. A block has room for
@@ -28,12 +37,7 @@ struct Scorer<Input, std::enable_if_t<is_eigen<Input>>> {
   template <class Model, class Use>
   static void score(const Model& model, const Input& X, Index columns, const Use& use) {
     using T = typename std::decay_t<decltype(model.priors())>::Scalar;
-    const auto& rule = Access::rule(model);
-    const auto rows = rows_of(X);
-    for_each_block<T>(rows.view(), columns, rule.work_per_row(), [&](auto& block, T* scores) {
-      rule.score(block, scores);
-      use(Scores<T>{scores, block.first(), block.count(), block.capacity()});
-    });
+    score_blocks<T>(Access::rule(model), rows_of(X).view(), columns, use);
   }
 
   /// Writes the model's projection of each row.

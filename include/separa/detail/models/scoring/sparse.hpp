@@ -25,7 +25,7 @@ class SparseAffineMap {
   /// Calls `use(Scores<T>)` on blocks that cover X, with room for `columns` columns.
   template <class T, class Use>
   void map_rows(const SparseView& X, Index columns, const Use& use) const {
-    constexpr Index height = 4 * block_depth;  // Enough rows to repay fetching each group of coefficients.
+    constexpr Index height = kernel::sparse_score_rows;
     const double work = kernel::sparse_product_cost * X.entries() * static_cast<double>(groups_.size());
     for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
       const Index stride = kernel::round_up(std::min(height, end - begin), kernel::panel_height<T>);
@@ -138,10 +138,7 @@ struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
             .map_rows<T>(rows, columns, use);
       }
     }
-    for_each_block<T>(rows, columns, rule.work_per_row(), [&](auto& block, T* scores) {
-      rule.score(block, scores);
-      use(Scores<T>{scores, block.first(), block.count(), block.capacity()});
-    });
+    score_blocks<T>(rule, rows, columns, use);
   }
 
   template <class Model, class T>

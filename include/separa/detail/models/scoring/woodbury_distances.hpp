@@ -21,7 +21,8 @@ class WoodburyDistances {
  public:
   /// Every class must have a `woodbury`.
   explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate)
-      : estimate_(std::move(estimate)), folded_(residuals().rows() <= 2 * residuals().cols()) {
+      : estimate_(std::move(estimate)),
+        folded_(residuals().rows() <= kernel::most_folded_features_a_row * residuals().cols()) {
     const Index p = residuals().rows();
     const Index n = residuals().cols();
     const Room z(folded_ ? p : 0, n);
@@ -123,9 +124,7 @@ class WoodburyDistances {
     const Room strip(z.rows, depth);
     for (Index first = 0; first < X.cols; first += depth) {
       const Index count = std::min(depth, X.cols - first);
-      const Index following = std::min(depth, X.cols - first - count);
-      kernel::Lookahead next;
-      if (following > 0) next = kernel::Lookahead(z.middle_cols(first + count, following));
+      kernel::Lookahead next(z.cols_from(first + count, depth));
       pack(X.middle_cols(first, count), rows.panels());
       pack(z.middle_cols(first, count), strip.panels());
       for (Index k = 0; k < lengths.cols(); ++k) {
@@ -153,8 +152,7 @@ class WoodburyDistances {
   }
 
   std::shared_ptr<const Estimate> estimate_;
-  // Each class's map leads to F' A' v: from Z' S v or, if `folded_`, from S v. Folding Z into the maps saves
-  // n^2 of 2 n p + n^2 operations a row, which is worth their size only where p is near n.
+  // Each class's map leads to F' A' v: from Z' S v or, if `folded_`, from S v.
   bool folded_;
   std::vector<Map> maps_;
 };

@@ -21,18 +21,16 @@ struct ClassScatter {
   Vector rounding;        ///< The scatter that rounding the input could give each feature.
   double freedom;         ///< n - K
 
-  template <class Means>
-  ClassScatter(const Means& means, Vector diagonal, std::function<Vector(Index)> column)
+  ClassScatter(const GroupMeans& means, Vector diagonal, std::function<Vector(Index)> column)
       : within(std::move(diagonal)), within_column(std::move(column)) {
     freedom = degrees_of_freedom(means.count(), means.groups(), Divisor::unbiased);
     if (means.groups() < 2) {
       fail(ErrorCode::class_count, "every row is in one class; comparing features needs at least 2 classes");
     }
     rounding = means.center();
-    between_factor = means.means_about(rounding);
-    for (Index k = 0; k < classes(); ++k) scale_by(between_factor.col(k), std::sqrt(means.counts(k)));
+    between_factor = scale_columns(means.means_about(rounding), square_roots(means.counts));
     between = row_squares(between_factor);
-    scale_by(rounding, 2 * means.input_epsilon * std::sqrt(means.count()));
+    scale_by(rounding, rounding_units * means.input_epsilon * std::sqrt(means.count()));
     scale_each(rounding, rounding);
   }
 
@@ -70,10 +68,10 @@ ClassScatter class_scatter_of(const Sample<T>& sample, Index classes) {
       const double centered = static_cast<double>(sample.X(i, j)) - center(j);
       residuals(i) = sample.weight(i) * (centered - means(j, sample.code(i)));
     }
-    return vector_of(multiply_thin<Shift::rows, 8>(filled(sample.X.cols, 1), sample.X.transposed(), center,
-                                                   filled(sample.X.rows, 1), residuals));
+    return vector_of(multiply_thin<Shift::rows, kernel::most_thin_vectors>(
+        filled(sample.X.cols, 1), sample.X.transposed(), center, filled(sample.X.rows, 1), residuals));
   };
-  return {statistic, weighted_sum(statistic.squares, filled(classes, 1)), column};
+  return {statistic, row_sums(statistic.squares), column};
 }
 
 }  // namespace separa::detail

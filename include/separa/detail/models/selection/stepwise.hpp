@@ -75,7 +75,8 @@ class StepwiseSearch {
 
   /// An entry also needs a degree of freedom to be left.
   Index most_features() const {
-    const auto freedom = static_cast<Index>(std::min(scatter_.freedom, 1e15));
+    constexpr double largest_count = 1e15;  // Weights can make more than an Index holds.
+    const auto freedom = static_cast<Index>(std::min(scatter_.freedom, largest_count));
     const Index usual = 2 * scatter_.features() > freedom ? std::max<Index>(freedom / 4, 1) : freedom;
     return std::min(options_.max_features.value_or(usual), freedom);
   }

@@ -20,8 +20,7 @@ inline Statistic sparse_statistic(const SparseSample& sample, Scatter kind, Inde
     add_outer_products(block, result.scatters,
                        [&](Index i) { return kind == Scatter::per_class ? sample.code(first + i) : 0; });
   });
-  Matrix offsets = result.offsets;
-  for (Index k = 0; k < groups; ++k) scale_by(offsets.col(k), std::sqrt(result.counts(k)));
+  const Matrix offsets = scale_columns(result.offsets, square_roots(result.counts));
   const Index sharing = kind == Scatter::per_class ? 1 : groups;
   for (Index k = 0; k < groups; k += sharing) {
     Matrix& scatter = result.scatter_of(k);
@@ -61,11 +60,7 @@ inline void add_rows(Statistic& statistic, const SparseSample& sample) {
                      {block.expand({0, block.rows()}, buffer).transposed(), sample.codes, sample.weights});
     statistic.input_epsilon = std::max(statistic.input_epsilon, sample.X.input_epsilon());
   } else {
-    const Statistic batch = statistic_of(sample, statistic.kind, statistic.groups());
-    Statistic sum = statistic;
-    sum.merge(batch);
-    sum.require_in_range();
-    statistic = std::move(sum);
+    statistic.merge_checked(statistic_of(sample, statistic.kind, statistic.groups()));
   }
 }
 

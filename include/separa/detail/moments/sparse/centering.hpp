@@ -42,8 +42,7 @@ inline std::vector<SparsePoint> sparse_origins(const SparseSample& sample, Index
       }
     }
   });
-  Vector counts = filled(groups, 0);
-  for (Index i = 0; i < sample.X.rows; ++i) counts(sample.code(i)) += sample.weight(i);
+  const Vector counts = class_weights(sample, groups);
   std::vector<SparsePoint> origins(static_cast<std::size_t>(groups));
   for (Index k = 0; k < groups; ++k) {
     for (Index j = 0; j < features; ++j) {
