@@ -101,6 +101,9 @@ TEST_CASE("a pipeline takes sparse rows and missing values if its first step doe
   const auto holed = separa::with_missing(data.X);
   CHECK(absolute_error(fit(data, {PcaOptions{3}}).predict_proba(holed), expected) < 1e-9);
   const auto selecting = fit(data, {separa::SelectionOptions{}});
+  CHECK(absolute_error(
+            separa::fit_pipeline(S, data.y, separa::SelectionOptions{}, LdaOptions{}).predict_proba(S),
+            selecting.predict_proba(data.X)) < 1e-9);
   const MatrixXd empty = MatrixXd::Constant(1, 6, std::numeric_limits<double>::quiet_NaN());
   CHECK(absolute_error(selecting.predict_proba(holed), selecting.predict_proba(data.X)) < 1e-12);
   CHECK(absolute_error(selecting.predict_proba(separa::with_missing(empty)), Eigen::RowVector2d(0.5, 0.5)) <
@@ -108,6 +111,19 @@ TEST_CASE("a pipeline takes sparse rows and missing values if its first step doe
   CHECK_REFUSED(fit(data, {KernelOptions{}}).predict_proba(holed), invalid_option, "first step");
   CHECK_REFUSED(separa::fit_pipeline(holed, data.y, KernelOptions{}, LdaOptions{}), invalid_option,
                 "first step");
+}
+
+TEST_CASE("a pipeline writes one row's results to the caller's vector") {
+  const Sample data = support::gaussian_classes(60, 6, 3, 13);
+  const auto model = fit(data, {PcaOptions{3}});
+  const MatrixXd Z = model.preprocess(data.X.row(4));
+  Eigen::Vector3d posteriors;
+  Eigen::Vector2d scores;
+  model.predict_proba_one(data.X.row(4), posteriors);
+  model.transform_one(data.X.row(4), scores);
+  CHECK(absolute_error(posteriors, model.classifier().predict_proba_one(Z)) < 1e-12);
+  CHECK(absolute_error(scores, model.classifier().transform_one(Z)) < 1e-12);
+  CHECK_REFUSED(model.transform_one(data.X.row(4), posteriors), size_mismatch, "the scores");
 }
 
 TEST_CASE("the coefficients of linear steps score the raw columns as the pipeline does") {

@@ -249,6 +249,40 @@ TEST_CASE("one sparse observation is scored as a row or a column", "[sparse]") {
   CHECK(lda.predict(Sparse(2, 12)) == lda.predict(MatrixXd::Zero(2, 12)));
 }
 
+TEST_CASE("a model that is assigned another scores sparse rows as that one does", "[sparse]") {
+  const Problem data = problem(90, 12, 3, 0.3, 32);
+  auto lda = separa::fit_lda(data.X, data.y);
+  for (int round = 0; round < 2; ++round) {
+    CHECK(absolute_error(lda.predict_proba(data.sparse()), lda.predict_proba(data.X)) <= agreement);
+    CHECK(absolute_error(lda.transform(data.sparse()), lda.transform(data.X)) <= agreement);
+    const auto other = lda.with_priors({0.7, 0.2, 0.1});
+    lda = other;
+  }
+}
+
+TEST_CASE("sparse rows have the feature tests, selection and PCA distances of dense ones", "[sparse]") {
+  for (const Index features : {12, 150}) {
+    CAPTURE(features);
+    const Problem data = problem(90, features, 3, 0.3, 33);
+    const Sparse S = data.sparse();
+    const auto tests = separa::univariate_f(S, data.y, data.weights);
+    const auto expected_tests = separa::univariate_f(data.X, data.y, data.weights);
+    for (std::size_t j = 0; j < tests.size(); ++j) {
+      CHECK(std::abs(tests[j].statistic - expected_tests[j].statistic) <= agreement);
+    }
+    const separa::SelectionOptions five{5};
+    const auto chosen = separa::select_features(S, data.y, data.weights, five);
+    const auto expected = separa::select_features(data.X, data.y, data.weights, five);
+    REQUIRE(chosen.features() == expected.features());
+    CHECK(std::abs(chosen.steps().back().wilks / expected.steps().back().wilks - 1) <= 1e-7);
+    CHECK(chosen.transform(S) == expected.transform(data.X));
+
+    const auto pca = separa::fit_pca(data.X, 3);
+    CHECK(relative_error(separa::hotelling_t2(pca, S), separa::hotelling_t2(pca, data.X)) <= agreement);
+    CHECK(relative_error(separa::q_residuals(pca, S), separa::q_residuals(pca, data.X)) <= agreement);
+  }
+}
+
 TEST_CASE("validation of sparse rows is that of dense ones", "[sparse]") {
   for (const bool wide : {false, true}) {
     const Problem data = wide ? problem(24, 80, 2, 0.2, 41) : problem(150, 9, 3, 0.4, 42);

@@ -118,8 +118,8 @@ VectorOf<Scalar> f_to_remove(const Fisher<Scalar, Label, Dim>& fisher) {
 }
 
 /// Hotelling's T^2 = sum_k score_k^2 / variance_k: how far out each row lies within the components.
-template <class Scalar, int Dim, class Derived>
-VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
+template <class Scalar, int Dim, class Input>
+VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Input& X) {
   const MatrixOf<Scalar> scores = pca.transform(X);
   detail::Vector sums = detail::Vector::Zero(X.rows());
   for (Index k = 0; k < scores.cols() && X.rows() > 0; ++k) {
@@ -132,24 +132,22 @@ VectorOf<Scalar> hotelling_t2(const Pca<Scalar, Dim>& pca, const Eigen::DenseBas
 
 /// Q: each row's squared distance from the span of the components, in standardized units if the PCA has them.
 template <class Scalar, int Dim, class Derived>
-VectorOf<Scalar> q_residuals(const Pca<Scalar, Dim>& pca, const Eigen::DenseBase<Derived>& X) {
-  const auto rows = detail::rows_of(X);
+VectorOf<Scalar> q_residuals(const Pca<Scalar, Dim>& pca, const Eigen::EigenBase<Derived>& X) {
+  using detail::for_each_block;  // Sparse rows bring their own.
+  const auto rows = detail::rows_of(X.derived());
   detail::require_width(X.rows(), X.cols(), pca.features());
   const detail::Vector factors = detail::Access::fitted(pca).scale.cwiseInverse();
   const auto components = detail::view(detail::Access::fitted(pca).components);
   VectorOf<Scalar> result(X.rows());
-  detail::for_each_block<Scalar>(
-      rows.view(), 0, 2 * pca.components().size(), [&](const auto& block, Scalar*) {
-        detail::Matrix rest =
-            detail::scale_rows(detail::differences(block.rows(), detail::Access::fitted(pca).mean), factors);
-        // Subtracting the squared scores from the squared length would cancel a small Q.
-        const detail::Matrix scores = detail::multiply(components.transposed(), detail::view(rest));
-        detail::multiply_into(rest.data(), rest.rows(), components, detail::view(scores), detail::Store::add,
-                              -1);
-        result.segment(block.first(), block.count()) =
-            detail::squared_norms(detail::view(rest)).cast<Scalar>();
-        block.require_finite_results(&result(block.first()), 1, X.rows());
-      });
+  for_each_block<Scalar>(rows.view(), 0, 2 * pca.components().size(), [&](const auto& block, Scalar*) {
+    detail::Matrix rest =
+        detail::scale_rows(detail::differences(block.rows(), detail::Access::fitted(pca).mean), factors);
+    // Subtracting the squared scores from the squared length would cancel a small Q.
+    const detail::Matrix scores = detail::multiply(components.transposed(), detail::view(rest));
+    detail::multiply_into(rest.data(), rest.rows(), components, detail::view(scores), detail::Store::add, -1);
+    result.segment(block.first(), block.count()) = detail::squared_norms(detail::view(rest)).cast<Scalar>();
+    block.require_finite_results(&result(block.first()), 1, X.rows());
+  });
   return result;
 }
 

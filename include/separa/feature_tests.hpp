@@ -29,10 +29,10 @@ std::vector<FTest> univariate_tests(const ClassScatter& scatter) {
 /// Each feature's one-way analysis of variance. The `statistic` is its own Wilks' lambda. A constant has an F
 /// of 0.
 template <class Derived, class Labels, class Weights = detail::Unweighted>
-std::vector<FTest> univariate_f(const Eigen::DenseBase<Derived>& X, const Labels& y,
+std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels& y,
                                 const Weights& weights = {}) {
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return detail::univariate_tests(detail::class_scatter_of(data.sample(), detail::size_of(data.classes())));
+  return detail::univariate_tests(class_scatter_of(data.sample(), detail::size_of(data.classes())));
 }
 
 /// From `PooledMoments` or `ClassMoments`.

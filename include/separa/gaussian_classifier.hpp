@@ -65,7 +65,7 @@ class GaussianClassifier : public Classifier<Scalar, Label, Dim, Model<Scalar, L
 
   State fitted_;
   Rule rule_;
-  detail::Lazy<std::shared_ptr<const void>> for_holes_;
+  detail::LazyAny for_holes_;
 };
 
 }  // namespace separa

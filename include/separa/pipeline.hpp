@@ -120,8 +120,16 @@ class Pipeline {
   /// The discriminant scores of an `Lda` or an `Mda`.
   template <class Input>
   MatrixOf<Scalar> transform(const Input& X) const {
-    return stacked(X, classifier_.directions().cols(),
-                   [this](const auto& Z) { return classifier_.transform(Z); });
+    auto scores = detail::allocate<MatrixOf<Scalar>>(X.rows(), classifier_.directions().cols());
+    transform(X, scores);
+    return scores;
+  }
+
+  template <class Input, class Buffer>
+  void transform(const Input& X, Buffer&& scores) const {
+    detail::output_of<Scalar>(scores, X.rows(), classifier_.directions().cols(), "the scores");
+    for_each_mapped(
+        X, [&](Index first, const auto& Z) { classifier_.transform(Z, scores.middleRows(first, Z.rows())); });
   }
 
   /// Unlike a plain model's, the calls for one observation use the heap.
@@ -135,9 +143,21 @@ class Pipeline {
     return predict_proba(one_row(x)).transpose();
   }
 
+  template <class Input, class Buffer>
+  void predict_proba_one(const Input& x, Buffer&& posteriors) const {
+    const auto out = detail::output_of<Scalar>(posteriors, counts().size(), "the posteriors");
+    out.write(detail::Scores<Scalar>{predict_proba_one(x).data(), 0, 1, 1});
+  }
+
   template <class Input>
   VectorOf<Scalar> transform_one(const Input& x) const {
     return transform(one_row(x)).transpose();
+  }
+
+  template <class Input, class Buffer>
+  void transform_one(const Input& x, Buffer&& z) const {
+    const auto out = detail::output_of<Scalar>(z, classifier_.directions().cols(), "the scores");
+    out.write(detail::Scores<Scalar>{transform_one(x).data(), 0, 1, 1});
   }
 
   /// Whether no step is a kernel map. Only then do the next three exist.

@@ -14,6 +14,21 @@
 #include "separa/kernel/sizes.hpp"
 
 namespace separa {
+namespace detail {
+
+/// Refuses a cell of those columns that is not finite.
+template <class Source, class T>
+void copy_columns(View<Source> X, const std::vector<Index>& columns, MatrixOf<T>& out) {
+  for (Index f = 0; f < out.cols(); ++f) {
+    const Index j = at(columns, f);
+    for (Index i = 0; i < out.rows(); ++i) {
+      out(i, f) = static_cast<T>(X(i, j));
+      if (!is_finite(out(i, f))) fail_on_cell(i, j, static_cast<double>(X(i, j)));
+    }
+  }
+}
+
+}  // namespace detail
 
 /// Some of the columns, and the steps that chose them. To validate a model of them, use `fit_pipeline`, which
 /// selects again in each fold.
@@ -42,19 +57,13 @@ class Selection {
 
   /// The selected columns of X, in the order of `features()`. The others are not read.
   template <class Derived>
-  MatrixOf<detail::ScalarOf<Derived>> transform(const Eigen::DenseBase<Derived>& X) const {
+  MatrixOf<detail::ScalarOf<Derived>> transform(const Eigen::EigenBase<Derived>& X) const {
     using Scalar = detail::ScalarOf<Derived>;
     detail::require_width(X.rows(), X.cols(), input_features_);
-    const auto rows = detail::rows_of(X);
-    const auto all = rows.view();
+    const auto rows = detail::rows_of(X.derived());
     auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), detail::size_of(features_));
-    for (Index f = 0; f < result.cols(); ++f) {
-      const Index j = detail::at(features_, f);
-      for (Index i = 0; i < result.rows(); ++i) {
-        result(i, f) = static_cast<Scalar>(all(i, j));
-        if (!detail::is_finite(result(i, f))) detail::fail_on_cell(i, j, static_cast<double>(all(i, j)));
-      }
-    }
+    using detail::copy_columns;  // Sparse rows bring their own.
+    copy_columns(rows.view(), features_, result);
     return result;
   }
 
@@ -82,19 +91,18 @@ Selection select_features(const LabeledMoments<Label, Kind>& moments, const Sele
 
 /// Selects the columns of X that best tell the labels y apart. A weight of 3 equals three copies of its row.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-Selection select_features(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
+Selection select_features(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                           const SelectionOptions& options = {}) {
   const Index wanted = std::clamp<Index>(options.max_features.value_or(X.cols()), 1, X.cols() + 1);
   if (X.cols() <= std::min(X.rows(), kernel::scatter_columns_a_pass * wanted)) {
     return select_features(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights), options);
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return detail::selection_of(detail::class_scatter_of(data.sample(), detail::size_of(data.classes())),
-                              options);
+  return detail::selection_of(class_scatter_of(data.sample(), detail::size_of(data.classes())), options);
 }
 
 template <class Derived, class Labels>
-Selection select_features(const Eigen::DenseBase<Derived>& X, const Labels& y,
+Selection select_features(const Eigen::EigenBase<Derived>& X, const Labels& y,
                           const SelectionOptions& options = {}) {
   return select_features(X, y, detail::Unweighted{}, options);
 }

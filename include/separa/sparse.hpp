@@ -1,6 +1,6 @@
 // Sparse input. With this header, X may be any Eigen sparse matrix, map or expression in `fit_pca`,
-// `fit_fisher`, `fit_lda` and `fit_qda`, in the moments' `add`, in validation, and in any model's `transform`
-// and prediction.
+// `fit_fisher`, `fit_lda` and `fit_qda`, in the moments' `add`, in validation and selection, and in any
+// model's `transform` and prediction.
 //
 // The result is that of the dense X, which is never formed: centering and standardizing are implicit.
 //
@@ -12,6 +12,7 @@
 #include "separa/detail/evaluation/validation/sparse.hpp"
 #include "separa/detail/models/components/sparse.hpp"
 #include "separa/detail/models/scoring/sparse.hpp"
+#include "separa/detail/models/selection/sparse.hpp"
 #include "separa/fisher.hpp"
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"

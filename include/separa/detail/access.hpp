@@ -36,6 +36,12 @@ struct Access {
     return model.for_holes_;
   }
 
+  /// The same for the `transform` of sparse rows.
+  template <class Model>
+  static const auto& for_sparse(const Model& model) {
+    return model.for_sparse_;
+  }
+
   /// How a classifier scores its classes.
   template <class Model>
   static const auto& rule(const Model& model) {

@@ -36,4 +36,18 @@ class Lazy {
   mutable std::atomic<const T*> value_{nullptr};
 };
 
+/// For a value whose type only an optional header knows.
+class LazyAny {
+ public:
+  /// Every call must make the same type.
+  template <class Make>
+  const auto& get(const Make& make) const {
+    using T = decltype(make());
+    return *static_cast<const T*>(value_.get([&make] { return std::make_shared<const T>(make()); }).get());
+  }
+
+ private:
+  Lazy<std::shared_ptr<const void>> value_;
+};
+
 }  // namespace separa::detail

@@ -36,9 +36,7 @@ Gaussians gaussians_of(const Principal<T>& pca) {
 /// They cost as much as the fit's factoring, so the model keeps them from the first row with a hole on.
 template <class Model>
 const Gaussians& kept_gaussians(const Model& model) {
-  const std::shared_ptr<const void>& kept = Access::for_holes(model).get(
-      [&model] { return std::make_shared<const Gaussians>(gaussians_of(Access::fitted(model))); });
-  return *static_cast<const Gaussians*>(kept.get());
+  return Access::for_holes(model).get([&model] { return gaussians_of(Access::fitted(model)); });
 }
 
 /// Rows that are ordered by their holes, and scored, together: enough for common patterns to recur.

@@ -100,13 +100,13 @@ class PipelineFitter {
         return from_rows(reduce(X, with_dynamic_size<Pca<Scalar>, Scalar>(fit_pca(X, weights_, *pca))));
       }
     }
-    if constexpr (is_eigen<Input>) {
-      if constexpr (may_include<SelectionOptions, Given...>) {
-        if (next<SelectionOptions>() != nullptr) {
-          select(X, y_, weights_);
-          return from_rows(apply_step(steps.back(), X));
-        }
+    if constexpr (may_include<SelectionOptions, Given...> && !is_with_missing<Input>) {
+      if (next<SelectionOptions>() != nullptr) {
+        select(X, y_, weights_);
+        return from_rows(apply_step(steps.back(), X));
       }
+    }
+    if constexpr (is_eigen<Input>) {
       if constexpr (may_include<KernelOptions, Given...>) {
         if (const auto* map = next<KernelOptions>()) {
           steps.emplace_back(fit_kernel_map(X, weights_, *map));

@@ -63,8 +63,9 @@ Step<NewScalar> cast_step(const Step<Scalar>& step) {
 
 [[noreturn]] inline void refuse_first_step() {
   fail(ErrorCode::invalid_option,
-       "a pipeline takes sparse rows, or rows with missing values, only if its first step is PCA; "
-       "put PcaOptions first, or pass a dense matrix with any holes filled by impute");
+       "a pipeline takes sparse rows only if its first step is PCA or a selection, and is fitted to missing "
+       "values only if it is PCA; put PcaOptions first, or pass a dense matrix with any holes filled by "
+       "impute");
 }
 
 template <class Scalar, class Input>
@@ -72,10 +73,12 @@ MatrixOf<Scalar> apply_step(const Step<Scalar>& step, const Input& X) {
   if (const auto* pca = std::get_if<Pca<Scalar>>(&step)) return pca->transform(X);
   if constexpr (is_eigen<Input>) {
     if (const auto* map = std::get_if<KernelMap<Scalar>>(&step)) return map->transform(X);
-    return std::get_if<Selection>(&step)->transform(X).template cast<Scalar>();
-  } else {
-    refuse_first_step();
   }
+  if constexpr (!is_with_missing<Input>) {
+    if (const auto* selection = std::get_if<Selection>(&step))
+      return selection->transform(X).template cast<Scalar>();
+  }
+  refuse_first_step();
 }
 
 /// Calls `use(first, Z)`, where Z is the rows of X from `first` on, after the steps from `next` on. A kernel

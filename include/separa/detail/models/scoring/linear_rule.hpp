@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "separa/detail/input/priors.hpp"
+#include "separa/detail/lazy.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/scoring/affine_map.hpp"
 #include "separa/detail/models/scoring/projection.hpp"
@@ -58,6 +59,8 @@ class LinearRule {
   const Matrix& slopes() const { return slopes_; }
   const Vector& biases() const { return biases_; }
   bool has_remote_classes() const { return !remote_.empty(); }
+  /// Where the rule keeps those in the layout that sparse rows need.
+  const LazyAny& for_sparse() const { return for_sparse_; }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
@@ -193,6 +196,7 @@ class LinearRule {
   MatrixOf<T> contrasts_;
   Index implied_ = 0;
   RowProjector<T> projector_;
+  LazyAny for_sparse_;
 };
 
 }  // namespace separa::detail

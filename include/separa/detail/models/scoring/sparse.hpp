@@ -16,10 +16,13 @@ namespace separa::detail {
 /// except in the columns where that would cancel, so x - origin is still sparse.
 class SparseAffineMap {
  public:
-  /// Null biases are zeros. The arguments must outlive the map.
+  /// Null biases are zeros. Making the map reads every coefficient, so a model keeps it.
   SparseAffineMap(const double* center, const Matrix& coefficients, const double* biases)
-      : center_(center), coefficients_(coefficients), biases_(biases) {
+      : center_(vector_of({center, coefficients.rows()})),
+        biases_(biases != nullptr ? vector_of({biases, coefficients.cols()})
+                                  : filled(coefficients.cols(), 0)) {
     for (Index k = 0; k < outputs(); k += sparse_width) groups_.emplace_back(coefficients, k);
+    constants_ = constants_about({});
   }
 
   /// Calls `use(Scores<T>)` on blocks that cover X, with room for `columns` columns.
@@ -33,7 +36,7 @@ class SparseAffineMap {
       SparseBlock shifted;
       X.middle_rows(begin, end - begin).for_each_block([&](Index first, const SparseBlock& block) {
         const SparsePoint origin = origin_for(block);
-        const Vector constants = constants_about(origin);
+        const Vector constants = origin.empty() ? constants_ : constants_about(origin);
         for (Index i = 0; i < block.rows(); i += height) {
           const IndexRange rows{i, std::min(height, block.rows() - i)};
           const Scores<T> scores{room.data(), begin + first + i, rows.count, stride};
@@ -51,30 +54,33 @@ class SparseAffineMap {
   }
 
  private:
-  Index features() const { return coefficients_.rows(); }
-  Index outputs() const { return coefficients_.cols(); }
+  Index features() const { return center_.size(); }
+  Index outputs() const { return biases_.size(); }
 
   /// The center, in the columns where an entry of the block is near it.
   SparsePoint origin_for(const SparseBlock& block) const {
-    std::vector<char> cancels(static_cast<std::size_t>(features()));
+    std::vector<char> cancels;  // Most blocks have no such entry.
     for (Index k = 0; k < size_of(block.values); ++k) {
-      const double center = center_[block.column(k)];
-      if (std::abs(block.value(k) - center) < near_center_share * std::abs(center))
-        at(cancels, block.column(k)) = 1;
+      const double center = center_(block.column(k));
+      if (std::abs(block.value(k) - center) >= near_center_share * std::abs(center)) continue;
+      cancels.resize(static_cast<std::size_t>(features()));
+      at(cancels, block.column(k)) = 1;
     }
     SparsePoint origin;
-    for (Index j = 0; j < features(); ++j) {
-      if (at(cancels, j) != 0) origin.emplace_back(j, center_[j]);
+    for (Index j = 0; j < size_of(cancels); ++j) {
+      if (at(cancels, j) != 0) origin.emplace_back(j, center_(j));
     }
     return origin;
   }
 
   Vector constants_about(const SparsePoint& origin) const {
-    Vector rest = vector_of({center_, features()});
+    Vector rest = center_;
     for (const auto& entry : origin) rest(entry.first) = 0;
-    Vector constants(outputs());
-    for (Index k = 0; k < outputs(); ++k) {
-      constants(k) = (biases_ != nullptr ? biases_[k] : 0) - dot(coefficients_.col(k), rest);
+    Vector constants = biases_;
+    for (Index first = 0; first < outputs(); first += sparse_width) {
+      Interleaved::Row sums = Interleaved::Row::Zero();
+      for (Index j = 0; j < features(); ++j) sums += rest(j) * at(groups_, first / sparse_width).row(j);
+      for (Index c = 0; c < Interleaved::width_from(first, outputs()); ++c) constants(first + c) -= sums(c);
     }
     return constants;
   }
@@ -101,9 +107,9 @@ class SparseAffineMap {
     }
   }
 
-  const double* center_;
-  const Matrix& coefficients_;
-  const double* biases_;
+  Vector center_;
+  Vector biases_;
+  Vector constants_;                 // About an origin of 0.
   std::vector<Interleaved> groups_;  // Of the coefficients' columns.
 };
 
@@ -134,8 +140,9 @@ struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
     const SparseView rows = sparse_view(X);
     if constexpr (std::is_same_v<decltype(rule), const LinearRule<T>&>) {
       if (!rule.has_remote_classes()) {
-        return SparseAffineMap(rule.center().data(), rule.slopes(), rule.biases().data())
-            .map_rows<T>(rows, columns, use);
+        const SparseAffineMap& map = rule.for_sparse().get(
+            [&rule] { return SparseAffineMap(rule.center().data(), rule.slopes(), rule.biases().data()); });
+        return map.map_rows<T>(rows, columns, use);
       }
     }
     score_blocks<T>(rule, rows, columns, use);
@@ -143,9 +150,11 @@ struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
 
   template <class Model, class T>
   static void transform(const Model& model, const Input& X, const Output<T>& out) {
-    const Projection<T> projection = Access::projection(model);
-    SparseAffineMap(projection.center, projection.scaled_coefficients(), projection.biases)
-        .map_rows<T>(sparse_view(X), out.cols, [&out](const Scores<T>& scores) { out.write(scores); });
+    const SparseAffineMap& map = Access::for_sparse(model).get([&model] {
+      const Projection<T> projection = Access::projection(model);
+      return SparseAffineMap(projection.center, projection.scaled_coefficients(), projection.biases);
+    });
+    map.map_rows<T>(sparse_view(X), out.cols, [&out](const Scores<T>& scores) { out.write(scores); });
   }
 
   /// A sparse row or column.
