@@ -93,9 +93,9 @@ class Layouts(LayoutTest):
 
     def test_a_row_of_totals_is_skipped_where_its_name_and_its_number_agree(self) -> None:
         header, *rows = ([f"s{i}", *row[:4]] for i, row in enumerate(iris()))
-        sums = [round(sum(float(row[j]) for row in rows), 1) for j in range(1, 5)]
+        sums = [sum(float(row[j]) for row in rows) for j in range(1, 5)]
         rows[100][0] = "Total"
-        table = [header, *rows, ["Total", *sums], ["Mean:", *(round(total / 150, 2) for total in sums)]]
+        table = [header, *rows, ["Total", *(f"{s:.1f}" for s in sums)], ["Mean:", *(f"{s / 150:.2f}" for s in sums)]]
         self.assert_has_iris_variances(join(table), "--exclude", 1)
         turned = self.pca(self.write(join(table)), "--transpose")
         self.assertEqual(len(turned["features"]), 150)
@@ -189,6 +189,7 @@ class Columns(LayoutTest):
         ):
             flags = self.advice(FILES / name, pattern, *more)
             self.assert_close(self.pca(FILES / name, *more, *flags)["variances"], VARIANCES, 1e-5)
+        self.assert_refused(["pca", FILES / "genes.csv"], "--exclude gene", "--transpose")
 
     def test_an_identifier_is_no_feature_unless_it_is_asked_for(self) -> None:
         fit = ["lda", FILES / "id-column.csv", "--label", "kind", "--cv", "loo", "--json"]

@@ -189,6 +189,9 @@ class ColumnChooser {
                         " to use what has few levels");
       if (selection_.label.empty()) message += ". --label colors the plots by a column";
     }
+    if (is_one && others == Positions{0} && selection_.label.empty()) {
+      message += " or, if it names the features and each other column is a sample, --transpose";
+    }
     if (gap > 0 && missing_ == Missing::refuse) {
       message +=
           concat(". Values are missing too, as on line ", gap, ": add --drop-missing or --missing estimate");
