@@ -167,6 +167,10 @@ void check(const Model& model, const Rows& rows, const Request& request, Analysi
                                '.');
   }
   if (request.wants_details() && !flags.kernel) add_tests(model, checked, flags, analysis);
+  if (request.wants_details() && flags.kernel) {
+    analysis.omissions.emplace_back(
+        "Tests and coefficients: not given, as a kernel model is not linear in the features.");
+  }
   add_findings(model, checked, analysis);
 }
 

@@ -63,7 +63,8 @@ void add_f_test(const char* key, const char* name, const separa::FTest& test, Te
 
 void add_direction_tests(const separa::Manova& manova, Analysis& analysis) {
   TextTable table{
-      "Tests of the directions",
+      // Only LDA's own directions are those that part the class means.
+      analysis.method == "lda" ? "Tests of the directions" : "Tests of the classes' LDA directions",
       {"from", "Wilks' lambda", "chi-square", "df", "p"},
       {},
       "Bartlett's test that the class means differ along neither this direction nor a later one."};

@@ -84,7 +84,8 @@ Validated plan(const Rows& rows, const Model& model, const Request& request) {
             {}};
   }
   const auto count = static_cast<std::ptrdiff_t>(rows.count);
-  const bool has_formula = is_plain(flags) && !flags.components && has_leave_one_out_formula(model);
+  const bool has_formula = is_plain(flags) && !flags.components && rows.count > 2 * rows.features &&
+                           has_leave_one_out_formula(model);
   if (request.cv == "loo" || (asked == 0 && (has_formula || count <= default_folds))) {
     Validated validated{"left-out rows (leave-one-out)", {}, {}};
     if (is_plain(flags)) return validated;

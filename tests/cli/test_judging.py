@@ -14,6 +14,7 @@ class Headline(CommandTest):
             confusion = self.fit(method, data)["confusion"]
             self.assertTrue(confusion["validated"])
             self.assertLess(confusion["accuracy"], 0.7)
+        self.assertIn("10 folds", self.fit("lda", data, "--shrinkage", "none")["confusion"]["basis"])
         self.assertRegex(self.output("lda", data, "--label", "label", "--cv", "none"), "correct, not validated")
 
     def test_a_model_that_cannot_be_validated_says_so(self) -> None:
