@@ -55,9 +55,10 @@ auto make_validator(const LabeledData<Derived, Labels>& data, const Labels& y, c
                    FoldAccess::numbers(folds, y, data, data.sample().X.rows), folds.count());
 }
 
-template <class Rule, class Derived, class Labels, class Weights, class Options>
+template <class Derived, class Labels, class Weights, class Options>
 auto validate_folds(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                     const Folds& folds, const Options& options) {
+  using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(
@@ -79,9 +80,10 @@ Choice<Options> best_of(const std::vector<Options>& candidates, const Validate& 
   return {at(candidates, best), best, std::move(errors), std::move(rates)};
 }
 
-template <class Rule, class Derived, class Labels, class Weights, class Options>
+template <class Derived, class Labels, class Weights, class Options>
 Choice<Options> choose(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                        const Folds& folds, const std::vector<Options>& candidates) {
+  using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   std::vector<Plan<Rule>> plans;
   plans.reserve(candidates.size());
@@ -105,7 +107,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_lda(
     const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const Folds& folds = Folds::stratified(), const LdaOptions& options = {}) {
-  return detail::validate_folds<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, options);
+  return detail::validate_folds(X, y, weights, folds, options);
 }
 
 template <class Input, class Labels, detail::IfMatrix<Input> = 0>
@@ -119,8 +121,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate_qda(
     const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const Folds& folds = Folds::stratified(), const QdaOptions& options = {}) {
-  return detail::validate_folds<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds,
-                                                                                  options);
+  return detail::validate_folds(X, y, weights, folds, options);
 }
 
 template <class Input, class Labels, detail::IfMatrix<Input> = 0>
@@ -133,7 +134,7 @@ auto cross_validate_qda(const Input& X, const Labels& y, const Folds& folds = Fo
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 Choice<LdaOptions> choose_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                               const Folds& folds, const std::vector<LdaOptions>& candidates) {
-  return detail::choose<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
+  return detail::choose(X, y, weights, folds, candidates);
 }
 
 template <class Input, class Labels, detail::IfMatrix<Input> = 0>
@@ -145,7 +146,7 @@ Choice<LdaOptions> choose_lda(const Input& X, const Labels& y, const Folds& fold
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 Choice<QdaOptions> choose_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                               const Folds& folds, const std::vector<QdaOptions>& candidates) {
-  return detail::choose<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, folds, candidates);
+  return detail::choose(X, y, weights, folds, candidates);
 }
 
 template <class Input, class Labels, detail::IfMatrix<Input> = 0>

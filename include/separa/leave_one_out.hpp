@@ -11,9 +11,10 @@
 namespace separa {
 namespace detail {
 
-template <class Rule, class Derived, class Labels, class Weights, class Options>
+template <class Derived, class Labels, class Weights, class Options>
 auto leave_one_out(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                    const Options& options) {
+  using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
   LeaveOneOut<Rule, ValueOf<Derived>, decltype(data.sample())> validator(data.sample(),
@@ -32,7 +33,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_lda(
     const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const LdaOptions& options = {}) {
-  return detail::leave_one_out<detail::LinearRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
+  return detail::leave_one_out(X, y, weights, options);
 }
 
 template <class Input, class Labels, detail::IfMatrix<Input> = 0>
@@ -46,7 +47,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> leave_one_out_qda(
     const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
     const QdaOptions& options = {}) {
-  return detail::leave_one_out<detail::QuadraticRule<detail::ScalarOf<Derived>>>(X, y, weights, options);
+  return detail::leave_one_out(X, y, weights, options);
 }
 
 template <class Input, class Labels, detail::IfMatrix<Input> = 0>

@@ -29,12 +29,12 @@ struct ConsecutiveCodes {
         const Index i = smaller(next, job.rows - width);  // The last vector overlaps the one before.
         if (next % panel_height<Unsigned> == 0) ahead.fetch<1>();
         Vec<Unsigned, width> code;
-        Vec<std::uint32_t, width> narrow;
+        Vec<std::uint32_t, width> low_words;
         load(code, job.labels + i);
         code -= job.first;
         signs |= code | (job.classes - 1 - code);
-        convert(narrow, code);
-        store(job.codes + i, narrow);
+        convert(low_words, code);
+        store(job.codes + i, low_words);
       }
       signs >>= 8 * sizeof(Unsigned) - 1;
       if (sum_lanes<Unsigned, width>(signs) != 0) break;

@@ -239,7 +239,7 @@ inline constexpr Index pipeline_block_rows = 2048;
 
 // ---- Missing values ----
 
-/// Rows are ordered by their holes within stretches of this many cells: a megabyte of doubles, which stays in
+/// Rows are ordered by their holes within windows of this many cells: a megabyte of doubles, which stays in
 /// the second-level cache while it is read out of order, and in which common patterns recur.
 inline constexpr Index most_reordered_cells = Index{1} << 17;
 

@@ -54,7 +54,7 @@ std::shared_ptr<const Estimate> estimate(const CovarianceSource& source, const S
 /// Refuses too few classes, and matrices of `size` x `size` that would pass the memory limit.
 template <class Settings>
 void require_fittable(Index classes, Index size, const Settings& settings) {
-  if (classes == 0) fail(ErrorCode::too_few_rows, "there are no rows to fit, or all their weights are 0");
+  if (classes == 0) fail_without_weight();
   if (classes == 1) {
     fail(ErrorCode::class_count, "every row is in one class, ", settings.name(0),
          "; a classifier needs at least 2 classes");
@@ -85,7 +85,7 @@ std::shared_ptr<const Estimate> estimate(const Statistic& statistic, RowReader r
 template <class Rows, class Settings>
 void require_fittable_rows(const Rows& sample, Index classes, const Settings& settings) {
   require_data(sample.X);
-  const Index size = is_wide(sample.X.rows, sample.X.cols) ? sample.X.rows : sample.X.cols;
+  const Index size = matrix_order(sample.X.rows, sample.X.cols);
   require_fittable(classes, size, settings);
   if (Settings::scatter == Scatter::per_class) require_populated(classes, sample.X.rows, size);
   if (sample.weights == nullptr)

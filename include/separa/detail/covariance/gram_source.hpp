@@ -18,6 +18,9 @@ inline bool is_wide(Index rows, Index features) {
   return features > std::max(rows, kernel::most_features_without_gram);
 }
 
+/// The order of the square matrices that a fit to rows of this shape holds.
+inline Index matrix_order(Index rows, Index features) { return is_wide(rows, features) ? rows : features; }
+
 class GramSource : public CovarianceSource {
  public:
   /// To be factored, the statistic must have kept its residuals.

@@ -12,12 +12,16 @@ namespace separa::detail {
 /// examples keep the textbook's numbers.
 inline constexpr Index most_unregularized_dimensions = 4;
 
-/// The share of its amount that automatic shrinkage or pooling applies. The inverse of a covariance with f
-/// degrees of freedom in p dimensions is too large by f / (f - p - 1) on average, which is 1.5 at f = 3 p and
-/// grows without bound towards f = p. So the share rises from 0 at 3 p to 1 at 2 p.
+/// How short of rows a covariance is. The inverse of one with f degrees of freedom in p dimensions is too
+/// large by f / (f - p - 1) on average, which is 1.5 at f = 3 p and grows without bound towards f = p. So
+/// this rises from 0 at 3 p to 1 at 2 p.
+inline double scarcity(double freedom, double dimensions) {
+  return std::clamp(3 - freedom / dimensions, 0.0, 1.0);
+}
+
+/// The share of its amount that automatic shrinkage or pooling applies.
 inline double few_rows_share(double freedom, Index dimensions) {
-  if (dimensions <= most_unregularized_dimensions) return 0;
-  return std::clamp(3 - freedom / static_cast<double>(dimensions), 0.0, 1.0);
+  return dimensions > most_unregularized_dimensions ? scarcity(freedom, static_cast<double>(dimensions)) : 0;
 }
 
 /// An estimated error of R, over its distance from the identity. `norm` is |R|^2, summed over all entries.

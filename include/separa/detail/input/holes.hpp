@@ -63,14 +63,14 @@ void center_row(View<T> X, Index row, const Holes& holes, const double* origin, 
 }
 
 /// Brings together rows that have the same holes, which then share one factorization. Rows move only within
-/// stretches of X that fit the cache.
+/// windows of X that fit the cache.
 template <class T>
 void order_by_holes(View<T> X, std::vector<Index>& rows) {
-  const Index stretch = std::max<Index>(kernel::most_reordered_cells / X.cols, 1);
+  const Index window = std::max<Index>(kernel::most_reordered_cells / X.cols, 1);
   std::vector<std::pair<std::uint64_t, Index>> keyed;
   Holes holes;
   for (auto first = rows.begin(); first != rows.end();) {
-    const auto last = std::lower_bound(first, rows.end(), *first + stretch);
+    const auto last = std::lower_bound(first, rows.end(), *first + window);
     keyed.clear();
     for (auto row = first; row != last; ++row) {
       find_holes(X, *row, holes);

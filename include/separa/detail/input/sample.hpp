@@ -52,6 +52,10 @@ Vector class_weights(const Rows& sample, Index classes) {
   return totals;
 }
 
+[[noreturn]] inline void fail_without_weight() {
+  fail(ErrorCode::too_few_rows, "there are no rows to fit, or all their weights are 0");
+}
+
 template <class Rows>
 void require_data(const Rows& X) {
   if (X.rows == 0) fail(ErrorCode::too_few_rows, "there are no rows to fit");

@@ -121,7 +121,7 @@ inline bool leaves_freedom(double count, Index means) {
 
 /// What a scatter about `means` fitted means is divided by.
 inline double degrees_of_freedom(double count, Index means, Divisor divisor) {
-  if (count <= 0) fail(ErrorCode::too_few_rows, "there are no rows to fit, or all their weights are 0");
+  if (count <= 0) fail_without_weight();
   if (divisor == Divisor::maximum_likelihood) return count;
   if (!leaves_freedom(count, means)) {
     fail(ErrorCode::too_few_rows, "rows of total weight ", count, " leave no degrees of freedom after ",

@@ -33,6 +33,9 @@ struct Statistic : GroupMeans {
 
   Matrix& scatter_of(Index group) { return at(scatters, kind == Scatter::per_class ? group : 0); }
 
+  /// The total weight behind scatter matrix s.
+  double weight_in(Index s) const { return kind == Scatter::per_class ? counts(s) : count(); }
+
   /// sum_k factors_k W_k, both triangles. A pooled scatter takes factors_0.
   Matrix combined_scatter(const Vector& factors) const {
     Matrix sum = zeros(features(), features());
@@ -182,8 +185,6 @@ struct Statistic : GroupMeans {
     require_room(scatter == Scatter::per_class ? std::max<Index>(groups, 1) : 1, features, remedy(groups));
     return features;
   }
-
-  double weight_in(Index s) const { return kind == Scatter::per_class ? counts(s) : count(); }
 
   /// Scales scatter s. A feature that has stopped varying becomes constant before its squares underflow.
   void fade(Index s, double factor) {

@@ -121,8 +121,7 @@ class Examination {
 template <class T>
 Evidence gather_evidence(const Sample<T>& sample, Index classes, Assumed model) {
   require_finite(sample.X);
-  Vector counts = filled(classes, 0);
-  for (Index i = 0; i < sample.X.rows; ++i) ++counts(sample.code(i));
+  const Vector counts = class_weights(sample, classes);
   const OutlierRule rule{std::min(OutlierRule().chance, false_alarm / counts.sum())};
   return Examination<>(sample, counts, outlyingness(sample, classes, rule), model).run();
 }

@@ -15,8 +15,7 @@ namespace separa::detail {
 template <class Scalar, bool Weighted, class Label, class Take, class Fit>
 MatrixOf<Scalar> refit_each_fold(const WeightedLabels<Label>& all, const VectorOf<std::uint32_t>& fold_of,
                                  Index count, const Take& take, const Fit& fit) {
-  if (all.classes().empty())
-    fail(ErrorCode::too_few_rows, "there are no rows to fit, or all their weights are 0");
+  if (all.classes().empty()) fail_without_weight();
   auto result = allocate<MatrixOf<Scalar>>(fold_of.size(), size_of(all.classes()));
   for (Index fold = 0; fold < count; ++fold) {
     std::vector<Index> training;
@@ -42,9 +41,8 @@ MatrixOf<Scalar> refit_each_fold(const WeightedLabels<Label>& all, const VectorO
     }();
     const MatrixOf<Scalar> posteriors = model.predict_proba(take(held)).template cast<Scalar>();
     require_posteriors(view(posteriors), size_of(held), size_of(model.classes()));
-    std::vector<int> known;
-    for (const Label& label : model.classes())
-      known.push_back(static_cast<int>(index_of(all.classes(), label)));
+    std::vector<Index> known;
+    for (const Label& label : model.classes()) known.push_back(index_of(all.classes(), label));
     record_posteriors(result, view(posteriors), known, 0, held.data());
   }
   return result;

@@ -15,7 +15,7 @@ namespace separa::detail {
 /// Copies the posteriors `given` to the rows `first + rows[i]` of `all`. They come from a model that knows
 /// the ascending classes `known`. Null rows are consecutive.
 template <class T>
-void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<int>& known, Index first,
+void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<Index>& known, Index first,
                        const Index* rows = nullptr) {
   for (Index k = 0, source = 0; k < all.cols(); ++k) {
     const bool seen = source < given.cols && at(known, source) == k;

@@ -57,8 +57,8 @@ MatrixOf<T> refit_each_row(const WithMissing<T, Dim>& X, const WeightedLabels<La
                            Options options) {
   const Sample<T> sample = incomplete(X, labels.codes(), labels.weights()).sample;
   if (options.priors.empty() && !labels.classes().empty()) {
-    options.priors.assign(labels.classes().size(), 0);
-    for (Index i = 0; i < X.rows(); ++i) at(options.priors, sample.code(i)) += sample.weight(i);
+    const Vector counts = class_weights(sample, size_of(labels.classes()));
+    options.priors.assign(counts.begin(), counts.end());
   }
   VectorOf<std::uint32_t> folds(X.rows());
   std::iota(folds.data(), folds.data() + folds.size(), 0U);

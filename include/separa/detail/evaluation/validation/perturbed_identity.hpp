@@ -9,7 +9,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "separa/detail/linalg/product.hpp"
@@ -30,11 +29,11 @@ void for_each_strip_of(const Matrix& q, Index count, const Visit& visit) {
 /// Each member but the basis has a column or an entry for each H, which must be positive definite.
 template <class = OnDemand>
 struct PerturbedIdentities {
-  const Matrix& basis;  ///< Q, p x m.
-  Matrix diagonals;     ///< e
-  Matrix axes;          ///< t
-  Vector stretches;     ///< kappa
-  Vector bounds;        ///< d or d^2, by the value that is wanted.
+  const Matrix& basis;      ///< Q, p x m.
+  Matrix diagonals;         ///< e
+  Matrix axes;              ///< t
+  Vector rank_one_weights;  ///< kappa
+  Vector bounds;            ///< d or d^2, by the value that is wanted.
 
   struct Solutions {
     Matrix vectors;  ///< N x
@@ -42,17 +41,19 @@ struct PerturbedIdentities {
   };
 
   PerturbedIdentities(const Matrix& q, Index count)
-      : basis(q), diagonals(zeros(q.rows(), count)), stretches(filled(count, 0)), bounds(stretches) {}
+      : basis(q),
+        diagonals(zeros(q.rows(), count)),
+        rank_one_weights(filled(count, 0)),
+        bounds(rank_one_weights) {}
 
   /// Solves for each column b, until the value is within `tolerance`. Each H in turn has as many columns.
   Solutions solve(Matrix residuals, double tolerance) const {
     const Index each = residuals.cols() / bounds.size();
-    for (Index s = 0; s < residuals.cols(); ++s) stretch(residuals.col(s), s / each);
+    for (Index s = 0; s < residuals.cols(); ++s) apply_rank_one(residuals.col(s), s / each);
     Matrix directions = residuals;
     Vector squares = squared_norms(view(residuals));
     Solutions result{zeros(residuals.rows(), residuals.cols()), filled(residuals.cols(), 0)};
-    std::vector<Index> active(static_cast<std::size_t>(squares.size()));
-    std::iota(active.begin(), active.end(), 0);
+    std::vector<Index> active = first_indices(squares.size());
     const auto has_converged = [&](Index s) { return !(squares(s) * bounds(s / each) > tolerance); };
     while (true) {
       active.erase(std::remove_if(active.begin(), active.end(), has_converged), active.end());
@@ -71,33 +72,30 @@ struct PerturbedIdentities {
     }
     add_scaled(result.forms, 1, squares);
     add_scaled(result.vectors, 1, residuals);
-    for (Index s = 0; s < residuals.cols(); ++s) stretch(result.vectors.col(s), s / each);
+    for (Index s = 0; s < residuals.cols(); ++s) apply_rank_one(result.vectors.col(s), s / each);
     return result;
   }
 
  private:
   /// Multiplies by the N of the i-th H.
-  void stretch(Span<double> v, Index i) const {
-    add_scaled(v, stretches(i) * dot(axes.col(i), {v.data, v.size}), axes.col(i));
+  void apply_rank_one(Span<double> v, Index i) const {
+    add_scaled(v, rank_one_weights(i) * dot(axes.col(i), {v.data, v.size}), axes.col(i));
   }
 
   /// H times each of the chosen columns.
   Matrix times(const Matrix& columns, const std::vector<Index>& chosen, Index each) const {
-    Matrix stretched = allocate(columns.rows(), size_of(chosen));
-    for (Index a = 0; a < stretched.cols(); ++a) {
-      copy_to(stretched.col(a), columns.col(at(chosen, a)));
-      stretch(stretched.col(a), at(chosen, a) / each);
-    }
-    Matrix images = zeros(stretched.rows(), stretched.cols());
+    Matrix inputs = select_columns(view(columns), chosen);
+    for (Index a = 0; a < inputs.cols(); ++a) apply_rank_one(inputs.col(a), at(chosen, a) / each);
+    Matrix images = zeros(inputs.rows(), inputs.cols());
     for_each_strip_of(basis, images.cols(), [&](Index first, View<double> q, Matrix& strip) {
-      multiply_into(strip.data(), q.rows, q, view(stretched));
+      multiply_into(strip.data(), q.rows, q, view(inputs));
       for (Index a = 0; a < strip.cols(); ++a) {
         scale_each(strip.col(a), {&diagonals(first, at(chosen, a) / each), q.rows});
       }
       multiply_into(images.data(), q.cols, q.transposed(), view(strip), Store::add);
     });
     for (Index a = 0; a < images.cols(); ++a) {
-      stretch(images.col(a), at(chosen, a) / each);
+      apply_rank_one(images.col(a), at(chosen, a) / each);
       add_scaled(images.col(a), 1, columns.col(at(chosen, a)));
     }
     return images;

@@ -5,11 +5,17 @@
 #include <type_traits>
 #include <vector>
 
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/models/discriminants.hpp"
 #include "separa/detail/models/scoring/linear_rule.hpp"
 #include "separa/detail/models/scoring/quadratic_rule.hpp"
 
 namespace separa::detail {
+
+/// How the model scores that `LdaOptions` or `QdaOptions` ask for.
+template <class Options, class Scalar>
+using RuleFor =
+    std::conditional_t<std::is_same_v<Options, LdaOptions>, LinearRule<Scalar>, QuadraticRule<Scalar>>;
 
 /// The options of a fit, for LDA or QDA alike. `Rule` is how its model scores.
 template <class Rule>
@@ -38,9 +44,9 @@ template <class Rule, class Options, class Label, class Rows>
 Plan<Rule> checked_plan(const Options& options, const std::vector<Label>& classes, const Rows& X) {
   Plan<Rule> plan{settings_of(options), options.priors};
   if constexpr (!Plan<Rule>::quadratic) plan.components = options.components;
-  plan.settings.name = [&classes](Index k) { return to_text<Label>(at(classes, k)); };
+  plan.settings.name = namer_of(classes);
   require_data(X);
-  require_fittable(size_of(classes), is_wide(X.rows, X.cols) ? X.rows : X.cols, plan.settings);
+  require_fittable(size_of(classes), matrix_order(X.rows, X.cols), plan.settings);
   checked_priors(plan.priors, Vector::Ones(size_of(classes)));
   require_discriminants(plan.components, size_of(classes), X.cols);
   return plan;

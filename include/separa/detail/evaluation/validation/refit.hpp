@@ -79,7 +79,7 @@ class Refit {
     for (Index k = 0; k < classes; ++k) {
       if (counts(k) == 0) continue;
       at(groups, k) = size_of(known_);
-      known_.push_back(static_cast<int>(k));
+      known_.push_back(k);
     }
     const std::vector<double> priors = of_known(plan.priors);
     require_fittable(counts.sum(), priors, plan.settings.divisor, held);
@@ -139,10 +139,7 @@ class Refit {
   }
 
   Matrix of_known(const Matrix& columns) const {
-    Matrix kept(columns.rows(), size_of(known_));
-    for (Index k = 0; columns.size() > 0 && k < kept.cols(); ++k)
-      copy_to(kept.col(k), columns.col(at(known_, k)));
-    return kept;
+    return columns.size() > 0 ? select_columns(view(columns), known_) : Matrix();
   }
 
   void require_fittable(double count, const std::vector<double>& priors, Divisor divisor,
@@ -190,7 +187,7 @@ class Refit {
     return estimate(training, size_of(known_), settings);
   }
 
-  std::vector<int> known_;    // The classes that still have rows.
+  std::vector<Index> known_;  // The classes that still have rows.
   std::optional<Rule> rule_;  // None if only one class is left.
   bool looked_again_ = false;
 };

@@ -126,8 +126,8 @@ class ShrunkDowndate {
   }
 
   Matrix residuals(Index first, Index count) const {
-    Strips::Buffers buffer;
-    Matrix u = matrix_of(rows_.read({first, count, 0, rows_.features()}, buffer));
+    Strips::Buffers buffers;
+    Matrix u = matrix_of(rows_.read({first, count, 0, rows_.features()}, buffers));
     for (Index i = 0; i < count; ++i) {
       add_scaled(u.col(i), -1, estimate_.center);
       add_scaled(u.col(i), -1, estimate_.centered_means.col(rows_.code(first + i)));
@@ -178,19 +178,19 @@ class ShrunkDowndate {
     const double length = squared_norm({axis.data, axis.size});
     if (length > 0) divide_by(axis, std::sqrt(length));
     if (wide_ != nullptr) {
-      batch.systems.stretches(i) = -1;
+      batch.systems.rank_one_weights(i) = -1;
       return true;
     }
     const double remainder = 1 - (1 - shrinkage_) * loss_of(batch.first + i) * length;
     if (remainder < least_remainder) return false;
-    batch.systems.stretches(i) = 1 / std::sqrt(remainder) - 1;
+    batch.systems.rank_one_weights(i) = 1 / std::sqrt(remainder) - 1;
     return true;
   }
 
   /// Whether the other rows all have one value. Sums cannot tell that from a spread that an outlier swamps.
   bool is_constant_without(Index row, Index feature) const {
-    Strips::Buffers buffer;
-    const View<double> values = rows_.read({0, rows_.rows(), feature, 1}, buffer);
+    Strips::Buffers buffers;
+    const View<double> values = rows_.read({0, rows_.rows(), feature, 1}, buffers);
     std::optional<double> level;
     for (Index i = 0; i < rows_.rows(); ++i) {
       if (i == row || rows_.weight(i) == 0) continue;

@@ -70,7 +70,7 @@ inline void write_whitener(Writer fields, const Whitener& whitener, const Estima
   const Index features = whitener.features();
   describe_whitener(fields, whitener, estimate.report);
   if (const DenseCovariance* dense = whitener.dense()) {
-    describe_spread(fields, "covariance", dense->matrix, features);
+    describe_symmetric(fields, "covariance", dense->matrix, features);
     const Factor& factor = *whitener.factor();
     const auto derived = factor.triangular ? cholesky_factor(dense->matrix, estimate.report) : std::nullopt;
     if (!derived || !is_equal(derived->matrix, factor.matrix))
@@ -92,7 +92,7 @@ inline void write_whitener(Writer fields, const Whitener& whitener, const Estima
 
 inline void read_tall(const Reader& fields, Whitener& whitener, Index features, const FitReport& report) {
   DenseCovariance dense;
-  describe_spread(fields, "covariance", dense.matrix, features);
+  describe_symmetric(fields, "covariance", dense.matrix, features);
   std::optional<Factor> factor;
   if (fields.has("whitening")) {
     describe_factor(fields, factor.emplace(), features, report);

@@ -31,7 +31,7 @@ void describe_columns(Fields& fields, const char* key, Indices& columns, Index f
 }
 
 template <class Fields, class Symmetric>
-void describe_spread(Fields& fields, const char* key, Symmetric& matrix, Index features) {
+void describe_symmetric(Fields& fields, const char* key, Symmetric& matrix, Index features) {
   fields.triangle(key, matrix, features);
   fields.require(matrix.diagonal().minCoeff() >= 0, key, "has a negative variance");
 }
@@ -85,7 +85,7 @@ void describe_statistic(Fields& fields, AnyStatistic& statistic, Index features,
   fields.columns("origins", statistic.origins, features, groups);
   fields.columns("offsets", statistic.offsets, features, groups);
   fields.objects("within", statistic.scatters, statistic.kind == Scatter::per_class ? groups : 1,
-                 [&](auto part, auto& scatter) { describe_spread(part, "scatter", scatter, features); });
+                 [&](auto part, auto& scatter) { describe_symmetric(part, "scatter", scatter, features); });
   if (fields.has("faded", statistic.faded.size() > 0)) {
     fields.columns("faded", statistic.faded, features + 1, size_of(statistic.scatters));
   }

@@ -87,8 +87,7 @@ class FeatureNames {
 /// The positions of the `most` largest values, ascending.
 template <class = OnDemand>
 std::vector<Index> largest(const Vector& values, Index most) {
-  std::vector<Index> order(static_cast<std::size_t>(values.size()));
-  for (Index i = 0; i < values.size(); ++i) at(order, i) = i;
+  std::vector<Index> order = first_indices(values.size());
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return values(a) > values(b); });
   order.resize(static_cast<std::size_t>(std::min(most, values.size())));
   std::sort(order.begin(), order.end());

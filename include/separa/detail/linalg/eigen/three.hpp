@@ -57,20 +57,20 @@ inline double cubic_root(double r) {
 /// Solves a positive semidefinite matrix whose trace is zero or in the range of `least_closed_form_trace`.
 SEPARA_INLINE Axes3x3 diagonalize(const Entries3x3& m) {
   const auto& [a, b, c] = m.diagonal;
-  // 3 m - trace I, whose eigenvalues are `spread` times the cubic's roots.
+  // 3 m - trace I, whose eigenvalues are `radius` times the cubic's roots.
   Entries3x3 shifted{{(a - b) + (a - c), (b - c) + (b - a), (c - a) + (c - b)},
                      {3 * m.opposite[0], 3 * m.opposite[1], 3 * m.opposite[2]}};
   const double square =
       (dot(shifted.diagonal, shifted.diagonal) + 2 * dot(shifted.opposite, shifted.opposite)) * (1.0 / 6);
   if (square <= isotropic_share * a * a) return {{a, a, a}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
-  const double spread = std::sqrt(square);
+  const double radius = std::sqrt(square);
   const Entries3x3 minors = shifted.adjugate();
   const double determinant = dot({shifted.diagonal[0], shifted.opposite[2], shifted.opposite[1]},
                                  {minors.diagonal[0], minors.opposite[2], minors.opposite[1]});
-  const double root = cubic_root(std::abs(determinant) / (2 * square * square) * spread);
+  const double root = cubic_root(std::abs(determinant) / (2 * square * square) * radius);
   const std::size_t first =
       determinant < 0 ? 0 : 1;  // Of the two places that this root leaves to the others.
-  const double shift = (2 * static_cast<double>(first) - 1) * spread * root;
+  const double shift = (2 * static_cast<double>(first) - 1) * radius * root;
   SEPARA_UNROLL
   for (double& entry : shifted.diagonal) entry -= shift;
 

@@ -36,11 +36,9 @@ Matrix precision_from(const Matrix& factor) {
 template <class = OnDemand>
 Conditioning singular_conditioning(const Whitener& whitener, const Vector& standard_deviations) {
   const Index p = standard_deviations.size();
-  Vector scale(p);
-  for (Index j = 0; j < p; ++j) scale(j) = standard_deviations(j) > 0 ? 1 / standard_deviations(j) : 0;
+  Vector scale = reciprocals(standard_deviations);
   const Matrix factor = scale_rows(whitener.factor()->matrix, standard_deviations);
-  Matrix orthonormalizer;
-  factor_definite(orthonormalizer, [&factor](Matrix& a) { a = inner(factor, factor); });
+  const Matrix orthonormalizer = definite_factor(inner(factor, factor));
   const Matrix range = multiply(factor, orthonormalizer);
   if (whitener.dense() == nullptr) {
     const Matrix root = multiply(view(range), view(orthonormalizer).transposed());
@@ -92,8 +90,7 @@ Conditioning conditioning_of(const Principal<T>& pca) {
   const Index p = pca.mean.size();
   const Index kept = pca.variances.size();
   const Index others = p - size_of(pca.report.ignored_features) - kept;
-  Vector scale(p);
-  for (Index j = 0; j < p; ++j) scale(j) = 1 / pca.scale(j);
+  Vector scale = reciprocals(pca.scale);
   for (const Index j : pca.report.ignored_features) scale(j) = 0;
   const double rest = pca.total_variance - pca.variances.sum();
   const bool has_rest = others > 0 && rest > least_unexplained_share * pca.total_variance;
@@ -109,9 +106,7 @@ Conditioning conditioning_of(const Principal<T>& pca) {
   }
   if (is_regular) return conditioning<PrecisionRegression<>>(precision_from(axes));
   if (noise == 0) {  // Any units will do, and equal variances make the rank plain.
-    const Matrix by_feature = matrix_of(view(axes).transposed());
-    Vector factors = squared_norms(view(by_feature));
-    for (Index j = 0; j < p; ++j) factors(j) = factors(j) > 0 ? 1 / std::sqrt(factors(j)) : 0;
+    const Vector factors = reciprocals(square_roots(squared_norms(view(matrix_of(view(axes).transposed())))));
     axes = scale_rows(std::move(axes), factors);
     scale_each(scale, factors);
     // Where the rows ran out, the other directions have variance too. Without it, a row with about as many

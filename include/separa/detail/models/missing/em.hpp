@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "separa/detail/covariance/covariance_forms.hpp"
+#include "separa/detail/covariance/shrinkage.hpp"
 #include "separa/detail/models/missing/expectation.hpp"
 #include "separa/detail/models/missing/moment_space.hpp"
 #include "separa/detail/models/missing/observed.hpp"
@@ -99,7 +100,7 @@ class MissingEm {
   /// The observed means and variances, with no correlation.
   Statistic starting_moments(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind) const {
     Statistic start(kind, sample.X.cols, observed.cells.cols());
-    for (Index i = 0; i < sample.X.rows; ++i) start.counts(sample.code(i)) += sample.weight(i);
+    start.counts = class_weights(sample, start.groups());
     start.tally_weights(nullptr, sample);
     start.origins = observed.origins;
     start.offsets = observed.offsets;
@@ -107,7 +108,7 @@ class MissingEm {
     start.input_epsilon = epsilon<T>;
     for (Index s = 0; s < variances_.cols(); ++s) {
       for (Index j = 0; j < start.features(); ++j) {
-        start.scatter_of(s)(j, j) = variances_(j, s) * weight_of(start, s);
+        start.scatter_of(s)(j, j) = variances_(j, s) * start.weight_in(s);
       }
     }
     start.require_in_range();
@@ -142,8 +143,7 @@ class MissingEm {
       if (variances_(j, s) > 0) continue;
       for (Index i = 0; i < matrix.rows(); ++i) matrix(i, j) = matrix(j, i) = i == j ? 1 : 0;
     }
-    Matrix factor;
-    factor_definite(factor, [&matrix](Matrix& a) { a = matrix; });
+    const Matrix factor = definite_factor(matrix);
     Matrix inverse = gram(view(factor));
     log_determinant_ += log_determinant_from(factor);
     for (Index j = 0; j < matrix.rows(); ++j) {
@@ -155,7 +155,7 @@ class MissingEm {
   /// With the divisor of maximum likelihood, whatever the model's own.
   Matrix covariance(const Statistic& current, Index s, double pooling) const {
     Vector factors = filled(variances_.cols(), pooling / current.count());
-    factors(s) += (1 - pooling) / weight_of(current, s);
+    factors(s) += (1 - pooling) / current.weight_in(s);
     Matrix result = shrunk(current.combined_scatter(factors), amounts_.shrinkage);
     const double share = pseudo_shares_(s);
     scale_by(result, 1 - share);
@@ -172,7 +172,7 @@ class MissingEm {
       const Index s = per_class ? sample.code(i) : 0;
       Index j = 0;
       while (j < sample.X.cols && (is_finite(*sample.X.address(i, j)) || variances_(j, s) == 0)) ++j;
-      if (j == sample.X.cols) complete(s) += sample.weight(i) / weight_of(start_, s);
+      if (j == sample.X.cols) complete(s) += sample.weight(i) / start_.weight_in(s);
     }
     Vector shares(complete.size());
     for (Index s = 0; s < shares.size(); ++s) {
@@ -180,7 +180,7 @@ class MissingEm {
       for (Index j = 0; j < variances_.rows(); ++j) varying += variances_(j, s) > 0 ? 1 : 0;
       const double rows = per_class ? start_.effective_size(s) : start_.effective_size();
       const double freedom = rows * complete(s) - static_cast<double>(per_class ? 1 : start_.groups());
-      const double pseudo_rows = std::clamp(3 - freedom / std::max(varying, 1.0), 0.0, 1.0);
+      const double pseudo_rows = scarcity(freedom, std::max(varying, 1.0));
       shares(s) = pseudo_rows / (rows + pseudo_rows);
     }
     return shares;

@@ -66,11 +66,10 @@ std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& data, Index 
                                          const Settings& settings) {
   const Sample<T>& sample = data.sample;
   if (!has_holes(sample.X)) return estimate(sample, classes, settings);
-  const bool wide = is_wide(sample.X.rows, sample.X.cols);
-  require_fittable(classes, wide ? sample.X.rows : sample.X.cols, settings);
+  require_fittable(classes, matrix_order(sample.X.rows, sample.X.cols), settings);
   const ObservedCells<> observed = data.observed(classes, settings.name);
   std::shared_ptr<Estimate> result;
-  if (wide) {
+  if (is_wide(sample.X.rows, sample.X.cols)) {
     const auto completed = WideCompletion<T>(sample, observed, data.options).solve();
     result = std::make_shared<Estimate>(*estimate(data.with_cells(completed.point), classes, settings));
     note_iterations(completed, result->report);

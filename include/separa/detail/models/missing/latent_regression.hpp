@@ -92,11 +92,8 @@ class LatentRegression final : public HoleRegression {
       return log_determinant_from(inverse_root_);
     }
     const Spectrum spectrum = symmetric_eigen(products, q);
-    const double least = least_residual_variance * largest_on_diagonal(model_.products);
-    Index rank = 0;
-    while (rank < q && spectrum.values(rank) > least) ++rank;
-    inverse_root_ = columns_of(spectrum.vectors, 0, rank);
-    for (Index a = 0; a < rank; ++a) divide_by(inverse_root_.col(a), std::sqrt(spectrum.values(a)));
+    const Index rank = spectrum.count_above(least_residual_variance * largest_on_diagonal(model_.products));
+    inverse_root_ = inverse_root(columns_of(spectrum.vectors, 0, rank), spectrum.values);
     return log_product(rank, [&spectrum](Index a) { return spectrum.values(a); });
   }
 

@@ -58,8 +58,7 @@ Gaussians linear_gaussians(const Estimate& estimate, const Vector& priors, std::
   for (Index a = 0; a < loadings.cols(); ++a) {
     divide_by(loadings.col(a), std::max(squared_norm(loadings.col(a)), least_weight));
   }
-  for (Index k = 0; k < priors.size(); ++k) add_scaled(result.centered_means.col(k), -1, mean);
-  const Matrix scores = inner(solved.directions, result.centered_means);
+  const Matrix scores = inner(solved.directions, columns_about(estimate.centered_means, mean));
   result.centered_means = multiply(multiply(weighted, loadings), scores);
   for (Index k = 0; k < priors.size(); ++k) add_scaled(result.centered_means.col(k), 1, mean);
   return result;

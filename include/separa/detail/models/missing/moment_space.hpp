@@ -10,11 +10,6 @@
 
 namespace separa::detail {
 
-/// The total weight behind scatter matrix s.
-inline double weight_of(const Statistic& moments, Index s) {
-  return moments.kind == Scatter::per_class ? moments.counts(s) : moments.count();
-}
-
 /// The change of every mean and covariance, in the standard deviations of `units`.
 template <class = OnDemand>
 Vector standardized_change(const Statistic& from, const Statistic& to, const Statistic& units) {
@@ -32,7 +27,7 @@ Vector standardized_change(const Statistic& from, const Statistic& to, const Sta
         *out++ = (at(to.scatters, s)(i, j) - at(from.scatters, s)(i, j)) * scale(i) * scale(j);
       }
     }
-    scale_by(scale, std::sqrt(weight_of(from, s)));
+    scale_by(scale, std::sqrt(from.weight_in(s)));
     for (Index k = s; k < (from.kind == Scatter::per_class ? s + 1 : from.groups()); ++k) {
       for (Index j = 0; j < p; ++j) *out++ = (to.offsets(j, k) - from.offsets(j, k)) * scale(j);
     }

@@ -49,11 +49,10 @@ void factor_definite(Matrix& a, const Write& write) {
   fail(ErrorCode::out_of_range, "an inverse variance is outside the range of a double; rescale the columns");
 }
 
-/// Writes the rows and columns `holes` of a square matrix to an h x h one.
-inline void copy_block(const Matrix& square, const Holes& holes, Matrix& block) {
-  for (Index b = 0; b < block.cols(); ++b) {
-    for (Index a = 0; a < block.rows(); ++a) block(a, b) = square(at(holes, a), at(holes, b));
-  }
+inline Matrix definite_factor(const Matrix& matrix) {
+  Matrix factor;
+  factor_definite(factor, [&matrix](Matrix& a) { a = matrix; });
+  return factor;
 }
 
 /// From the precision matrix P = C^-1: O(h^3) to select, and O(h p) to fill.
@@ -66,7 +65,7 @@ class PrecisionRegression final : public HoleRegression {
   void select(const Holes& holes) override {
     holes_ = &holes;
     factor_.resize(size_of(holes), size_of(holes));
-    if (!holes.empty()) factor_definite(factor_, [&](Matrix& a) { copy_block(precision_, holes, a); });
+    if (!holes.empty()) factor_definite(factor_, [&](Matrix& a) { copy_submatrix(precision_, holes, a); });
   }
 
   void fill(double* u) override {

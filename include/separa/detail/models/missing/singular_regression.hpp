@@ -29,19 +29,16 @@ class SingularRegression final : public HoleRegression {
     holes_ = &holes;
     const Index count = size_of(holes);
     Matrix block(count, count);
-    copy_block(model_.null, holes, block);
+    copy_submatrix(model_.null, holes, block);
     const Spectrum split = symmetric_eigen(block, count);
-    Index determined = 0;
-    while (determined < count && split.values(determined) > model_.least_share) ++determined;
-    determined_ = columns_of(split.vectors, 0, determined);
-    for (Index a = 0; a < determined; ++a) divide_by(determined_.col(a), std::sqrt(split.values(a)));
+    const Index determined = split.count_above(model_.least_share);
+    determined_ = inverse_root(columns_of(split.vectors, 0, determined), split.values);
 
     free_ = columns_of(split.vectors, determined, count - determined);
     log_determinant_ = 0;
     if (free_.cols() == 0) return;
-    copy_block(model_.precision, holes, block);
-    Matrix factor;
-    factor_definite(factor, [&](Matrix& a) { a = inner(free_, multiply(block, free_)); });
+    copy_submatrix(model_.precision, holes, block);
+    const Matrix factor = definite_factor(inner(free_, multiply(block, free_)));
     free_ = multiply(free_, factor);
     log_determinant_ = log_determinant_from(factor);
   }

@@ -32,13 +32,12 @@ class WideCompletion {
         sample_(sample),
         observed_(observed),
         means_(observed.offsets),
-        counts_(filled(observed.cells.cols(), 0)),
+        counts_(class_weights(sample, observed.cells.cols())),
         standard_deviations_(sample.X.cols),
         residuals_(zeros(observed.rows, sample.X.cols)),
         holes_(static_cast<std::size_t>(sample.X.cols)) {
     for (Index i = 0; i < sample.X.rows; ++i) {
       if (sample.weight(i) > 0) rows_.push_back(i);
-      counts_(sample.code(i)) += sample.weight(i);
     }
     const double mean_weight = counts_.sum() / static_cast<double>(count());
     divide_by(counts_, mean_weight);
@@ -120,9 +119,7 @@ class WideCompletion {
     Matrix products = gram(view(residuals_));
     center_both_ways(products);
     for (Index i = 0; i < count(); ++i) products(i, i) += static_cast<double>(count());
-    Matrix factor;
-    factor_definite(factor, [&products](Matrix& a) { a = products; });
-    Matrix precision = gram(view(factor));
+    Matrix precision = gram(view(definite_factor(products)));
     center_both_ways(precision);
     return precision;
   }
@@ -153,10 +150,8 @@ class WideCompletion {
     for (Index k = 0; k < counts_.size(); ++k) {
       if (observed_.unseen(k).empty()) continue;
       if (!covariance) {
-        Vector scale(standard_deviations_.size());
-        for (Index j = 0; j < scale.size(); ++j)
-          scale(j) = standard_deviations_(j) > 0 ? 1 / standard_deviations_(j) : 0;
-        covariance = {std::move(scale), residuals_, static_cast<double>(count()), gram(view(residuals_))};
+        covariance = {reciprocals(standard_deviations_), residuals_, static_cast<double>(count()),
+                      gram(view(residuals_))};
       }
       LatentRegression<> regression(*covariance);
       observed_.regress_unseen(k, regression, means_);

@@ -31,7 +31,7 @@ struct FittedMixture {
   }
 
   Vector counts() const {
-    Vector sums = Vector::Zero(size_of(classes));
+    Vector sums = filled(size_of(classes), 0);
     for_each_subclass([&](Index k, Index r) { sums(k) += estimate->counts(r); });
     return sums;
   }
@@ -47,7 +47,7 @@ struct FittedMixture {
   /// p x K.
   Matrix means() const {
     const Vector weights = shares();
-    Matrix sums = Matrix::Zero(estimate->means.rows(), size_of(classes));
+    Matrix sums = zeros(estimate->means.rows(), size_of(classes));
     for_each_subclass([&](Index k, Index r) { sums.col(k) += weights(r) * estimate->means.col(r); });
     return sums;
   }

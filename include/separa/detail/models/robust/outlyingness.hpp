@@ -37,12 +37,7 @@ std::vector<Index> pilot_rows(const std::vector<Index>& rows) {
 
 template <class = OnDemand>
 Matrix pilot_of(const Matrix& all) {
-  const std::vector<Index> rows = pilot_rows(first_indices(all.rows()));
-  Matrix pilot(size_of(rows), all.cols());
-  for (Index j = 0; j < all.cols(); ++j) {
-    for (Index i = 0; i < pilot.rows(); ++i) pilot(i, j) = all(at(rows, i), j);
-  }
-  return pilot;
+  return select_rows(view(all), pilot_rows(first_indices(all.rows())));
 }
 
 /// As R's `covMcd` does it. Its factors for small samples are near 1 + 2 (p + 1) / n and then 1 + p / n.

@@ -59,7 +59,7 @@ ClassScatter class_scatter_of(const Statistic& statistic) {
 template <class T>
 ClassScatter class_scatter_of(const Sample<T>& sample, Index classes) {
   require_data(sample.X);
-  degrees_of_freedom(static_cast<double>(classes), 0, Divisor::unbiased);  // Some row must have weight.
+  if (classes == 0) fail_without_weight();
   const auto statistic = wide_statistic(sample, classes);
   const Vector center = statistic.center();
   const auto column = [sample, center, means = statistic.means_about(center)](Index j) {
