@@ -18,7 +18,7 @@ namespace detail {
 
 /// Refuses a cell of those columns that is not finite.
 template <class Source, class T>
-void copy_columns(View<Source> X, const std::vector<Index>& columns, MatrixOf<T>& out) {
+void copy_selected(View<Source> X, const std::vector<Index>& columns, MatrixOf<T>& out) {
   for (Index f = 0; f < out.cols(); ++f) {
     const Index j = at(columns, f);
     for (Index i = 0; i < out.rows(); ++i) {
@@ -62,8 +62,8 @@ class Selection {
     detail::require_width(X.rows(), X.cols(), input_features_);
     const auto rows = detail::rows_of(X.derived());
     auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), detail::size_of(features_));
-    using detail::copy_columns;  // Sparse rows bring their own.
-    copy_columns(rows.view(), features_, result);
+    using detail::copy_selected;  // Sparse rows bring their own.
+    copy_selected(rows.view(), features_, result);
     return result;
   }
 

@@ -32,8 +32,11 @@ class CrossValidator {
   /// The held-out posteriors, n x K.
   MatrixOf<Real> run(Plan<Rule> plan) {
     auto posteriors = allocate<MatrixOf<Real>>(sample_.X.rows, classes_);
-    // Models wait until a pass over the rows can serve several, as far as memory allows.
-    const double batch = moments_.empty() ? 1 : kernel::most_waiting_model_bytes / statistic_bytes();
+    // Models wait until a pass over the rows can serve several, as far as memory allows. Once they outweigh
+    // the rows, fresh memory for them costs more than another pass.
+    const auto row_bytes = static_cast<double>(sample_.X.rows * sample_.X.cols) * sizeof(T);
+    const double batch =
+        moments_.empty() ? 1 : std::min(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes();
     std::vector<Refit<Rule, T>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
       models.emplace_back(sample_, classes_, plan,

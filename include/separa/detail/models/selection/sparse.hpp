@@ -26,7 +26,7 @@ ClassScatter class_scatter_of(const SparseSample& sample, Index classes) {
 
 /// Copies distinct columns to a dense matrix.
 template <class T>
-void copy_columns(const SparseView& X, const std::vector<Index>& columns, MatrixOf<T>& out) {
+void copy_selected(const SparseView& X, const std::vector<Index>& columns, MatrixOf<T>& out) {
   std::vector<Index> places(static_cast<std::size_t>(X.cols), -1);
   for (Index f = 0; f < size_of(columns); ++f) at(places, at(columns, f)) = f;
   out.setZero();
