@@ -79,6 +79,12 @@ TEST_CASE("on two rings the kernel discriminant is within a point of the Bayes e
   CHECK(support::percent_wrong(model, test) <= bayes + 1);
 }
 
+TEST_CASE("a landmark is the weighted mean of its rows") {
+  const MatrixXd X{{0, 8}, {8, 0}, {4, 16}};
+  const MatrixXd landmarks = fit_kernel_map(X, Eigen::Vector3d(1, 1, 6)).landmarks();
+  CHECK(support::absolute_error(landmarks, Eigen::RowVector2d(4, 13)) < 1e-12);
+}
+
 TEST_CASE("a kernel map takes any finite row, and refuses bad input by name") {
   MatrixXd X = normal_matrix(30, 2, 4);
   const auto map = fit_kernel_map(X);

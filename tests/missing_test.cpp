@@ -468,6 +468,15 @@ TEST_CASE("the report says how EM ended, and a saved model keeps that") {
   CHECK(separa::fit_lda(with_missing(X), y).report().converged);
 }
 
+TEST_CASE("a row of almost no weight has almost no say in the holes of wide data") {
+  MatrixXd X = with_holes(support::normal_matrix(12, 30, 5), 0.1, 6);
+  VectorXd weights = VectorXd::Ones(12);
+  weights(0) = 1e-14;
+  const VectorXd mean = separa::fit_pca(with_missing(X), weights).mean();
+  X.row(0) *= 10;
+  CHECK(absolute_error(separa::fit_pca(with_missing(X), weights).mean(), mean) < 1e-5);
+}
+
 TEST_CASE("what cannot be estimated from rows with holes is refused by name") {
   const auto sample = support::gaussian_classes(30, 4, 2, 16);
   const std::vector<int>& y = sample.y;

@@ -134,6 +134,10 @@ TEST_CASE("each feature's F, alone and given the others, follows from the determ
   }
 }
 
+TEST_CASE("a feature that leaves and enters again is listed once, by its last entry") {
+  CHECK(separa::Selection(3, {{2, true}, {0, true}, {2, false}, {2, true}}).features() == Indices{0, 2});
+}
+
 TEST_CASE("selection refuses bad input by name") {
   Sample data = support::gaussian_classes(30, GENERATE(3, 80), 2, 4, 20);
   CHECK_REFUSED(select_features(data.X, data.y, {0}), invalid_option, "max_features");

@@ -328,6 +328,14 @@ TEST_CASE("bad sparse input is named, and changes nothing", "[sparse]") {
                 size_mismatch, "index 3");
 }
 
+TEST_CASE("a sparse float column that varies only by its rounding is constant", "[sparse]") {
+  const Problem data = problem(90, 12, 3, 0.3, 34);
+  Eigen::MatrixXf X = data.X.rightCols(5).cast<float>();
+  for (Index i = 0; i < X.rows(); ++i) X(i, 2) = i % 2 == 0 ? 1 : std::nextafter(1.0F, 2.0F);
+  const Eigen::SparseMatrix<float> S = X.sparseView();
+  CHECK(separa::fit_lda(S, data.y).report().ignored_features == std::vector<Index>{2});
+}
+
 TEST_CASE("a sparse fit that cannot fit in memory is refused with the remedy", "[sparse]") {
   const Sparse both_ways(40'000, 30'000);
   std::vector<int> y(40'000);
