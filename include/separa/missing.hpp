@@ -54,6 +54,17 @@ void fit_mda(const WithMissing<Scalar, Dim>& /*X*/, const Rest&... /*rest*/) {
                 "the model then predicts with_missing(X)");
 }
 
+template <class Model>
+class Pipeline;
+
+template <class Model, class Scalar, int Dim>
+MatrixOf<Scalar> impute(const Pipeline<Model>& /*model*/, const WithMissing<Scalar, Dim>& /*X*/) {
+  static_assert(sizeof(Scalar) == 0,
+                "separa: a pipeline has no model of the raw columns; impute with its PCA step, or with "
+                "fit_lda(with_missing(X), y)");
+  return {};
+}
+
 /// A copy of X in which each NaN is replaced by its mean under the model, given the row's other cells. The
 /// model is a PCA, Fisher, LDA, QDA or MDA. A classifier averages over the classes, by their posteriors.
 template <class Model, class Scalar, int Dim>
