@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "separa/class_moments.hpp"
 #include "separa/detail/models/selection/class_scatter.hpp"
 #include "separa/explain.hpp"
 #include "separa/manova.hpp"
@@ -26,19 +27,22 @@ std::vector<FTest> univariate_tests(const ClassScatter& scatter) {
 
 }  // namespace detail
 
-/// Each feature's one-way analysis of variance. The `statistic` is its own Wilks' lambda. A constant has an F
-/// of 0.
-template <class Derived, class Labels, class Weights = detail::Unweighted>
-std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels& y,
-                                const Weights& weights = {}) {
-  const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return detail::univariate_tests(class_scatter_of(data.sample(), detail::size_of(data.classes())));
-}
-
-/// From `PooledMoments` or `ClassMoments`.
+/// Each feature's one-way analysis of variance, from `PooledMoments` or `ClassMoments`. The `statistic` is
+/// its own Wilks' lambda. A constant has an F of 0.
 template <class Label, detail::Scatter Kind>
 std::vector<FTest> univariate_f(const LabeledMoments<Label, Kind>& moments) {
   return detail::univariate_tests(detail::class_scatter_of(detail::Access::statistic(moments)));
+}
+
+/// From rows.
+template <class Derived, class Labels, class Weights = detail::Unweighted>
+std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels& y,
+                                const Weights& weights = {}) {
+  if (X.cols() > 0 && X.cols() <= std::min(X.rows(), kernel::scatter_columns_a_pass)) {
+    return univariate_f(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights));
+  }
+  const detail::LabeledData<Derived, Labels> data(X, y, weights);
+  return detail::univariate_tests(class_scatter_of(data.sample(), detail::size_of(data.classes())));
 }
 
 /// `f_to_remove` of an `Lda` or a `Fisher`, with degrees of freedom and p-values. The `statistic` is the
