@@ -363,7 +363,7 @@ TEST_CASE("a PCA of few rows fills a new row's holes no worse than the means do"
 }
 
 TEST_CASE("a column with no values in one class follows the columns that it goes with") {
-  for (const auto& [n, p] : {std::pair<Index, Index>{300, 4}, {45, 60}}) {
+  for (const auto& [n, p] : {std::pair<Index, Index>{300, 4}, {45, 80}}) {
     CAPTURE(n, p);
     // Every column measures one thing, of which class 2 has 5 standard deviations more.
     VectorXd common = support::normal_matrix(n, 1, 3);
@@ -469,7 +469,7 @@ TEST_CASE("the report says how EM ended, and a saved model keeps that") {
 }
 
 TEST_CASE("a row of almost no weight has almost no say in the holes of wide data") {
-  MatrixXd X = with_holes(support::normal_matrix(12, 30, 5), 0.1, 6);
+  MatrixXd X = with_holes(support::normal_matrix(12, 80, 5), 0.1, 6);
   VectorXd weights = VectorXd::Ones(12);
   weights(0) = 1e-14;
   const VectorXd mean = separa::fit_pca(with_missing(X), weights).mean();

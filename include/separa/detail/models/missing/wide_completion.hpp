@@ -83,15 +83,17 @@ class WideCompletion {
   Index count() const { return residuals_.rows(); }
   Index code(Index i) const { return sample_.code(at(rows_, i)); }
 
-  /// Holes start at the observed class means. A feature that is constant within classes keeps them, as
-  /// does a class that has no cell to regress on.
+  /// Holes start at the observed class means. A feature that is constant within classes keeps them. Where a
+  /// class has no cell, its first row stays at 0: nothing else would fix that class's level.
   void standardize(Index j) {
     standard_deviations_(j) = std::sqrt(observed_.variance(j, -1));
     if (!is_finite(standard_deviations_(j))) Statistic::overflowed(j);
+    std::vector<int> pinned(static_cast<std::size_t>(counts_.size()));
     for (Index i = 0; i < count() && standard_deviations_(j) > 0; ++i) {
       const T& cell = *sample_.X.address(at(rows_, i), j);
       if (!is_finite(cell)) {
-        if (observed_.cells(j, code(i)) > 0) at(holes_, j).push_back(i);
+        if (observed_.cells(j, code(i)) > 0 || std::exchange(at(pinned, code(i)), 1) != 0)
+          at(holes_, j).push_back(i);
         continue;
       }
       const double residual =
@@ -146,6 +148,12 @@ class WideCompletion {
 
   /// Under the covariance that filled the holes.
   void regress_unseen() {
+    for (Index k = 0; k < counts_.size(); ++k) {
+      for (const Index j : observed_.unseen(k)) {  // The level that the first row gave them means nothing.
+        const double level = center(vector_of(residuals_.col(j)).data())(k);
+        for (Index i = 0; i < count(); ++i) residuals_(i, j) -= code(i) == k ? roots_(i) * level : 0;
+      }
+    }
     std::optional<LatentCovariance> covariance;
     for (Index k = 0; k < counts_.size(); ++k) {
       if (observed_.unseen(k).empty()) continue;
@@ -168,9 +176,6 @@ class WideCompletion {
     for (const Index i : holes) {
       if (precision(i, i) <= 0 || freedom <= 0) continue;
       lost += distance / freedom / precision(i, i) * (1 - square(roots_(i)) / counts_(code(i)));
-    }
-    for (Index i = 0; i < count(); ++i) {
-      if (observed_.cells(j, code(i)) == 0) lost += 1 - square(roots_(i)) / counts_(code(i));
     }
     const double squares = squared_norm(residuals_.col(j));
     const double scale = squares > 0 ? std::sqrt(1 + std::max(lost, 0.0) / squares) : 1;
