@@ -4,14 +4,15 @@
 // take an `Lda` or a `Fisher`. For an `Mda`, pass its `subclass_model()`.
 #pragma once
 
-#include <algorithm>
-
-#include "separa/detail/covariance/within.hpp"
+#include "separa/detail/evaluation/partial_f.hpp"
 #include "separa/fisher.hpp"
 #include "separa/pca.hpp"
 
 namespace separa {
 namespace detail {
+
+template <template <class, class, int> class Model, class Scalar, class Label, int Dim>
+using LdaOrFisher = GaussianClassifier<Model, Scalar, Label, Dim, LinearRule<Scalar>>;
 
 /// The LDA of the same two classes. With their own proportions as priors, its direction is Fisher's, sign
 /// too.
@@ -65,56 +66,18 @@ VectorOf<Scalar> canonical_correlations(const Fisher<Scalar, Label, Dim>& fisher
 
 /// The share of each feature's variance within classes that the others do not explain: 1 / VIF. It is 0 for a
 /// feature with no such variance. The model must not be shrunk.
-template <class Scalar, class Label, int Dim>
-VectorOf<Scalar> tolerances(const Lda<Scalar, Label, Dim>& lda) {
-  detail::require_textbook_covariance(*detail::Access::fitted(lda).estimate, "tolerance");
-  return detail::tolerances_of(*detail::Access::fitted(lda).estimate).template cast<Scalar>();
-}
-
-template <class Scalar, class Label, int Dim>
-VectorOf<Scalar> tolerances(const Fisher<Scalar, Label, Dim>& fisher) {
-  return tolerances(detail::as_lda(fisher.with_priors({})));
+template <template <class, class, int> class Model, class Scalar, class Label, int Dim>
+VectorOf<Scalar> tolerances(const detail::LdaOrFisher<Model, Scalar, Label, Dim>& model) {
+  const detail::Estimate& estimate = *detail::Access::fitted(model).estimate;
+  detail::require_textbook_covariance(estimate, "tolerance");
+  return detail::tolerances_of(estimate).template cast<Scalar>();
 }
 
 /// For each feature, the F statistic of what it adds to the others, on K - 1 and n - K - p + 1 degrees of
 /// freedom. It is 0 for a feature that others determine. The model must not be shrunk. Priors play no part.
-template <class Scalar, class Label, int Dim>
-VectorOf<Scalar> f_to_remove(const Lda<Scalar, Label, Dim>& lda) {
-  const detail::Estimate& estimate = *detail::Access::fitted(lda).estimate;
-  detail::require_textbook_covariance(estimate, "F-to-remove");
-  const detail::Whitener& within = estimate.pooled;
-  const detail::Discriminants all =
-      detail::solve_discriminants(estimate, detail::proportions(estimate.counts));
-  const detail::Vector standard_deviations = detail::pooled_standard_deviations(estimate);
-  const detail::Vector tolerance = detail::tolerances_of(estimate);
-  const double freedom =
-      std::max(detail::error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
-  VectorOf<Scalar> result = VectorOf<Scalar>::Zero(lda.features());
-  for (Index j = 0; j < result.size() && all.values.size() > 0; ++j) {
-    detail::Vector row(within.factor()->size());
-    for (Index i = 0; i < row.size(); ++i) row(i) = standard_deviations(j) * within.factor()->matrix(j, i);
-    const bool alone =
-        std::binary_search(within.separating.features.begin(), within.separating.features.end(), j);
-    const Index directions = estimate.report.separating_directions;
-    const bool separates =
-        alone || detail::squared_norm({row.data() + row.size() - directions, directions}) > 1;
-    if (tolerance(j) == 0 && !separates) continue;
-    // The partial Wilks' lambda is ((W + B)^-1)_jj / (W^-1)_jj, and B has the rank of the directions.
-    double lost = 0;
-    for (Index i = 0; i < all.values.size(); ++i) {
-      lost += detail::square(standard_deviations(j) * all.directions(j, i)) *
-              (all.values(i) / (1 + all.values(i)));
-    }
-    if (!alone) lost /= detail::squared_norm(row);
-    result(j) = static_cast<Scalar>(freedom / static_cast<double>(estimate.counts.size() - 1) * lost /
-                                    std::max(1 - lost, detail::epsilon<double>));
-  }
-  return result;
-}
-
-template <class Scalar, class Label, int Dim>
-VectorOf<Scalar> f_to_remove(const Fisher<Scalar, Label, Dim>& fisher) {
-  return f_to_remove(detail::as_lda(fisher.with_priors({})));
+template <template <class, class, int> class Model, class Scalar, class Label, int Dim>
+VectorOf<Scalar> f_to_remove(const detail::LdaOrFisher<Model, Scalar, Label, Dim>& model) {
+  return detail::partial_f(*detail::Access::fitted(model).estimate).template cast<Scalar>();
 }
 
 /// Hotelling's T^2 = sum_k score_k^2 / variance_k: how far out each row lies within the components.

@@ -12,6 +12,7 @@
 
 #include "separa/detail/covariance/covariance_forms.hpp"
 #include "separa/detail/linalg/cholesky.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
 
 namespace separa::detail {
 
