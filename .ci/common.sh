@@ -29,7 +29,7 @@ need() {
 
 need_library() { need g++ cmake ninja-build libeigen3-dev nlohmann-json3-dev; }
 need_examples() { need_library; need libcli11-dev libcsv-dev libfast-float-dev libutf8proc-dev zlib1g-dev; }
-need_tests() { need_library; need catch2 python3 git make pkg-config; }
+need_tests() { need_library; need catch2 libx11-dev python3 git make pkg-config; }
 need_everything_tested() { need_tests; need_examples; need libopenmpi-dev openmpi-bin dataset-fashion-mnist; }
 need_benchmarks() { need_library; need pkg-config libbenchmark-dev libopenblas-dev liblapacke-dev python3; }
 need_clang() { need clang libclang-rt-dev; }

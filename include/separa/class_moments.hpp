@@ -35,7 +35,7 @@ class LabeledMoments {
                      " covariances");
       }
       for (Index k = 0; k < groups; ++k) {
-        const double freedom = std::max(given.counts(k) - (divisor == Divisor::unbiased ? 1 : 0), 0.0);
+        const double freedom = detail::larger(given.counts(k) - (divisor == Divisor::unbiased ? 1 : 0), 0.0);
         detail::set_covariance(given, k, detail::at(covariance, k), freedom,
                                "the covariance of class " + detail::to_text<Label>(detail::at(classes, k)));
       }
@@ -158,7 +158,7 @@ class LabeledMoments {
     std::vector<Index> positions;
     positions.reserve(classes_.size());
     for (const Label& label : classes_) {
-      positions.push_back(std::min(detail::position_of(classes, label), detail::size_of(classes) - 1));
+      positions.push_back(detail::smaller(detail::position_of(classes, label), detail::size_of(classes) - 1));
     }
     return positions;
   }

@@ -73,7 +73,7 @@ class ConfusionMatrix {
     std::size_t margin = rows[0][0].size();
     for (Index i = 0; i < counts_.rows(); ++i) {
       rows[0].push_back(name(i));
-      margin = std::max(margin, detail::text_width(name(i)));
+      margin = detail::larger(margin, detail::text_width(name(i)));
       detail::Cells& row = rows.emplace_back(1, name(i));
       for (Index j = 0; j < counts_.cols(); ++j) row.push_back(detail::to_text(counts_(i, j)));
     }

@@ -17,8 +17,7 @@ std::vector<FTest> univariate_tests(const ClassScatter& scatter) {
   std::vector<FTest> tests;
   for (Index j = 0; j < scatter.features(); ++j) {
     const bool varies = scatter.total(j) > scatter.rounding(j);
-    const double ratio =
-        varies ? scatter.between(j) / std::max(scatter.within(j), scatter.within_floor(j)) : 0;
+    const double ratio = varies ? scatter.between(j) / larger(scatter.within(j), scatter.within_floor(j)) : 0;
     tests.push_back(
         f_test(1 / (1 + ratio), ratio, static_cast<double>(scatter.classes() - 1), scatter.freedom));
   }
@@ -38,7 +37,7 @@ std::vector<FTest> univariate_f(const LabeledMoments<Label, Kind>& moments) {
 template <class Derived, class Labels, class Weights = detail::Unweighted>
 std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels& y,
                                 const Weights& weights = {}) {
-  if (X.cols() > 0 && X.cols() <= std::min(X.rows(), kernel::scatter_columns_a_pass)) {
+  if (X.cols() > 0 && X.cols() <= detail::smaller(X.rows(), kernel::scatter_columns_a_pass)) {
     return univariate_f(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights));
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
@@ -53,7 +52,7 @@ std::vector<FTest> f_to_remove_tests(const Model& model) {
   const FitReport& report = model.report();
   const Index used = report.rank + detail::size_of(report.separating_features) + report.separating_directions;
   const auto df1 = static_cast<double>(model.counts().size() - 1);
-  const double df2 = std::max(model.counts().sum() - df1 - static_cast<double>(used), 1.0);
+  const double df2 = detail::larger(model.counts().sum() - df1 - static_cast<double>(used), 1.0);
   std::vector<FTest> tests;
   for (Index j = 0; j < f.size(); ++j) {
     const double ratio = static_cast<double>(f(j)) * df1 / df2;

@@ -38,7 +38,7 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
     const double gap = unit.col(0).dot(estimate().centered_means.col(1) - estimate().centered_means.col(0));
     double scatter = estimate().freedom * estimate().pooled.variance_along(unit);
     // A singular W has directions with no variance. They get the floor that the fit gave them.
-    if (this->report().rank < this->features()) scatter = std::max(scatter, gap / optimum_ * gap);
+    if (this->report().rank < this->features()) scatter = detail::larger(scatter, gap / optimum_ * gap);
     return static_cast<Scalar>(scatter > 0 ? gap / scatter * gap : 0);
   }
 

@@ -59,11 +59,11 @@ Manova manova_of(const Estimate& estimate) {
   if (estimate.pooled.size() == 0) {
     fail(ErrorCode::singular, "all rows are equal, so MANOVA has nothing to test");
   }
-  const Index count = std::min(estimate.pooled.size(), estimate.counts.size() - 1);
+  const Index count = smaller<Index>(estimate.pooled.size(), estimate.counts.size() - 1);
   const Vector found = solve_discriminants(estimate, estimate.counts / estimate.counts.sum()).values;
   const auto p = static_cast<double>(estimate.pooled.size());
   const auto q = static_cast<double>(estimate.counts.size() - 1);
-  const double freedom = std::max(error_freedom(estimate), p);
+  const double freedom = larger(error_freedom(estimate), p);
   const double bartlett = freedom - (p - q + 1) / 2;
 
   Manova result;
@@ -81,7 +81,7 @@ Manova manova_of(const Estimate& estimate) {
                                 chi_square_tail(bartlett * log_sum, df)};
   }
   const double root = p * p + q * q > 5 ? std::sqrt((p * p * q * q - 4) / (p * p + q * q - 5)) : 1;
-  const double s = std::min(p, q);
+  const double s = smaller(p, q);
   result.wilks =
       f_test(std::exp(-log_sum), std::expm1(log_sum / root), p * q, bartlett * root - p * q / 2 + 1);
   result.pillai = f_test(explained, explained / unexplained, p * q, s * (freedom - p + s));

@@ -115,7 +115,7 @@ RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::Lab
   });
   std::sort(ranked.rbegin(), ranked.rend());
 
-  RocCurve curve{{std::numeric_limits<double>::max()}, {0}, {0}};
+  RocCurve curve{{detail::highest<double>}, {0}, {0}};
   double positives = 0;
   double negatives = 0;
   for (auto row = ranked.begin(); row != ranked.end();) {

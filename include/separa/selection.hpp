@@ -94,7 +94,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 Selection select_features(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                           const SelectionOptions& options = {}) {
   const Index wanted = std::clamp<Index>(options.max_features.value_or(X.cols()), 1, X.cols() + 1);
-  if (X.cols() <= std::min(X.rows(), kernel::scatter_columns_a_pass * wanted)) {
+  if (X.cols() <= detail::smaller(X.rows(), kernel::scatter_columns_a_pass * wanted)) {
     return select_features(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights), options);
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);

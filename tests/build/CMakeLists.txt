@@ -33,6 +33,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(mixed_flags_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
 endif()
 
+set(check_syntax "${CMAKE_CXX_COMPILER}" -std=c++17 -fsyntax-only "-I${PROJECT_SOURCE_DIR}/include"
+    "-I$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+
 # Each misuse must fail to compile, with the sentence that follows its `#if`.
 set(misuse "${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${misuse}")
@@ -40,8 +43,7 @@ file(STRINGS "${misuse}" cases REGEX "^#ifdef ")
 foreach(case IN LISTS cases)
   string(REGEX MATCH "^#ifdef ([A-Z_]+) +// (.+)" case "${case}")
   string(TOLOWER "build/misuse/${CMAKE_MATCH_1}" name)
-  separa_add_test(${name} build "${CMAKE_CXX_COMPILER}" -std=c++17 -fsyntax-only -D${CMAKE_MATCH_1} "${misuse}"
-                  "-I${PROJECT_SOURCE_DIR}/include" "-I$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+  separa_add_test(${name} build ${check_syntax} -D${CMAKE_MATCH_1} "${misuse}")
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]*${CMAKE_MATCH_2}")
 endforeach()
 
@@ -59,3 +61,14 @@ foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
   target_sources(separa_headers_alone PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp")
 endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  list(TRANSFORM headers REPLACE "(.+)" "#include <\\1>\n" OUTPUT_VARIABLE includes)
+  list(FILTER includes EXCLUDE REGEX /mpi)
+  string(JOIN "" includes ${includes})
+  file(CONFIGURE OUTPUT every_header.hpp CONTENT "${includes}")
+  separa_add_test(build/macros build ${check_syntax} "-I${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp")
+endif()
+
+separa_add_test(build/misuse/narrow_index build ${check_syntax} -DEIGEN_DEFAULT_DENSE_INDEX_TYPE=int "${misuse}")
+set_tests_properties(build/misuse/narrow_index PROPERTIES PASS_REGULAR_EXPRESSION "separa: Eigen's index must be")

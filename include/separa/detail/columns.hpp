@@ -189,7 +189,7 @@ SEPARA_NOINLINE inline Vector diagonal_of(const Matrix& m) {
 
 inline double largest_on_diagonal(const Matrix& m) {
   double largest = m(0, 0);
-  for (Index j = 1; j < m.rows(); ++j) largest = std::max(largest, m(j, j));
+  for (Index j = 1; j < m.rows(); ++j) largest = larger(largest, m(j, j));
   return largest;
 }
 

@@ -31,6 +31,10 @@ namespace detail {
 
 using Matrix = MatrixOf<double>;
 using Vector = VectorOf<double>;
+using kernel::highest;
+using kernel::larger;
+using kernel::least_normal;
+using kernel::smaller;
 using kernel::View;
 
 /// `template <class = OnDemand>` marks code that few files need, so that only its callers compile it.
@@ -94,7 +98,7 @@ inline void mirror_lower(Matrix& m) {
   constexpr Index tile = 16;
   for (Index left = 0; left < m.cols(); left += tile) {
     for (Index i = left + 1; i < m.rows(); ++i) {
-      for (Index j = left; j < kernel::smaller(left + tile, i); ++j) m(j, i) = m(i, j);
+      for (Index j = left; j < smaller(left + tile, i); ++j) m(j, i) = m(i, j);
     }
   }
 }

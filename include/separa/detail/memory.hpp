@@ -102,7 +102,7 @@ class PanelScratch {
  public:
   /// Takes room for at least `reserve` values.
   PanelScratch(Index rows, Index cols, Index reserve = 0)
-      : storage_(std::max(kernel::Panels<T>::size_for(rows, cols), reserve)),
+      : storage_(larger(kernel::Panels<T>::size_for(rows, cols), reserve)),
         stride_(kernel::Panels<T>::stride_for(cols)) {}
   kernel::Panels<T> panels() const { return {storage_.data(), stride_}; }
 

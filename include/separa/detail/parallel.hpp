@@ -32,8 +32,8 @@ void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body,
     std::vector<std::exception_ptr> errors(static_cast<std::size_t>(parts));
 #pragma omp parallel for schedule(static) num_threads(static_cast <int>(parts))
     for (Index part = 0; part < parts; ++part) {
-      const Index begin = std::min(part * length, count);
-      const Index end = std::min(begin + length, count);
+      const Index begin = smaller(part * length, count);
+      const Index end = smaller(begin + length, count);
 #ifdef __cpp_exceptions
       try {
         body(part, begin, end);
@@ -59,7 +59,7 @@ void for_each_job(Index count, double operations, const Body& body) {
   const auto run = [&body](Index, Index begin, Index end) {
     for (Index i = begin; i < end; ++i) body(i);
   };
-  for_each_part(std::min(part_count(operations), count), count, run, 1);
+  for_each_part(smaller(part_count(operations), count), count, run, 1);
 }
 
 }  // namespace separa::detail

@@ -137,7 +137,7 @@ struct Pack {
     Vec<T, W> lane;
     load(lane, lane_numbers);
     for (Index i = first; i < round_up(from.rows, panel_height<T>); i += W) {
-      const Index valid = smaller(from.rows - i, W);
+      const Index valid = smaller<Index>(from.rows - i, W);
       const Vec<T, W> limit = static_cast<T>(valid) - Vec<T, W>{};
       Index loadable = !Listed && from.row_stride == 1 && from.col_stride > 0 && valid > 0 ? from.cols : 0;
       while (loadable > 0 && from.end - from.address(i, loadable - 1) < W) --loadable;

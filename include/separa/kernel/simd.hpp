@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "separa/kernel/compiler.hpp"
+#include "separa/kernel/ordering.hpp"
 
 namespace separa::kernel {
 
@@ -139,6 +140,5 @@ SEPARA_INLINE T sum_lanes(const Vec<T, N>& v) {
 }
 
 constexpr Index round_up(Index count, Index step) { return (count + step - 1) / step * step; }
-constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
 
 }  // namespace separa::kernel

@@ -125,8 +125,8 @@ inline constexpr Index fewest_byte_rows = 64;
 /// A block of bytes gives each scatter matrix a whole product, as far as 8 MB allow, and each group a run
 /// that pays for starting the kernels.
 constexpr Index byte_block_rows(Index row_bytes, Index groups, Index matrices) {
-  const Index product = 4 * (byte_product_words - std::min(groups / matrices, byte_product_words / 2));
-  return std::max({product, std::min(matrices * product * 7 / 8, (1 << 23) / row_bytes), 32 * groups});
+  const Index product = 4 * (byte_product_words - smaller(groups / matrices, byte_product_words / 2));
+  return larger(product, smaller(matrices * product * 7 / 8, (1 << 23) / row_bytes), 32 * groups);
 }
 
 /// The bytes to reserve for a copied block. glibc gives free memory back to the system once there is twice
@@ -152,8 +152,8 @@ constexpr Index shortest_run(Index features, bool own_matrix, Index depth) {
 /// cache only to give each its shortest `run`.
 constexpr Index sorted_block_rows(Index row_bytes, bool by_rows, Index groups, Index run) {
   const Index usual = std::clamp<Index>((by_rows ? 1 << 16 : 1 << 17) / row_bytes, 256, 1024);
-  const Index roomy = std::min((1 << 18) / row_bytes, 128 * groups);
-  return round_up(std::max({usual, roomy, groups * run}), 16);
+  const Index roomy = smaller((1 << 18) / row_bytes, 128 * groups);
+  return round_up(larger(usual, roomy, groups * run), 16);
 }
 
 // ---- Covariances and components ----
@@ -266,10 +266,10 @@ inline constexpr Index most_picked_features = 4;
 /// fold's model should see 96 rows once it is in cache, and each class more the larger its matrix, up to a
 /// chunk of 2^23 values.
 constexpr Index fold_chunk_rows(Index features, Index folds, Index classes, bool own_matrices) {
-  const Index width = std::max<Index>(features, 8);
+  const Index width = larger<Index>(features, 8);
   const Index each_class = own_matrices ? std::clamp<Index>(width / 2, 24, 256) : 8;
-  return std::min(std::max(24'000 / width, folds * std::max<Index>(classes * each_class, 96)),
-                  (Index{1} << 23) / width + 1);
+  return smaller(larger(24'000 / width, folds * larger<Index>(classes * each_class, 96)),
+                 (Index{1} << 23) / width + 1);
 }
 
 /// The moments of all folds may take this many bytes. Beyond, as with a fold for each of thousands of

@@ -73,7 +73,7 @@ struct Tiles {
   template <int W>
   SEPARA_INLINE void fetch_result(Index i) const {
     const Out* column = job.c + i + j * job.c_stride;
-    for (Index u = 0; u < smaller(Wide, job.cols - j); ++u, column += job.c_stride) {
+    for (Index u = 0; u < smaller<Index>(Wide, job.cols - j); ++u, column += job.c_stride) {
       for (Index v = 0; v < Tall * W + panel_height<Out> - 1; v += panel_height<Out>) prefetch(column, v);
     }
   }
@@ -169,7 +169,7 @@ struct Tiles {
     if (inside) return;
     run_at<(W > 1 ? W * int{sizeof(T)} : 0)>(
         CopyEdge<Out>{edge, Tall * W, job.c + i + j * job.c_stride, job.c_stride, job.rows - i,
-                      smaller(Wide, job.cols - j), job.mode == Store::add});
+                      smaller<Index>(Wide, job.cols - j), job.mode == Store::add});
   }
 
   template <bool Add, int W>

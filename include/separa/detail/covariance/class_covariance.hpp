@@ -71,7 +71,7 @@ class ClassCovariance {
     const Vector uncorrelated = along_each(axes.vectors, standard_deviations);
     for (Index i = 0; i < axes.count(); ++i) {
       result.collapsed =
-          result.collapsed || axes.values(i) < std::min(faint_variance * uncorrelated(i), collapsed_variance);
+          result.collapsed || axes.values(i) < smaller(faint_variance * uncorrelated(i), collapsed_variance);
     }
     result.second_look = result.second_look || axes.second_look;
     result.whitener =

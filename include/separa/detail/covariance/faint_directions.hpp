@@ -75,7 +75,7 @@ class FaintDirections {
     }
     const Index nullity = standardize_.size() - axes_.count();
     const Axes found = column_axes(matrix_of(view(adjusted(matrix_of(view(rest).transposed()))).transposed()),
-                                   std::min(nullity, classes() - 1));
+                                   smaller(nullity, classes() - 1));
     double amplification = 0;  // The rows have undone the tilt towards faint axes.
     for (const double value : axes_.values) {
       if (value >= faint_variance || !source_.has_rows()) amplification += 1 / value;
@@ -91,7 +91,7 @@ class FaintDirections {
       const double df = static_cast<double>(nullity * (classes() - 1));
       if (hidden > 0 && !is_significant(rows_ * found.values(i) / hidden, df)) continue;
       const double noise = std::sqrt(bias + hidden);
-      add_separator(direction, std::max(floored_scale(direction, noise), noise));
+      add_separator(direction, larger(floored_scale(direction, noise), noise));
     }
   }
 
@@ -103,7 +103,7 @@ class FaintDirections {
 
   double smallest_class() const {
     double least = rows_;
-    for (Index k = 0; k < classes(); ++k) least = std::min(least, source_.groups().effective_size(k));
+    for (Index k = 0; k < classes(); ++k) least = smaller(least, source_.groups().effective_size(k));
     return least;
   }
 
@@ -116,7 +116,7 @@ class FaintDirections {
 
   void condition_on(const Matrix& b) {
     given_ = side_by_side(given_, b);
-    if (given_.cols() > 0) given_axes_ = column_axes(given_, std::min(classes() - 1, given_.cols()));
+    if (given_.cols() > 0) given_axes_ = column_axes(given_, smaller<Index>(classes() - 1, given_.cols()));
   }
 
   /// (I + B)^-1/2 b

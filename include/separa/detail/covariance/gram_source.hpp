@@ -15,7 +15,7 @@ namespace separa::detail {
 
 /// Whether rows of this shape go through their Gram matrix, which is then the smaller one.
 inline bool is_wide(Index rows, Index features) {
-  return features > std::max(rows, kernel::most_features_without_gram);
+  return features > larger(rows, kernel::most_features_without_gram);
 }
 
 /// The order of the square matrices that a fit to rows of this shape holds.
@@ -34,7 +34,7 @@ class GramSource : public CovarianceSource {
   Axes axes(const PoolingWeights& weights, double /*shrinkage*/, const Scaling& scaling,
             Truncation wanted) const override {
     const Strips a = columns(weights, scaling);
-    Axes result = right_axes(a, gram_of(weights, scaling), std::min(wanted.count, scaling.size()));
+    Axes result = right_axes(a, gram_of(weights, scaling), smaller(wanted.count, scaling.size()));
     drop_rounding(a, scaling.floors, result);
     wanted.apply(result);
     result.vectors = left_vectors(a, result);

@@ -76,7 +76,7 @@ class PooledCovariance {
   FeatureScales without_quiet_features(FeatureScales scales) const {
     for (Index j = 0; j < source_.features(); ++j) {
       if (source_.recency(j, std::nullopt) >= quiet_in_all) continue;
-      scales.resolution(j) = std::max(scales.resolution(j), scales.standard_deviations(j));
+      scales.resolution(j) = larger(scales.resolution(j), scales.standard_deviations(j));
     }
     return scales;
   }

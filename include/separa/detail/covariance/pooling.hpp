@@ -75,7 +75,7 @@ class ClassCovariances {
   void pool_automatically() {
     pooling_.added = zeros(source_.features(), classes());
     double smallest = size(0);
-    for (Index k = 0; k < classes(); ++k) smallest = std::min(smallest, size(k));
+    for (Index k = 0; k < classes(); ++k) smallest = smaller(smallest, size(k));
     // Shrinkage that the caller chose is already a remedy for few rows.
     double share =
         report_.shrinkage == 0 || shrank_automatically() ? few_rows_share(smallest - 1, report_.rank) : 0;

@@ -23,7 +23,7 @@ struct FeatureScales {
   /// not taken to blur a feature by itself, but only to explain a faint direction, where features cancel.
   double blur(Index j) const {
     const double faint = std::sqrt(faint_variance) * standard_deviations(j);
-    return std::max(resolution(j), std::min(printed_ratio * resolution(j), faint));
+    return larger(resolution(j), smaller(printed_ratio * resolution(j), faint));
   }
 };
 

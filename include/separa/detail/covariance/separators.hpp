@@ -14,8 +14,8 @@ namespace separa::detail {
 
 /// The within-class standard deviation that a separator is given. `between` is that of its class means.
 inline double separator_scale(double between, double resolution, double gap) {
-  return std::min(std::max(separator_deviation * between, separator_clearance * resolution),
-                  gap / separator_clearance);
+  return smaller(larger(separator_deviation * between, separator_clearance * resolution),
+                 gap / separator_clearance);
 }
 
 /// The least difference between two levels that is more than noise of this size, or `most` if that is less.
@@ -23,7 +23,7 @@ inline double smallest_gap(Matrix levels, double noise, double most) {
   std::sort(levels.data(), levels.data() + levels.size());
   for (Index k = 1; k < levels.size(); ++k) {
     const double gap = levels(k) - levels(k - 1);
-    if (gap > std::sqrt(rounding_margin) * noise) most = std::min(most, gap);
+    if (gap > std::sqrt(rounding_margin) * noise) most = smaller(most, gap);
   }
   return most;
 }
@@ -37,7 +37,7 @@ inline SeparatingFeatures find_separating_features(const FeatureScales& scales, 
   for (Index j = 0; j < between.size(); ++j) {
     if (scales.varies(j)) continue;
     const double resolution = scales.resolution(j);
-    const bool separates = between(j) > std::max(resolution, least_weight);
+    const bool separates = between(j) > larger(resolution, least_weight);
     (separates ? report.separating_features : report.ignored_features).push_back(j);
     if (!separates) continue;
     const double gap =

@@ -28,7 +28,7 @@ inline double few_rows_share(double freedom, Index dimensions) {
 inline double shrinkage_amount(double error, double norm, double features) {
   if (features < 2) return 0;
   const double distance = norm - features;
-  return distance <= error ? 1 : std::max(error / distance, 0.0);
+  return distance <= error ? 1 : larger(error / distance, 0.0);
 }
 
 /// Chen, Wiesel, Eldar and Hero (2010), without their terms in 2 / p, as in scikit-learn.
@@ -83,7 +83,7 @@ inline double requested_shrinkage(const Shrinkage& shrinkage, const CovarianceSo
   const Shrinkage::Method method = shrinkage.method();
   if (method == Shrinkage::Method::automatic || method == Shrinkage::Method::fixed) return shrinkage.amount();
   // Weights count rows here, unless they are so small that they cannot be meant to.
-  const double rows = std::max(source.groups().count(), source.groups().effective_size());
+  const double rows = larger(source.groups().count(), source.groups().effective_size());
   const ShrinkageIntensity intensity(source, pooled, standardize, rows);
   return method == Shrinkage::Method::oas ? intensity.oas() : intensity.ledoit_wolf();
 }

@@ -34,7 +34,7 @@ struct Regularized {
 /// Which principal axes are wanted: at most `count`, and no more than it takes to reach `variance` in all.
 struct Truncation {
   Index count;
-  double variance = std::numeric_limits<double>::max();
+  double variance = highest<double>;
 
   void apply(Axes& axes) const {
     Index kept = 0;
@@ -47,8 +47,8 @@ struct Truncation {
 inline Vector root_mean_square(const Matrix& columns, const Vector& weights) {
   Vector result(columns.rows());
   for (Index j = 0; j < columns.rows(); ++j) {
-    double largest = std::numeric_limits<double>::min();
-    for (Index k = 0; k < columns.cols(); ++k) largest = std::max(largest, std::abs(columns(j, k)));
+    double largest = least_normal;
+    for (Index k = 0; k < columns.cols(); ++k) largest = larger(largest, std::abs(columns(j, k)));
     double sum = 0;
     for (Index k = 0; k < columns.cols(); ++k) sum += weights(k) * square(columns(j, k) / largest);
     result(j) = std::sqrt(sum) * largest;
@@ -71,7 +71,7 @@ class CovarianceSource {
 
   /// The most that the number of rows allows the pooled rank to be.
   Index rank_bound() const {
-    const auto freedom = std::min<std::int64_t>(groups_.rows - groups_.groups(), features());
+    const auto freedom = smaller<std::int64_t>(groups_.rows - groups_.groups(), features());
     return has_rows() ? static_cast<Index>(freedom) : features();
   }
 

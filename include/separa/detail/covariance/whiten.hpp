@@ -77,7 +77,7 @@ inline Whitener with_axes(Whitener whitener, Axes axes, double log_scale) {
 /// pseudo-inverse on standardized features, and `rank` says so. None of the fits' defaults applies.
 inline Whitener whiten(const Matrix& covariance) {
   FeatureScales scales{diagonal_of(covariance), filled(covariance.rows(), 0)};
-  for (double& value : scales.standard_deviations) value = std::sqrt(std::max(value, 0.0));
+  for (double& value : scales.standard_deviations) value = std::sqrt(larger(value, 0.0));
   const Scaling standardize(scales);
   const double noise = summation_error(0);
   if (auto regular = whiten_by_cholesky(covariance, standardize, noise)) return std::move(*regular);

@@ -39,7 +39,7 @@ inline Index varying_features(const Estimate& estimate) {
 
 /// Refuses a statistic of W^-1 where the rows are too few for it, or W was shrunk.
 inline void require_textbook_covariance(const Estimate& estimate, const char* what) {
-  if (error_freedom(estimate) < static_cast<double>(std::max<Index>(varying_features(estimate), 1))) {
+  if (error_freedom(estimate) < static_cast<double>(larger<Index>(varying_features(estimate), 1))) {
     fail(ErrorCode::too_few_rows, what, " needs as many degrees of freedom as features, but ",
          estimate.counts.sum(), " rows in ", estimate.counts.size(), " classes leave ",
          error_freedom(estimate), " for ", varying_features(estimate),
@@ -67,7 +67,7 @@ inline Vector tolerances_of(const Estimate& estimate) {
     leverage = row_sums(terms);
   }
   for (Index j = 0; j < result.size(); ++j) {
-    if (inflation(j) > 0 && leverage(j) > 1 - resolved_share) result(j) = std::min(1 / inflation(j), 1.0);
+    if (inflation(j) > 0 && leverage(j) > 1 - resolved_share) result(j) = smaller(1 / inflation(j), 1.0);
   }
   return result;
 }

@@ -28,7 +28,7 @@ struct Woodbury {
     for (double least = epsilon<double>; least < 1; least *= 8) {
       Matrix ridge = gram;
       scale_by(ridge, 1 - a);
-      for (Index i = 0; i < ridge.rows(); ++i) ridge(i, i) += std::max(a, least * ridge(i, i));
+      for (Index i = 0; i < ridge.rows(); ++i) ridge(i, i) += larger(a, least * ridge(i, i));
       if (inverse_cholesky(ridge)) return {covariance, scale, std::move(ridge)};
     }
     fail(ErrorCode::out_of_range,
@@ -39,7 +39,7 @@ struct Woodbury {
   Index size() const { return features(); }
   /// Slight shrinkage magnifies it.
   double rounding_share() const {
-    return square(epsilon<double>) / std::max(covariance.shrinkage, epsilon<double>);
+    return square(epsilon<double>) / larger(covariance.shrinkage, epsilon<double>);
   }
 
   /// log det(A A' + a I), over `rank` features.

@@ -27,8 +27,8 @@ BoxTest box_test(const Vector& counts, const Vector& shortfalls, Index features)
   const auto p = static_cast<double>(features);
   const auto q = static_cast<double>(counts.size() - 1);
   const double correction = (inverses - 1 / freedom.sum()) * (2 * p * p + 3 * p - 1) / (6 * (p + 1) * q);
-  const double m = std::max(dot(freedom, shortfalls), 0.0);
-  const double chi_square = std::max(1 - correction, 0.0) * m;
+  const double m = larger(dot(freedom, shortfalls), 0.0);
+  const double chi_square = larger(1 - correction, 0.0) * m;
   const double df = q * p * (p + 1) / 2;
   return {m, chi_square, df, chi_square_tail(chi_square, df)};
 }

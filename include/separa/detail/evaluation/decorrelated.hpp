@@ -45,9 +45,7 @@ class Decorrelated {
 
   /// Each feature's part of tr C_k - p - log det C_k, which is 0 where class k has the pooled covariance.
   Vector parts_of_covariance(Index k) const {
-    const auto divergence = [](double ratio) {
-      return ratio - 1 - std::log(std::max(ratio, epsilon<double>));
-    };
+    const auto divergence = [](double ratio) { return ratio - 1 - std::log(larger(ratio, epsilon<double>)); };
     const Whitener& own = at(estimate_.classes, k);
     Vector parts = filled(standard_deviations_.size(), 0);
     if (!has_correlations()) {
@@ -96,7 +94,7 @@ class Decorrelated {
   Matrix loadings_of(const Matrix& directions) const {
     if (!has_correlations()) return score_correlations(estimate_, directions);
     Vector roots = correlations_.values;
-    for (double& root : roots) root = std::sqrt(std::max(root, epsilon<double>));
+    for (double& root : roots) root = std::sqrt(larger(root, epsilon<double>));
     const Matrix coordinates = inner(correlations_.vectors, scale_rows(directions, standard_deviations_));
     return multiply(correlations_.vectors, scale_rows(coordinates, roots));
   }

@@ -15,7 +15,7 @@ Vector partial_f(const Estimate& estimate) {
   const Discriminants all = solve_discriminants(estimate, proportions(estimate.counts));
   const Vector standard_deviations = pooled_standard_deviations(estimate);
   const Vector tolerance = tolerances_of(estimate);
-  const double freedom = std::max(error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
+  const double freedom = larger(error_freedom(estimate) - static_cast<double>(within.size()), 0.0) + 1;
   Vector result = filled(within.features(), 0);
   for (Index j = 0; j < result.size() && all.values.size() > 0; ++j) {
     Vector row(within.factor()->size());
@@ -31,8 +31,8 @@ Vector partial_f(const Estimate& estimate) {
       lost += square(standard_deviations(j) * all.directions(j, i)) * (all.values(i) / (1 + all.values(i)));
     }
     if (!alone) lost /= squared_norm(row);
-    result(j) = freedom / static_cast<double>(estimate.counts.size() - 1) * lost /
-                std::max(1 - lost, epsilon<double>);
+    result(j) =
+        freedom / static_cast<double>(estimate.counts.size() - 1) * lost / larger(1 - lost, epsilon<double>);
   }
   return result;
 }

@@ -66,7 +66,7 @@ void center_row(View<T> X, Index row, const Holes& holes, const double* origin, 
 /// windows of X that fit the cache.
 template <class T>
 void order_by_holes(View<T> X, std::vector<Index>& rows) {
-  const Index window = std::max<Index>(kernel::most_reordered_cells / X.cols, 1);
+  const Index window = larger<Index>(kernel::most_reordered_cells / X.cols, 1);
   std::vector<std::pair<std::uint64_t, Index>> keyed;
   Holes holes;
   for (auto first = rows.begin(); first != rows.end();) {

@@ -193,7 +193,7 @@ class Weights {
     });
     // One scan finds every fault too: doubles of 0 or more are ordered as their bits are, with infinity and
     // NaN above the rest, and negative ones have negative bits.
-    std::int64_t bits[] = {std::numeric_limits<std::int64_t>::max(), 0};
+    std::int64_t bits[] = {highest<std::int64_t>, 0};
     kernel::run(kernel::Extremes<std::int64_t, double>{data(), rows, &bits[0], &bits[1]});
     std::memcpy(&range_.greatest, &bits[1], sizeof(double));
     if (rows > 0 && bits[0] >= 0 && is_finite(range_.greatest)) {

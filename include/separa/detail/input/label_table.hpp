@@ -44,15 +44,15 @@ class LabelTable {
   template <class Items>
   void encode(const Items items, Index first, Index count, std::uint32_t* codes) {
     for (Index i = first; i < count;) {
-      const Slot* slots = slots_.data();
+      const Slot* table = slots_.data();
       const std::size_t mask = slots_.size() - 1;
       for (; i < count; ++i) {
         const Key label = items[i];
         const std::uint64_t print = fingerprint(label);
         std::size_t at = home(print) & mask;
-        while (slots[at].code != vacant && !holds(slots[at], print, label)) at = (at + 1) & mask;
-        if (slots[at].code == vacant) break;
-        codes[i] = slots[at].code;
+        while (table[at].code != vacant && !holds(table[at], print, label)) at = (at + 1) & mask;
+        if (table[at].code == vacant) break;
+        codes[i] = table[at].code;
       }
       if (i < count) insert(items[i], i);
     }

@@ -89,7 +89,7 @@ class Encoding {
   void renumber(const std::vector<Label>& classes) {
     if (classes == classes_) return;
     // If no row has weight, there is no class, and every code is 0.
-    std::vector<std::uint32_t> target(std::max<std::size_t>(classes_.size(), 1));
+    std::vector<std::uint32_t> target(larger<std::size_t>(classes_.size(), 1));
     for (std::size_t k = 0; k < classes_.size(); ++k) {
       const Index position = position_of<Label>(classes, classes_[k]);
       target[k] = static_cast<std::uint32_t>(position < size_of(classes) ? position : 0);

@@ -35,11 +35,11 @@ class RowBlock {
   /// Moves to the rows from `first` on, stopping before `end`.
   void move_to(Index first, Index end) {
     first_ = first;
-    count_ = std::min(capacity_, end - first);
+    count_ = smaller(capacity_, end - first);
     if (first < fetched_) return;
     // Small blocks are fetched in pairs, a pair ahead: memory is quicker in longer runs.
     const Index span = capacity_ * (X_.cols > kernel::most_cached_features ? 1 : 2);
-    fetched_ = std::min(first + span, end);
+    fetched_ = smaller(first + span, end);
     look_ahead(X_.middle_rows(0, end).rows_from(fetched_, span));
   }
 
@@ -104,8 +104,8 @@ class RowBlock {
     const Index tiles =
         std::clamp<Index>(kernel::score_block_bytes / Index{sizeof(T)} / (X.cols + outputs + 1) / tile, 1,
                           kernel::most_score_tiles);
-    return std::min(tile * (X.cols > kernel::most_cached_features ? 2 : tiles),
-                    kernel::round_up(std::max<Index>(X.rows, 1), kernel::panel_height<T>));
+    return smaller(tile * (X.cols > kernel::most_cached_features ? 2 : tiles),
+                   kernel::round_up(larger<Index>(X.rows, 1), kernel::panel_height<T>));
   }
 
   static void pack_list(RowBlock& block, const T* center) {

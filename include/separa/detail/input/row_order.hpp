@@ -26,7 +26,7 @@ class RowOrder {
   RowOrder(Index length, Index groups, Index blocks = 1)
       : length_(length),
         groups_(groups),
-        binned_(groups > std::max(kernel::lanes_on<std::uint32_t>(kernel::active_path()) * 3 / 4, 1)),
+        binned_(groups > larger(kernel::lanes_on<std::uint32_t>(kernel::active_path()) * 3 / 4, 1)),
         rows_(length * blocks),
         starts_((groups + 1) * blocks),
         spare_(groups > 1 ? length + (binned_ ? 2 * length + slack * groups : 0) : 0),

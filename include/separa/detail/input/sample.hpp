@@ -15,7 +15,7 @@ namespace separa::detail {
 /// Bounds on some weights. By default they say nothing.
 struct WeightRange {
   double least = 0;
-  double greatest = std::numeric_limits<double>::max();
+  double greatest = highest<double>;
 };
 
 template <class T>

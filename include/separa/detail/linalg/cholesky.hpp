@@ -31,7 +31,7 @@ inline void eliminate_earlier(Matrix& a, Index left, Index right, kernel::Panels
   };
   subtract(left, a.rows(), 0, Store::add, Shape::lower_result);
   for (Index top = 0; top < left; top += band) {
-    subtract(top, std::min(top + band, left), top, Store::assign, Shape::full);
+    subtract(top, smaller(top + band, left), top, Store::assign, Shape::full);
   }
   // From now on these rows belong to L^-T.
   for (Index i = left; i < right; i += kernel::panel_height<double>) {
@@ -47,7 +47,7 @@ inline bool inverse_cholesky(Matrix& a) {
   if (n <= block) return finish_columns(a, 0, n);
   const PanelScratch<double> packed(n, n);
   for (Index left = 0; left < n; left += block) {
-    const Index right = std::min(left + block, n);
+    const Index right = smaller(left + block, n);
     if (left > 0) eliminate_earlier(a, left, right, packed.panels());
     if (!finish_columns(a, left, right)) return false;
     if (right == n) break;

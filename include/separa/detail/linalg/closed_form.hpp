@@ -71,7 +71,7 @@ inline Unbounded determinant(const Entries2x2& m) {
   const Unbounded a = unbounded(m.a);
   const Unbounded b = unbounded(m.b);
   const Unbounded d = unbounded(m.d);
-  const int exponent = std::max(a.exponent + d.exponent, 2 * b.exponent);
+  const int exponent = larger(a.exponent + d.exponent, 2 * b.exponent);
   return {difference_of_products(a.fraction, std::ldexp(d.fraction, a.exponent + d.exponent - exponent),
                                  b.fraction, std::ldexp(b.fraction, 2 * b.exponent - exponent)),
           exponent};
@@ -79,7 +79,7 @@ inline Unbounded determinant(const Entries2x2& m) {
 
 /// Axes from the eigenvalue of larger magnitude and the other one, which rounding must not carry past it.
 inline Axes2x2 in_order(double dominant, double other, double cosine, double sine) {
-  return {std::max(dominant, other), std::min(dominant, other), cosine, sine};
+  return {larger(dominant, other), smaller(dominant, other), cosine, sine};
 }
 
 /// The first eigenvector of [h b; b -h], where radius = hypot(h, b) > 0. Of the two textbook forms,
@@ -96,7 +96,7 @@ inline void first_axis(double h, double b, double radius, double& cosine, double
 SEPARA_NOINLINE inline Axes2x2 diagonalize_scaled(const Entries2x2& m) {
   require_finite(m);
   if (m.b == 0) return in_order(m.a, m.d, m.a < m.d ? 0 : 1, m.a < m.d ? 1 : 0);
-  const int exponent = unbounded(std::max({std::abs(m.a), std::abs(m.b), std::abs(m.d)})).exponent;
+  const int exponent = unbounded(larger(std::abs(m.a), std::abs(m.b), std::abs(m.d))).exponent;
   const double a = std::ldexp(m.a, -exponent);
   const double b = std::ldexp(m.b, -exponent);
   const double d = std::ldexp(m.d, -exponent);

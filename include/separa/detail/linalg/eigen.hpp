@@ -38,7 +38,7 @@ inline Index order_rows(const Matrix& a, double* keys, Index* rows) {
   for (Index j = 0; j < a.rows(); ++j) {
     bool zero = a(j, j) == 0;
     for (Index i = 0; zero && i < a.rows(); ++i) zero = a(i, j) == 0;
-    keys[j] = zero ? std::numeric_limits<double>::max() : std::abs(a(j, j)) / 2;
+    keys[j] = zero ? highest<double> : std::abs(a(j, j)) / 2;
     used += zero ? 0 : 1;
   }
   sort_indices(keys, a.rows(), rows);

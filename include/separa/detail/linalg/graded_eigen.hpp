@@ -77,7 +77,7 @@ class GradedEigensolver {
 
   /// At most `wanted` pairs, largest first.
   Axes leading(Index wanted) {
-    wanted = std::min(wanted, size_);
+    wanted = smaller(wanted, size_);
     if (wanted <= 0) return {{Vector(0), Matrix(size_, 0)}};
     start(2 * wanted > size_ ? size_ : wanted);
     if (size_of(real_) < wanted && axes_.count() < size_) start(size_);
@@ -87,7 +87,7 @@ class GradedEigensolver {
         std::swap(at(real_, j), at(real_, j - 1));
       }
     }
-    real_.resize(std::min(real_.size(), static_cast<std::size_t>(wanted)));
+    real_.resize(smaller(real_.size(), static_cast<std::size_t>(wanted)));
     axes_.keep(real_);
     return std::move(axes_);
   }

@@ -31,7 +31,7 @@ class Interleaved {
   }
 
   /// How many of `cols` columns those from `first` on fill.
-  static Index width_from(Index first, Index cols) { return std::min<Index>(sparse_width, cols - first); }
+  static Index width_from(Index first, Index cols) { return smaller<Index>(sparse_width, cols - first); }
 
   double* data(Index i = 0) const { return data_->data() + i * sparse_width; }
   Eigen::Map<Row> row(Index i) const { return Eigen::Map<Row>(data(i)); }

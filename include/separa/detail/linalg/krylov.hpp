@@ -41,8 +41,7 @@ class Krylov {
       : width_(width),
         random_(random),
         basis_(allocate(
-            size,
-            std::min(size / width / 2, std::max(least_blocks, vectors_per_pair * count / width)) * width)),
+            size, smaller(size / width / 2, larger(least_blocks, vectors_per_pair * count / width)) * width)),
         projection_(zeros(basis_.cols(), basis_.cols())),
         block_(size, width) {
     for (Index j = 0; j < width; ++j) randomize(j);
@@ -70,7 +69,7 @@ class Krylov {
 
   /// Finds the Ritz pairs that a restart would keep, and returns their values, descending.
   const Vector& rayleigh_ritz() {
-    const Index kept = std::min(used_, basis_.cols() / width_ / 2 * width_);
+    const Index kept = smaller(used_, basis_.cols() / width_ / 2 * width_);
     ritz_ = symmetric_eigen(matrix_of(view(projection_).block(0, 0, used_, used_)), kept);
     return ritz_.values;
   }

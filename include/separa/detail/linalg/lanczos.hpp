@@ -76,14 +76,14 @@ class Lanczos {
       if (excess <= 1) return Spectrum{values.head(certain), deflated(krylov.vectors(certain))};
       const double remaining = steps_left(values, certain, excess);
       if (step >= first_forecast && step <= last_forecast && remaining > plan_.budget) return std::nullopt;
-      next_check = step + std::min(remaining, step) / 2;  // Rayleigh-Ritz can cost as much as a step.
+      next_check = step + smaller(remaining, step) / 2;  // Rayleigh-Ritz can cost as much as a step.
     }
     return std::nullopt;
   }
 
   /// The leading values end before one that is not resolved, or after a block's worth of equal ones.
   Index certain_count(const Vector& values, Index count) const {
-    const double least = std::max(resolved_share * values[0], deflation_error_);
+    const double least = larger(resolved_share * values[0], deflation_error_);
     for (Index j = 1; j < count; ++j) {
       const auto tied = [&](Index i) {
         return values[i] >= (1 - tied_eigenvalues) * values[j - plan_.width];
@@ -101,14 +101,14 @@ class Lanczos {
   double residual_excess(const Vector& residuals, const Vector& values) const {
     double excess = 0;
     for (Index j = 0; j < residuals.size(); ++j) {
-      excess = std::max(excess, residuals[j] / allowed_residual(values, j));
+      excess = larger(excess, residuals[j] / allowed_residual(values, j));
     }
     return excess;
   }
 
   /// Chebyshev's estimate of the steps to come, from the gap to the value that lies a block further on.
   double steps_left(const Vector& values, Index count, double excess) const {
-    const double rest = values[std::min(values.size() - 1, count + plan_.width)];
+    const double rest = values[smaller<Index>(values.size() - 1, count + plan_.width)];
     if (rest <= 0 || values[count - 1] <= rest) return 0;
     return std::log(excess) / std::acosh(2 * values[count - 1] / rest - 1);
   }
@@ -125,7 +125,7 @@ class Lanczos {
     locked_.vectors = side_by_side(locked_.vectors, found.vectors);
     for (Index j = 0; j < found.values.size(); ++j) {
       locked_.values[before + j] =
-          std::min(found.values[j], before > 0 ? locked_.values[before - 1] : found.values[0]);
+          smaller(found.values[j], before > 0 ? locked_.values[before - 1] : found.values[0]);
       deflation_error_ += square(allowed_residual(found.values, j)) / found.values[j];
     }
   }
@@ -142,7 +142,7 @@ class Lanczos {
 /// multiplies a block by A' (`transposed_times`), by A' A (`scatter_times`) and by A A' (`gram_times`).
 template <class Operator>
 std::optional<Spectrum> leading_components(const Operator& A, Index count, const LanczosPlan& plan) {
-  const Index size = std::min(A.rows(), A.cols());
+  const Index size = smaller(A.rows(), A.cols());
   if (!plan.fits(size, count)) return std::nullopt;
   const bool by_rows = size < A.cols();  // A A' has the same values, and shorter vectors.
   const auto apply = [&](const Matrix& block) {

@@ -12,7 +12,7 @@ namespace separa::detail {
 template <class T>
 struct PortableTile {
   static constexpr int rows =
-      kernel::smaller(2 * Eigen::internal::packet_traits<T>::size, kernel::panel_height<T>);
+      smaller<int>(2 * Eigen::internal::packet_traits<T>::size, kernel::panel_height<T>);
   static constexpr int cols = 4;
   using Column = Eigen::Array<T, rows, 1>;
 
@@ -39,12 +39,12 @@ void portable_product(const kernel::Product<T, Out>& job) {
   using Tile = PortableTile<T>;
   const bool triangular = job.shape == Shape::lower_result || job.shape == Shape::below_blocks;
   for (Index j = 0; j < job.cols; j += Tile::cols) {
-    const Index cols = kernel::smaller(Tile::cols, job.cols - j);
+    const Index cols = smaller<Index>(Tile::cols, job.cols - j);
     const Index depth = job.shape == Shape::lower_b ? job.depth - job.cols + j + cols : job.depth;
     for (Index i = triangular ? j / Tile::rows * Tile::rows : 0; i < job.rows; i += Tile::rows) {
       const Tile tile(job.a.address(i, 0), job.b.address(j, 0), depth);
       const Index rows =
-          job.mode == Store::add_squares ? Tile::rows : kernel::smaller(Tile::rows, job.rows - i);
+          job.mode == Store::add_squares ? Tile::rows : smaller<Index>(Tile::rows, job.rows - i);
       for (Index u = 0; u < cols; ++u) {
         Out* c = job.c + i + (job.mode == Store::add_squares ? 0 : (j + u) * job.c_stride);
         // Here a block is one entry, so those below the diagonal begin just under it.

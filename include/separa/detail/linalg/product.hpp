@@ -49,16 +49,16 @@ template <class A, class B>
 void multiply_serially(double* c, Index c_stride, View<A> a, View<B> b, Store mode, double alpha) {
   constexpr Index most_rows = kernel::product_block_rows;
   constexpr Index most_cols = kernel::product_block_cols;
-  const Index depth = std::min(a.cols, block_depth);
-  const PanelScratch<double> left(std::min(a.rows, most_rows), depth);
-  const PanelScratch<double> right(std::min(b.cols, most_cols), depth);
+  const Index depth = smaller(a.cols, block_depth);
+  const PanelScratch<double> left(smaller(a.rows, most_rows), depth);
+  const PanelScratch<double> right(smaller(b.cols, most_cols), depth);
   for (Index j = 0; j < b.cols; j += most_cols) {
-    const Index cols = std::min(most_cols, b.cols - j);
+    const Index cols = smaller(most_cols, b.cols - j);
     for (Index k = 0; k == 0 || k < a.cols; k += block_depth) {
-      const Index terms = std::min(depth, a.cols - k);
+      const Index terms = smaller(depth, a.cols - k);
       pack(b.block(k, j, terms, cols).transposed(), right.panels());
       for (Index i = 0; i < a.rows; i += most_rows) {
-        const Index rows = std::min(most_rows, a.rows - i);
+        const Index rows = smaller(most_rows, a.rows - i);
         kernel::Lookahead next(i + rows < a.rows ? a.rows_from(i + rows, most_rows).cols_from(k, depth)
                                                  : a.rows_from(0, most_rows).cols_from(k + terms, depth));
         pack<A, double>(a.block(i, k, rows, terms), left.panels(), nullptr,
@@ -117,9 +117,9 @@ SEPARA_NOINLINE inline Matrix inner(const Matrix& a, const Matrix& b) {
 /// Adds alpha A A' to the lower triangle of C. The upper one may be overwritten.
 template <class A>
 void rank_update(double* c, Index c_stride, View<A> a, double alpha = 1, kernel::Lookahead* next = nullptr) {
-  const PanelScratch<double> block(a.rows, std::min(a.cols, block_depth));
+  const PanelScratch<double> block(a.rows, smaller(a.cols, block_depth));
   for (Index k = 0; k < a.cols; k += block_depth) {
-    const Index terms = std::min(block_depth, a.cols - k);
+    const Index terms = smaller(block_depth, a.cols - k);
     pack(a.middle_cols(k, terms), block.panels());
     run_product<double, double>({block.panels(), block.panels(), a.rows, a.rows, terms, c, c_stride,
                                  Store::add, Shape::lower_result, alpha, next});

@@ -23,7 +23,7 @@ void orient_component(Column&& loadings) {
   } else {
     kernel::run(extremes);
   }
-  const Scalar largest = std::max(greatest, -least) - static_cast<Scalar>(tied_loadings);
+  const Scalar largest = larger(greatest, -least) - static_cast<Scalar>(tied_loadings);
   bool negative = -least >= largest;
   if (negative && greatest >= largest) {  // Only a tie between the signs needs the search.
     Index first = 0;
@@ -38,7 +38,7 @@ inline double discriminant_sign(Span<const double> class_scores, const Vector& p
   const double* scores = class_scores.data;
   const double origin = dot(class_scores, priors);
   double farthest = 0;
-  for (Index k = 0; k < priors.size(); ++k) farthest = std::max(farthest, std::abs(scores[k] - origin));
+  for (Index k = 0; k < priors.size(); ++k) farthest = larger(farthest, std::abs(scores[k] - origin));
   Index last = priors.size() - 1;
   while (last > 0 && std::abs(scores[last] - origin) <= negligible_class_score * farthest) --last;
   return scores[last] < origin ? -1 : 1;

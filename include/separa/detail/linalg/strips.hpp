@@ -59,7 +59,7 @@ struct Strips {
       Buffers buffers;
       const Index height = kernel::strip_height(cols);
       for (Index first = begin; first < end; first += height) {
-        visit(part, first, make(first, std::min(height, end - first), buffers), buffers);
+        visit(part, first, make(first, smaller(height, end - first), buffers), buffers);
       }
     });
   }

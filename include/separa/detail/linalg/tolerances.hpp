@@ -105,7 +105,7 @@ inline constexpr double harmless_magnitude = 1e60;
 /// How far a covariance that the caller gives may be from symmetric and semidefinite, in correlations: ten
 /// printed digits, or a few roundings in each entry, which add up to sqrt(features) of them in an eigenvalue.
 inline double given_covariance_error(double rounding, Index features) {
-  return std::max(1e-10, 16 * rounding * std::sqrt(static_cast<double>(features)));
+  return larger(1e-10, 16 * rounding * std::sqrt(static_cast<double>(features)));
 }
 
 /// The relative error of a block's float sum when one term dominates: each of up to 384 later additions
@@ -127,7 +127,7 @@ inline constexpr double resolved_share = 1e-6;
 
 /// A direction keeps enough digits in a matrix with this relative error if its variance is this share of what
 /// uncorrelated features would give: nine or ten digits after sums in double, and four after sums in float.
-inline double trusted_share(double noise) { return std::max(resolved_share, 1e4 * noise); }
+inline double trusted_share(double noise) { return larger(resolved_share, 1e4 * noise); }
 
 /// The most that independent errors of size `noise` move an eigenvalue of a correlation matrix. Their matrix
 /// has a norm near 2 noise sqrt(size), by the semicircle law; this is twice that, and more for a small one.

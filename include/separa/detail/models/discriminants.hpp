@@ -30,7 +30,7 @@ inline bool exceeds_rounding(const Estimate& estimate, const Matrix& directions,
 
 /// The most directions that there can be, which `components` may not exceed.
 inline Index require_discriminants(std::optional<Index> components, Index classes, Index features) {
-  const Index most = std::min(features, classes - 1);
+  const Index most = smaller(features, classes - 1);
   if (components && (*components < 1 || *components > most)) {
     fail(ErrorCode::invalid_option, "cannot keep ", *components, " components: ", classes, " classes of ",
          features, " features have from 1 to ", most, " discriminant directions");
@@ -100,13 +100,13 @@ inline Discriminants solve_discriminants(const Estimate& estimate, const Vector&
   axes.vectors = columns_of(all, 0, axes.count());
   axes.keep(found.real);
 
-  const Index count = std::min(components.value_or(most), axes.count());
+  const Index count = smaller(components.value_or(most), axes.count());
   const double scale = estimate.counts.sum() / estimate.freedom;
   Discriminants result;
   result.directions = columns_of(axes.vectors, 0, count);
   result.values = vector_of({axes.values.data(), count});
   scale_by(result.values, scale);
-  result.total = std::max(scale * axes.values.sum(), std::numeric_limits<double>::min());
+  result.total = larger(scale * axes.values.sum(), least_normal);
   result.slopes = columns_of(all, all.cols() - classes - 1, classes);
   result.shared = vector_of(all.col(all.cols() - 1));
   if (count < axes.count() || count == 0) {

@@ -48,7 +48,7 @@ template <class T, class Source, class Order>
 void accumulate_in_parts(Statistic* statistics, Index count, const Sample<Source>& sample, Order order,
                          Index most_parts) {
   const View<Source> X = sample.X;
-  const Index parts = std::min(
+  const Index parts = smaller(
       most_parts, 1 + X.rows / (kernel::fewest_rows_to_merge * (1 + count * size_of(statistics->scatters))));
   std::vector<std::vector<Statistic>> others(static_cast<std::size_t>(parts));
   Index grain = kernel::masked_step;
@@ -85,8 +85,8 @@ void accumulate_into(Statistic* statistics, Index count, const Sample<Source>& s
     }
   }
   for (Statistic* statistic = statistics; statistic != statistics + count; ++statistic) {
-    statistic->input_epsilon = std::max(statistic->input_epsilon, epsilon<Source>);
-    statistic->sum_epsilon = std::max(statistic->sum_epsilon, epsilon<T>);
+    statistic->input_epsilon = larger(statistic->input_epsilon, epsilon<Source>);
+    statistic->sum_epsilon = larger(statistic->sum_epsilon, epsilon<T>);
   }
 }
 

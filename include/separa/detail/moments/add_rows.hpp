@@ -88,7 +88,7 @@ void add_row(Statistic& statistic, const View<T>& x, Index group, double weight)
     statistic.absorb(group, step.data(), weight, weight);
   }
   ++statistic.rows;
-  statistic.input_epsilon = std::max(statistic.input_epsilon, epsilon<T>);
+  statistic.input_epsilon = larger(statistic.input_epsilon, epsilon<T>);
 }
 
 /// Whether the rows are finite, and so small that no sum can overflow.
@@ -100,9 +100,9 @@ bool is_harmless(const Statistic& statistic, const Sample<T>& sample) {
       return false;
     }
   }
-  double largest = std::max(statistic.count(),
-                            largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));
-  if (sample.weights != nullptr) largest = std::max(largest, sample.weight_range.greatest);
+  double largest =
+      larger(statistic.count(), largest_magnitude(statistic.origins) + largest_magnitude(statistic.offsets));
+  if (sample.weights != nullptr) largest = larger(largest, sample.weight_range.greatest);
   return largest < harmless_magnitude;
 }
 

@@ -37,7 +37,7 @@ class BytePass {
         sharing_(statistics->kind == Scatter::per_class ? 1 : each_),
         features_(sample.X.cols),
         padded_(kernel::round_up(features_, kernel::byte_step)),
-        length_(std::min(sample.X.rows, kernel::byte_block_rows(padded_, groups_, groups_ / sharing_))),
+        length_(smaller(sample.X.rows, kernel::byte_block_rows(padded_, groups_, groups_ / sharing_))),
         totals_(zeros(features_, groups_)),
         order_(length_, groups_),
         words_(features_, depth),
@@ -48,7 +48,7 @@ class BytePass {
 
   void run() {
     for (Index first = 0; first < sample_.X.rows; first += length_) {
-      SampleBlock<std::uint8_t> block(sample_, first, std::min(length_, sample_.X.rows - first));
+      SampleBlock<std::uint8_t> block(sample_, first, smaller(length_, sample_.X.rows - first));
       const Lists lists = order_.sort(block.codes, block.X.rows);
       block.X = readable(block.X);
       for (Index g = 0; g < groups_; g += sharing_) add_to_scatter(block, lists, g);
@@ -61,7 +61,7 @@ class BytePass {
   using Product = kernel::Product<Word, double, Arithmetic>;
 
   static constexpr Index depth = kernel::byte_product_words;
-  static_assert(depth * Arithmetic::rows * 255 * 255 <= std::numeric_limits<Word>::max());
+  static_assert(depth * Arithmetic::rows * 255 * 255 <= highest<Word>);
 
   Statistic& statistic_of(Index g) const { return statistics_[g / each_]; }
   double& count_of(Index g) const { return statistic_of(g).counts(g % each_); }
@@ -85,7 +85,7 @@ class BytePass {
     };
     for (Index g = first; g < first + sharing_; ++g) {
       for (const std::uint32_t* rows = lists.begin(g); rows != lists.begin(g + 1);) {
-        const Index count = std::min<Index>(lists.begin(g + 1) - rows, (depth - used) * Arithmetic::rows);
+        const Index count = smaller<Index>(lists.begin(g + 1) - rows, (depth - used) * Arithmetic::rows);
         used += pack(block.X, g, rows, count, words.from_col(used));
         rows += count;
         if (used == depth) multiply();
@@ -111,7 +111,7 @@ class BytePass {
     Matrix right(features_, 2 * sharing_);  // t, and o.
     Matrix excess(features_, sharing_);     // r / sqrt(n)
     for (Index k = 0, g = first; k < sharing_; ++k, ++g) {
-      const double n = std::max(count_of(g), 1.0);
+      const double n = larger(count_of(g), 1.0);
       for (Index j = 0; j < features_; ++j) {
         const double total = totals_(j, g) + biases_(g);
         const double origin = std::floor(total / n + 0.5);

@@ -57,7 +57,7 @@ class Groups {
   void for_each_block(const Sample<Source>& sample, Index length, const Add& add) const {
     const Index rows = sample.X.rows;
     for (Index first = 0, done = 1; first < rows; first += length, ++done) {
-      const Index end = std::min(first + length, rows);
+      const Index end = smaller(first + length, rows);
       SampleBlock<Source> block(sample, first, end - first);
       add(block);
       if (end == rows || (done & (done - 1)) != 0) continue;
@@ -81,7 +81,7 @@ class Groups {
     }
     const double error = rounding_.relative_error();
     for (Index s = 0; s * statistics_->groups() < size_; ++s) {
-      statistics_[s].sum_epsilon = std::max(statistics_[s].sum_epsilon, error);
+      statistics_[s].sum_epsilon = larger(statistics_[s].sum_epsilon, error);
     }
   }
 

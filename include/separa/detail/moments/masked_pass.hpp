@@ -22,7 +22,7 @@ template <class T, class Source>
 SEPARA_NOINLINE void masked_pass(Groups<T>& groups, const Sample<Source>& sample) {
   constexpr Index most = kernel::masked_block_rows;
   const Index features = groups.features();
-  const Index length = kernel::round_up(std::min(sample.X.rows, most), kernel::masked_step);
+  const Index length = kernel::round_up(smaller(sample.X.rows, most), kernel::masked_step);
   const PanelScratch<T> packed(length, features);
   const kernel::Panels<T> panels = packed.panels();
   alignas(kernel::cache_line) T roots[most];

@@ -56,7 +56,7 @@ class Residuals {
 
   Index rows() const { return labels_.X.rows; }
   Index features() const { return labels_.X.cols; }
-  Index code(Index i) const { return group_of_ ? std::max<Index>(group_of_(i), 0) : labels_.code(i); }
+  Index code(Index i) const { return group_of_ ? larger<Index>(group_of_(i), 0) : labels_.code(i); }
   double weight(Index i) const { return group_of_ && group_of_(i) < 0 ? 0 : labels_.weight(i); }
 
   /// For a statistic of only some of the rows: `group_of(i)` is row i's group in it, or -1 if it is left out.
@@ -99,7 +99,7 @@ class Residuals {
   /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `weights`.
   void for_each_block(const PoolingWeights& weights, const Vector* factors,
                       const std::function<void(View<double>)>& visit) const {
-    Matrix block(features(), std::min(rows(), block_depth));
+    Matrix block(features(), smaller(rows(), block_depth));
     Buffers buffers;
     Members members;
     for (Index row = 0; row < rows();) {
@@ -113,7 +113,7 @@ class Residuals {
           make(tile, read(tile, buffers), members, {&block(0, used), features()}, factors);
         }
         used += run;
-        row += std::max<Index>(run, 1);
+        row += larger<Index>(run, 1);
       }
       visit(view(block).middle_cols(0, used));
     }

@@ -27,11 +27,11 @@ class SortedPass {
         sample_(sample),
         given_(given),
         depth_(kernel::scatter_depth(groups.features(), row_bytes(), groups.sharing() < groups.size())),
-        length_(std::min(sample.X.rows, given.order != nullptr ? given.order->length() : block_length())),
+        length_(smaller(sample.X.rows, given.order != nullptr ? given.order->length() : block_length())),
         triangles_(groups.features(), groups.size() / groups.sharing()),
         deferred_(groups, sample.X.rows),
         order_(given.order != nullptr ? 0 : length_, groups.size()),
-        centered_(groups.features(), std::min(depth_, length_)),
+        centered_(groups.features(), smaller(depth_, length_)),
         staged_(groups.features(), staged_rows(),
                 kernel::staging_bytes(staged_rows() * row_bytes()) / Index{sizeof(Line)}),
         roots_(sample.weights != nullptr ? length_ : 0) {}
@@ -96,10 +96,10 @@ class SortedPass {
     const Index pieces = (end - rows + depth_ - 1) / depth_;
     const Index most = pieces > 1 ? kernel::round_up((end - rows + pieces - 1) / pieces, 4) : depth_;
     for (Index g = first; rows != end;) {
-      const Index depth = std::min<Index>(most, end - rows);
+      const Index depth = smaller<Index>(most, end - rows);
       for (Index used = 0; used < depth;) {
         while (rows == block.lists.begin(g + 1)) ++g;
-        const Index count = std::min<Index>(depth - used, block.lists.begin(g + 1) - rows);
+        const Index count = smaller<Index>(depth - used, block.lists.begin(g + 1) - rows);
         center(block, matrix, g, rows, count, centered_.panels().from_col(used));
         rows += count;
         used += count;

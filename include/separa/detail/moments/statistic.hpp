@@ -50,7 +50,7 @@ struct Statistic : GroupMeans {
   Matrix within_scatter() const { return combined_scatter(filled(size_of(scatters), 1)); }
 
   /// The relative error to expect in a scatter's entries.
-  double noise() const { return std::max(sum_epsilon, summation_error(static_cast<double>(rows))); }
+  double noise() const { return larger(sum_epsilon, summation_error(static_cast<double>(rows))); }
 
   void track_fading() {
     if (faded.size() == 0) faded = zeros(features() + 1, size_of(scatters));
@@ -134,8 +134,8 @@ struct Statistic : GroupMeans {
       add_scaled(faded.col(kind == Scatter::per_class ? place(s) : 0), 1, other.faded.col(s));
     }
     rows += other.rows;
-    input_epsilon = std::max(input_epsilon, other.input_epsilon);
-    sum_epsilon = std::max(sum_epsilon, other.sum_epsilon);
+    input_epsilon = larger(input_epsilon, other.input_epsilon);
+    sum_epsilon = larger(sum_epsilon, other.sum_epsilon);
   }
 
   /// The same, unless the sum overflows. Then nothing changes.
@@ -160,7 +160,7 @@ struct Statistic : GroupMeans {
            factor);
     }
     double largest = count();
-    for (const Matrix& scatter : scatters) largest = std::max(largest, largest_on_diagonal(scatter));
+    for (const Matrix& scatter : scatters) largest = larger(largest, largest_on_diagonal(scatter));
     if (!is_finite(largest * factor)) {
       fail(ErrorCode::out_of_range, "scaling the moments by ", factor, " overflows");
     }
@@ -182,7 +182,7 @@ struct Statistic : GroupMeans {
 
  private:
   static Index with_room(Scatter scatter, Index features, Index groups) {
-    require_room(scatter == Scatter::per_class ? std::max<Index>(groups, 1) : 1, features, remedy(groups));
+    require_room(scatter == Scatter::per_class ? larger<Index>(groups, 1) : 1, features, remedy(groups));
     return features;
   }
 
@@ -190,7 +190,7 @@ struct Statistic : GroupMeans {
   void fade(Index s, double factor) {
     Matrix& scatter = at(scatters, s);
     const double weight = weight_in(s);
-    const double again = std::min(factor, 1.0);
+    const double again = smaller(factor, 1.0);
     for (Index j = 0; j <= features(); ++j) {
       const double sum = j < features() ? scatter(j, j) : weight;
       faded(j, s) = factor * ((1 - again) * sum + again * faded(j, s));

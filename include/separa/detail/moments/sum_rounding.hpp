@@ -38,7 +38,7 @@ class SumRounding {
   double relative_error() const {
     double worst = 0;
     for (Index i = 0; i < size_; ++i) {
-      if (sums_[i].total > 0) worst = std::max(worst, sums_[i].of_squares / sums_[i].total / sums_[i].total);
+      if (sums_[i].total > 0) worst = larger(worst, sums_[i].of_squares / sums_[i].total / sums_[i].total);
     }
     return float_block_error * std::sqrt(worst);
   }

@@ -63,7 +63,7 @@ void set_covariance(Statistic& statistic, Index group, const Eigen::DenseBase<De
     fail(ErrorCode::invalid_option, name, " is not symmetric and positive semidefinite");
   }
   statistic.scatter_of(group) = freedom * c;
-  statistic.sum_epsilon = std::max(statistic.sum_epsilon, rounding);
+  statistic.sum_epsilon = larger(statistic.sum_epsilon, rounding);
   statistic.require_in_range();
 }
 

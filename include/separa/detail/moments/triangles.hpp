@@ -79,7 +79,7 @@ class Triangles {
     const double* sums = &sums_[matrix * size_];
     for (Index first = 0; first < features_; first += width_) {
       const int width = first < whole_ ? width_ : kernel::lanes_on<T>(edge_path_);
-      const Index used = std::min<Index>(width, features_ - first);
+      const Index used = smaller<Index>(width, features_ - first);
       double* corner = scatter + first * (features_ + 1);
       // Each pair of features lies in the band of its distance, the shorter way round.
       for (Index d = 0; d < used; ++d) {

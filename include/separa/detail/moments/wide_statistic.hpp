@@ -93,10 +93,10 @@ class WidePass {
     Strips::Buffers buffers;
     Residuals::Members members;
     for (Index first = begin; first < end; first += block_depth) {
-      const Index count = std::min(block_depth, end - first);
+      const Index count = smaller(block_depth, end - first);
       const auto sweep = [&](const Residuals::Target& target) {
         for (Index row = 0; row < X_.rows; row += block_depth) {
-          const Tile tile{row, std::min(block_depth, X_.rows - row), first, count};
+          const Tile tile{row, smaller(block_depth, X_.rows - row), first, count};
           rows_.list(tile, {1}, members);
           rows_.make(tile, rows_.read(tile, buffers), members, target);
         }

@@ -31,7 +31,7 @@ class SparseResiduals final : public ResidualOperator {
     const auto most = static_cast<std::size_t>(std::llround(sample.X.entries()) + centering.most_fill());
     values_.reserve(most);
     prefer_huge_pages(values_.data(), static_cast<Index>(most));
-    if (means.features() <= std::numeric_limits<std::uint16_t>::max()) {
+    if (means.features() <= highest<std::uint16_t>) {
       squares = copy_rows(std::move(centering), means, short_columns_);
     } else {
       squares = copy_rows(std::move(centering), means, long_columns_);
@@ -84,7 +84,7 @@ class SparseResiduals final : public ResidualOperator {
     for (Index i = 0; i < count(); ++i) weights(code(i)) += square(roots(i) * roots_(i));
     for (Index j = 0; j < features(); ++j) {
       for (Index k = 0; k < weights.size(); ++k) sum(j) -= weights(k) * square(offsets_(j, k));
-      sum(j) = std::max(sum(j), 0.0);
+      sum(j) = larger(sum(j), 0.0);
     }
     return sum;
   }

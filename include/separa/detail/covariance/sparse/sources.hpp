@@ -68,7 +68,7 @@ std::shared_ptr<const Estimate> estimate(const SparseSample& sample, Index class
                                          const Settings& settings) {
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
-  require_room(4, std::min(rows, features), "drop rare columns, or classify a few components from fit_pca");
+  require_room(4, smaller(rows, features), "drop rare columns, or classify a few components from fit_pca");
   require_room(kernel::sparse_class_vectors, features, classes,
                "drop empty or rare columns, or use fewer classes");
   require_fittable_rows(sample, classes, settings);

@@ -42,9 +42,9 @@ inline bool has_gap(const ClassPoints& points, const Partition& partition, const
     }
     return count;
   };
-  const double peak = std::min(rows_around(0), rows_around(1));
+  const double peak = smaller(rows_around(0), rows_around(1));
   const double valley = rows_around(0.5);
-  return peak - valley > std::max(peak / 3, margin * std::sqrt(peak + valley));
+  return peak - valley > larger(peak / 3, margin * std::sqrt(peak + valley));
 }
 
 /// Whether one of `classes` classes falls into distinct groups.
@@ -87,12 +87,12 @@ std::vector<Index> unlike_classes(const Survey& survey) {
   for (Index g = 0; g < size_of(survey.groups); ++g) {
     if (at(survey.groups, g).count < 9) continue;
     tested.push_back(g);
-    fewest = std::min(fewest, at(survey.groups, g).count);
+    fewest = smaller(fewest, at(survey.groups, g).count);
   }
   if (tested.size() < 2) return {};
   const WhitenedRows whitened = whiten_rows(survey.sample(), size_of(survey.groups));
   // Where Box's correction holds.
-  const Index size = std::min<Index>({whitened.dimension(), (fewest - 1) / 4, 64});
+  const Index size = smaller<Index>(whitened.dimension(), (fewest - 1) / 4, 64);
   if (size == 0) return {};
 
   const auto log_determinant = [size](Matrix covariance) {

@@ -122,7 +122,7 @@ template <class T>
 Evidence gather_evidence(const Sample<T>& sample, Index classes, Assumed model) {
   require_finite(sample.X);
   const Vector counts = class_weights(sample, classes);
-  const OutlierRule rule{std::min(OutlierRule().chance, false_alarm / counts.sum())};
+  const OutlierRule rule{smaller(OutlierRule().chance, false_alarm / counts.sum())};
   return Examination<>(sample, counts, outlyingness(sample, classes, rule), model).run();
 }
 

@@ -38,7 +38,7 @@ Survey survey_of(const Sample<T>& sample, const Vector& counts) {
   const Index budget = std::clamp<Index>(10'000'000 / sample.X.cols, 200, 20'000);
   const Index quota = std::clamp<Index>(budget / counts.size(), 100, 1000);
   const Vector quotas = counts.cwiseMin(static_cast<double>(quota));
-  const auto classes = static_cast<Index>(std::max(2.0, static_cast<double>(budget) / quotas.maxCoeff()));
+  const auto classes = static_cast<Index>(larger(2.0, static_cast<double>(budget) / quotas.maxCoeff()));
 
   Survey survey;
   std::vector<Index> places(static_cast<std::size_t>(counts.size()));

@@ -36,7 +36,7 @@ class CrossValidator {
     // the rows, fresh memory for them costs more than another pass.
     const auto row_bytes = static_cast<double>(sample_.X.rows * sample_.X.cols) * sizeof(T);
     const double batch =
-        moments_.empty() ? 1 : std::min(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes();
+        moments_.empty() ? 1 : smaller(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes();
     std::vector<Refit<Rule, T>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
       models.emplace_back(sample_, classes_, plan,
@@ -74,7 +74,7 @@ class CrossValidator {
   Index chunk_length() const {
     const Index wanted = kernel::fold_chunk_rows(sample_.X.cols, count_, classes_, matrices_ > 1);
     // Even chunks leave over the last rows, which cannot be read in place: a load would pass the data's end.
-    const Index rows = std::max<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
+    const Index rows = larger<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
     return rows / ((rows + wanted - 1) / wanted);
   }
 
@@ -124,7 +124,7 @@ class CrossValidator {
       FoldReader<T> reader(sample_.X, order_, classes_ + 1);
       const Scratch<Real> spare(length);
       for (Index first = top; first < bottom; first += length) {
-        const Index rows = std::min(length, bottom - first);
+        const Index rows = smaller(length, bottom - first);
         const std::uint32_t* order = order_.folds_of_chunk(first).rows;
         reader.for_each_block(first, rows, begin, end, [&](Index fold, auto& block, Real* scratch) {
           const Index place = first + (block.list() - order);

@@ -35,7 +35,7 @@ Result decide(MatrixOf<T> posteriors, const WeightedLabels<Label>& labels) {
   const MatrixOf<T>& all = result.posteriors;
   std::int32_t best[block];
   for (Index first = 0; first < rows; first += block) {
-    const Index count = std::min(block, rows - first);
+    const Index count = smaller(block, rows - first);
     kernel::run(kernel::ArgMax<T>{&all(first, 0), count, all.cols(), rows, best});
     write_labels(labels.classes(), best, count, result.predictions.begin() + first);
     const std::uint32_t* actual = labels.codes() + first;

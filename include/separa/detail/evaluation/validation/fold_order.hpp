@@ -17,10 +17,11 @@ class FoldOrder {
             Index length)
       : groups_(std::move(folds)),
         each_(classes),
-        order_(std::min(length, groups_.size()), count * classes, (groups_.size() + length - 1) / length) {
+        order_(smaller<Index>(length, groups_.size()), count * classes,
+               (groups_.size() + length - 1) / length) {
     const auto each = static_cast<std::uint32_t>(classes);
     for (Index first = 0; first < groups_.size(); first += length) {
-      const Index size = std::min(length, groups_.size() - first);
+      const Index size = smaller(length, groups_.size() - first);
       std::uint32_t* group = &groups_(first);
       for (Index i = 0; each > 1 && i < size; ++i) group[i] = group[i] * each + codes[first + i];
       order_.sort(group, size, first / length);

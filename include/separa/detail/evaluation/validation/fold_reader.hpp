@@ -28,9 +28,9 @@ class FoldReader {
     for (Index fold = begin; fold < end; ++fold) {
       const std::uint32_t* last = folds.begin(fold + 1);
       for (const std::uint32_t* list = folds.begin(fold); list != last; list += block_.count()) {
-        block_.move_to(chunk, first, list, std::min<Index>(last - list, block_.capacity()));
+        block_.move_to(chunk, first, list, smaller<Index>(last - list, block_.capacity()));
         fetch_listed(chunk, list, block_.count());
-        const Index share = std::min(block_.count(), X_.rows - ahead);
+        const Index share = smaller(block_.count(), X_.rows - ahead);
         block_.look_ahead(X_.middle_rows(share > 0 ? ahead : 0, share));
         ahead += share;
         visit(fold, block_, scratch_.data());
@@ -47,7 +47,7 @@ class FoldReader {
     if (chunk.col_stride != 1 || chunk.cols <= 4 * line) return;
     for (Index i = 0; i < count; ++i) {
       const T* row = chunk.address(static_cast<Index>(list[i]), 0);
-      for (Index j = 0; j < std::min(chunk.cols, 16 * line); j += line) kernel::prefetch(row, j);
+      for (Index j = 0; j < smaller(chunk.cols, 16 * line); j += line) kernel::prefetch(row, j);
     }
   }
 

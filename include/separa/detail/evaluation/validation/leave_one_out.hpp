@@ -61,7 +61,7 @@ class LeaveOneOut {
       if (pooled || full.counts.minCoeff() < fewest_remaining_rows) return false;
     }
     return report.rank > 0 && report.separating_features.empty() && report.separating_directions == 0 &&
-           (!plan_.components || *plan_.components >= std::min(report.rank, classes_ - 1));
+           (!plan_.components || *plan_.components >= smaller(report.rank, classes_ - 1));
   }
 
   /// Judges the rows that allow a downdate, and marks the others.
@@ -129,11 +129,11 @@ class LeaveOneOut {
       at(rows, at(marks, row) != 0 ? front++ : back++) = row;
     }
 
-    const Index length = std::min(size_of(rows), kernel::gathered_rows);
+    const Index length = smaller(size_of(rows), kernel::gathered_rows);
     auto gather = gatherer(sample_, length);
     const auto add = [&](Statistic& statistic, Index first, Index end) {
       for (; first < end; first += length) {
-        add_rows(statistic, gather(sample_, &at(rows, first), std::min(length, end - first)));
+        add_rows(statistic, gather(sample_, &at(rows, first), smaller(length, end - first)));
       }
     };
     Statistic unmarked(Plan<Rule>::Settings::scatter, sample_.X.cols, classes_);

@@ -45,7 +45,7 @@ struct FoldFit {
     }
     if (fitted.components) {
       require_discriminants(fitted.components, size_of(classes), rows.cols());
-      fitted.components = std::min(*fitted.components, size_of(fitted.classes) - 1);
+      fitted.components = smaller(*fitted.components, size_of(fitted.classes) - 1);
     }
     return Access::make<Model>(fitted);
   }

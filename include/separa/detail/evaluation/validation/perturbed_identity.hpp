@@ -21,7 +21,7 @@ template <class Visit>
 void for_each_strip_of(const Matrix& q, Index count, const Visit& visit) {
   Matrix strip;
   for (Index first = 0; first < q.rows(); first += block_depth) {
-    strip.resize(std::min(block_depth, q.rows() - first), count);
+    strip.resize(smaller(block_depth, q.rows() - first), count);
     visit(first, view(q).middle_rows(first, strip.rows()), strip);
   }
 }

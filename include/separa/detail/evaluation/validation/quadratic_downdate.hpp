@@ -35,7 +35,7 @@ class QuadraticParts {
     for (Index k = 0; k < priors.size(); ++k) {
       const double freedom = full->counts(k) - (settings.divisor == Divisor::unbiased ? 1 : 0);
       const double amount = freedom > 0 ? at(amounts, k) : 1;
-      const double own = (1 - amount) / std::max(freedom - lost, 1.0);
+      const double own = (1 - amount) / larger(freedom - lost, 1.0);
       const double all = amount / (full->freedom - 1);
       const double scale = own * freedom + all * full->freedom;
       halves_(k) = 0.5 / scale;

@@ -99,7 +99,7 @@ class Refit {
       rule_.emplace(result, checked);
     } else {
       std::optional<Index> components = plan.components;
-      if (components) components = std::min(*components, size_of(known_) - 1);
+      if (components) components = smaller(*components, size_of(known_) - 1);
       rule_.emplace(result->center, result->centered_means, solve_slopes(*result, checked, components),
                     checked);
     }

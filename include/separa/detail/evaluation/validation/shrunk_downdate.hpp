@@ -55,7 +55,7 @@ class ShrunkDowndate {
       if (standard_deviations(j) == 0) continue;
       scale_(j) = 1 / standard_deviations(j);
       // What is left of the feature must also stay clear of the rounding at which a fit ignores it.
-      most_shares_(j) -= std::max(least_remainder, 2 * square(estimate.resolution(j) * scale_(j)));
+      most_shares_(j) -= larger(least_remainder, 2 * square(estimate.resolution(j) * scale_(j)));
     }
     means_ = scale_rows(estimate.centered_means, scale_);
     if (wide_ == nullptr) {
@@ -75,11 +75,11 @@ class ShrunkDowndate {
   /// Fills in the posteriors of the rows that it covers, and marks the others.
   template <class Real>
   void judge(MatrixOf<Real>& posteriors, std::vector<char>& refit) const {
-    const Index length = std::max<Index>(kernel::iterated_columns / classes(), 1);
+    const Index length = larger<Index>(kernel::iterated_columns / classes(), 1);
     const Index stride = kernel::round_up(length, kernel::panel_height<double>);
     const Scratch<double> scores(stride * (classes() + 1));
     for (Index first = 0; first < rows_.rows(); first += length) {
-      const Scores<double> block{scores.data(), first, std::min(length, rows_.rows() - first), stride};
+      const Scores<double> block{scores.data(), first, smaller(length, rows_.rows() - first), stride};
       std::fill_n(block.data, stride * classes(), 0.0);
       score(block, iterated_distance_error<Real>, &at(refit, first));
       write_posteriors(block, output_of(posteriors));
@@ -162,7 +162,7 @@ class ShrunkDowndate {
         if (share > 1 - least_remainder && is_constant_without(row, j)) continue;
         return false;
       }
-      largest = std::max(largest, share);
+      largest = larger(largest, share);
       const double metric = wide_ != nullptr ? 1 / (1 - share) : 1;
       batch.metrics(j, i) = metric;
       batch.systems.diagonals(j, i) = share * (wide_ != nullptr ? metric : -shrinkage_);

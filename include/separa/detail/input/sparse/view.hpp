@@ -111,7 +111,7 @@ class SparseView {
         cols(width),
         read_(std::move(read)),
         by_rows_(by_rows),
-        density_(static_cast<double>(entries) / std::max(cells(), 1.0)),
+        density_(static_cast<double>(entries) / larger(cells(), 1.0)),
         input_epsilon_(input_epsilon) {}
 
   bool is_stored_by_rows() const { return by_rows_; }
@@ -145,12 +145,12 @@ class SparseView {
   /// Calls `visit(first, block)` on blocks of rows that cover the matrix. It may change them.
   void for_each_block(const std::function<void(Index, SparseBlock&)>& visit) const {
     const auto width = static_cast<double>(cols);
-    const double searches = by_rows_ ? 0 : std::min(kernel::sparse_search_cost * width, entries() / 8);
-    const double wanted = std::max(kernel::sparse_block_entries, searches);
+    const double searches = by_rows_ ? 0 : smaller(kernel::sparse_search_cost * width, entries() / 8);
+    const double wanted = larger(kernel::sparse_block_entries, searches);
     const auto height = static_cast<Index>(std::ceil(wanted / (density_ * width + 1)));
     SparseBlock block;
     for (Index first = 0; first < rows; first += height) {
-      middle_rows(first, std::min(height, rows - first)).read(block);
+      middle_rows(first, smaller(height, rows - first)).read(block);
       visit(first, block);
     }
   }
@@ -182,8 +182,8 @@ template <class Derived>
 SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& owner) {
   using T = std::remove_const_t<typename Derived::Scalar>;
   static_assert(std::is_arithmetic_v<T>, "separa: a sparse matrix must hold real numbers");
-  constexpr Index most = std::numeric_limits<std::int32_t>::max();
-  if (std::max(X.rows(), X.cols()) > most) {
+  constexpr Index most = highest<std::int32_t>;
+  if (larger(X.rows(), X.cols()) > most) {
     fail(ErrorCode::too_large, "the sparse matrix is ", X.rows(), " x ", X.cols(), ", and the limit is ",
          most, " rows or columns; drop the empty ones");
   }

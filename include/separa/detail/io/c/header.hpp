@@ -63,7 +63,7 @@ static inline int $_is_finite(const @real@* x) {
     const std::string step = "step" + to_text(++steps_);
     const std::string result = "x" + to_text(steps_);
     write(out_, step, input_);
-    arrays_ += "\n  @work@ " + result + '[' + to_text(std::max<Index>(outputs, 1)) + "];";
+    arrays_ += "\n  @work@ " + result + '[' + to_text(larger<Index>(outputs, 1)) + "];";
     calls_ += "\n  $_" + step + '(' + row_ + ", " + result + ");";
     row_ = result;
     input_ = {outputs, "@work@"};

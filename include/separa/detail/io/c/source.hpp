@@ -46,7 +46,7 @@ template <class T>
 std::string number_literal(double value, std::ostringstream& text) {
   constexpr bool single = std::is_same_v<T, float>;
   if (!is_finite(value) && value < 0) return single ? "-HUGE_VALF" : "-HUGE_VAL";
-  if (!is_finite(value) || std::abs(value) > static_cast<double>(std::numeric_limits<T>::max())) {
+  if (!is_finite(value) || std::abs(value) > static_cast<double>(highest<T>)) {
     fail(ErrorCode::out_of_range, "cannot export a model that holds ", value, " as ",
          single ? "float; export it in double precision, or " : "double; ", "rescale the data");
   }
@@ -72,7 +72,7 @@ class Source {
   /// The values that a table will hold, for a caller that makes up for their rounding.
   Matrix rounded(Matrix values) const {
     for (Index i = 0; i < values.size() && !work_is_double_; ++i) {
-      if (std::abs(values(i)) > static_cast<double>(std::numeric_limits<float>::max())) continue;
+      if (std::abs(values(i)) > static_cast<double>(highest<float>)) continue;
       const volatile auto single = static_cast<float>(values(i));  // Or -ffast-math may skip the rounding.
       values(i) = static_cast<double>(single);
     }
@@ -97,7 +97,7 @@ class Source {
   /// One row of the table for each column of the matrix.
   void columns(const std::string& table, const Matrix& values) {
     declare("@work@", table, extent(values.cols()) + extent(values.rows()));
-    for (Index j = 0; j < std::max<Index>(values.cols(), 1); ++j) {
+    for (Index j = 0; j < larger<Index>(values.cols(), 1); ++j) {
       text_ += "  {";
       const Index count = j < values.cols() ? values.rows() : 0;
       numbers({values.data() + j * count, count}, "   ");
@@ -122,7 +122,7 @@ class Source {
 
  private:
   /// C has no empty array, so an empty table holds one 0 that is never read.
-  static std::string extent(Index size) { return '[' + to_text(std::max<Index>(size, 1)) + ']'; }
+  static std::string extent(Index size) { return '[' + to_text(larger<Index>(size, 1)) + ']'; }
 
   void declare(const std::string& type, const std::string& table, const std::string& extents) {
     code("static const " + type + " $_" + table + extents + " = {\n");

@@ -46,8 +46,8 @@ inline std::string read_to_end(std::istream& in, std::size_t most_bytes) {
   constexpr std::streamsize block = 1 << 16;
   std::string bytes;
   // A file knows its length, which saves growing the string.
-  const auto known = static_cast<std::size_t>(std::max<std::streamsize>(in.rdbuf()->in_avail(), 0));
-  bytes.reserve(std::min(known, most_bytes) + block);
+  const auto known = static_cast<std::size_t>(larger<std::streamsize>(in.rdbuf()->in_avail(), 0));
+  bytes.reserve(smaller(known, most_bytes) + block);
   while (in.peek() != std::istream::traits_type::eof()) {
     const std::size_t size = bytes.size();
     bytes.resize(size + block);

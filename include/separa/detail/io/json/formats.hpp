@@ -73,7 +73,7 @@ inline void write_statistic(Writer& fields, Statistic statistic) {
 }
 
 inline Statistic read_statistic(const Reader& fields, Scatter kind, Index features, Index groups) {
-  require_room(kind == Scatter::per_class ? std::max<Index>(groups, 1) : 1, features,
+  require_room(kind == Scatter::per_class ? larger<Index>(groups, 1) : 1, features,
                Statistic::remedy(groups));
   Statistic statistic(Scatter::per_class, features, 0);  // Empty, until the file has shown its size.
   statistic.kind = kind;

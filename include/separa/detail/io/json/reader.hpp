@@ -101,20 +101,19 @@ class Reader {
 
   template <class T>
   static bool holds(const Value& saved) {
-    using Limits = std::numeric_limits<T>;
     if constexpr (std::is_same_v<T, std::string>) {
       return saved.is_string();
     } else if constexpr (std::is_same_v<T, bool>) {
       return saved.is_boolean();
     } else if constexpr (std::is_floating_point_v<T>) {
       return saved.is_number() && is_finite(saved.get<double>()) &&
-             std::abs(saved.get<double>()) <= Limits::max();
+             std::abs(saved.get<double>()) <= highest<T>;
     } else {
       if (!saved.is_number_integer()) return false;
       if (!saved.is_number_unsigned() && saved.get<std::int64_t>() < 0) {
-        return saved.get<std::int64_t>() >= static_cast<std::int64_t>(Limits::min());
+        return saved.get<std::int64_t>() >= static_cast<std::int64_t>(std::numeric_limits<T>::lowest());
       }
-      return saved.get<std::uint64_t>() <= static_cast<std::uint64_t>(Limits::max());
+      return saved.get<std::uint64_t>() <= static_cast<std::uint64_t>(highest<T>);
     }
   }
 

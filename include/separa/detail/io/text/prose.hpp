@@ -24,7 +24,7 @@ template <class = OnDemand>
 std::string table(const std::vector<Cells>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const Cells& row : rows) {
-    for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], text_width(row[j]));
+    for (std::size_t j = 0; j < row.size(); ++j) widths[j] = larger(widths[j], text_width(row[j]));
   }
   std::string text;
   for (const Cells& row : rows) {
@@ -89,7 +89,7 @@ template <class = OnDemand>
 std::vector<Index> largest(const Vector& values, Index most) {
   std::vector<Index> order = first_indices(values.size());
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return values(a) > values(b); });
-  order.resize(static_cast<std::size_t>(std::min(most, values.size())));
+  order.resize(static_cast<std::size_t>(smaller<Index>(most, values.size())));
   std::sort(order.begin(), order.end());
   return order;
 }

@@ -16,7 +16,7 @@ inline constexpr Index most_columns = 5;
 
 template <class Dense>
 Matrix first_columns(const Dense& m) {
-  return m.leftCols(std::min(m.cols(), most_columns)).template cast<double>();
+  return m.leftCols(smaller(m.cols(), most_columns)).template cast<double>();
 }
 
 inline Cells numbered(const char* prefix, Index count) {
@@ -59,7 +59,7 @@ std::string axis_table(const char* prefix, const char* head, const Vector& value
     return "\nThere is no direction to report: nothing varies that this model looks for.\n";
   }
   std::vector<Cells> rows{{"", head, "share", "cumulative"}};
-  const Cells names = numbered(prefix, std::min<Index>(values.size(), 10));
+  const Cells names = numbered(prefix, smaller<Index>(values.size(), 10));
   for (Index j = 0; j < size_of(names); ++j) {
     rows.push_back({at(names, j), rounded(values(j)), percent(shares(j)), percent(shares.head(j + 1).sum())});
   }

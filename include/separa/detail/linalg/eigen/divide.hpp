@@ -22,9 +22,9 @@ class Merge {
     couple();
     deflate();
     if (size_ == 0) return;
-    wanted = std::min(wanted, size_);
+    wanted = smaller(wanted, size_);
     for (Index k = 0; k < stride_; ++k) {
-      poles()[k] = t_.diagonal[active()[std::min(k, size_ - 1)]];
+      poles()[k] = t_.diagonal[active()[smaller(k, size_ - 1)]];
       weights()[k] = k < size_ ? z()[active()[k]] : 0;
     }
     solve_secular(poles(), weights(), size_, origins(), offsets());
@@ -77,7 +77,7 @@ class Merge {
     sort_indices(d, t_.n, order());
     const double z_squared = 2 * std::abs(t_.coupling[cut_ - 1]);
     const double z_length = std::sqrt(z_squared);
-    const double norm = std::max({-d[order()[0]], d[order()[t_.n - 1]], z_squared});
+    const double norm = larger(-d[order()[0]], d[order()[t_.n - 1]], z_squared);
     const double tolerance = 2 * epsilon<double> * norm + negligible_entry;
     for (Index k = 0; k < t_.n; ++k) {
       const Index j = order()[k];

@@ -28,7 +28,7 @@ class Reduction {
     for (Index j = 0; j < n; ++j) {
       const double* source = a.data() + rows[j] * a.rows();
       double* target = triangle_.column(j);
-      for (Index i = 0; i < std::min(n, kernel::Triangle::height(j)); ++i) {
+      for (Index i = 0; i < smaller(n, kernel::Triangle::height(j)); ++i) {
         target[i] = factor * source[rows[i]];
       }
     }
@@ -51,10 +51,10 @@ class Reduction {
     for_each_part(parts, result.cols(), [&](Index, Index begin, Index end) {
       const Scratch<double, 8192> z(n_ * strip);
       for (Index left = begin; left < end; left += strip) {
-        const Index cols = std::min(strip, end - left);
+        const Index cols = smaller(strip, end - left);
         if (cols < strip) std::fill_n(z.data(), n_ * strip, 0.0);
         for (Index j = 0; j < cols; ++j) {
-          const double* source = t.column(std::min(sources[left + j], n_ - 1));
+          const double* source = t.column(smaller(sources[left + j], n_ - 1));
           for (Index i = 0; i < n_; ++i) z[i * strip + j] = source[i];
         }
         kernel::run(kernel::Reflect{triangle_, n_, tau(), overlaps(), z.data(), cols});

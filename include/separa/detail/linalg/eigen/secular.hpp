@@ -26,14 +26,15 @@ struct RootSearch {
     f *= side;
     (f > 0 ? most : least) = length;
     const double rest = gap - length;
-    const double near = length * length * near_slope;
-    const double far = rest * rest * far_slope;
+    const double near_weight = length * length * near_slope;
+    const double far_weight = rest * rest * far_slope;
     const double constant = f + length * near_slope - rest * far_slope;
-    // constant - near / x + far / (gap - x) = 0
-    const double middle = constant * gap + far;
-    const double root = std::sqrt((middle - near) * (middle - near) + 4 * near * far);
-    const double sum = middle + near;
-    const double next = sum > 0 ? 2 * near * gap / (sum + root) : (sum - root) / (2 * constant);
+    // constant - near_weight / x + far_weight / (gap - x) = 0
+    const double middle = constant * gap + far_weight;
+    const double root =
+        std::sqrt((middle - near_weight) * (middle - near_weight) + 4 * near_weight * far_weight);
+    const double sum = middle + near_weight;
+    const double next = sum > 0 ? 2 * near_weight * gap / (sum + root) : (sum - root) / (2 * constant);
     const bool converged = std::abs(next - length) <= converged_secular_step * length;
     length = converged || (least < next && next < most) ? next : (least + most) / 2;
     return converged || !(most - least > 4 * epsilon<double> * most);
@@ -59,7 +60,7 @@ inline void solve_secular(const double* poles, const double* z, Index n, double*
   }
   for (Index open = n, round = 0; open > 0; ++round) {
     for (Index k = 0; k < kernel::round_up(open, 8); ++k) {
-      const Index j = searches[std::min(k, open - 1)].index;
+      const Index j = searches[smaller(k, open - 1)].index;
       trial_origins[k] = origins[j];
       trial_offsets[k] = offsets[j];
     }
@@ -75,8 +76,8 @@ inline void solve_secular(const double* poles, const double* z, Index n, double*
         search.side = -1;
         origins[search.index] = poles[search.index + 1];
       }
-      const Index near = search.side > 0 ? 2 : 3;
-      const bool found = search.improve(f, sums[k + near * stride], sums[k + (5 - near) * stride]);
+      const Index near_row = search.side > 0 ? 2 : 3;
+      const bool found = search.improve(f, sums[k + near_row * stride], sums[k + (5 - near_row) * stride]);
       offsets[search.index] = search.side * search.length;
       searches[kept] = search;
       kept += found ? 0 : 1;

@@ -77,7 +77,7 @@ SEPARA_INLINE Axes3x3 diagonalize(const Entries3x3& m) {
   // Now the adjugate is a positive multiple of v v'. Its longest column, k, is the most accurate.
   const Entries3x3 outer = shifted.adjugate();
   const auto& [x, y, z] = outer.diagonal;
-  const std::size_t k = std::max(std::size_t{y > x}, 2 * std::size_t{z > std::max(x, y)});
+  const std::size_t k = larger(std::size_t{y > x}, 2 * std::size_t{z > larger(x, y)});
   const std::size_t i = (k + 1) % 3;
   const std::size_t j = (k + 2) % 3;
   const Triple column{outer.opposite[j], outer.opposite[i], outer.diagonal[k]};  // In the order i, j, k.
@@ -103,7 +103,7 @@ SEPARA_INLINE Axes3x3 diagonalize(const Entries3x3& m) {
   };
   put(first, plane.first, combine(plane.cosine, u, plane.sine, w));
   put(first + 1, plane.second, combine(-plane.sine, u, plane.cosine, w));
-  put(2 - 2 * first, first == 1 ? std::max(along, plane.first) : std::min(along, plane.second), v);
+  put(2 - 2 * first, first == 1 ? larger(along, plane.first) : smaller(along, plane.second), v);
   return axes;
 }
 

@@ -15,9 +15,9 @@ inline constexpr int lanczos_width = 16;
 /// factors.
 template <class T>
 LanczosPlan dense_lanczos_plan(Index rows, Index cols, Index count) {
-  const Index width = kernel::round_up(std::max<Index>(count, 1), lanczos_width);
-  const auto least = static_cast<double>(std::min(rows, cols));
-  const auto most = static_cast<double>(std::max(rows, cols));
+  const Index width = kernel::round_up(larger<Index>(count, 1), lanczos_width);
+  const auto least = static_cast<double>(smaller(rows, cols));
+  const auto most = static_cast<double>(larger(rows, cols));
   const auto vectors = static_cast<double>(width);
   const double direct = least * least * (most + 3 * least);
   const double step = 5 * vectors * least * (most + 20 * vectors) + 1e4 * vectors * vectors * vectors;

@@ -39,9 +39,9 @@ class FewPoints {
     if (variances[Dim - 1] < poorly_resolved * variances[0]) {
       variances[Dim - 2] < thin_strip_share* variances[0] ? look_again() : measure_thickness();
     }
-    const double share = 1 / static_cast<double>(std::max<Index>(count_ - 1, 1));
+    const double share = 1 / static_cast<double>(larger<Index>(count_ - 1, 1));
     SEPARA_UNROLL
-    for (double& variance : variances) variance = std::max(variance * share, 0.0);
+    for (double& variance : variances) variance = larger(variance * share, 0.0);
     complete_rotation();
     return true;
   }

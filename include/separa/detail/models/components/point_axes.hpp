@@ -35,7 +35,7 @@ Statistic moments_along(View<T> X, const Vector& mean, double magnification, con
   Statistic statistic(Scatter::pooled, axes.cols(), 1);
   Matrix centered;
   for (Index top = 0; top < X.rows; top += centered.rows()) {
-    centered.resize(std::min(X.rows - top, 4 * block_depth), X.cols);
+    centered.resize(smaller(X.rows - top, 4 * block_depth), X.cols);
     for (Index j = 0; j < X.cols; ++j) {
       for (Index i = 0; i < centered.rows(); ++i) {
         centered(i, j) = (static_cast<double>(X(top + i, j)) - mean[j]) * magnification;
@@ -63,7 +63,7 @@ PointAxes point_axes(View<T> X) {
   Axes axes = graded_eigen(scatter, p, {filled(p, 0), statistic.noise()}, scatter_along);
   axes.complete(0);
   for (Index j = 0; j < p; ++j) {
-    axes.values[j] /= static_cast<double>(std::max<Index>(X.rows - 1, 1));
+    axes.values[j] /= static_cast<double>(larger<Index>(X.rows - 1, 1));
     axes.values[j] = axes.values[j] / magnification / magnification;
     orient_component(axes.vectors.col(j));
   }

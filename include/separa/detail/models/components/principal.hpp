@@ -39,9 +39,9 @@ inline void require_valid(const PcaOptions& options) {
 
 /// How many components to look for.
 inline Index wanted_components(const GroupMeans& statistic, const PcaOptions& options) {
-  const double rows = std::max(std::ceil(statistic.count()), static_cast<double>(statistic.rows));
-  const auto most = static_cast<Index>(
-      std::min(static_cast<double>(statistic.features()), rows - (options.center ? 1 : 0)));
+  const double rows = larger(std::ceil(statistic.count()), static_cast<double>(statistic.rows));
+  const auto most =
+      static_cast<Index>(smaller(static_cast<double>(statistic.features()), rows - (options.center ? 1 : 0)));
   if (options.components && (*options.components < 1 || *options.components > most)) {
     fail(ErrorCode::invalid_option, "cannot keep ", *options.components, " components: ", rows, " rows of ",
          statistic.features(), " features have from 1 to ", most);
@@ -75,9 +75,9 @@ class PrincipalSolver {
 
   template <class T>
   Principal<T> solve() const {
-    Truncation wanted{std::min(wanted_, source_.rank_bound() + (options_.center ? 0 : 1))};
+    Truncation wanted{smaller(wanted_, source_.rank_bound() + (options_.center ? 0 : 1))};
     if (const double fraction = options_.variance_fraction.value_or(1); fraction < 1) {
-      wanted.variance = total_ * (fraction - std::max(fraction_error, 4 * source_.groups().input_epsilon));
+      wanted.variance = total_ * (fraction - larger(fraction_error, 4 * source_.groups().input_epsilon));
     }
     return finish<T>(source_.axes(weights_, 0, scaling_, wanted));
   }
@@ -108,7 +108,7 @@ class PrincipalSolver {
   double largest_standard_deviation() const {
     double largest = 0;
     for (Index j = 0; j < source_.features(); ++j) {
-      if (scales_.varies(j)) largest = std::max(largest, scales_.standard_deviations(j));
+      if (scales_.varies(j)) largest = larger(largest, scales_.standard_deviations(j));
     }
     return largest;
   }
@@ -188,16 +188,16 @@ Principal<RealOf<T>> find_principal(const Sample<T>& sample, const PcaOptions& o
   };
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
-  const Index count = std::clamp<Index>(options.components.value_or(0), 0, std::min(rows, features));
+  const Index count = std::clamp<Index>(options.components.value_or(0), 0, smaller(rows, features));
   const LanczosPlan plan = dense_lanczos_plan<Real>(rows, features, count);
-  if (plan.pays(std::min(rows, features), count)) {
+  if (plan.pays(smaller(rows, features), count)) {
     auto found = with_gram_source(Extras::none, [&](const PrincipalSolver<>& solver) {
       return solver.iterate<Real>(CenteredRows<T>(sample.X, sample.weights, solver.mean(), solver.factors()),
                                   plan);
     });
     if (found) return std::move(*found);
   }
-  require_pca_room(std::min(rows, features));
+  require_pca_room(smaller(rows, features));
   if (is_wide(rows, features)) {
     const Extras gram = options.standardize ? Extras::standardized_gram : Extras::gram;
     return with_gram_source(options.center ? gram : Extras::none,

@@ -30,7 +30,7 @@ inline LanczosPlan sparse_lanczos_plan(const SparseView& X, Index count) {
   const auto n = static_cast<double>(X.rows);
   const auto p = static_cast<double>(X.cols);
   const auto k = static_cast<double>(count);
-  const double size = std::min(n, p);
+  const double size = smaller(n, p);
   const double direct = outer_products_cost(wide ? X.transposed() : X) + 3 * size * size * size +
                         (wide ? n * p * (k + kernel::sparse_run_cost) : 0);
   const double step = kernel::sparse_product_cost * (X.entries() + 8 * (n + p) + size * (k + 40));
@@ -44,7 +44,7 @@ Principal<T> find_principal(const SparseSample& sample, const PcaOptions& option
   require_data(sample.X);
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
-  const Index size = std::min(rows, features);
+  const Index size = smaller(rows, features);
   const Index count = std::clamp<Index>(options.components.value_or(0), 0, size);
   const auto with_gram_source = [&](const auto& use) {
     SparseStatistic statistic(sample, 1, options.center);

@@ -99,7 +99,7 @@ Conditioning conditioning_of(const Principal<T>& pca) {
   const bool is_regular = others <= 0 && kept > 0;
   Matrix axes = allocate(p, kept);
   for (Index a = 0; a < kept; ++a) {
-    const double root = std::sqrt(std::max(pca.variances(a) - noise, 0.0));
+    const double root = std::sqrt(larger(pca.variances(a) - noise, 0.0));
     for (Index j = 0; j < p; ++j) {
       axes(j, a) = static_cast<double>(pca.components(j, a)) * (is_regular ? scale(j) / root : root);
     }

@@ -69,7 +69,7 @@ class MissingEm {
     restore_constants(to);
     to.require_in_range();
     // The determinant watches directions whose variance is too small to show in the entries.
-    const double tolerance = std::max(options_.tolerance, epsilon<double> * condition_);
+    const double tolerance = larger(options_.tolerance, epsilon<double> * condition_);
     return largest_magnitude(change(from, to, to)) <= tolerance &&
            std::abs(log_determinant_ - old_log_determinant) <= std::sqrt(tolerance);
   }
@@ -147,7 +147,7 @@ class MissingEm {
     Matrix inverse = gram(view(factor));
     log_determinant_ += log_determinant_from(factor);
     for (Index j = 0; j < matrix.rows(); ++j) {
-      condition_ = std::max(condition_, inverse(j, j) * matrix(j, j));
+      condition_ = larger(condition_, inverse(j, j) * matrix(j, j));
     }
     return inverse;
   }
@@ -180,7 +180,7 @@ class MissingEm {
       for (Index j = 0; j < variances_.rows(); ++j) varying += variances_(j, s) > 0 ? 1 : 0;
       const double rows = per_class ? start_.effective_size(s) : start_.effective_size();
       const double freedom = rows * complete(s) - static_cast<double>(per_class ? 1 : start_.groups());
-      const double pseudo_rows = scarcity(freedom, std::max(varying, 1.0));
+      const double pseudo_rows = scarcity(freedom, larger(varying, 1.0));
       shares(s) = pseudo_rows / (rows + pseudo_rows);
     }
     return shares;

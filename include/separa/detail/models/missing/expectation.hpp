@@ -59,7 +59,7 @@ class Expectation {
     if (count == 0) return;
     const Index p = current.features();
     Matrix& scatter = sums.scatter_of(sample_.code(rows[0]));
-    Matrix block = allocate(p, std::min(count, block_depth));
+    Matrix block = allocate(p, smaller(count, block_depth));
     PrecisionRegression<> regression(precision);
     Holes selected;
     Holes holes;

@@ -96,7 +96,7 @@ Principal<T> find_principal(const IncompleteSample<T>& data, const PcaOptions& o
   const Sample<T>& sample = data.sample;
   if (!has_holes(sample.X)) return find_principal(sample, options);
   require_valid(options);
-  require_pca_room(std::min(sample.X.rows, sample.X.cols));
+  require_pca_room(smaller(sample.X.rows, sample.X.cols));
   const ObservedCells<> observed = data.observed(1, {});
   Principal<T> result;
   if (is_wide(sample.X.rows, sample.X.cols)) {

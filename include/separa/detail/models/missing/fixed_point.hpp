@@ -61,7 +61,7 @@ FixedPoint<Point> find_fixed_point(const Point& start, Index most_steps, Map& ma
       jump = map.jump(first, second, result.point, length);
       if (jump) break;
       length /= 2;
-      longest = std::max(length, 1.0);
+      longest = larger(length, 1.0);
     }
     if (jump && is_last_step(*jump)) return result;
   }

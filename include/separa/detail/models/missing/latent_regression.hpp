@@ -87,7 +87,7 @@ class LatentRegression final : public HoleRegression {
     if (model_.noise > 0) {
       factor_definite(inverse_root_, [&](Matrix& a) {
         a = products;
-        for (Index j = 0; j < q; ++j) a(j, j) = std::max(a(j, j), 0.0) + model_.noise;
+        for (Index j = 0; j < q; ++j) a(j, j) = larger(a(j, j), 0.0) + model_.noise;
       });
       return log_determinant_from(inverse_root_);
     }

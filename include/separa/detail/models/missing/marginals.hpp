@@ -56,7 +56,7 @@ Gaussians linear_gaussians(const Estimate& estimate, const Vector& priors, std::
   const Matrix weighted = between_factor(estimate.centered_means, priors);
   Matrix loadings = inner(weighted, solved.directions);
   for (Index a = 0; a < loadings.cols(); ++a) {
-    divide_by(loadings.col(a), std::max(squared_norm(loadings.col(a)), least_weight));
+    divide_by(loadings.col(a), larger(squared_norm(loadings.col(a)), least_weight));
   }
   const Matrix scores = inner(solved.directions, columns_about(estimate.centered_means, mean));
   result.centered_means = multiply(multiply(weighted, loadings), scores);
@@ -133,7 +133,7 @@ class Marginals {
         for (Index r = first; r < first + size; ++r) odds += std::exp(scores_(r) - score);
         score += std::log(odds);
       }
-      out[k * stride] = static_cast<T>(std::max(score, least));
+      out[k * stride] = static_cast<T>(larger(score, least));
       first += size;
     }
   }

@@ -41,7 +41,7 @@ class HoleRegression {
 /// definiteness, its diagonal is raised until it factors.
 template <class Write>
 void factor_definite(Matrix& a, const Write& write) {
-  for (double raise = 0; raise < 1; raise = 8 * std::max(raise, epsilon<double>)) {
+  for (double raise = 0; raise < 1; raise = 8 * larger(raise, epsilon<double>)) {
     write(a);
     for (Index j = 0; j < a.rows(); ++j) a(j, j) += raise * a(j, j);
     if (inverse_cholesky(a)) return;

@@ -42,7 +42,7 @@ const Gaussians& kept_gaussians(const Model& model) {
 /// Rows that are ordered by their holes, and scored, together: enough for common patterns to recur.
 inline Index incomplete_block(Index rows, Index columns) {
   return kernel::round_up(
-      std::clamp<Index>(kernel::most_reordered_cells / columns, 1, std::max<Index>(rows, 1)), 64);
+      std::clamp<Index>(kernel::most_reordered_cells / columns, 1, larger<Index>(rows, 1)), 64);
 }
 
 /// Calls `work(marginals, begin, end)` on ranges that cover the rows, perhaps from several threads.
@@ -113,7 +113,7 @@ struct Scorer<WithMissing<Source, Dim>> {
       const Scratch<T> scratch(length * columns);
       std::fill_n(scratch.data(), length * columns, T(0));
       for (Index first = begin; first < end; first += length) {
-        const Scores<T> block{scratch.data(), first, std::min(length, end - first), length};
+        const Scores<T> block{scratch.data(), first, smaller(length, end - first), length};
         for_each_row(marginals, X, first, block.count, false,
                      [&](Index row) { marginals.write_class_scores(block.data + (row - first), length); });
         use(block);
@@ -130,7 +130,7 @@ struct Scorer<WithMissing<Source, Dim>> {
       const Index length = incomplete_block(end - begin, X.cols);
       Matrix block;
       for (Index first = begin; first < end; first += length) {
-        block.resize(std::min(length, end - first), X.cols);
+        block.resize(smaller(length, end - first), X.cols);
         fill_block(marginals, X, first, block);
         Output<T> part = out;
         part.data += out.cols > 0 ? first * out.row_stride : 0;

@@ -178,7 +178,7 @@ class WideCompletion {
       lost += distance / freedom / precision(i, i) * (1 - square(roots_(i)) / counts_(code(i)));
     }
     const double squares = squared_norm(residuals_.col(j));
-    const double scale = squares > 0 ? std::sqrt(1 + std::max(lost, 0.0) / squares) : 1;
+    const double scale = squares > 0 ? std::sqrt(1 + larger(lost, 0.0) / squares) : 1;
     std::fill_n(column, sample_.X.rows, T(0));
     for (Index i = 0; i < count(); ++i) {
       const Index k = code(i);

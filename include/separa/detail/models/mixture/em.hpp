@@ -36,7 +36,7 @@ struct Partition {
 template <class = OnDemand>
 Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* memberships = nullptr) {
   const Index parts = rule.cols();
-  const Index length = kernel::round_up(std::min(points.size(), block_depth), kernel::panel_height<double>);
+  const Index length = kernel::round_up(smaller(points.size(), block_depth), kernel::panel_height<double>);
   Matrix scores = zeros(length, parts);
   Matrix shares(length, parts);
   Vector totals(length);
@@ -44,7 +44,7 @@ Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* membersh
   Matrix all(memberships != nullptr ? points.size() : 0, parts);
   double entropy = 0;
   for (Index first = 0; first < points.size(); first += length) {
-    const Index count = std::min(length, points.size() - first);
+    const Index count = smaller(length, points.size() - first);
     const View<double> block = view(points.columns).middle_cols(first, count);
     const Span<const double> weights(&points.weights(first), count);
     multiply_into(scores.data(), length, block.transposed(), view(rule));

@@ -106,7 +106,7 @@ Memberships find_memberships(const WhitenedRows& data, Index rows, const std::ve
   MixtureSearch search(data, options);
   const Mixture mixture = counts.empty() ? search.by_bic() : search.with_counts(counts);
   Index most = 1;
-  for (const Partition& partition : mixture.partitions) most = std::max(most, partition.size());
+  for (const Partition& partition : mixture.partitions) most = larger(most, partition.size());
   if (most == 1) return {};
 
   const Precision precision(data, mixture.partitions);

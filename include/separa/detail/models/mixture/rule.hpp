@@ -36,7 +36,7 @@ class MixtureRule {
       Column sum(scores, rows);
       sum = Column(own, rows);
       if (size > 1) {
-        for (Index r = 1; r < size; ++r) sum = sum.max(Column(own + r * stride, rows));
+        for (Index r = 1; r < size; ++r) sum = sum.cwiseMax(Column(own + r * stride, rows));
         kernel::run(kernel::Softmax<T>{own, rows, size, stride, own, totals});
         sum += Column(totals, rows).log();
       }

@@ -69,8 +69,8 @@ class MixtureSearch {
   /// As many of the `wanted` subclasses as class k has rows for.
   Index supported_count(Index k, Index wanted, double rows_each) const {
     const double most =
-        std::min(at(data_.classes, k).effective_size() / rows_each, static_cast<double>(wanted));
-    return std::max<Index>(1, static_cast<Index>(most + mda::tie_tolerance));
+        smaller(at(data_.classes, k).effective_size() / rows_each, static_cast<double>(wanted));
+    return larger<Index>(1, static_cast<Index>(most + mda::tie_tolerance));
   }
 
   /// A subclass adds a mean and a share. Two corrections keep classes from splitting by chance: n / spare for
@@ -79,8 +79,8 @@ class MixtureSearch {
   double bic_penalty() const {
     const double n = data_.size;
     const auto parameters = static_cast<double>(data_.dimension() + 1);
-    const double spare = std::max(n - static_cast<double>(classes()) - 2 * parameters, 1.0);
-    const double bic = parameters * std::log(std::max(n, 2.0)) / 2;
+    const double spare = larger(n - static_cast<double>(classes()) - 2 * parameters, 1.0);
+    const double bic = parameters * std::log(larger(n, 2.0)) / 2;
     return (bic * n / spare + std::log(static_cast<double>(classes()))) * (data_.count / n);
   }
 
@@ -99,11 +99,11 @@ class MixtureSearch {
       Partition& own = at(partitions, k);
       if (own.size() < 3) continue;
       const Matrix rule = precision.rule(own);
-      std::tuple<double, Index, Index> least{std::numeric_limits<double>::max(), 0, 1};
+      std::tuple<double, Index, Index> least{highest<double>, 0, 1};
       for (Index b = 1; b < own.size(); ++b) {
         for (Index a = 0; a < b; ++a) {
           const double distance = own.squared_gap(rule, a, b);
-          least = std::min(least, {distance / (1 / own.counts(a) + 1 / own.counts(b)), a, b});
+          least = smaller(least, {distance / (1 / own.counts(a) + 1 / own.counts(b)), a, b});
         }
       }
       const auto [scatter, a, b] = least;

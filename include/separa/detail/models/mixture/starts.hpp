@@ -43,7 +43,7 @@ inline Matrix kmeans_plus_plus(const Matrix& points, const Vector& weights, Inde
     copy_to(centers.col(r), points.col(draw(masses, random)));
     for (Index i = 0; i < points.cols(); ++i) {
       const double mass = weights(i) * squared_distance(points.col(i), centers.col(r));
-      masses(i) = r == 0 ? mass : std::min(masses(i), mass);
+      masses(i) = r == 0 ? mass : smaller(masses(i), mass);
     }
   }
   return centers;
@@ -94,7 +94,7 @@ class Starts {
   Matrix most_bimodal(const Matrix& candidates) const {
     const Matrix values = multiply(thin_.coordinates().transposed(), view(candidates).transposed());
     const Vector shares = proportions(thin_.weights);
-    std::pair<double, Index> best{std::numeric_limits<double>::max(), 0};
+    std::pair<double, Index> best{highest<double>, 0};
     for (Index j = 0; j < values.cols(); ++j) {
       Vector squares = vector_of(values.col(j));
       scale_each(squares, values.col(j));
@@ -104,7 +104,7 @@ class Starts {
       Vector cubes = std::move(squares);
       scale_each(cubes, values.col(j));
       const double third = dot(shares, cubes);
-      best = std::min(best, {(fourth - third * third / variance) / variance / variance, j});
+      best = smaller(best, {(fourth - third * third / variance) / variance / variance, j});
     }
     return matrix_of(view(candidates).middle_rows(best.second, 1));
   }

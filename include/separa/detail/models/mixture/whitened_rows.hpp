@@ -73,7 +73,7 @@ struct SearchAxes {
     const auto few =
         static_cast<Index>(std::clamp(freedom / mda::freedom_for_component, 2.0, mda::most_components));
     Scaling scaling(scales);
-    axes = source.axes(pooled, 0, scaling, {wide ? std::min(few, source.rank_bound()) : scaling.size()});
+    axes = source.axes(pooled, 0, scaling, {wide ? smaller(few, source.rank_bound()) : scaling.size()});
     // Faint directions are mostly rounding, whose levels would pass for groups.
     Index strong = axes.count();
     while (strong > 0 && axes.values(strong - 1) < faint_variance) --strong;
@@ -86,7 +86,7 @@ struct SearchAxes {
     }
     complete =
         !wide && (axes.count() <= few || static_cast<double>(axes.count()) <=
-                                             std::min(freedom / mda::freedom_for_all, mda::most_dimensions));
+                                             smaller(freedom / mda::freedom_for_all, mda::most_dimensions));
     if (!complete) axes.keep_leading(few);
     factors = std::move(scaling.factors);
   }

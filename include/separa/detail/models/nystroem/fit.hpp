@@ -46,13 +46,13 @@ Landmarks find_landmarks(const Sample<T>& sample, Index most, std::optional<doub
   for (Index i = 0; i < sample.X.rows; ++i) {
     if (sample.weight(i) > 0) rows.push_back(i);
   }
-  const Index count = std::min(most, size_of(rows) / least_rows_a_landmark);
+  const Index count = smaller(most, size_of(rows) / least_rows_a_landmark);
   if (count == 0) {
     fail(ErrorCode::too_few_rows, "a kernel map needs 3 rows or more that have weight, not ", rows.size());
   }
   Landmarks result = kernel_scales(sample, bandwidth);
   Random random(seed);
-  rows = sample_of(rows, std::max<Index>(most_rows_a_landmark * count, 1000), random);
+  rows = sample_of(rows, larger<Index>(most_rows_a_landmark * count, 1000), random);
   Matrix points = allocate(sample.X.cols, size_of(rows));
   Vector weights(points.cols());
   for (Index i = 0; i < points.cols(); ++i) {

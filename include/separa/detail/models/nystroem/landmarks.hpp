@@ -88,10 +88,10 @@ class LandmarkSearch {
   /// Where rows repeat, a center can still equal one. It moves a quarter of the way to the nearest other row.
   void move_off_row(Span<double> center) const {
     const double same = epsilon<double> * (1 + squared_norm({center.data, center.size}));
-    std::pair<double, Index> other{std::numeric_limits<double>::max(), 0};
+    std::pair<double, Index> other{highest<double>, 0};
     for (Index i = 0; i < points_.cols(); ++i) {
       const double distance = squared_distance({center.data, center.size}, points_.col(i));
-      if (distance > same) other = std::min(other, {distance, i});
+      if (distance > same) other = smaller(other, {distance, i});
     }
     combine(center, 0.75, center.data, 0.25, points_.col(other.second).data());
   }

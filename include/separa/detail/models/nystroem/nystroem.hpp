@@ -112,7 +112,7 @@ class NystroemMap {
     for_each_part(
         part_count(static_cast<double>(X.rows * m * m)), X.rows, [&](Index, Index begin, Index end) {
           for (Index first = begin; first < end; first += kernel::kernel_block_rows) {
-            Matrix points(X.cols, std::min(kernel::kernel_block_rows, end - first));
+            Matrix points(X.cols, smaller(kernel::kernel_block_rows, end - first));
             for (Index i = 0; i < points.cols(); ++i) scale_row(landmarks_, X, first + i, &points(0, i));
             Matrix mapped(points.cols(), m);
             whiten_.map_rows(view(kernel_(points)), output_of(mapped));

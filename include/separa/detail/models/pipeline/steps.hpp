@@ -92,7 +92,7 @@ void for_each_mapped(const std::vector<Step<Scalar>>& steps, Index next, const I
       require_finite(rows.view());  // Here, where the message can count rows from the first.
       for (Index first = 0; first < X.rows(); first += kernel::pipeline_block_rows) {
         const auto block =
-            rows.view().middle_rows(first, std::min(kernel::pipeline_block_rows, X.rows() - first));
+            rows.view().middle_rows(first, smaller(kernel::pipeline_block_rows, X.rows() - first));
         MatrixOf<Scalar> Z = Access::fitted(*std::get_if<KernelMap<Scalar>>(&at(steps, next)))
                                  ->template map_rows<Scalar>(block);
         for (Index s = next + 1; s < size_of(steps); ++s) Z = apply_step(at(steps, s), Z);

@@ -52,10 +52,10 @@ template <class = OnDemand>
 double empirical_cutoff(double chance, Vector sums, double terms, double least_median = 0) {
   for (Index i = 0; i < sums.size(); ++i) sums(i) = std::cbrt(sums(i));
   const MedianAndScale roots = median_and_scale(sums);
-  const double center = std::max(roots.median, std::cbrt(least_median));
-  const double scale = std::max(roots.scale, center * std::sqrt(2 / (9 * terms)));
+  const double center = larger(roots.median, std::cbrt(least_median));
+  const double scale = larger(roots.scale, center * std::sqrt(2 / (9 * terms)));
   const double t =
-      std::sqrt(f_quantile(std::min(2 * chance, 1.0), 1, static_cast<double>(sums.size()) / 2 + 1));
+      std::sqrt(f_quantile(smaller(2 * chance, 1.0), 1, static_cast<double>(sums.size()) / 2 + 1));
   return std::pow(center + t * scale, 3);
 }
 

@@ -55,11 +55,10 @@ class EllipsoidFitter {
     divide_by(result.whitener, degrees_of_freedom(result.count, 1, Divisor::unbiased));
     Matrix& u = result.whitener;
     Vector ridges = data_.ridges;
-    for (Index j = 0; j < features(); ++j)
-      u(j, j) += ridges(j) = std::max(ridges(j), definite_ridge * u(j, j));
+    for (Index j = 0; j < features(); ++j) u(j, j) += ridges(j) = larger(ridges(j), definite_ridge * u(j, j));
     inverse_cholesky(u);
     for (Index j = 0; j < features(); ++j) result.dimension -= weighted_squares(u.col(j), ridges);
-    result.dimension = std::max(result.dimension, 1.0);
+    result.dimension = larger(result.dimension, 1.0);
     return result;
   }
 
@@ -114,7 +113,7 @@ Concentrated concentrate(const EllipsoidFitter<>& fitter, Vector squares) {
 template <class = OnDemand>
 Matrix shortened(const Matrix& rows, double reach) {
   Vector factors = row_squares(rows);
-  const double most = square(reach) * std::max(median_of(factors), 1.0);
+  const double most = square(reach) * larger(median_of(factors), 1.0);
   for (Index i = 0; i < factors.size(); ++i)
     factors(i) = factors(i) > most ? std::sqrt(most / factors(i)) : 1;
   return scale_rows(rows, factors);
@@ -144,7 +143,7 @@ std::optional<Vector> hidden_cluster(const Standardized& data, const Concentrate
   const Ellipsoid& ellipsoid = found.ellipsoid;
   const auto rank = static_cast<Index>(share * ellipsoid.count);
   const double core = order_statistic(found.squares, rank);
-  const Vector innermost = at_most(found.squares, std::max(core, (core + ellipsoid.dimension) / 2));
+  const Vector innermost = at_most(found.squares, larger(core, (core + ellipsoid.dimension) / 2));
   Matrix offset = multiply(view(data.rows).transposed(), view(innermost));
   combine(offset, 1 / innermost.sum(), offset.data(), -1, ellipsoid.mean.data());
   if (squared_norm(offset) == 0) return std::nullopt;

@@ -73,11 +73,11 @@ Vector grow_until_stable(const EllipsoidFitter<>& fitter, Vector ratios, double 
     for (Index i = 0, next = 0; i < ratios.size(); ++i) {
       if (members(i) == 0) continue;
       // Sherman and Morrison's formula takes the row out of the mean and the covariance.
-      const double rest = std::max(1 - n * ratios(i) / square(n - 1), epsilon<double>);
+      const double rest = larger(1 - n * ratios(i) / square(n - 1), epsilon<double>);
       own(next++) = ratios(i) *= n * n * (n - 2) / ((n - 1) * square(n - 1) * rest);
     }
-    divide_by(ratios, std::max(hotelling_cutoff(chance, n - 1, kept.dimension),
-                               empirical_cutoff(chance, vector_of(pilot_of(own)), kept.dimension)));
+    divide_by(ratios, larger(hotelling_cutoff(chance, n - 1, kept.dimension),
+                             empirical_cutoff(chance, vector_of(pilot_of(own)), kept.dimension)));
   }
   return ratios;
 }
@@ -130,7 +130,7 @@ Vector reduced_outlyingness(Standardized data, Index components, const OutlierRu
   // A few rows may lie close together by chance. The scales, which all classes share then, say how close.
   const double cutoff =
       empirical_cutoff(rule.chance, residuals, p - static_cast<double>(components), components == 0 ? p : 0);
-  for (Index i = 0; i < n; ++i) ratios(i) = std::max(ratios(i), residuals(i) / cutoff);
+  for (Index i = 0; i < n; ++i) ratios(i) = larger(ratios(i), residuals(i) / cutoff);
   return ratios;
 }
 
@@ -142,8 +142,8 @@ Vector class_outlyingness(Standardized data, const OutlierRule& rule) {
   if (n < 3 || p == 0) return filled(n, 0);  // Of two rows, neither is the odd one.
   add_scaled(data.ridges, rule.least_ridge(), filled(p, 1));
   const Index supported = n < 2 * mcd_rows_a_feature ? 0 : n / mcd_rows_a_feature;
-  if (p <= std::min(supported, most_mcd_features)) return mcd_outlyingness(data, rule);
-  return reduced_outlyingness(std::move(data), std::min(supported, most_components), rule);
+  if (p <= smaller(supported, most_mcd_features)) return mcd_outlyingness(data, rule);
+  return reduced_outlyingness(std::move(data), smaller(supported, most_components), rule);
 }
 
 /// Above 1 for an outlier. The rows must be finite, and every class must have some.

@@ -110,7 +110,7 @@ class RobustScales {
       const double gap = i > 0 ? at(values, i) - at(values, i - 1) : step;
       run = i > 0 && gap == 0 ? run + 1 : 0;
       tied_pairs += static_cast<double>(run);
-      if (gap > 0) step = std::min(step, gap);
+      if (gap > 0) step = smaller(step, gap);
       // A value that fills nearly half of the cells serves as the median. Were that just beside it, the
       // median deviation would be as small as the gap.
       if (run > 0 && 5 * (run + 1) > 2 * n) median = at(values, i);
@@ -124,7 +124,7 @@ class RobustScales {
     // The ridge grows from nothing, where a twentieth of all pairs are tied, to a whole variance where half
     // are, as in any flag. Rounding to a step adds step^2 / 12 (Sheppard), which covers the rounded shares
     // that sum to exactly 100 in most rows.
-    const double tie_chance = 2 * tied_pairs / static_cast<double>(std::max<Index>(n * (n - 1), 1));
+    const double tie_chance = 2 * tied_pairs / static_cast<double>(larger<Index>(n * (n - 1), 1));
     ridges_(j, k) = square(std::clamp((tie_chance - 0.05) / 0.45, 0.0, 1.0)) +
                     (scale > 0 ? square(step / scale) / 12 : 0);
   }

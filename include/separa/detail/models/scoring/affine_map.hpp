@@ -120,7 +120,8 @@ class AffineMap {
     SEPARA_UNROLL
     for (Index j = 0; j < Size; ++j)
       y += Column(panel + (1 + j) * height) * (x.template as<T>(j) - center[j]);
-    return outputs_ == Size ? y.square().sum() : y.head(outputs_).square().sum();
+    for (Index i = outputs_; i < Size; ++i) y(i) = 0;
+    return y.square().sum();
   }
 
  private:
@@ -147,7 +148,7 @@ class AffineMap {
   void for_each_band(Index layer, const Visit& visit) const {
     const Index step = triangular_ ? kernel::band_width : outputs_;
     for (Index first = 0, offset = layer * layer_size_; first < outputs_; first += step) {
-      const Index end = std::min(first + step, outputs_);
+      const Index end = smaller(first + step, outputs_);
       const Band band{first, end - first, reach(end - 1) + 1, offset};
       visit(band);
       offset += band.size();

@@ -82,7 +82,7 @@ class LinearRule {
 
  private:
   void measure_radii() {
-    for (Index k = 0; k < classes(); ++k) radii_(k) = std::max(dot(offsets_.col(k), slopes_.col(k)), 0.0);
+    for (Index k = 0; k < classes(); ++k) radii_(k) = larger(dot(offsets_.col(k), slopes_.col(k)), 0.0);
   }
 
   std::vector<Index> by_radius() const {

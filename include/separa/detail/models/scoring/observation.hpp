@@ -38,7 +38,7 @@ struct RunningArgMax {
 
   SEPARA_INLINE void add(Index k, double value) {
     index += (k - index) * (value > score ? 1 : 0);  // No branch to mispredict.
-    score = std::max(score, value);
+    score = larger(score, value);
   }
 };
 

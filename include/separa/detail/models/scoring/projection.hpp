@@ -112,7 +112,7 @@ class RowProjector {
     const T* terms = terms_.data();
     T sums[batch];
     for (Index first = 0; first < outputs_; first += batch) {
-      const Index count = std::min(batch, outputs_ - first);
+      const Index count = smaller(batch, outputs_ - first);
       kernel::run(kernel::ProjectRow<T>{x, terms, scaled_ ? terms + inputs_ : nullptr,
                                         coefficients + first * inputs_, inputs_, count, sums});
       for (Index k = 0; k < count; ++k) visit(first + k, finish(terms + 2 * inputs_, first + k, sums[k]));

@@ -31,14 +31,14 @@ class SparseAffineMap {
     constexpr Index height = kernel::sparse_score_rows;
     const double work = kernel::sparse_product_cost * X.entries() * static_cast<double>(groups_.size());
     for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
-      const Index stride = kernel::round_up(std::min(height, end - begin), kernel::panel_height<T>);
+      const Index stride = kernel::round_up(smaller(height, end - begin), kernel::panel_height<T>);
       const Scratch<T> room(stride * columns);
       SparseBlock shifted;
       X.middle_rows(begin, end - begin).for_each_block([&](Index first, const SparseBlock& block) {
         const SparsePoint origin = origin_for(block);
         const Vector constants = origin.empty() ? constants_ : constants_about(origin);
         for (Index i = 0; i < block.rows(); i += height) {
-          const IndexRange rows{i, std::min(height, block.rows() - i)};
+          const IndexRange rows{i, smaller(height, block.rows() - i)};
           const Scores<T> scores{room.data(), begin + first + i, rows.count, stride};
           if (origin.empty()) {
             write(block, rows, constants, scores);
@@ -124,7 +124,7 @@ void for_each_block(const SparseView& X, Index columns, Index work_per_row, cons
     X.middle_rows(begin, end - begin).for_each_block([&](Index first, const SparseBlock& sparse) {
       for (Index i = 0; i < sparse.rows(); i += height) {
         const View<double> dense =
-            sparse.expand({i, std::min(height, sparse.rows() - i)}, buffer).transposed();
+            sparse.expand({i, smaller(height, sparse.rows() - i)}, buffer).transposed();
         for_each_block<T>(dense, columns, 0, visit, offset + begin + first + i);
       }
     });

@@ -118,12 +118,12 @@ class WoodburyDistances {
     const Index padded = lengths.rows();
     const Scratch<double> scores(padded * z.rows * lengths.cols());
     const auto scores_of = [&](Index k) { return &scores[k * padded * z.rows]; };
-    const Index depth = std::min(block_depth, X.cols);
+    const Index depth = smaller(block_depth, X.cols);
     const Room rows(X.rows, depth);
     const Room scaled(X.rows, depth);
     const Room strip(z.rows, depth);
     for (Index first = 0; first < X.cols; first += depth) {
-      const Index count = std::min(depth, X.cols - first);
+      const Index count = smaller(depth, X.cols - first);
       kernel::Lookahead next(z.cols_from(first + count, depth));
       pack(X.middle_cols(first, count), rows.panels());
       pack(z.middle_cols(first, count), strip.panels());

@@ -46,7 +46,7 @@ ClassScatter class_scatter_of(const Statistic& statistic) {
   const auto column = [&statistic](Index j) {
     Vector sum = filled(statistic.features(), 0);
     for (const Matrix& lower : statistic.scatters) {
-      for (Index i = 0; i < sum.size(); ++i) sum(i) += lower(std::max(i, j), std::min(i, j));
+      for (Index i = 0; i < sum.size(); ++i) sum(i) += lower(larger(i, j), smaller(i, j));
     }
     return sum;
   };

@@ -71,14 +71,14 @@ class StepwiseSearch {
   }
 
   Index size() const { return size_of(within_.swept()); }
-  double partial_lambda(Index j) const { return std::min(within_.residual(j) / total_.residual(j), 1.0); }
+  double partial_lambda(Index j) const { return smaller(within_.residual(j) / total_.residual(j), 1.0); }
 
   /// An entry also needs a degree of freedom to be left.
   Index most_features() const {
     constexpr double largest_count = 1e15;  // Weights can make more than an Index holds.
-    const auto freedom = static_cast<Index>(std::min(scatter_.freedom, largest_count));
-    const Index usual = 2 * scatter_.features() > freedom ? std::max<Index>(freedom / 4, 1) : freedom;
-    return std::min(options_.max_features.value_or(usual), freedom);
+    const auto freedom = static_cast<Index>(smaller(scatter_.freedom, largest_count));
+    const Index usual = 2 * scatter_.features() > freedom ? larger<Index>(freedom / 4, 1) : freedom;
+    return smaller(options_.max_features.value_or(usual), freedom);
   }
 
   SelectionStep test(Index j, bool entering) const {
@@ -102,7 +102,7 @@ class StepwiseSearch {
     if (size() >= most_features()) return std::nullopt;
     Index best = -1;
     for (Index j = 0; j < scatter_.features(); ++j) {
-      const double least = std::max(least_entry_tolerance * scatter_.total(j), scatter_.rounding(j));
+      const double least = larger(least_entry_tolerance * scatter_.total(j), scatter_.rounding(j));
       if (total_.holds(j) || total_.residual(j) <= least) continue;
       if (best < 0 || partial_lambda(j) < partial_lambda(best)) best = j;
     }

@@ -25,7 +25,7 @@ class Sweep {
   bool holds(Index j) const { return diagonal_(j) < 0 && position_of(j) < size_of(swept_); }
 
   /// The scatter of feature j that the swept features other than j do not explain.
-  double residual(Index j) const { return holds(j) ? -1 / diagonal_(j) : std::max(diagonal_(j), floors_(j)); }
+  double residual(Index j) const { return holds(j) ? -1 / diagonal_(j) : larger(diagonal_(j), floors_(j)); }
 
   /// `column` is column j of A.
   void enter(Index j, const Vector& column) {

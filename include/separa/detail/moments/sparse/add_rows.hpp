@@ -37,7 +37,7 @@ inline Statistic statistic_of(const SparseSample& sample, Scatter kind, Index gr
                             static_cast<double>(kind == Scatter::per_class ? groups : 1);
   const double work = outer_products_cost(X);
   const auto parts =
-      static_cast<Index>(std::min(static_cast<double>(part_count(work)), 1 + work / merge_cost));
+      static_cast<Index>(smaller(static_cast<double>(part_count(work)), 1 + work / merge_cost));
   std::vector<std::optional<Statistic>> found(static_cast<std::size_t>(parts));
   for_each_part(parts, X.rows, [&](Index part, Index begin, Index end) {
     at(found, part) = sparse_statistic(sample.middle_rows(begin, end - begin), kind, groups);
@@ -58,7 +58,7 @@ inline void add_rows(Statistic& statistic, const SparseSample& sample) {
     sample.X.read(block);
     add_rows<double>(statistic,
                      {block.expand({0, block.rows()}, buffer).transposed(), sample.codes, sample.weights});
-    statistic.input_epsilon = std::max(statistic.input_epsilon, sample.X.input_epsilon());
+    statistic.input_epsilon = larger(statistic.input_epsilon, sample.X.input_epsilon());
   } else {
     statistic.merge_checked(statistic_of(sample, statistic.kind, statistic.groups()));
   }

@@ -20,15 +20,15 @@ inline double dense_outer_cost(double cols) { return cols * (cols + kernel::spar
 /// Of all the rows of X, if they are about equally full.
 inline double outer_products_cost(const SparseView& X) {
   const auto rows = static_cast<double>(X.rows);
-  return rows * std::min(sparse_outer_cost(X.entries() / std::max(rows, 1.0)),
-                         dense_outer_cost(static_cast<double>(X.cols)));
+  return rows * smaller(sparse_outer_cost(X.entries() / larger(rows, 1.0)),
+                        dense_outer_cost(static_cast<double>(X.cols)));
 }
 
 /// Expands the listed rows, a few at a time, for the dense product.
 inline void add_expanded_products(const SparseBlock& block, const std::vector<Index>& rows, Matrix& lower) {
   Matrix expanded;
   for (Index first = 0; first < size_of(rows); first += block_depth) {
-    expanded.setZero(block.cols, std::min(block_depth, size_of(rows) - first));
+    expanded.setZero(block.cols, smaller(block_depth, size_of(rows) - first));
     for (Index c = 0; c < expanded.cols(); ++c) block.expand_row(at(rows, first + c), &expanded(0, c));
     rank_update(lower.data(), lower.rows(), view(expanded));
   }
@@ -58,7 +58,7 @@ inline void add_scattered_products(const SparseBlock& block, const std::vector<I
   const auto add_tails = [&](Index first, Index last, double* sum) {
     constexpr Index ahead = 4;  // Tails, which lie all over the block.
     for (Index t = first; t < last; ++t) {
-      const Index next = tails[std::min(t + ahead, starts.back() - 1)].begin;
+      const Index next = tails[smaller(t + ahead, starts.back() - 1)].begin;
       kernel::prefetch(columns, next);
       kernel::prefetch(values, next);
       const double factor = values[tails[t].begin];
