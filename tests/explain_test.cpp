@@ -155,7 +155,7 @@ TEST_CASE("Fisher is explained as the LDA of its two classes, in the sense of it
   CHECK(relative_error(separa::tolerances(fisher), separa::tolerances(lda)) <= 1e-12);
   CHECK(relative_error(separa::f_to_remove(fisher), separa::f_to_remove(lda)) <= 1e-12);
   const MatrixXd C = lda.covariance();
-  const VectorXd w = fisher.direction();
+  const VectorXd& w = fisher.direction();
   CHECK(relative_error(separa::standardized_coefficients(fisher.with_priors({0, 1})),
                        w.cwiseProduct(C.diagonal().cwiseSqrt()) / std::sqrt(w.dot(C * w))) <= 1e-12);
 }

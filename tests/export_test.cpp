@@ -150,14 +150,15 @@ TEST_CASE("iris's LDA and QDA each take under 2 KB on a Cortex-M4", "[.][cortex_
          "}\n";
   for (const std::string model : {"lda", "qda"}) {
     // The image holds the code, the tables and all that they take from the C library.
-    REQUIRE(succeeds(
-        "cd " + folder + " && " + compiler() +
-        " -std=c99 -Os -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=nano.specs"
-        " -nostartfiles -Wl,--gc-sections,--entry=classify -Wall -Wextra -Werror -include " +
-        model + ".h main.c -lm -o image.elf && arm-none-eabi-size image.elf | tail -n 1 >" + model + ".txt"));
+    std::ostringstream command;
+    command << "cd " << folder << " && " << compiler()
+            << " -std=c99 -Os -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 --specs=nano.specs"
+               " -nostartfiles -Wl,--gc-sections,--entry=classify -Wall -Wextra -Werror -include "
+            << model << ".h main.c -lm -o image.elf && arm-none-eabi-size image.elf | tail -n 1 >size.txt";
+    REQUIRE(succeeds(command.str()));
     std::size_t code = 0;
     std::size_t data = 0;
-    REQUIRE(std::ifstream(folder + model + ".txt") >> code >> data);
+    REQUIRE(std::ifstream(folder + "size.txt") >> code >> data);
     CHECK(code + data < 2000);
   }
 }

@@ -12,7 +12,7 @@ Eigen::MatrixXd lda_with_missing(const Arrays& arrays, bool keep) {
   return keep ? lda.predict_proba(matrix_of<double>(arrays[2])) : Eigen::MatrixXd();
 }
 
-const Registration lda("LDA with missing values", lda_with_missing);
+const Registration with_holes("LDA with missing values", lda_with_missing);
 
 }  // namespace
 }  // namespace bridge

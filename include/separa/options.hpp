@@ -41,7 +41,8 @@ class Shrinkage {
   template <class Number, detail::IfNumber<Number> = 0>
   Shrinkage(Number amount) : Shrinkage(fixed(static_cast<double>(amount))) {}
 
-  /// None, unless there are too few rows for the features. Then Ledoit-Wolf from rows, or OAS from moments.
+  /// None from 3 p degrees of freedom up. Below that it fades in, to reach Ledoit-Wolf's amount (OAS's from
+  /// moments) at 2 p. With four features or fewer, it acts only where C is singular.
   static Shrinkage automatic() { return {Method::automatic, 0}; }
   /// With too few rows, this gives the pseudo-inverse on standardized features.
   static Shrinkage none() { return fixed(0); }
@@ -73,7 +74,8 @@ class Pooling {
   template <class Number, detail::IfNumber<Number> = 0>
   Pooling(Number amount) : Pooling(fixed(static_cast<double>(amount))) {}
 
-  /// None, unless a class is singular. Then a_k = r / (n_k - 1 + r), where r is the rank of C.
+  /// a_k = p / (n_k - 1 + p) if a class is singular, and otherwise a share of that which fades as automatic
+  /// shrinkage does. A feature that is constant in a class takes the whole pooled variance there.
   static Pooling automatic() { return {Method::automatic, 0}; }
   /// A singular class is then an error.
   static Pooling none() { return fixed(0); }
@@ -108,7 +110,7 @@ struct PcaOptions {
 struct LdaOptions {
   /// In class order. Give them when the classes' shares in use differ from those in training.
   std::vector<double> priors{};
-  /// Shrink when there are few rows for the features. By default, only where that makes C singular.
+  /// By default C is shrunk when there are few rows for the features. Set it to choose the amount.
   Shrinkage shrinkage = Shrinkage::automatic();
   /// Projects and classifies in this many directions. Fewer can predict better when there are many classes.
   std::optional<Index> components{};
@@ -118,7 +120,7 @@ struct LdaOptions {
 struct QdaOptions {
   /// In class order. Give them when the classes' shares in use differ from those in training.
   std::vector<double> priors{};
-  /// Pool towards LDA when classes are small. By default, only if one of them is singular.
+  /// By default small classes are pooled towards LDA. Set it to choose the amount.
   Pooling pooling = Pooling::automatic();
   /// Shrink towards naive Bayes when there are few rows for the features.
   Shrinkage shrinkage = Shrinkage::automatic();

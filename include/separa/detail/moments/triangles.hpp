@@ -53,6 +53,7 @@ class Triangles {
 
   /// Adds the rest of A A', where `kernel::Center` has packed A from rows of `block`.
   template <class Block>
+  // NOLINTNEXTLINE(readability-non-const-parameter): the product writes to it.
   void add(Index matrix, kernel::Panels<const T> a, Index depth, double* scatter, Block& block) {
     kernel::Product<T, double> product{
         a, a, whole_, whole_, depth, scatter, features_, Store::add, Shape::below_blocks};

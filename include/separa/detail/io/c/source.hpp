@@ -81,7 +81,8 @@ class Source {
 
   /// Each "@key@" of the marks becomes its value. No user's text may pass through here.
   void code(std::string text, const Marks& marks = {}) {
-    for (const auto& [key, value] : marks) text = replaced(std::move(text), '@' + key + '@', value);
+    for (const auto& [key, value] : marks)
+      text = replaced(std::move(text), std::string("@").append(key).append("@"), value);
     text = replaced(std::move(text), "@real@", real_is_double_ ? "double" : "float");
     text = replaced(std::move(text), "@work@", work_is_double_ ? "double" : "float");
     text = replaced(std::move(text), "@f@", work_is_double_ ? "" : "f");

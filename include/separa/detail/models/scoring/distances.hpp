@@ -25,6 +25,7 @@ class PooledDistances {
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
+  // NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes to it.
   void squared_distances(RowBlock<double, Source>& block, double* out) const {
     const Index stride = block.capacity();
     const Scratch<double> z(stride * means_.rows());

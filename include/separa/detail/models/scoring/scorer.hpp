@@ -55,7 +55,7 @@ constexpr bool can_match(int size, int dimension) {
 /// The number of rows of X, once it is known to have the model's width.
 template <int Dim, class Input>
 Index checked_height(const Input& X, Index features) {
-  static_assert(sizeof(Scorer<Input>) > 0);
+  static_assert(std::is_empty_v<Scorer<Input>>);  // A wrong kind of X gets its sentence first.
   if constexpr (is_eigen<Input>) {
     static_assert(can_match(Input::ColsAtCompileTime, Dim),
                   "separa: the data's column count is not the model's dimension");
