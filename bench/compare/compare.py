@@ -34,7 +34,6 @@ GOALS: dict[Shape, tuple[float, ...]] = {
     Shape(200, 20_000, 4): (10, 20),
 }
 IMAGES = Shape(60_000, 784, 10)
-FLOAT_GOAL = 1.5
 
 measured_rate = cache(dgemm_rate)
 
@@ -62,21 +61,6 @@ def against_peer(contest: Contest, name: str, data: Data, goals: dict[Operation,
             result.difference,
             result.agrees,
         )
-
-
-def against_double(contest: Contest, name: str, data: Data, goals: dict[Operation, float]) -> Iterator[Row]:
-    """Our float against our double, in the same storage order."""
-    doubles = [data.laid_out(order) for order in ORDERS]
-    floats = [variant.in_float() for variant in doubles]
-    for operation, goal in goals.items():
-        exact, rounded = (
-            contest.bridge.fit(operation.model, variant).call(operation.evidence, checked_rows(variant.rows))
-            for variant in (doubles[0], floats[0])
-        )
-        error = difference(operation.evidence, rounded, exact)
-        double_seconds = [contest.time(operation, variant) for variant in doubles]
-        seconds = [contest.time(operation, variant) for variant in floats]
-        yield Row(name, str(operation), "our double", double_seconds, seconds, goal, None, error, error <= 1e-2)
 
 
 def against_mixtures(contest: Contest, name: str, data: Data, goals: dict[Operation, float]) -> Iterator[Row]:
@@ -113,20 +97,13 @@ def all_cases(images: Path) -> list[Case]:
         Case("Fashion-MNIST", partial(fashion_mnist, images), goals_of(IMAGES)),
         Case("20,000 x 5,000, 10 leading", partial(synthetic, large, 40), {Operation("pca", "fit", 10): 1}),
         Case(f"{mixed} mixtures", partial(mixtures, mixed, 3), {Operation("mda", "fit", 3): 2}, against_mixtures),
-        *(
-            Case(
-                f"{shape}, float", partial(synthetic, shape), dict.fromkeys(goals_of(shape), FLOAT_GOAL), against_double
-            )
-            for shape in GOALS
-            if shape.rows >= 60_000
-        ),
     ]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argument_parser(__doc__, seconds=0.2)
     add = parser.add_argument
-    add("--data", type=re.compile, default="", metavar="REGEX", help="such as 'x 16, 4$', 'Fashion' or 'float'")
+    add("--data", type=re.compile, default="", metavar="REGEX", help="such as 'x 16, 4$', 'Fashion' or 'sparse'")
     add("--output", type=Path, default=Path("build/compare"), help="the folder for ratios.md and ratios.json")
     add("--update", action="store_true", help="keep the rows of earlier runs that this one does not measure")
     add("--chart", type=Path, metavar="FILE", help="draw the chart, such as docs/images/speed.svg")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares the processor time to compile an LDA on separa and on Eigen alone. $CXX chooses the compiler.
+# Compares the processor time to compile the README's example, and an LDA on Eigen alone. $CXX chooses the compiler.
 set -euo pipefail
 cd "$(dirname "$0")"
 read -ra eigen < <(pkg-config --cflags eigen3)
@@ -14,13 +14,13 @@ seconds() {
 # The best of three turns each, since a busy machine slows a whole compilation.
 our_times=() their_times=()
 for _ in 1 2 3; do
-  our_times+=("$(seconds with_separa.cpp)")
+  our_times+=("$(seconds ../../examples/quickstart.cpp)")
   their_times+=("$(seconds with_eigen.cpp)")
 done
 least() { printf '%s\n' "$@" | sort -g | sed -n 1p; }
 ours=$(least "${our_times[@]}")
 theirs=$(least "${their_times[@]}")
 awk -v ours="$ours" -v theirs="$theirs" 'BEGIN {
-  printf "Compiling fit_lda and predict: %.1f s, against %.1f s on Eigen alone. ", ours, theirs
-  printf "That is %.2fx; the goal is at most 1.5x.\n", ours / theirs
+  printf "Compiling the quick start: %.1f s, against %.1f s on Eigen alone. ", ours, theirs
+  printf "That is %.2fx; the goal is at most 1.3x.\n", ours / theirs
 }'
