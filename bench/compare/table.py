@@ -38,7 +38,7 @@ COLUMNS = {
 }
 
 LEGEND = f"""Pairs are row-major / column-major. The floor column is our slower time over the arithmetic floor at
-`dgemm`'s rate. A ratio within {DRIFT:.0%} of its goal meets it, since machines drift. The difference is that between the
+`dgemm`'s rate. A ratio within {DRIFT:.0%} of its goal meets it. The difference is that between the
 two sides' answers, and is n/a where scikit-learn needs an estimator that separa does not have."""
 
 

@@ -37,7 +37,8 @@ class GramSource : public CovarianceSource {
     Axes result = right_axes(a, gram_of(weights, scaling), smaller(wanted.count, scaling.size()));
     drop_rounding(a, scaling.floors, result);
     wanted.apply(result);
-    result.vectors = left_vectors(a, result);
+    if (wanted.in_float != nullptr) *wanted.in_float = left_vectors<float>(a, result);
+    result.vectors = wanted.in_float != nullptr ? Matrix() : left_vectors(a, result);
     return result;
   }
 

@@ -73,16 +73,27 @@ struct Strips {
   }
 
   /// This matrix times `right`, whole.
-  Matrix product(const Matrix& right) const {
-    Matrix result = allocate(rows, right.cols());
+  template <class T>
+  MatrixOf<T> product(const Matrix& right) const {
+    auto result = allocate<MatrixOf<T>>(rows, right.cols());
     const PanelScratch<double> packed(right.cols(), cols);
     pack(view(right).transposed(), packed.panels());
     for_each([&](Index, Index first, View<double> strip, Buffers& buffers) {
       const PanelScratch<double> left(strip.rows, cols);
       pack(strip, left.panels());
-      run_product<double, double>({left.panels(), packed.panels(), strip.rows, right.cols(), cols,
-                                   &result(first, 0), rows, Store::assign, Shape::full, 1,
-                                   buffers.next.data()});
+      const auto multiply_to = [&](double* out, Index stride) {
+        run_product<double, double>({left.panels(), packed.panels(), strip.rows, right.cols(), cols, out,
+                                     stride, Store::assign, Shape::full, 1, buffers.next.data()});
+      };
+      if constexpr (std::is_same_v<T, double>) {
+        multiply_to(&result(first, 0), rows);
+      } else {
+        Matrix exact(strip.rows, right.cols());
+        multiply_to(exact.data(), strip.rows);
+        for (Index j = 0; j < exact.cols(); ++j) {
+          for (Index i = 0; i < exact.rows(); ++i) result(first + i, j) = static_cast<T>(exact(i, j));
+        }
+      }
     });
     return result;
   }

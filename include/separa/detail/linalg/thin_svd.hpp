@@ -38,17 +38,19 @@ inline void drop_rounding(const Strips& a, const Vector& floors, Axes& right) {
 }
 
 /// The unit eigenvectors of A A' that go with those of A' A.
-inline Matrix left_vectors(const Strips& a, const Axes& right) {
+template <class T = double>
+MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
   const Index count = right.count();
-  if (count == 0) return zeros(a.rows, 0);
+  if (count == 0) return MatrixOf<T>(a.rows, 0);
   const Matrix scaled = inverse_root(right.vectors, right.values);
 
   // Rounding tilts the vectors of small values towards the large ones. A Cholesky QR straightens them.
   if (right.values(count - 1) < resolved_share * right.values(0)) {
     const Strips vectors = a.times(scaled);
-    if (Matrix straighten = vectors.gram(); inverse_cholesky(straighten)) return vectors.product(straighten);
+    if (Matrix straighten = vectors.gram(); inverse_cholesky(straighten))
+      return vectors.product<T>(straighten);
   }
-  return a.product(scaled);
+  return a.product<T>(scaled);
 }
 
 /// The leading eigenpairs of M M', from the smaller of M's two Gram matrices.

@@ -79,7 +79,10 @@ class PrincipalSolver {
     if (const double fraction = options_.variance_fraction.value_or(1); fraction < 1) {
       wanted.variance = total_ * (fraction - larger(fraction_error, 4 * source_.groups().input_epsilon));
     }
-    return finish<T>(source_.axes(weights_, 0, scaling_, wanted));
+    MatrixOf<T> components;
+    if constexpr (std::is_same_v<T, float>) wanted.in_float = &components;
+    Axes axes = source_.axes(weights_, 0, scaling_, wanted);
+    return finish<T>(std::move(axes), std::move(components));
   }
 
   Vector mean() const { return source_.means(); }
@@ -118,8 +121,9 @@ class PrincipalSolver {
     return squared_norm(values);
   }
 
+  /// `components` holds the vectors if `axes` does not.
   template <class T>
-  Principal<T> finish(Axes axes) const {
+  Principal<T> finish(Axes axes, MatrixOf<T> components = {}) const {
     Principal<T> result;
     result.mean = source_.means();
     result.scale = filled(source_.features(), 1);
@@ -130,16 +134,17 @@ class PrincipalSolver {
         result.scale(j) = scales_.standard_deviations(j);
       }
     }
+    if constexpr (std::is_same_v<T, double>) {
+      components = std::move(axes.vectors);
+    } else if (axes.vectors.rows() > 0) {
+      components = axes.vectors.template cast<T>();
+    }
     result.variances.resize(axes.count());
     for (Index j = 0; j < axes.count(); ++j) {
-      orient_component(axes.vectors.col(j));
+      orient_component(components.col(j));
       result.variances(j) = axes.values(j) * unit_ * unit_;
     }
-    if constexpr (std::is_same_v<T, double>) {
-      result.components = std::move(axes.vectors);
-    } else {
-      result.components = axes.vectors.template cast<T>();
-    }
+    result.components = std::move(components);
     result.total_variance = total_ * unit_ * unit_;
     result.count = source_.groups().count();
     result.whiten = options_.whiten;
