@@ -82,8 +82,9 @@ struct Textbook {
         const VectorXd slopes = MatrixXd(inverse.matrix.cast<double>()).lazyProduct(u);
         posteriors(i, k) =
             std::log(priors(k)) - (slopes.dot(u) + static_cast<double>(inverse.log_determinant)) / 2;
-        expected.row(k) =
-            columns_of(means.row(k), holes) + MatrixXd(C(holes, seen)).lazyProduct(slopes).transpose();
+        if (holes.empty()) continue;
+        expected.row(k) = columns_of(means.row(k), holes);
+        if (!seen.empty()) expected.row(k) += MatrixXd(C(holes, seen)).lazyProduct(slopes).transpose();
       }
       posteriors.row(i) = (posteriors.row(i).array() - posteriors.row(i).maxCoeff()).exp();
       posteriors.row(i) /= posteriors.row(i).sum();

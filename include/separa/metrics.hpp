@@ -110,7 +110,9 @@ RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::Lab
       if (!detail::is_finite(score)) {
         detail::fail(ErrorCode::not_finite, "the score of row ", i, " is ", score, ", not a finite number");
       }
-      if (checked[i] > 0) ranked.emplace_back(score, encoding.codes()[i] == code ? checked[i] : -checked[i]);
+      if (checked[i] > 0)
+        ranked.emplace_back(score,
+                            static_cast<Index>(encoding.codes()[i]) == code ? checked[i] : -checked[i]);
     }
   });
   std::sort(ranked.rbegin(), ranked.rend());

@@ -37,7 +37,7 @@ struct SparseProduct {
     SEPARA_UNROLL
     for (Index v = 0; v < sparse_width / W; ++v) {
       Vec<double, W> factor;
-      load(factor, in + Index{columns[k]} * sparse_width + v * W);
+      load(factor, in + static_cast<Index>(columns[k]) * sparse_width + v * W);
       sum[v] += values[k] * factor;
     }
   }
@@ -68,7 +68,7 @@ struct SparseProduct {
     SEPARA_UNROLL
     for (Index v = 0; v < sparse_width / W; ++v) load(factors[v], u + i * sparse_width + v * W);
     for (Index k = starts[i], end = starts[i + 1]; k < end; ++k) {
-      double* target = out + Index{columns[k]} * sparse_width;
+      double* target = out + static_cast<Index>(columns[k]) * sparse_width;
       const double value = values[k];
       SEPARA_UNROLL
       for (Index v = 0; v < sparse_width / W; ++v) {

@@ -23,7 +23,7 @@ MatrixOf<Scalar> refit_each_fold(const WeightedLabels<Label>& all, const VectorO
     std::vector<Label> labels;
     std::vector<double> weights;
     for (Index i = 0; i < fold_of.size(); ++i) {
-      if (fold_of(i) == fold) {
+      if (static_cast<Index>(fold_of(i)) == fold) {
         held.push_back(i);
       } else if (!Weighted || all.weights()[i] > 0) {
         training.push_back(i);

@@ -92,7 +92,7 @@ class CrossValidator {
       Statistic& statistic = at(moments_, fold);
       require_sound(statistic, Sample<T>{sample_.X});
       statistic.rows = order_.rows_in(fold);
-      enough = enough && suits_moments(sample_.X.rows - statistic.rows, classes_, sample_.X.cols);
+      enough = enough && suits_moments(sample_.X.rows - order_.rows_in(fold), classes_, sample_.X.cols);
     }
     if (!enough) moments_.clear();
   }

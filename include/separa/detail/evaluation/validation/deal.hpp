@@ -33,7 +33,7 @@ VectorOf<std::uint32_t> deal_folds(const std::uint32_t* codes, Index rows, Index
       const Index place = random.below(i + 1);
       if (place != i) deck[i] = deck[place];
       deck[place] = fold;
-      fold = fold + 1 < count ? fold + 1 : 0;
+      fold = static_cast<Index>(fold) + 1 < count ? fold + 1 : 0;
     }
     decks.push_back(deck);
     deck += size;
@@ -52,7 +52,7 @@ VectorOf<std::uint32_t> deal_groups(VectorOf<std::uint32_t> numbers, Index group
          " groups; use fewer folds");
   }
   std::vector<std::pair<Index, std::uint32_t>> by_size;
-  for (std::uint32_t group = 0; group < groups; ++group) by_size.emplace_back(0, group);
+  for (Index group = 0; group < groups; ++group) by_size.emplace_back(0, static_cast<std::uint32_t>(group));
   for (const std::uint32_t group : numbers) ++by_size[group].first;
   std::sort(by_size.rbegin(), by_size.rend());
   std::vector<Index> rows(static_cast<std::size_t>(folds));

@@ -92,7 +92,7 @@ class SparseCrossValidator {
   MatrixOf<Real> run(const Plan<Rule>& plan) {
     auto posteriors = allocate<MatrixOf<Real>>(sample_.X.rows, classes_);
     const auto fit = [&](Index fold, const Statistic* others) {
-      const HeldOut held{[&](Index i) { return fold_of_(i) == fold; }, "fold", fold};
+      const HeldOut held{[&](Index i) { return static_cast<Index>(fold_of_(i)) == fold; }, "fold", fold};
       judge(Refit<Rule, T>(sample_, classes_, plan, held, others), at(folds_, fold), posteriors);
     };
     const auto leaves_enough = [&](const std::vector<Index>& fold) {

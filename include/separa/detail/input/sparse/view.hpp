@@ -27,7 +27,9 @@ struct CompressedLines {
   Index length;  ///< Of a line.
 
   Index begin(Index line) const { return static_cast<Index>(starts[line]); }
-  Index end(Index line) const { return sizes != nullptr ? begin(line) + sizes[line] : begin(line + 1); }
+  Index end(Index line) const {
+    return sizes != nullptr ? begin(line) + static_cast<Index>(sizes[line]) : begin(line + 1);
+  }
 
   /// Copies part of some lines to a block: as its rows or, if `across`, as its columns.
   void operator()(IndexRange lines, IndexRange part, bool across, SparseBlock& block) const {
