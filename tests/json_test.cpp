@@ -253,7 +253,7 @@ TEST_CASE("what is not a saved model is refused, with the cause") {
 TEST_CASE("an inconsistent file is refused, and the field is named") {
   const auto [where, value, message] = GENERATE(table<const char*, const char*, const char*>({
       {"/version", "3", "format version 3"},
-      {"/features", "1000000000000", "\"means\" has an array of 3"},
+      {"/features", "2000000000", "\"means\" has an array of 3"},
       {"/features", "-1", "\"features\" must be positive"},
       {"/classes", "[1, 1]", "\"classes\" must ascend"},
       {"/classes", "[0, 1, 2]", "\"priors\" has an array of 2 where one of 3"},

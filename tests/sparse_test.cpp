@@ -131,7 +131,7 @@ TEST_CASE("every sparse layout gives the same moments and scores", "[sparse]") {
   gaps.insert(9, 1) = 0;
   REQUIRE_FALSE(gaps.isCompressed());
   const Sparse transposed = columns.transpose();
-  const Eigen::SparseMatrix<float, Eigen::RowMajor, std::int64_t> floats = columns.cast<float>();
+  const Eigen::SparseMatrix<float, Eigen::RowMajor, Index> floats = columns.cast<float>();
   check("gaps and a stored zero", gaps);
   check("a transpose", transposed.transpose());
   check("floats by rows with long indices", floats);
