@@ -49,7 +49,7 @@ TEST_CASE("folds of whole groups are those of scikit-learn's GroupKFold") {
   const std::vector<int> groups{0, 0, 0, 1, 1, 2, 2, 3, 4, 4, 4, 4, 5};
   CHECK(separa::Folds::grouped(groups, 3).assign(groups) ==
         std::vector<Eigen::Index>{1, 1, 1, 2, 2, 2, 2, 0, 0, 0, 0, 0, 1});
-  CHECK_THROWS_WITH(separa::Folds::grouped(groups, 7), Catch::Contains("only 6 groups"));
+  CHECK_THROWS_WITH(separa::Folds::grouped(groups, 7), ContainsSubstring("only 6 groups"));
 }
 
 TEST_CASE("stratified folds differ in size by at most a row, in each class and in all") {
