@@ -173,6 +173,7 @@ TEST_CASE("what cannot be exported is refused, and nothing is written") {
   CHECK_REFUSED(separa::write_c(lda, out, "m", {false, {"a"}}), size_mismatch, "1 feature names for 2");
   const auto huge = separa::fit_lda(MatrixXd(1e100 * sample.X), sample.y);
   CHECK_REFUSED(separa::write_c(huge, out, "m"), out_of_range, "double precision");
+  CHECK_REFUSED(separa::write_c(separa::Selection(1 << 21, {}), out, "m"), too_large, "2097152 features");
   CHECK(out.str().empty());
   CHECK_REFUSED(separa::write_c(lda, std::ofstream(SEPARA_TEST_DIR), "m"), bad_file, "writing failed");
 }

@@ -201,6 +201,9 @@ TEST_CASE("a pipeline is saved as one file, and loads without knowledge of its s
 
   const auto& selection = std::get<separa::Selection>(pipeline.steps()[0]);
   CHECK(separa::from_json<separa::Selection>(separa::to_json(selection)).features() == selection.features());
+  nlohmann::json inflated = separa::to_json(selection);
+  inflated["features"] = 1 << 30;
+  CHECK_REFUSED(separa::from_json<separa::Selection>(inflated), bad_file, "at most 16,777,216");
   const auto& map = std::get<separa::KernelMap<>>(pipeline.steps()[1]);
   CHECK(separa::from_json<separa::KernelMap<>>(separa::to_json(map)).landmarks() == map.landmarks());
 

@@ -30,6 +30,10 @@ void write_c(const Model& model, std::ostream& out, const std::string& name,
              const ExportOptions& options = {}) {
   detail::c::require_identifier(name);
   const detail::c::Exporter<Model> exporter{model};
+  if (exporter.features() > detail::c::most_features) {
+    detail::fail(ErrorCode::too_large, "cannot export a model of ", exporter.features(),
+                 " features; the most is ", detail::c::most_features);
+  }
   std::vector<std::string> names = options.feature_names;
   if (names.empty()) {
     for (Index j = 0; j < exporter.features(); ++j) names.push_back('x' + detail::to_text(j));

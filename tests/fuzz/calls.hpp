@@ -31,6 +31,9 @@ void each(const Calls&... calls) {
   (attempt(calls), ...);
 }
 
+/// A short file can hold a selection from millions of features. Rows so long would only slow the fuzzer.
+inline constexpr Eigen::Index most_made_features = 100'000;
+
 inline Eigen::MatrixXd some_rows(Eigen::Index features) { return Eigen::MatrixXd::Identity(3, features); }
 
 template <class Model>
@@ -122,6 +125,7 @@ inline void use(const separa::Mda<double, Label>& mda) {
 
 inline void use(const separa::Selection& selection) {
   use_any(selection);
+  if (selection.input_features() > most_made_features) return;
   each([&] { return selection.transform(some_rows(selection.input_features())); });
 }
 
@@ -132,6 +136,7 @@ inline void use(const separa::KernelMap<>& map) {
 
 template <class Last>
 void use(const separa::Pipeline<Last>& pipeline) {
+  if (pipeline.features() > most_made_features) return use_any(pipeline);
   const Eigen::MatrixXd X = some_rows(pipeline.features());
   use_classifier(pipeline);
   use(pipeline.classifier());

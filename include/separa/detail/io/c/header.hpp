@@ -10,6 +10,9 @@
 
 namespace separa::detail::c {
 
+/// A header lists every feature by name.
+inline constexpr Index most_features = 1 << 20;
+
 /// A leading, trailing or double underscore would make names that C and C++ reserve.
 inline void require_identifier(const std::string& name) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };

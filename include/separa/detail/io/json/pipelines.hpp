@@ -17,20 +17,22 @@ struct Format<Selection> : Computes<double> {
 
   template <class Fields>
   static void write(Fields& fields, const Selection& selection) {
-    describe(fields, selection.steps());
+    describe(fields, selection.input_features(), selection.steps());
     fields.list("selected", selection.features(), any_length);  // For scripts. Loading derives it again.
   }
   template <class Fields>
   static Selection read(const Fields& fields, Index features) {
     std::vector<SelectionStep> steps;
-    describe(fields, steps);
+    describe(fields, features, steps);
     fields.require(selected_by(steps, features).has_value(), "steps", "holds an impossible entry or removal");
     return {features, std::move(steps)};
   }
 
  private:
   template <class Fields, class Steps>
-  static void describe(Fields& fields, Steps& steps) {
+  static void describe(Fields& fields, Index features, Steps& steps) {
+    // No array in the file bears this number out, yet a pipeline's coefficients are that long.
+    fields.require(features <= 1 << 24, "features", "must be at most 16,777,216 for a selection");
     fields.objects("steps", steps, any_length, [](auto own, auto& step) {
       own.value("feature", step.feature);
       own.value("entered", step.entered);
