@@ -24,7 +24,7 @@ struct Combine {
   /// With ever narrower vectors.
   template <int W>
   SEPARA_INLINE void from(Index i) const {
-    for (; i + W <= size; i += W) {
+    for (; size - i >= W; i += W) {
       Vec<double, W> left;
       Vec<double, W> right;
       load(left, x + i);
@@ -86,7 +86,7 @@ struct UpperRowSquares {
   /// With ever narrower vectors.
   template <int W>
   SEPARA_INLINE void from(Index i) const {
-    for (; i + W <= size; i += W) {
+    for (; size - i >= W; i += W) {
       Vec<double, W> scale;
       Vec<double, W> sum{};
       load(scale, scales + i);
