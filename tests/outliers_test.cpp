@@ -109,6 +109,38 @@ TEST_CASE("slips are found in tall and wide data and in small classes, whatever 
   CHECK(find_outliers(rescaled, data.y).rows() == outliers.rows());
 }
 
+/// Three classes of smooth curves, each a sum of 8 peaks, with a noise of 0.01.
+Sample spectra(Index rows, unsigned seed) {
+  const Eigen::ArrayXd places = Eigen::ArrayXd::LinSpaced(300, 0, 9);
+  MatrixXd peaks(8, places.size());
+  for (int b = 0; b < 8; ++b) peaks.row(b) = (-2 * (places - b - 1).square()).exp();
+  Sample data = three_classes(rows, 8, seed);
+  data.X = (1 + 0.1 * data.X.array()).matrix() * peaks + 0.01 * normal_matrix(rows, places.size(), seed + 50);
+  return data;
+}
+
+TEST_CASE("spikes, dead stretches, shifts and noise are found in wide classes, and sound spectra are kept") {
+  const unsigned seed = GENERATE(1U, 2U, 3U);
+  CAPTURE(seed);
+  Sample data = spectra(60, seed);
+  CHECK(find_outliers(data.X, data.y).rows().empty());
+  data.X(3, 100) += 0.5;
+  data.X(10, 217) -= 0.5;
+  data.X.row(20).array() += 0.3;
+  data.X.row(31).segment(140, 20).setZero();
+  data.X.row(42) += 0.04 * normal_matrix(1, data.X.cols(), seed + 100);
+  data.X.row(53) += 0.05 * Eigen::RowVectorXd::LinSpaced(data.X.cols(), 0, 90).array().sin().matrix();
+  CHECK(find_outliers(data.X, data.y).rows() == Indices{3, 10, 20, 31, 42, 53});
+}
+
+TEST_CASE("a class of noisier spectra, or of repeated ones, makes no outliers") {
+  Sample data = spectra(60, 4);
+  const MatrixXd noise = 0.05 * normal_matrix(60, data.X.cols(), 5);
+  for (Index i = 0; i < 60; i += 3) data.X.row(i) += noise.row(i);
+  for (Index i = 1; i < 30; i += 3) data.X.row(i + 30) = data.X.row(i);
+  CHECK(find_outliers(data.X, data.y).rows().empty());
+}
+
 TEST_CASE("a row with a wrong label is an outlier only if the labels are given") {
   Sample data = three_classes(300, 3, 6);
   for (Index i = 0; i < 300; ++i) data.X(i, 2) += 10 * static_cast<double>(i % 3);

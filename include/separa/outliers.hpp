@@ -64,7 +64,7 @@ Outliers outliers_of(const Sample<T>& sample, Index classes, const OutlierOption
   require_finite(sample.X);
   const double cutoff = std::sqrt(chi_square_quantile(rule.chance, static_cast<double>(sample.X.cols)));
   Vector distances = outlyingness(sample, classes, rule);
-  for (Index i = 0; i < distances.size(); ++i) distances(i) = cutoff * std::sqrt(distances(i));
+  for (double& distance : distances) distance = cutoff * std::sqrt(distance);
   return {std::move(distances), cutoff};
 }
 

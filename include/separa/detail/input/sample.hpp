@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
+#include <vector>
 
 #include "separa/detail/columns.hpp"
 #include "separa/detail/matrix.hpp"
@@ -50,6 +51,16 @@ Vector class_weights(const Rows& sample, Index classes) {
   Vector totals = filled(classes, 0);
   for (Index i = 0; i < sample.X.rows; ++i) totals(sample.code(i)) += sample.weight(i);
   return totals;
+}
+
+/// The rows of each class that have weight, ascending.
+template <class Rows>
+std::vector<std::vector<Index>> rows_by_class(const Rows& sample, Index classes) {
+  std::vector<std::vector<Index>> rows(static_cast<std::size_t>(classes));
+  for (Index i = 0; i < sample.X.rows; ++i) {
+    if (sample.weight(i) > 0) at(rows, sample.code(i)).push_back(i);
+  }
+  return rows;
 }
 
 [[noreturn]] inline void fail_without_weight() {

@@ -12,7 +12,7 @@ namespace separa::detail {
 /// Where a tail probability, which falls as x rises from 0, equals `chance`. It bisects log x.
 template <class Tail>
 double upper_quantile(double chance, const Tail& tail) {
-  double low = -40;
+  double low = -40;  // So x runs from 4e-18 to 2e38.
   double high = 88;
   for (int step = 0; step < 42; ++step) {  // To ten digits.
     const double middle = (low + high) / 2;
@@ -50,7 +50,7 @@ double hotelling_cutoff(double chance, double n, double dimension) {
 /// about half as many degrees of freedom as there are sums.
 template <class = OnDemand>
 double empirical_cutoff(double chance, Vector sums, double terms, double least_median = 0) {
-  for (Index i = 0; i < sums.size(); ++i) sums(i) = std::cbrt(sums(i));
+  for (double& sum : sums) sum = std::cbrt(sum);
   const MedianAndScale roots = median_and_scale(sums);
   const double center = larger(roots.median, std::cbrt(least_median));
   const double scale = larger(roots.scale, center * std::sqrt(2 / (9 * terms)));

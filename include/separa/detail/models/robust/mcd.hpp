@@ -109,37 +109,13 @@ Concentrated concentrate(const EllipsoidFitter<>& fitter, Vector squares) {
   return result;
 }
 
-/// The rows, each cut to at most `reach` times their median length, so that a far one has a bounded say.
-template <class = OnDemand>
-Matrix shortened(const Matrix& rows, double reach) {
-  Vector factors = row_squares(rows);
-  const double most = square(reach) * larger(median_of(factors), 1.0);
-  for (Index i = 0; i < factors.size(); ++i)
-    factors(i) = factors(i) > most ? std::sqrt(most / factors(i)) : 1;
-  return scale_rows(rows, factors);
-}
-
-/// The rows' scores along some axes, each with a median and a scale of its own.
-template <class = OnDemand>
-Standardized standardized_scores(const Standardized& data, const Matrix& axes) {
-  Standardized scores{multiply(data.rows, axes), Vector(axes.cols())};
-  for (Index j = 0; j < axes.cols(); ++j) {
-    const auto [median, scale] = median_and_scale(vector_of(scores.rows.col(j)));
-    const double ridge = weighted_squares(axes.col(j), data.ridges);
-    const double deviation = std::sqrt(square(scale) + ridge);
-    for (Index i = 0; i < data.rows.rows(); ++i) scores.rows(i, j) = (scores.rows(i, j) - median) / deviation;
-    scores.ridges(j) = ridge / square(deviation);
-  }
-  return scores;
-}
-
 /// In many features a tight cluster can hide among the members: it stretches one direction, and narrows all
 /// the others. Its rows are then the innermost. This gives the squared scores along the direction that tells
 /// those from the rest, if a share of the members lies far out along it.
 template <class = OnDemand>
 std::optional<Vector> hidden_cluster(const Standardized& data, const Concentrated& found) {
-  constexpr double far_score = 3.5;
-  constexpr double share = 0.1;
+  constexpr double far_score = 3.5;  // One Gaussian row in 2,000 passes it.
+  constexpr double share = 0.1;      // A smaller cluster cannot narrow the other directions enough to hide.
   const Ellipsoid& ellipsoid = found.ellipsoid;
   const auto rank = static_cast<Index>(share * ellipsoid.count);
   const double core = order_statistic(found.squares, rank);

@@ -2,17 +2,15 @@
 //
 // A class with enough rows gets the MCD, which is then reweighted. Any other is reduced to a few robust
 // components first, and a row's distance from their span counts too, as in ROBPCA (Hubert, Rousseeuw and
-// Vanden Branden, 2005).
+// Vanden Branden, 2005). Wide classes are also judged together, as residuals.hpp explains.
 #pragma once
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/linalg/thin_svd.hpp"
-#include "separa/detail/models/robust/cutoffs.hpp"
 #include "separa/detail/models/robust/mcd.hpp"
-#include "separa/detail/random.hpp"
+#include "separa/detail/models/robust/residuals.hpp"
 
 namespace separa::detail {
 
@@ -30,7 +28,7 @@ struct OutlierRule {
 /// The rows from which medians, components and the raw MCD are found. The reweighting uses all.
 template <class = OnDemand>
 std::vector<Index> pilot_rows(const std::vector<Index>& rows) {
-  constexpr Index most = 2000;
+  constexpr Index most = 2000;  // They place a median to 3% of a standard deviation.
   Random random(0);
   return sample_of(rows, most, random);
 }
@@ -43,7 +41,7 @@ Matrix pilot_of(const Matrix& all) {
 /// As R's `covMcd` does it. Its factors for small samples are near 1 + 2 (p + 1) / n and then 1 + p / n.
 template <class = OnDemand>
 Vector reweight_once(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots, double chance) {
-  constexpr double trimmed = 0.025;
+  constexpr double trimmed = 0.025;  // R's.
   Vector squares = fitter.squared_distances(raw);
   const double raw_factor =
       consistency_factor(raw.count / pilots, raw.dimension) * (1 + 2 * (raw.dimension + 1) / pilots);
@@ -60,7 +58,7 @@ Vector reweight_once(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, doub
 /// or heavy tail, and stops at a gap. Each member is judged by the other members alone.
 template <class = OnDemand>
 Vector grow_until_stable(const EllipsoidFitter<>& fitter, Vector ratios, double chance) {
-  constexpr int most_steps = 12;
+  constexpr int most_steps = 12;  // It only bounds the time.
   Vector members = filled(fitter.rows(), 0);
   for (int step = 0; step < most_steps; ++step) {
     Vector within = at_most(ratios, 1);
@@ -87,20 +85,16 @@ Vector reweight_until_stable(const EllipsoidFitter<>& fitter, const Ellipsoid& r
                              double chance) {
   // A sound row that is left out at first comes back, but an outlier that is let in stays.
   constexpr double first_chance = 0.01;
+  // Two groups of nearly one size are both sound. The nearest three quarters of the rows span them.
   constexpr double least_kept = 0.6;
   Vector ratios = fitter.squared_distances(raw);
   divide_by(ratios, consistency_factor(raw.count / pilots, raw.dimension) *
                         hotelling_cutoff(first_chance, raw.count, raw.dimension));
   ratios = grow_until_stable(fitter, std::move(ratios), chance);
   if (at_most(ratios, 1).sum() > least_kept * static_cast<double>(fitter.rows())) return ratios;
-  // Two groups of nearly one size are both sound. The nearest three quarters of the rows span them.
   divide_by(ratios, order_statistic(ratios, 3 * fitter.rows() / 4));
   return grow_until_stable(fitter, std::move(ratios), chance);
 }
-
-/// The MCD wants this many rows for each feature, and grows slow past this many features.
-inline constexpr Index mcd_rows_a_feature = 5;
-inline constexpr Index most_mcd_features = 100;
 
 template <class = OnDemand>
 Vector mcd_outlyingness(const Standardized& data, const OutlierRule& rule) {
@@ -119,14 +113,12 @@ Vector reduced_outlyingness(Standardized data, Index components, const OutlierRu
   const auto p = static_cast<double>(data.rows.cols());
   Vector ratios = filled(n, 0);
   if (components > 0) {
-    const Matrix bounded = shortened(pilot_of(data.rows), 3);
+    const Matrix bounded = shortened(pilot_of(data.rows), component_reach);
     const Matrix axes = column_axes(matrix_of(view(bounded).transposed()), components).vectors;
     ratios = mcd_outlyingness(standardized_scores(data, axes), rule);
-    multiply_into(data.rows.data(), n, view(multiply(data.rows, axes)), view(axes).transposed(), Store::add,
-                  -1);
+    data.rows = less_projection(std::move(data.rows), axes);
   }
-  Vector residuals = row_squares(std::move(data.rows));
-  add_scaled(residuals, data.ridges.sum(), filled(n, 1));
+  const Vector residuals = ridged_squares(std::move(data));
   // A few rows may lie close together by chance. The scales, which all classes share then, say how close.
   const double cutoff =
       empirical_cutoff(rule.chance, residuals, p - static_cast<double>(components), components == 0 ? p : 0);
@@ -134,31 +126,54 @@ Vector reduced_outlyingness(Standardized data, Index components, const OutlierRu
   return ratios;
 }
 
+/// Of two rows, neither is the odd one.
+inline constexpr Index least_judged_rows = 3;
+
 template <class = OnDemand>
 Vector class_outlyingness(Standardized data, const OutlierRule& rule) {
-  constexpr Index most_components = 10;
+  constexpr Index most_mcd_features = 100;  // The MCD grows slow past this.
+  constexpr Index most_components = 10;     // ROBPCA's default.
   const Index n = data.rows.rows();
   const Index p = data.rows.cols();
-  if (n < 3 || p == 0) return filled(n, 0);  // Of two rows, neither is the odd one.
-  add_scaled(data.ridges, rule.least_ridge(), filled(p, 1));
-  const Index supported = n < 2 * mcd_rows_a_feature ? 0 : n / mcd_rows_a_feature;
+  if (n < least_judged_rows || p == 0) return filled(n, 0);
+  const Index supported = n < 2 * rows_a_component ? 0 : n / rows_a_component;
   if (p <= smaller(supported, most_mcd_features)) return mcd_outlyingness(data, rule);
   return reduced_outlyingness(std::move(data), smaller(supported, most_components), rule);
+}
+
+/// Raises the ratios of the rows in classes that have more features than rows.
+template <class T>
+void judge_wide_classes(View<T> X, const std::vector<std::vector<Index>>& classes, const OutlierRule& rule,
+                        Vector& ratios) {
+  std::vector<Index> rows;
+  std::vector<Index> sizes;
+  for (const std::vector<Index>& own : classes) {
+    if (size_of(own) < least_judged_rows || size_of(own) >= X.cols) continue;
+    rows.insert(rows.end(), own.begin(), own.end());
+    sizes.push_back(size_of(own));
+  }
+  if (size_of(rows) < least_regressed_size) return;
+  const Standardized data = RobustScales<>(X, {pilot_rows(rows)}).standardize(X, rows, 0, rule.least_ridge());
+  if (data.rows.cols() < least_regressed_size) return;
+  const Vector own = residual_outlyingness(data, sizes, rule.chance);
+  for (Index i = 0; i < own.size(); ++i) ratios(at(rows, i)) = larger(ratios(at(rows, i)), own(i));
 }
 
 /// Above 1 for an outlier. The rows must be finite, and every class must have some.
 template <class T>
 Vector outlyingness(const Sample<T>& sample, Index classes, const OutlierRule& rule) {
-  std::vector<std::vector<Index>> rows(static_cast<std::size_t>(classes));
-  for (Index i = 0; i < sample.X.rows; ++i) at(rows, sample.code(i)).push_back(i);
+  constexpr double work_a_cell = 100;  // Roughly, to judge whether threads pay.
+  const std::vector<std::vector<Index>> rows = rows_by_class(sample, classes);
   std::vector<std::vector<Index>> pilots;
   for (const std::vector<Index>& own : rows) pilots.push_back(pilot_rows(own));
   const RobustScales<> scales(sample.X, pilots);
   Vector result(sample.X.rows);
-  for_each_job(classes, 100 * static_cast<double>(sample.X.rows * sample.X.cols), [&](Index k) {
-    const Vector own = class_outlyingness(scales.standardize(sample.X, at(rows, k), k), rule);
+  for_each_job(classes, work_a_cell * static_cast<double>(sample.X.rows * sample.X.cols), [&](Index k) {
+    const Vector own =
+        class_outlyingness(scales.standardize(sample.X, at(rows, k), k, rule.least_ridge()), rule);
     for (Index i = 0; i < own.size(); ++i) result(at(at(rows, k), i)) = own(i);
   });
+  judge_wide_classes(sample.X, rows, rule, result);
   return result;
 }
 

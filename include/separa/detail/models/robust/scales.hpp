@@ -7,9 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
-#include "separa/detail/columns.hpp"
+#include "separa/detail/linalg/product.hpp"
 
 namespace separa::detail {
 
@@ -47,6 +48,55 @@ struct Standardized {
   Vector ridges;  ///< In the same units.
 };
 
+/// Gives each column a median of 0 and, with its ridge, a scale of 1.
+template <class = OnDemand>
+Standardized restandardized(Standardized data) {
+  for (Index j = 0; j < data.rows.cols(); ++j) {
+    const auto [median, scale] = median_and_scale(vector_of(data.rows.col(j)));
+    const double deviation = std::sqrt(square(scale) + data.ridges(j));
+    for (Index i = 0; i < data.rows.rows(); ++i) data.rows(i, j) = (data.rows(i, j) - median) / deviation;
+    data.ridges(j) /= square(deviation);
+  }
+  return data;
+}
+
+/// The rows' scores along some axes, each with a median and a scale of its own.
+template <class = OnDemand>
+Standardized standardized_scores(const Standardized& data, const Matrix& axes) {
+  Vector ridges(axes.cols());
+  for (Index j = 0; j < axes.cols(); ++j) ridges(j) = weighted_squares(axes.col(j), data.ridges);
+  return restandardized({multiply(data.rows, axes), std::move(ridges)});
+}
+
+/// Each row's squared length, with the ridges.
+template <class = OnDemand>
+Vector ridged_squares(Standardized data) {
+  Vector squares = filled(data.rows.rows(), data.ridges.sum());
+  add_scaled(squares, 1, row_squares(std::move(data.rows)));
+  return squares;
+}
+
+/// Z - Z A A'
+template <class = OnDemand>
+Matrix less_projection(Matrix rows, const Matrix& axes) {
+  multiply_into(rows.data(), rows.rows(), view(multiply(rows, axes)), view(axes).transposed(), Store::add,
+                -1);
+  return rows;
+}
+
+/// The rows, each cut to at most `reach` times their median length, so that a far one has a bounded say.
+template <class = OnDemand>
+Matrix shortened(const Matrix& rows, double reach) {
+  Vector factors = row_squares(rows);
+  const double most = square(reach) * larger(median_of(factors), 1.0);
+  for (double& factor : factors) factor = factor > most ? std::sqrt(most / factor) : 1;
+  return scale_rows(rows, factors);
+}
+
+/// The reach from which components are found. It leaves nearly all sound rows whole, so they are treated
+/// alike.
+inline constexpr double component_reach = 3;
+
 template <class = OnDemand>
 class RobustScales {
  public:
@@ -72,9 +122,9 @@ class RobustScales {
     }
   }
 
-  /// Any rows of class k.
+  /// Any rows of class k. `added` goes on every ridge.
   template <class T>
-  Standardized standardize(View<T> X, const std::vector<Index>& rows, Index k) const {
+  Standardized standardize(View<T> X, const std::vector<Index>& rows, Index k, double added) const {
     constexpr double farthest = 1e50;  // Sums of its fourth power do not overflow.
     Standardized result{allocate(size_of(rows), size_of(varying_)), Vector(size_of(varying_))};
     for (Index f = 0; f < size_of(varying_); ++f) {
@@ -83,7 +133,7 @@ class RobustScales {
         const double deviation = static_cast<double>(X(at(rows, i), j)) - medians_(j, k);
         result.rows(i, f) = std::clamp(deviation / scales_(j, k), -farthest, farthest);
       }
-      result.ridges(f) = ridges_(j, k);
+      result.ridges(f) = ridges_(j, k) + added;
     }
     return result;
   }
@@ -91,6 +141,14 @@ class RobustScales {
  private:
   /// A class with fewer cells off its median takes the scale of all classes together.
   static constexpr Index least_cells = 8;
+
+  /// A value that fills this share of the cells serves as the median. Were that just beside it, the median
+  /// deviation would be as small as the gap.
+  static constexpr double dominant_share = 0.4;
+
+  /// The ridge grows from nothing, where this share of all pairs are tied, to a whole variance where half
+  /// are, as in any flag.
+  static constexpr double harmless_ties = 0.05;
 
   /// Leaving out the cells at the median gives a flag the scale of its step, however rare it is.
   static double scale_of(const std::vector<double>& absolute_deviations, Index first) {
@@ -111,9 +169,8 @@ class RobustScales {
       run = i > 0 && gap == 0 ? run + 1 : 0;
       tied_pairs += static_cast<double>(run);
       if (gap > 0) step = smaller(step, gap);
-      // A value that fills nearly half of the cells serves as the median. Were that just beside it, the
-      // median deviation would be as small as the gap.
-      if (run > 0 && 5 * (run + 1) > 2 * n) median = at(values, i);
+      if (run > 0 && static_cast<double>(run + 1) > dominant_share * static_cast<double>(n))
+        median = at(values, i);
     }
     for (const double value : values) {
       if (value != median) absolute_deviations.push_back(std::abs(value - median));
@@ -121,11 +178,10 @@ class RobustScales {
     const double scale =
         size_of(absolute_deviations) - first >= least_cells ? scale_of(absolute_deviations, first) : 0;
     scales_(j, k) = scale;
-    // The ridge grows from nothing, where a twentieth of all pairs are tied, to a whole variance where half
-    // are, as in any flag. Rounding to a step adds step^2 / 12 (Sheppard), which covers the rounded shares
-    // that sum to exactly 100 in most rows.
+    // Rounding to a step adds step^2 / 12 (Sheppard), which covers the rounded shares that sum to exactly 100
+    // in most rows.
     const double tie_chance = 2 * tied_pairs / static_cast<double>(larger<Index>(n * (n - 1), 1));
-    ridges_(j, k) = square(std::clamp((tie_chance - 0.05) / 0.45, 0.0, 1.0)) +
+    ridges_(j, k) = square(std::clamp((tie_chance - harmless_ties) / (0.5 - harmless_ties), 0.0, 1.0)) +
                     (scale > 0 ? square(step / scale) / 12 : 0);
   }
 
