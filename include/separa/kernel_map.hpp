@@ -61,6 +61,9 @@ class KernelMap {
     return fitted_->template map_rows<Scalar>(rows.view());
   }
 
+  template <class Input>
+  detail::NeedsDense<Input> transform(const Input&) const;
+
   /// The same map with results of another scalar type.
   template <class NewScalar>
   KernelMap<NewScalar> cast() const {

@@ -73,7 +73,7 @@ class Mda : public GaussianClassifier<Mda, Scalar, Label, Dim, detail::MixtureRu
 
   /// n x K: each row's distance from the nearest subclass of each class. A row far from all belongs to none.
   template <class Derived>
-  MatrixOf<Scalar> mahalanobis(const Eigen::DenseBase<Derived>& X) const {
+  MatrixOf<Scalar> mahalanobis(const Eigen::EigenBase<Derived>& X) const {
     const MatrixOf<Scalar> all = linear_.mahalanobis(X);
     MatrixOf<Scalar> nearest(X.rows(), this->class_count());
     for (Index k = 0; k < nearest.cols(); ++k) {

@@ -18,42 +18,6 @@
 
 namespace separa {
 
-template <class Scalar, int Dim, class Weights, detail::IfWeights<Weights> = 0>
-Pca<Scalar, Dim> fit_pca(const WithMissing<Scalar, Dim>& X, const Weights& weights,
-                         const PcaOptions& options = {}) {
-  const detail::Weights checked = detail::pca_weights(weights, X.rows());
-  return detail::Access::make<Pca<Scalar, Dim>>(
-      detail::find_principal(detail::incomplete(X, nullptr, checked.data()), options));
-}
-
-template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_fisher(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
-                const LdaOptions& options = {}) {
-  return detail::Access::make<Fisher<Scalar, detail::LabelOf<Labels>, Dim>>(
-      detail::fit_gaussians(options, X, y, weights));
-}
-
-template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_lda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
-             const LdaOptions& options = {}) {
-  return detail::Access::make<Lda<Scalar, detail::LabelOf<Labels>, Dim>>(
-      detail::fit_gaussians(options, X, y, weights));
-}
-
-template <class Scalar, int Dim, class Labels, class Weights, detail::IfWeights<Weights> = 0>
-auto fit_qda(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
-             const QdaOptions& options = {}) {
-  return detail::Access::make<Qda<Scalar, detail::LabelOf<Labels>, Dim>>(
-      detail::fit_gaussians(options, X, y, weights));
-}
-
-template <class Scalar, int Dim, class... Rest>
-void fit_mda(const WithMissing<Scalar, Dim>& /*X*/, const Rest&... /*rest*/) {
-  static_assert(sizeof(Scalar) == 0,
-                "separa: MDA is fitted to complete rows, such as impute(fit_qda(with_missing(X), y), X); "
-                "the model then predicts with_missing(X)");
-}
-
 template <class Model>
 class Pipeline;
 
@@ -70,8 +34,12 @@ MatrixOf<Scalar> impute(const Pipeline<Model>& /*model*/, const WithMissing<Scal
 template <class Model, class Scalar, int Dim>
 MatrixOf<Scalar> impute(const Model& model, const WithMissing<Scalar, Dim>& X) {
   detail::require_width(X.rows(), X.cols(), model.features());
+  const auto cells = detail::Access::rows(X).cells;
+  if (!detail::has_holes(cells)) return detail::as_matrix(cells);
   auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), X.cols());
-  detail::impute_into(model, detail::Access::rows(X).cells, result);
+  detail::for_each_marginal_block(model, X.rows(), X.cols(), [&](auto& marginals, Index first, Index count) {
+    detail::fill_block(marginals, cells, first, result.middleRows(first, count));
+  });
   return result;
 }
 

@@ -6,19 +6,20 @@
 #include <vector>
 
 #include "separa/detail/input/incomplete.hpp"
-#include "separa/detail/input/input.hpp"
-#include "separa/options.hpp"
 
 namespace separa {
 
 /// What `with_missing` returns. It refers to the caller's matrix, which must outlive it, unless that was a
 /// temporary or an expression with no storage.
-template <class Scalar, int Dim>
-class WithMissing {
-  static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
+template <class T, int Dim>
+class WithMissing : public Eigen::EigenBase<WithMissing<T, Dim>> {
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
                 "separa: only float and double data can hold NaN; pass other data without with_missing");
 
  public:
+  using Scalar = T;
+  static constexpr int ColsAtCompileTime = Dim;  // NOLINT(readability-identifier-naming): Eigen's name.
+
   Index rows() const { return rows_.cells.rows; }
   Index cols() const { return rows_.cells.cols; }
 

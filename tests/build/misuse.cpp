@@ -14,8 +14,17 @@ void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Q
 #ifdef SPARSE_WITHOUT_HEADER  // include <separa/sparse.hpp>
   separa::fit_qda(Eigen::SparseMatrix<double>(4, 2), y);
 #endif
-#ifdef MDA_WITH_MISSING  // MDA is fitted to complete rows
+#ifdef MDA_WITH_MISSING  // this call takes only complete rows
   separa::fit_mda(separa::with_missing(X), y);
+#endif
+#ifdef DISTANCES_WITH_MISSING  // this call takes only complete rows
+  planar.mahalanobis(separa::with_missing(X));
+#endif
+#ifdef MOMENTS_WITH_MISSING  // this call takes only complete rows
+  separa::Moments(2).add(separa::with_missing(X));
+#endif
+#ifdef SPARSE_OUTLIERS  // this call takes no sparse matrix
+  separa::find_outliers(Eigen::SparseMatrix<double>(4, 2), y);
 #endif
 #ifdef UNORDERED_LABELS  // labels must be integers, enums, bools, strings
   separa::fit_qda(X, std::vector<std::vector<int>>(4));

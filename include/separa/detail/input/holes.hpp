@@ -11,7 +11,6 @@
 
 #include "separa/detail/input/sample.hpp"
 #include "separa/detail/random.hpp"
-#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -27,16 +26,16 @@ bool is_nan(const T& not_finite) {
   return (bits & ((Bits{1} << (std::numeric_limits<T>::digits - 1)) - 1)) != 0;
 }
 
-/// Whether any cell is NaN. Infinity is refused. `X` begins at `first_row` of the input.
+/// Whether any cell is NaN. Infinity is refused.
 template <class T>
-bool has_holes(View<T> X, Index first_row = 0) {
+bool has_holes(View<T> X) {
   bool found = false;
   for (Index i = 0; i < X.rows; ++i) {
     for (Index j = 0; j < X.cols; ++j) {
       if (is_finite(*X.address(i, j))) continue;
       found = true;
       if (is_nan(*X.address(i, j))) continue;
-      fail(ErrorCode::not_finite, "row ", first_row + i, ", column ", j, " is ", X(i, j),
+      fail(ErrorCode::not_finite, "row ", i, ", column ", j, " is ", X(i, j),
            "; only NaN marks a missing value, so make it NaN or remove the row");
     }
   }
@@ -54,32 +53,45 @@ void find_holes(View<T> X, Index row, Holes& holes) {
   holes.resize(count);
 }
 
-/// Writes (x - origin) - offset to `u`, with zeros in the holes.
+/// Writes (x - origin) - offset to `u`. Holes stay NaN.
 template <class T>
-void center_row(View<T> X, Index row, const Holes& holes, const double* origin, const double* offset,
-                double* u) {
+void center_row(View<T> X, Index row, const double* origin, const double* offset, double* u) {
   for (Index j = 0; j < X.cols; ++j) u[j] = (static_cast<double>(X(row, j)) - origin[j]) - offset[j];
-  for (const Index j : holes) u[j] = 0;
 }
 
-/// Brings together rows that have the same holes, which then share one factorization. Rows move only within
-/// windows of X that fit the cache.
+/// An order of a block's rows that brings together those with the same code and holes, which then share one
+/// factorization. It goes by the number of holes first, so that the lengths of loops are predictable.
 template <class T>
-void order_by_holes(View<T> X, std::vector<Index>& rows) {
-  const Index window = larger<Index>(kernel::most_reordered_cells / X.cols, 1);
+std::vector<Index> order_by_holes(const Sample<T>& block) {
   std::vector<std::pair<std::uint64_t, Index>> keyed;
   Holes holes;
-  for (auto first = rows.begin(); first != rows.end();) {
-    const auto last = std::lower_bound(first, rows.end(), *first + window);
-    keyed.clear();
-    for (auto row = first; row != last; ++row) {
-      find_holes(X, *row, holes);
-      std::uint64_t hash = 0;
-      for (const Index j : holes) hash += Random(static_cast<std::uint64_t>(j)).word();
-      keyed.emplace_back(hash, *row);
+  for (Index i = 0; i < block.X.rows; ++i) {
+    find_holes(block.X, i, holes);
+    std::uint32_t hash = 0;
+    for (const Index j : holes)
+      hash += static_cast<std::uint32_t>(Random(static_cast<std::uint64_t>(j)).word());
+    keyed.emplace_back(static_cast<std::uint64_t>(block.code(i) * block.X.cols + size_of(holes)) << 32 | hash,
+                       i);
+  }
+  std::sort(keyed.begin(), keyed.end());
+  std::vector<Index> order(keyed.size());
+  std::transform(keyed.begin(), keyed.end(), order.begin(), [](const auto& entry) { return entry.second; });
+  return order;
+}
+
+/// Calls `visit(holes, first, last)` on each run of the order whose rows have the same code and holes.
+template <class T, class Visit>
+void for_each_pattern(const Sample<T>& block, const std::vector<Index>& order, const Visit& visit) {
+  Holes holes;
+  Holes next;
+  if (!order.empty()) find_holes(block.X, order.front(), next);
+  for (auto first = order.begin(), last = first; first != order.end(); first = last) {
+    holes.swap(next);
+    while (++last != order.end()) {
+      find_holes(block.X, *last, next);
+      if (next != holes || block.code(*last) != block.code(*first)) break;
     }
-    std::sort(keyed.begin(), keyed.end());
-    for (const auto& entry : keyed) *first++ = entry.second;
+    visit(holes, first, last);
   }
 }
 

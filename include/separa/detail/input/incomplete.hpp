@@ -1,25 +1,21 @@
-// The caller's rows with holes, as `with_missing` holds them.
+// The caller's rows with holes, as `with_missing` holds them and as a fit reads them.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "separa/detail/access.hpp"
-#include "separa/detail/columns.hpp"
+#include "separa/detail/input/refusals.hpp"
 #include "separa/options.hpp"
 
-namespace separa {
-
-template <class Scalar, int Dim = Eigen::Dynamic>
-class WithMissing;
-
-namespace detail {
-
-template <class Input>
-inline constexpr bool is_with_missing = false;
+/// What `EigenBase` asks of a type that stands in for a matrix.
 template <class Scalar, int Dim>
-inline constexpr bool is_with_missing<WithMissing<Scalar, Dim>> = true;
+struct Eigen::internal::traits<separa::WithMissing<Scalar, Dim>> {
+  using StorageKind = void;
+};
+
+namespace separa::detail {
 
 template <class T>
 struct IncompleteRows {
@@ -31,6 +27,31 @@ struct IncompleteRows {
   bool is_fold = false;
 };
 
+template <class T>
+struct IncompleteSample {
+  Sample<T> sample;
+  MissingOptions options;
+  bool is_fold;  ///< See `IncompleteRows`.
+};
+
+/// A fit takes the sample. A call that takes the view, or adds the sample to moments, cannot allow for holes.
+template <class T, int Dim>
+struct OtherRows<WithMissing<T, Dim>> {
+  using Scalar = T;
+  IncompleteRows<T> rows;
+
+  explicit OtherRows(const WithMissing<T, Dim>& X) : rows(Access::rows(X)) {}
+
+  IncompleteSample<T> sample(const std::uint32_t* codes, const Weights& weights) const {
+    return {{rows.cells, codes, weights.data(), weights.range()}, rows.options, rows.is_fold};
+  }
+
+  View<T> view(Refused<WithMissing<T, Dim>> = {}) const;
+};
+
+template <class Moments, class T>
+Refused<WithMissing<T>> add_rows(Moments&, const IncompleteSample<T>&);
+
 /// Takes a matrix over.
 template <int Dim = Eigen::Dynamic, class Plain>
 auto owning_with_missing(Plain matrix, const MissingOptions& options, bool is_fold = false) {
@@ -39,5 +60,4 @@ auto owning_with_missing(Plain matrix, const MissingOptions& options, bool is_fo
   return Access::make<WithMissing<T, Dim>>(IncompleteRows<T>{view(*kept), kept, options, is_fold});
 }
 
-}  // namespace detail
-}  // namespace separa
+}  // namespace separa::detail

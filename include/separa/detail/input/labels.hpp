@@ -11,6 +11,7 @@
 
 #include "separa/detail/input/input.hpp"
 #include "separa/detail/input/label_table.hpp"
+#include "separa/detail/input/refusals.hpp"
 #include "separa/detail/memory.hpp"
 #include "separa/kernel/codes.hpp"
 #include "separa/kernel/dispatch.hpp"

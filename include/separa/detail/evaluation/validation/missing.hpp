@@ -15,9 +15,10 @@ namespace separa::detail {
 /// Refuses what a fit to all rows would, while the message can still name the caller's own row.
 template <class T, int Dim, class Label>
 void require_validatable(const WithMissing<T, Dim>& X, const WeightedLabels<Label>& labels) {
-  const IncompleteSample<T> data = incomplete(X, labels.codes(), labels.weights());
+  const IncompleteSample<T> data = rows_of(X).sample(labels.codes(), labels.checked_weights());
+  require_data(data.sample.X);
   if (!has_holes(data.sample.X) || labels.classes().empty()) return;
-  data.observed(size_of(labels.classes()), namer_of(labels.classes()));
+  ObservedCells<>(data, size_of(labels.classes()), namer_of(labels.classes()));
 }
 
 template <class T, int Dim>
@@ -55,7 +56,7 @@ struct FoldFit {
 template <class Model, bool Weighted, class T, int Dim, class Label, class Options>
 MatrixOf<T> refit_each_row(const WithMissing<T, Dim>& X, const WeightedLabels<Label>& labels,
                            Options options) {
-  const Sample<T> sample = incomplete(X, labels.codes(), labels.weights()).sample;
+  const Sample<T> sample = rows_of(X).sample(labels.codes(), labels.checked_weights()).sample;
   if (options.priors.empty() && !labels.classes().empty()) {
     const Vector counts = class_weights(sample, size_of(labels.classes()));
     options.priors.assign(counts.begin(), counts.end());

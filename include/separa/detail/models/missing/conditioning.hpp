@@ -23,6 +23,13 @@ Conditioning conditioning(Shared shared) {
   return [kept = std::move(shared)] { return std::make_unique<Regression>(kept); };
 }
 
+/// For C = L L' + a I, where `scale` standardizes the features.
+template <class = OnDemand>
+Conditioning latent_conditioning(Vector scale, const Matrix& loadings, double noise) {
+  return conditioning<LatentRegression<>>(
+      LatentCovariance{std::move(scale), matrix_of(view(loadings).transposed()), noise});
+}
+
 /// T T'. A feature with no part in T gets a 1 on the diagonal, so that its holes take its mean.
 template <class = OnDemand>
 Matrix precision_from(const Matrix& factor) {
@@ -41,8 +48,7 @@ Conditioning singular_conditioning(const Whitener& whitener, const Vector& stand
   const Matrix orthonormalizer = definite_factor(inner(factor, factor));
   const Matrix range = multiply(factor, orthonormalizer);
   if (whitener.dense() == nullptr) {
-    const Matrix root = multiply(view(range), view(orthonormalizer).transposed());
-    return conditioning<LatentRegression<>>(latent_covariance(std::move(scale), root, 0));
+    return latent_conditioning(scale, multiply(view(range), view(orthonormalizer).transposed()), 0);
   }
   SingularPrecision model{std::move(scale), precision_from(factor), gram(view(range))};
   scale_by(model.null, -1);
@@ -54,11 +60,10 @@ Conditioning singular_conditioning(const Whitener& whitener, const Vector& stand
   return conditioning<SingularRegression<>>(std::move(model));
 }
 
-inline bool is_singular(const Whitener& whitener, const Vector& standard_deviations) {
-  const auto varying =
-      std::count_if(standard_deviations.data(), standard_deviations.data() + standard_deviations.size(),
-                    [](double deviation) { return deviation > 0; });
-  return whitener.factor() != nullptr && whitener.factor()->size() < varying;
+template <class = OnDemand>
+bool is_singular(const Whitener& whitener, const Vector& standard_deviations) {
+  return whitener.factor() != nullptr &&
+         whitener.factor()->size() < (standard_deviations.array() > 0).count();
 }
 
 /// `standard_deviations` are the pooled ones, and 0 for the features that are constant within classes.
@@ -74,12 +79,11 @@ Conditioning conditioning_of(const Whitener& whitener, const Vector& standard_de
       if (roots(i) > 0) basis(i, used++) = roots(i);
     }
     const Matrix loadings = scale_rows(wide.residuals->times(columns_of(basis, 0, used)), woodbury->scale);
-    return conditioning<LatentRegression<>>(latent_covariance(woodbury->scale, loadings, wide.shrinkage));
+    return latent_conditioning(woodbury->scale, loadings, wide.shrinkage);
   }
   const Matrix& factor = whitener.factor()->matrix;
   if (is_singular(whitener, standard_deviations)) return singular_conditioning(whitener, standard_deviations);
-  if (factor.cols() == 0)
-    return conditioning<LatentRegression<>>(latent_covariance(standard_deviations, factor, 0));
+  if (factor.cols() == 0) return latent_conditioning(standard_deviations, factor, 0);
   return conditioning<PrecisionRegression<>>(precision_from(factor));
 }
 
@@ -106,7 +110,7 @@ Conditioning conditioning_of(const Principal<T>& pca) {
   }
   if (is_regular) return conditioning<PrecisionRegression<>>(precision_from(axes));
   if (noise == 0) {  // Any units will do, and equal variances make the rank plain.
-    const Vector factors = reciprocals(square_roots(squared_norms(view(matrix_of(view(axes).transposed())))));
+    const Vector factors = reciprocals(square_roots(row_squares(axes)));
     axes = scale_rows(std::move(axes), factors);
     scale_each(scale, factors);
     // Where the rows ran out, the other directions have variance too. Without it, a row with about as many
@@ -118,7 +122,7 @@ Conditioning conditioning_of(const Principal<T>& pca) {
       scale_by(axes, std::sqrt(1 - noise));
     }
   }
-  return conditioning<LatentRegression<>>(latent_covariance(std::move(scale), axes, noise));
+  return latent_conditioning(std::move(scale), axes, noise);
 }
 
 }  // namespace separa::detail

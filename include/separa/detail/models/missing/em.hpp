@@ -5,41 +5,41 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/covariance/covariance_forms.hpp"
-#include "separa/detail/covariance/shrinkage.hpp"
+#include "separa/detail/covariance/estimate.hpp"
 #include "separa/detail/models/missing/expectation.hpp"
 #include "separa/detail/models/missing/moment_space.hpp"
 #include "separa/detail/models/missing/observed.hpp"
-#include "separa/report.hpp"
 
 namespace separa::detail {
-
-/// How the M-step turns expected moments into covariances.
-struct Regularization {
-  /// The amounts of shrinkage and pooling that the model would apply to these moments.
-  std::function<FitReport(const Statistic&)> amounts;
-  /// Whether to add a pseudo-row of the diagonal variances where complete rows are few. With none, the
-  /// likelihood has no maximum there, and EM drifts to a singular covariance.
-  bool pseudo_row = true;
-};
 
 template <class T>
 class MissingEm {
  public:
-  MissingEm(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind,
-            Regularization regularization, const MissingOptions& options)
+  /// The M-step shrinks and pools as a model with these settings would.
+  template <class Settings>
+  MissingEm(const Sample<T>& sample, const ObservedCells<>& observed, const Settings& settings,
+            const MissingOptions& options)
       : options_(options),
         observed_(observed),
-        variances_(observed_variances(observed, kind)),
-        start_(starting_moments(sample, observed, kind)),
+        variances_(Settings::scatter == Scatter::per_class ? observed.group_variances()
+                                                           : matrix_of(view(observed.variances))),
+        start_(starting_moments(sample, Settings::scatter)),
         expect_(sample, start_),
-        regularization_(std::move(regularization)),
-        pseudo_shares_(regularization_.pseudo_row ? pseudo_shares(sample) : filled(variances_.cols(), 0)) {
-    discount_holes(observed);
+        amounts_for_([&settings](const Statistic& moments) {
+          return estimate(ScatterSource(moments), settings)->report;
+        }),
+        pseudo_shares_(filled(variances_.cols(), 0)) {
+    const Shrinkage::Method method = settings.shrinkage.method();
+    if (method == Shrinkage::Method::ledoit_wolf) {
+      fail(ErrorCode::invalid_option,
+           "Ledoit-Wolf shrinkage needs fourth powers, which rows with missing values lack; use "
+           "Shrinkage::oas()");
+    }
+    if (method != Shrinkage::Method::fixed || settings.shrinkage.amount() > 0) add_pseudo_row(sample);
+    discount_holes();
   }
 
   FixedPoint<Statistic> solve() && {
@@ -56,7 +56,7 @@ class MissingEm {
   /// One M-step and one E-step.
   bool step(const Statistic& from, Statistic& to) {
     // The start is uncorrelated, which says nothing of the amounts. Where rows are many, they stay at 0.
-    if (++steps_ == 2 || is_regularized()) amounts_ = regularization_.amounts(from);
+    if (++steps_ == 2 || is_regularized()) amounts_ = amounts_for_(from);
     const double old_log_determinant = std::exchange(log_determinant_, 0);
     condition_ = 1;
     std::vector<Matrix> precisions;
@@ -70,62 +70,35 @@ class MissingEm {
     to.require_in_range();
     // The determinant watches directions whose variance is too small to show in the entries.
     const double tolerance = larger(options_.tolerance, epsilon<double> * condition_);
-    return largest_magnitude(change(from, to, to)) <= tolerance &&
+    return largest_magnitude(standardized_change(from, to, to)) <= tolerance &&
            std::abs(log_determinant_ - old_log_determinant) <= std::sqrt(tolerance);
   }
 
-  static Vector change(const Statistic& from, const Statistic& to, const Statistic& units) {
-    return standardized_change(from, to, units);
-  }
-
-  static std::optional<Statistic> jump(const Statistic& first, const Statistic& second,
-                                       const Statistic& third, double length) {
-    Statistic moments = extrapolated(first, second, third, length);
-    return is_semidefinite(moments, third) ? std::optional(std::move(moments)) : std::nullopt;
-  }
+  static bool accepts(const Statistic& jump, const Statistic& third) { return is_semidefinite(jump, third); }
 
  private:
-  /// p x 1 or, for a scatter a class, p x K. Where one is 0, the holes take the constant and add no variance.
-  static Matrix observed_variances(const ObservedCells<>& observed, Scatter kind) {
-    Matrix variances(observed.cells.rows(), kind == Scatter::per_class ? observed.cells.cols() : 1);
-    for (Index s = 0; s < variances.cols(); ++s) {
-      for (Index j = 0; j < variances.rows(); ++j) {
-        variances(j, s) = observed.variance(j, kind == Scatter::per_class ? s : -1);
-        if (!is_finite(variances(j, s))) Statistic::overflowed(j);
-      }
-    }
-    return variances;
-  }
-
   /// The observed means and variances, with no correlation.
-  Statistic starting_moments(const Sample<T>& sample, const ObservedCells<>& observed, Scatter kind) const {
-    Statistic start(kind, sample.X.cols, observed.cells.cols());
+  Statistic starting_moments(const Sample<T>& sample, Scatter kind) const {
+    Statistic start(kind, sample.X.cols, observed_.cells.cols());
     start.counts = class_weights(sample, start.groups());
     start.tally_weights(nullptr, sample);
-    start.origins = observed.origins;
-    start.offsets = observed.offsets;
+    start.origins = observed_.origins;
+    start.offsets = observed_.offsets;
     start.rows = sample.X.rows;
     start.input_epsilon = epsilon<T>;
     for (Index s = 0; s < variances_.cols(); ++s) {
-      for (Index j = 0; j < start.features(); ++j) {
-        start.scatter_of(s)(j, j) = variances_(j, s) * start.weight_in(s);
-      }
+      at(start.scatters, s).diagonal() = variances_.col(s) * start.weight_in(s);
     }
     start.require_in_range();
     return start;
   }
 
   /// When the defaults judge whether rows are few, a row counts by the share of its cells that it has.
-  void discount_holes(const ObservedCells<>& observed) {
-    double varying = 0;
-    Vector present = filled(start_.groups(), 0);
-    for (Index j = 0; j < start_.features(); ++j) {
-      if (observed.variance(j, -1) == 0) continue;
-      ++varying;
-      for (Index k = 0; k < present.size(); ++k) present(k) += observed.weights(j, k) / start_.counts(k);
-    }
-    for (Index k = 0; k < present.size(); ++k) {
-      if (present(k) > 0) start_.mean_weights(k) *= varying / present(k);
+  void discount_holes() {
+    const Vector varies = (observed_.variances.array() > 0).template cast<double>();
+    for (Index k = 0; k < start_.groups(); ++k) {
+      const double present = dot(observed_.weights.col(k), varies) / start_.counts(k);
+      if (present > 0) start_.mean_weights(k) *= varies.sum() / present;
     }
   }
 
@@ -135,11 +108,15 @@ class MissingEm {
            std::any_of(pooling.begin(), pooling.end(), [](double a) { return a > 0; });
   }
 
-  /// The inverse of covariance s. Constant features get the identity.
+  /// The inverse of covariance s, which has the divisor of maximum likelihood, whatever the model's own.
+  /// Constant features get the identity.
   Matrix precision(const Statistic& current, Index s, double pooling) {
-    Matrix matrix = covariance(current, s, pooling);
+    Vector factors = filled(variances_.cols(), pooling / current.count());
+    factors(s) += (1 - pooling) / current.weight_in(s);
+    scale_by(factors, 1 - pseudo_shares_(s));
+    Matrix matrix = shrunk(current.combined_scatter(factors), amounts_.shrinkage);
     for (Index j = 0; j < matrix.rows(); ++j) {
-      matrix(j, j) *= 1 + least_residual_variance;
+      matrix(j, j) = (matrix(j, j) + pseudo_shares_(s) * variances_(j, s)) * (1 + least_residual_variance);
       if (variances_(j, s) > 0) continue;
       for (Index i = 0; i < matrix.rows(); ++i) matrix(i, j) = matrix(j, i) = i == j ? 1 : 0;
     }
@@ -152,20 +129,10 @@ class MissingEm {
     return inverse;
   }
 
-  /// With the divisor of maximum likelihood, whatever the model's own.
-  Matrix covariance(const Statistic& current, Index s, double pooling) const {
-    Vector factors = filled(variances_.cols(), pooling / current.count());
-    factors(s) += (1 - pooling) / current.weight_in(s);
-    Matrix result = shrunk(current.combined_scatter(factors), amounts_.shrinkage);
-    const double share = pseudo_shares_(s);
-    scale_by(result, 1 - share);
-    for (Index j = 0; j < result.rows(); ++j) result(j, j) += share * variances_(j, s);
-    return result;
-  }
-
-  /// The pseudo-row's share of each covariance. Complete rows bound a covariance away from singular, so it
-  /// fades as their degrees of freedom go from 2 p to 3 p, as automatic shrinkage does.
-  Vector pseudo_shares(const Sample<T>& sample) const {
+  /// Where complete rows are few, the likelihood has no maximum, and EM drifts to a singular covariance. So
+  /// each gets a pseudo-row of the observed variances. Complete rows bound a covariance away from singular,
+  /// so it fades as their degrees of freedom go from 2 p to 3 p, as automatic shrinkage does.
+  void add_pseudo_row(const Sample<T>& sample) {
     const bool per_class = start_.kind == Scatter::per_class;
     Vector complete = filled(variances_.cols(), 0);
     for (Index i = 0; i < sample.X.rows; ++i) {
@@ -174,16 +141,13 @@ class MissingEm {
       while (j < sample.X.cols && (is_finite(*sample.X.address(i, j)) || variances_(j, s) == 0)) ++j;
       if (j == sample.X.cols) complete(s) += sample.weight(i) / start_.weight_in(s);
     }
-    Vector shares(complete.size());
-    for (Index s = 0; s < shares.size(); ++s) {
-      double varying = 0;
-      for (Index j = 0; j < variances_.rows(); ++j) varying += variances_(j, s) > 0 ? 1 : 0;
+    for (Index s = 0; s < complete.size(); ++s) {
+      const auto varying = static_cast<double>((variances_.col(s).array() > 0).count());
       const double rows = per_class ? start_.effective_size(s) : start_.effective_size();
       const double freedom = rows * complete(s) - static_cast<double>(per_class ? 1 : start_.groups());
       const double pseudo_rows = scarcity(freedom, larger(varying, 1.0));
-      shares(s) = pseudo_rows / (rows + pseudo_rows);
+      pseudo_shares_(s) = pseudo_rows / (rows + pseudo_rows);
     }
-    return shares;
   }
 
   /// Takes back what the identity in `precision` added to constant features, and fills both triangles.
@@ -202,12 +166,13 @@ class MissingEm {
 
   MissingOptions options_;
   const ObservedCells<>& observed_;
+  // p x 1 or, for a scatter a class, p x K. Where one is 0, the holes take the constant and add no variance.
   Matrix variances_;
   Statistic start_;
   Expectation<T> expect_;
-  Regularization regularization_;
-  Vector pseudo_shares_;
-  FitReport amounts_;
+  std::function<FitReport(const Statistic&)> amounts_for_;
+  FitReport amounts_;     // Of shrinkage and pooling.
+  Vector pseudo_shares_;  // The pseudo-row's share of each covariance.
   Index steps_ = 0;
   double log_determinant_ = 0;  // Of the last step's covariances,
   double condition_ = 1;        // and their largest variance inflation factor.

@@ -6,10 +6,7 @@
 // A length a of 1 gives the third iterate itself.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <optional>
-#include <utility>
 
 #include "separa/detail/columns.hpp"
 
@@ -31,9 +28,14 @@ inline void extrapolate(Span<const double> first, Span<const double> second, Spa
   }
 }
 
-/// `map.step(from, to)` takes a step, and says whether it has converged. `map.change(from, to, units)` is the
-/// difference of two points as a vector, and `map.jump(first, second, third, length)` the extrapolated point,
-/// or nothing if that is not valid.
+/// The difference of two points whose entries are standardized already.
+inline Vector standardized_change(const Vector& from, Vector to, const Vector& /*units*/) {
+  add_scaled(to, -1, from);
+  return to;
+}
+
+/// `map.step(from, to)` takes a step, and says whether it has converged. `map.accepts(jump, third)` says
+/// whether an extrapolated point is valid. A point has overloads of the two functions above.
 template <class Point, class Map>
 FixedPoint<Point> find_fixed_point(const Point& start, Index most_steps, Map& map) {
   FixedPoint<Point> result{start};
@@ -50,20 +52,22 @@ FixedPoint<Point> find_fixed_point(const Point& start, Index most_steps, Map& ma
     const Point second = result.point;
     if (is_last_step(second)) return result;
 
-    const Vector r = map.change(first, second, result.point);
-    Vector v = map.change(second, result.point, result.point);
+    const Vector r = standardized_change(first, second, result.point);
+    Vector v = standardized_change(second, result.point, result.point);
     add_scaled(v, -1, r);
     const bool bounded = squared_norm(r) >= square(longest) * squared_norm(v);
     double length = bounded ? longest : std::sqrt(squared_norm(r) / squared_norm(v));
     if (bounded) longest *= growth;
-    std::optional<Point> jump;
     while (length > 1) {
-      jump = map.jump(first, second, result.point, length);
-      if (jump) break;
+      Point jump = result.point;
+      extrapolate(first, second, jump, length);
+      if (map.accepts(jump, result.point)) {
+        if (is_last_step(jump)) return result;
+        break;
+      }
       length /= 2;
       longest = larger(length, 1.0);
     }
-    if (jump && is_last_step(*jump)) return result;
   }
 }
 

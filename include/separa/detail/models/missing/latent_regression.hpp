@@ -4,8 +4,8 @@
 // observed cells gives z = (L_O' L_O + a I)^+ L_O' v_O, and the holes are L_M z. No p x p matrix is formed.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "separa/detail/models/missing/regression.hpp"
 
@@ -16,15 +16,8 @@ struct LatentCovariance {
   Vector scale;     ///< What standardizes each feature. Those that C leaves out have 0 here.
   Matrix loadings;  ///< L', q x p: a feature's loadings are adjacent.
   double noise;     ///< a, which may be 0.
-  Matrix products;  ///< L' L
+  Matrix products = gram(view(loadings));  ///< L' L
 };
-
-template <class = OnDemand>
-LatentCovariance latent_covariance(Vector scale, const Matrix& loadings, double noise) {
-  LatentCovariance result{std::move(scale), matrix_of(view(loadings).transposed()), noise, {}};
-  result.products = gram(view(result.loadings));
-  return result;
-}
 
 /// O(h q^2 + q^3) to select, and O(p q) to fill.
 template <class = OnDemand>
@@ -43,19 +36,15 @@ class LatentRegression final : public HoleRegression {
     }
   }
 
-  void fill(double* u) override {
-    Matrix column = matrix_of(kernel::make_view<double>(u, model_.scale.size(), 1, 1, 1));
-    fill_columns(column);
-    for (const Index j : *holes_) u[j] = column(j, 0);
-  }
-
-  void fill_columns(Matrix& u) override {
+  void fill(double* u, Index count) override {
+    Eigen::Map<Matrix> rows(u, model_.scale.size(), count);
+    for (const Index j : *holes_) rows.row(j).setZero();
     if (inverse_root_.size() == 0) return;
-    const Matrix products = multiply(model_.loadings, scale_rows(u, model_.scale));
+    const Matrix products = multiply(model_.loadings, scale_rows(matrix_of(view(rows)), model_.scale));
     const Matrix z = multiply(inverse_root_, inner(inverse_root_, products));
     for (const Index j : *holes_) {
-      for (Index k = 0; k < u.cols() && model_.scale(j) > 0; ++k) {
-        u(j, k) = dot(model_.loadings.col(j), z.col(k)) / model_.scale(j);
+      for (Index i = 0; i < count && model_.scale(j) > 0; ++i) {
+        rows(j, i) = dot(model_.loadings.col(j), z.col(i)) / model_.scale(j);
       }
     }
   }
@@ -65,17 +54,16 @@ class LatentRegression final : public HoleRegression {
  private:
   /// L_O' L_O, from the holes or from the other cells, whichever are fewer.
   Matrix observed_products() const {
-    const Matrix& loadings = model_.loadings;
-    const Holes& holes = *holes_;
-    const bool from_holes = 2 * size_of(holes) < loadings.cols();
-    Matrix part = allocate(loadings.rows(), from_holes ? size_of(holes) : loadings.cols() - size_of(holes));
-    for (Index j = 0, passed = 0, used = 0; j < loadings.cols(); ++j) {
-      const bool is_hole = passed < size_of(holes) && at(holes, passed) == j;
-      passed += is_hole ? 1 : 0;
-      if (is_hole == from_holes) copy_to(part.col(used++), loadings.col(j));
+    const Index p = model_.scale.size();
+    const Index q = model_.products.rows();
+    const bool from_holes = 2 * size_of(*holes_) < p;
+    Holes others;
+    for (Index j = 0; j < p && !from_holes; ++j) {
+      if (!std::binary_search(holes_->begin(), holes_->end(), j)) others.push_back(j);
     }
-    Matrix result = from_holes ? model_.products : zeros(loadings.rows(), loadings.rows());
-    if (part.size() > 0) rank_update(result.data(), result.rows(), view(part), from_holes ? -1 : 1);
+    const Matrix part = select_columns(view(model_.loadings), from_holes ? *holes_ : others);
+    Matrix result = from_holes ? model_.products : zeros(q, q);
+    if (part.size() > 0) rank_update(result.data(), q, view(part), from_holes ? -1 : 1);
     mirror_lower(result);
     return result;
   }

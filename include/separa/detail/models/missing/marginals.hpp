@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "separa/detail/covariance/within.hpp"
+#include "separa/detail/input/row_block.hpp"
 #include "separa/detail/models/discriminants.hpp"
 #include "separa/detail/models/missing/conditioning.hpp"
+#include "separa/detail/models/mixture/fit.hpp"
 
 namespace separa::detail {
 
@@ -29,19 +31,17 @@ struct Gaussians {
   std::vector<Index> subclasses{};  ///< For MDA, how many of the Gaussians each class has.
 };
 
-/// Each feature's pooled standard deviation, or 0 if it is constant within classes.
+/// Of Fisher, LDA, QDA, or MDA's subclasses.
 template <class = OnDemand>
-Vector varying_standard_deviations(const Estimate& estimate) {
+Gaussians gaussians_of(const Estimate& estimate, const Vector& priors, std::optional<Index> components) {
+  Gaussians result{estimate.center, estimate.centered_means, priors};
   Vector standard_deviations = pooled_standard_deviations(estimate);
   for (const Index j : estimate.pooled.separating.features) standard_deviations(j) = 0;
-  return standard_deviations;
-}
-
-/// Of Fisher, LDA, or MDA's subclasses.
-template <class = OnDemand>
-Gaussians linear_gaussians(const Estimate& estimate, const Vector& priors, std::optional<Index> components) {
-  Gaussians result{estimate.center, estimate.centered_means, priors};
-  const Vector standard_deviations = varying_standard_deviations(estimate);
+  for (const Whitener& own : estimate.classes) {
+    result.covariances.push_back(conditioning_of(own, standard_deviations));
+    result.whiteners = &estimate.classes;
+  }
+  if (!estimate.classes.empty()) return result;
   result.covariances.push_back(conditioning_of(estimate.pooled, standard_deviations));
   if (is_singular(estimate.pooled, standard_deviations)) result.singular = &estimate.pooled;
   if (!components || *components >= priors.size() - 1) {
@@ -64,17 +64,20 @@ Gaussians linear_gaussians(const Estimate& estimate, const Vector& priors, std::
   return result;
 }
 
-template <class = OnDemand>
-Gaussians quadratic_gaussians(const Estimate& estimate, const Vector& priors) {
-  Gaussians result{estimate.center, estimate.centered_means, priors, {}, &estimate.classes};
-  const Vector standard_deviations = varying_standard_deviations(estimate);
-  for (const Whitener& own : estimate.classes)
-    result.covariances.push_back(conditioning_of(own, standard_deviations));
+template <class Label>
+Gaussians gaussians_of(const Fitted<Label>& fitted) {
+  return gaussians_of(*fitted.estimate, fitted.priors, fitted.components);
+}
+
+template <class Label>
+Gaussians gaussians_of(const FittedMixture<Label>& fitted) {
+  Gaussians result = gaussians_of(fitted.of_subclasses());
+  result.subclasses = fitted.subclasses;
   return result;
 }
 
 template <class T>
-Gaussians principal_gaussian(const Principal<T>& pca) {
+Gaussians gaussians_of(const Principal<T>& pca) {
   const Matrix none = zeros(pca.mean.size(), 1);
   return {pca.mean, none, filled(1, 1), none, nullptr, {conditioning_of(pca)}};
 }
@@ -83,43 +86,22 @@ Gaussians principal_gaussian(const Principal<T>& pca) {
 template <class = OnDemand>
 class Marginals {
  public:
-  explicit Marginals(const Gaussians& model)
-      : model_(model),
-        log_priors_(log_priors<double>(model.priors)),
-        no_offset_(filled(features(), 0)),
-        filled_(features(), count()),
-        row_(features()),
-        scores_(count()) {
+  explicit Marginals(const Gaussians& model) : model_(model) {
     for (const Conditioning& covariance : model.covariances) regressions_.push_back(covariance());
-    select();
   }
 
-  /// Moves to a row, and scores it. Returns false if a score overflows.
-  template <class T>
-  bool move_to(View<T> X, Index row) {
-    find_holes(X, row, found_);
-    if (found_ != holes_) select();
-    if (is_linear()) {
-      center_row(X, row, holes_, model_.center.data(), no_offset_.data(), row_.data());
-      fill(0, row_.data());
-      score_linear();
-    } else {
-      for (Index k = 0; k < count(); ++k) {
-        center_row(X, row, holes_, model_.center.data(), &model_.centered_means(0, k), row_.data());
-        fill(k, row_.data());
-        copy_to(filled_.col(k), row_);
-        const Whitener& whitener = at(*model_.whiteners, k);
-        scores_(k) = constants_(k) - whitener.squared_distance(row_) / 2;
+  /// Scores `rows` rows of X from `first` on, and after each calls `visit(i)` with its place among those.
+  template <class T, class Visit>
+  void for_each_row(View<T> X, Index first, Index rows, bool only_incomplete, const Visit& visit) {
+    const Sample<T> block{X.middle_rows(first, rows)};
+    for_each_pattern(block, order_by_holes(block), [&](const Holes& holes, auto row, auto end) {
+      if (only_incomplete && holes.empty()) return;
+      for (select(holes); row != end; ++row) {
+        if (!score(block.X, *row)) too_far(first + *row);
+        visit(*row);
       }
-    }
-    if (size_of(holes_) == features()) scores_ = log_priors_;
-    const double top = *std::max_element(scores_.data(), scores_.data() + count());
-    bool finite = true;
-    for (Index k = 0; k < count(); ++k) finite = is_finite(scores_(k) -= top) && finite;
-    return finite;
+    });
   }
-
-  const Holes& holes() const { return holes_; }
 
   /// Writes each class's log posterior, up to a constant.
   template <class T>
@@ -138,21 +120,21 @@ class Marginals {
     }
   }
 
-  /// The mean of each hole, in the order of `holes()`: its mean in each Gaussian, weighted by the posteriors.
-  Vector expected_holes() const {
-    Vector sums = filled(size_of(holes_), 0);
-    double total = 0;
-    for (Index k = 0; k < count(); ++k) {
-      const double odds = std::exp(scores_(k));
-      total += odds;
-      for (Index a = 0; a < sums.size(); ++a) {
-        const Index j = at(holes_, a);
-        sums(a) +=
-            odds * (model_.centered_means(j, k) + (is_linear() ? row_(j) - filled_(j, k) : filled_(j, k)));
+  /// Writes the mean of each hole: its mean in each Gaussian, weighted by the posteriors. Returns false if
+  /// one overflows.
+  template <class T>
+  bool write_holes(T* out, Index stride) const {
+    Vector posteriors = scores_;
+    for (double& value : posteriors) value = std::exp(value);
+    divide_by(posteriors, posteriors.sum());
+    return std::all_of(holes_.begin(), holes_.end(), [&](Index j) {
+      double sum = 0;
+      for (Index k = 0; k < count(); ++k) {
+        sum += posteriors(k) *
+               (model_.centered_means(j, k) + (is_linear() ? row_(j) - filled_(j, k) : filled_(j, k)));
       }
-    }
-    for (Index a = 0; a < sums.size(); ++a) sums(a) = model_.center(at(holes_, a)) + sums(a) / total;
-    return sums;
+      return is_finite(out[j * stride] = static_cast<T>(model_.center(j) + sum));
+    });
   }
 
  private:
@@ -160,26 +142,44 @@ class Marginals {
   Index count() const { return model_.centered_means.cols(); }
   bool is_linear() const { return model_.whiteners == nullptr; }
 
-  void fill(Index covariance, double* u) const {
-    if (!holes_.empty()) at(regressions_, covariance)->fill(u);
+  void fill(Index covariance, double* u, Index rows) const {
+    if (!holes_.empty()) at(regressions_, covariance)->fill(u, rows);
   }
 
   /// Filling is linear, so with one covariance the means are filled once for all rows with these holes.
-  void select() {
-    holes_.swap(found_);
-    constants_ = log_priors_;
+  void select(const Holes& holes) {
+    holes_ = holes;
     for (Index k = 0; k < size_of(regressions_); ++k) {
       if (!holes_.empty()) at(regressions_, k)->select(holes_);
       if (is_linear()) continue;
       const double change = holes_.empty() ? 0 : at(regressions_, k)->log_determinant_change();
-      constants_(k) -= (at(*model_.whiteners, k).log_determinant + change) / 2;
+      constants_(k) = log_priors_(k) - (at(*model_.whiteners, k).log_determinant + change) / 2;
     }
-    for (Index k = 0; is_linear() && k < count(); ++k) {
-      copy_to(filled_.col(k), model_.centered_means.col(k));
-      for (const Index j : holes_) filled_(j, k) = 0;
-    }
-    if (is_linear() && !holes_.empty()) regressions_.front()->fill_columns(filled_);
+    if (!is_linear()) return;
+    filled_ = model_.centered_means;
+    fill(0, filled_.data(), count());
     if (model_.singular != nullptr) slopes_ = model_.singular->to_features(model_.singular->whiten(filled_));
+  }
+
+  /// Returns false if a score overflows.
+  template <class T>
+  bool score(View<T> X, Index row) {
+    if (is_linear()) {
+      center_row(X, row, model_.center.data(), no_offset_.data(), row_.data());
+      fill(0, row_.data(), 1);
+      score_linear();
+    } else {
+      for (Index k = 0; k < count(); ++k) {
+        center_row(X, row, model_.center.data(), &model_.centered_means(0, k), row_.data());
+        fill(k, row_.data(), 1);
+        copy_to(filled_.col(k), row_);
+        scores_(k) = constants_(k) - at(*model_.whiteners, k).squared_distance(row_) / 2;
+      }
+    }
+    if (size_of(holes_) == features()) scores_ = log_priors_;
+    const double top = *std::max_element(scores_.begin(), scores_.end());
+    return std::all_of(scores_.begin(), scores_.end(),
+                       [top](double& value) { return is_finite(value -= top); });
   }
 
   /// C^-1 times a filled vector is 0 in the holes, so the model's own slopes serve. A first round finds the
@@ -206,15 +206,15 @@ class Marginals {
 
   const Gaussians& model_;
   std::vector<std::unique_ptr<HoleRegression>> regressions_;
-  Vector log_priors_;
-  Vector constants_;  // With the determinants, where each Gaussian has its own.
-  Vector no_offset_;
+  Vector log_priors_ = log_priors<double>(model_.priors);
+  Vector constants_ = log_priors_;  // With the determinants, where each Gaussian has its own.
+  Vector scores_ = log_priors_;     // Each Gaussian's log posterior, less the largest.
+  Vector no_offset_ = filled(features(), 0);
+  Vector row_ = no_offset_;
   Holes holes_;
-  Holes found_;
-  Matrix filled_;  // With one covariance, the means less the center. Otherwise, the row less each mean.
+  // With one covariance, the means less the center. Otherwise, the row less each mean.
+  Matrix filled_ = model_.centered_means;
   Matrix slopes_;  // Of the filled means, if the covariance is singular.
-  Vector row_;
-  Vector scores_;  // Each Gaussian's log posterior, less the largest.
 };
 
 }  // namespace separa::detail

@@ -15,33 +15,27 @@ template <class = OnDemand>
 Vector standardized_change(const Statistic& from, const Statistic& to, const Statistic& units) {
   const Index p = from.features();
   Vector change(from.offsets.size() + size_of(from.scatters) * p * (p + 1) / 2);
-  Vector scale(p);
   double* out = change.data();
-  for (Index s = 0; s < size_of(from.scatters); ++s) {
+  for (Index k = 0; k < from.groups(); ++k) {
+    const Index s = from.kind == Scatter::per_class ? k : 0;
+    const Vector scale = reciprocals(square_roots(diagonal_of(at(units.scatters, s))));
+    const double root = std::sqrt(from.weight_in(s));
     for (Index j = 0; j < p; ++j) {
-      const double squares = at(units.scatters, s)(j, j);
-      scale(j) = squares > 0 ? 1 / std::sqrt(squares) : 0;
-    }
-    for (Index j = 0; j < p; ++j) {
-      for (Index i = j; i < p; ++i) {
+      *out++ = (to.offsets(j, k) - from.offsets(j, k)) * (scale(j) * root);
+      for (Index i = j; s == k && i < p; ++i) {
         *out++ = (at(to.scatters, s)(i, j) - at(from.scatters, s)(i, j)) * scale(i) * scale(j);
       }
-    }
-    scale_by(scale, std::sqrt(from.weight_in(s)));
-    for (Index k = s; k < (from.kind == Scatter::per_class ? s + 1 : from.groups()); ++k) {
-      for (Index j = 0; j < p; ++j) *out++ = (to.offsets(j, k) - from.offsets(j, k)) * scale(j);
     }
   }
   return change;
 }
 
 template <class = OnDemand>
-Statistic extrapolated(const Statistic& first, const Statistic& second, Statistic third, double length) {
+void extrapolate(const Statistic& first, const Statistic& second, Statistic& third, double length) {
   extrapolate(first.offsets, second.offsets, third.offsets, length);
   for (Index s = 0; s < size_of(third.scatters); ++s) {
     extrapolate(at(first.scatters, s), at(second.scatters, s), at(third.scatters, s), length);
   }
-  return third;
 }
 
 /// Whether the scatter matrices of `moments` have not gone past singular, as those of `sound` have not.

@@ -1,11 +1,7 @@
 // What the cells that are there say of each column: the start of EM, and whether there can be an estimate.
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "separa/detail/input/holes.hpp"
+#include "separa/detail/input/incomplete.hpp"
 #include "separa/detail/input/labels.hpp"
 #include "separa/detail/models/missing/regression.hpp"
 #include "separa/detail/moments/statistic.hpp"
@@ -16,15 +12,18 @@ namespace separa::detail {
 template <class = OnDemand>
 struct ObservedCells {
   Matrix cells;  ///< How many there are.
-  Matrix weights;
-  Matrix origins;  ///< The first value, so that a constant column has offsets and squares of exactly 0.
-  Matrix offsets;
-  Matrix squares;  ///< About origin + offset, which is the mean.
-  Index rows = 0;  ///< Of positive weight.
+  Matrix weights = cells;
+  Matrix origins = cells;  ///< The first value, so that a constant column has offsets and squares of just 0.
+  Matrix offsets = cells;
+  Matrix squares = cells;                      ///< About origin + offset, which is the mean.
+  Vector variances = filled(cells.rows(), 0);  ///< Pooled over the groups.
+  Index rows = 0;                              ///< Of positive weight.
 
+  /// Refuses a column or a class that leaves a mean or a variance unknown. `name` gives a class's label.
   template <class T>
-  ObservedCells(const Sample<T>& sample, Index groups)
-      : cells(zeros(sample.X.cols, groups)), weights(cells), origins(cells), offsets(cells), squares(cells) {
+  ObservedCells(const IncompleteSample<T>& data, Index groups, const Namer& name)
+      : cells(zeros(data.sample.X.cols, groups)) {
+    const Sample<T>& sample = data.sample;
     for (Index i = 0; i < sample.X.rows; ++i) {
       const double weight = sample.weight(i);
       if (weight == 0) continue;
@@ -34,26 +33,37 @@ struct ObservedCells {
         if (is_finite(*sample.X.address(i, j))) add(j, k, static_cast<double>(sample.X(i, j)), weight);
       }
     }
-    for (Index j = 0; j < sample.X.cols; ++j) share_mean(j);
+    for (Index j = 0; j < cells.rows(); ++j) {
+      if (is_estimable(j)) {
+        pool(j);
+      } else if (data.is_fold) {  // It becomes constant.
+        for (Index k = 0; k < groups; ++k) origins(j, k) = offsets(j, k) = squares(j, k) = 0;
+      } else {
+        const char* few = " has at most one value in each class, so its variance is unknown";
+        fail(ErrorCode::too_few_rows, "column ", j, cells.row(j).sum() == 0 ? " has no values" : few,
+             "; remove it");
+      }
+    }
+    for (Index k = 0; k < groups && !data.is_fold; ++k) {
+      if (squared_norm(cells.col(k)) > 0) continue;
+      fail(ErrorCode::too_few_rows, "class ", name(k), " has no values in any column; remove its rows");
+    }
   }
 
-  /// The variance of column j within group k. It is pooled over the groups if k is -1 or has no cell there.
-  double variance(Index j, Index k) const {
-    if (k >= 0 && cells(j, k) == 0) k = -1;
-    double sum = 0;
-    double weight = 0;
-    for (Index g = k < 0 ? 0 : k; g < (k < 0 ? cells.cols() : k + 1); ++g) {
-      sum += squares(j, g);
-      weight += weights(j, g);
+  /// Each group's own variances, or the pooled one where it has no cell.
+  Matrix group_variances() const {
+    Matrix result = squares;
+    for (Index i = 0; i < result.size(); ++i) {
+      result(i) = cells(i) > 0 ? squares(i) / weights(i) : variances(i % cells.rows());
     }
-    return weight > 0 ? sum / weight : 0;
+    return result;
   }
 
   /// The columns that vary, but have no cell in group k.
   Holes unseen(Index k) const {
     Holes columns;
     for (Index j = 0; j < cells.rows(); ++j) {
-      if (cells(j, k) == 0 && variance(j, -1) > 0) columns.push_back(j);
+      if (cells(j, k) == 0 && variances(j) > 0) columns.push_back(j);
     }
     return columns;
   }
@@ -63,43 +73,17 @@ struct ObservedCells {
   /// `means` are offsets from `origins`.
   void regress_unseen(Index k, HoleRegression& regression, Matrix& means) const {
     const Holes columns = unseen(k);
+    if (columns.empty()) return;
     Vector shares = filled(cells.cols(), 0);
-    for (Index g = 0; g < cells.cols(); ++g) {
-      for (const Index j : columns) shares(g) += weights(j, g);
-    }
-    divide_by(shares, shares.sum());
-    Vector gap = filled(cells.rows(), 0);
-    for (Index g = 0; g < cells.cols(); ++g) {
-      for (Index j = 0; j < cells.rows(); ++j) {
-        gap(j) += shares(g) * ((origins(j, k) - origins(j, g)) + (means(j, k) - means(j, g)));
-      }
-    }
-    for (const Index j : columns) means(j, k) -= std::exchange(gap(j), 0);
+    for (const Index j : columns) shares += weights.row(j).transpose();
+    divide_by(shares, -shares.sum());
+    Matrix others = columns_about(origins, origins.col(k));
+    add_scaled(others, 1, columns_about(means, means.col(k)));
+    const Vector gap = weighted_sum(others, shares);
+    Vector regressed = gap;
     regression.select(columns);
-    regression.fill(gap.data());
-    for (const Index j : columns) means(j, k) += gap(j);
-  }
-
-  /// Refuses a column or a class that leaves a mean or a variance unknown. `name` gives a class's label.
-  void require_estimable(const Namer& name) const {
-    for (Index j = 0; j < cells.rows(); ++j) {
-      if (is_estimable(j)) continue;
-      if (cells_in(j) == 0) fail(ErrorCode::too_few_rows, "column ", j, " has no values; remove it");
-      fail(ErrorCode::too_few_rows, "column ", j,
-           " has at most one value in each class, so its variance is unknown; remove it");
-    }
-    for (Index k = 0; k < cells.cols(); ++k) {
-      if (squared_norm(cells.col(k)) > 0) continue;
-      fail(ErrorCode::too_few_rows, "class ", name(k), " has no values in any column; remove its rows");
-    }
-  }
-
-  /// Makes those columns constant instead, so that a fit ignores them.
-  void ignore_inestimable() {
-    for (Index j = 0; j < cells.rows(); ++j) {
-      if (is_estimable(j)) continue;
-      for (Index k = 0; k < cells.cols(); ++k) origins(j, k) = offsets(j, k) = squares(j, k) = 0;
-    }
+    regression.fill(regressed.data(), 1);
+    for (const Index j : columns) means(j, k) += regressed(j) - gap(j);
   }
 
  private:
@@ -113,34 +97,28 @@ struct ObservedCells {
     weights(j, k) += weight;
   }
 
-  Index cells_in(Index j) const {
-    double sum = 0;
-    for (Index k = 0; k < cells.cols(); ++k) sum += cells(j, k);
-    return static_cast<Index>(sum);
+  /// One value in each class would pass for a feature that separates them perfectly.
+  bool is_estimable(Index j) const {
+    const auto count = static_cast<Index>(cells.row(j).sum());
+    return count > 0 && (cells.cols() == 1 || count > (cells.row(j).array() > 0).count() || count == rows);
   }
 
-  /// Where a group has no cell, it starts from the mean of the groups that have.
-  void share_mean(Index j) {
+  /// Finds column j's variance. Where a group has no cell, it starts from the mean of the groups that have.
+  void pool(Index j) {
+    const double weight = weights.row(j).sum();
+    variances(j) = squares.row(j).sum() / weight;
+    if (!is_finite(variances(j))) Statistic::overflowed(j);
     Index first = 0;
-    while (first < cells.cols() && cells(j, first) == 0) ++first;
+    while (cells(j, first) == 0) ++first;
     double sum = 0;
-    double weight = 0;
     for (Index k = first; k < cells.cols(); ++k) {
       sum += weights(j, k) * ((origins(j, k) - origins(j, first)) + offsets(j, k));
-      weight += weights(j, k);
     }
-    for (Index k = 0; k < cells.cols() && weight > 0; ++k) {
+    for (Index k = 0; k < cells.cols(); ++k) {
       if (cells(j, k) > 0) continue;
       origins(j, k) = origins(j, first);
       offsets(j, k) = sum / weight;
     }
-  }
-
-  /// One value in each class would pass for a feature that separates them perfectly.
-  bool is_estimable(Index j) const {
-    Index groups = 0;
-    for (Index k = 0; k < cells.cols(); ++k) groups += cells(j, k) > 0 ? 1 : 0;
-    return groups > 0 && (cells.cols() == 1 || cells_in(j) > groups || cells_in(j) == rows);
   }
 };
 

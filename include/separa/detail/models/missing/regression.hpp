@@ -25,14 +25,10 @@ class HoleRegression {
   HoleRegression& operator=(const HoleRegression&) = delete;
   virtual ~HoleRegression() = default;
 
-  /// Prepares for rows with these holes, which must outlive the calls that follow.
+  /// Prepares for rows with these holes. There must be some, and they must outlive the calls that follow.
   virtual void select(const Holes& holes) = 0;
-  /// Replaces the zeros in the holes of a centered row.
-  virtual void fill(double* u) = 0;
-  /// The same for each column.
-  virtual void fill_columns(Matrix& u) {
-    for (Index k = 0; k < u.cols(); ++k) fill(&u(0, k));
-  }
+  /// Overwrites the holes of `count` centered rows, which lie one after another.
+  virtual void fill(double* u, Index count) = 0;
   /// log det C_OO - log det C. For a singular C, up to a term that covariances of the same range share.
   virtual double log_determinant_change() const = 0;
 };
@@ -65,23 +61,26 @@ class PrecisionRegression final : public HoleRegression {
   void select(const Holes& holes) override {
     holes_ = &holes;
     factor_.resize(size_of(holes), size_of(holes));
-    if (!holes.empty()) factor_definite(factor_, [&](Matrix& a) { copy_submatrix(precision_, holes, a); });
+    factor_definite(factor_, [&](Matrix& a) { copy_submatrix(precision_, holes, a); });
   }
 
-  void fill(double* u) override {
-    kernel::run(kernel::FillHoles{precision_.data(), precision_.rows(), holes_->data(), factor_.rows(),
-                                  factor_.data(), u, spare_.data()});
+  void fill(double* u, Index count) override {
+    const Index p = precision_.rows();
+    for (Index i = 0; i < count; ++i) {
+      kernel::run(kernel::FillHoles{factor(), precision_.data(), p, u + i * p, spare_.data()});
+    }
   }
 
   double log_determinant_change() const override { return log_determinant_from(factor_); }
 
   /// Adds `weight` times the holes' conditional covariance to the lower triangle of a scatter matrix.
-  void add_covariance(double weight, Matrix& scatter) {
-    kernel::run(kernel::AddHoleCovariance{holes_->data(), factor_.rows(), factor_.data(), weight,
-                                          scatter.data(), scatter.rows(), spare_.data()});
+  void add_covariance(double weight, Matrix& scatter) const {
+    kernel::run(kernel::AddHoleCovariance{factor(), weight, scatter.data(), scatter.rows()});
   }
 
  private:
+  kernel::HoleFactor factor() const { return {holes_->data(), factor_.rows(), factor_.data()}; }
+
   const Matrix& precision_;
   const Holes* holes_ = nullptr;
   Matrix factor_;

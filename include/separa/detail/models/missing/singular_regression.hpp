@@ -5,8 +5,6 @@
 // the freedom that is left. That is the model of the observed columns with its own pseudo-inverse.
 #pragma once
 
-#include <cmath>
-
 #include "separa/detail/models/missing/regression.hpp"
 
 namespace separa::detail {
@@ -43,12 +41,15 @@ class SingularRegression final : public HoleRegression {
     log_determinant_ = log_determinant_from(factor);
   }
 
-  void fill(double* u) override {
-    Vector v = vector_of({u, model_.scale.size()});
-    scale_each(v, model_.scale);
-    minimize(model_.null, determined_, v);
-    minimize(model_.precision, free_, v);
-    for (const Index j : *holes_) u[j] = model_.scale(j) > 0 ? v(j) / model_.scale(j) : 0;
+  void fill(double* u, Index count) override {
+    for (; count > 0; --count, u += model_.scale.size()) {
+      Vector v = vector_of({u, model_.scale.size()});
+      scale_each(v, model_.scale);
+      for (const Index j : *holes_) v(j) = 0;
+      minimize(model_.null, determined_, v);
+      minimize(model_.precision, free_, v);
+      for (const Index j : *holes_) u[j] = model_.scale(j) > 0 ? v(j) / model_.scale(j) : 0;
+    }
   }
 
   double log_determinant_change() const override { return log_determinant_; }

@@ -12,15 +12,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/models/missing/fixed_point.hpp"
 #include "separa/detail/models/missing/latent_regression.hpp"
 #include "separa/detail/models/missing/observed.hpp"
-#include "separa/detail/models/missing/regression.hpp"
-#include "separa/options.hpp"
 
 namespace separa::detail {
 
@@ -33,7 +30,7 @@ class WideCompletion {
         observed_(observed),
         means_(observed.offsets),
         counts_(class_weights(sample, observed.cells.cols())),
-        standard_deviations_(sample.X.cols),
+        standard_deviations_(square_roots(observed.variances)),
         residuals_(zeros(observed.rows, sample.X.cols)),
         holes_(static_cast<std::size_t>(sample.X.cols)) {
     for (Index i = 0; i < sample.X.rows; ++i) {
@@ -47,11 +44,9 @@ class WideCompletion {
   }
 
   FixedPoint<MatrixOf<T>> solve() && {
-    Index holes = 0;
-    for (const Holes& of_feature : holes_) holes += size_of(of_feature);
-    const FixedPoint<Vector> found = holes > 0
-                                         ? find_fixed_point(filled(holes, 0), options_.max_iterations, *this)
-                                         : FixedPoint<Vector>{{}, 1, true};
+    const FixedPoint<Vector> found =
+        places_.empty() ? FixedPoint<Vector>{{}, 1, true}
+                        : find_fixed_point(filled(size_of(places_), 0), options_.max_iterations, *this);
     regress_unseen();
     auto X = allocate<MatrixOf<T>>(sample_.X.rows, sample_.X.cols);
     const Matrix precision = row_precision();
@@ -63,21 +58,22 @@ class WideCompletion {
 
   /// A point lists the holes' residuals, feature after feature.
   bool step(const Vector& from, Vector& to) {
-    for_each_hole([&from](Index place, double& cell) { cell = from(place); });
-    fill(row_precision());
-    for_each_hole([&to](Index place, const double& cell) { to(place) = cell; });
-    return largest_magnitude(change(from, to, to)) <= options_.tolerance;
+    for (Index a = 0; a < from.size(); ++a) residuals_(at(places_, a)) = from(a);
+    const Matrix precision = row_precision();
+    const Index parts = part_count(static_cast<double>(residuals_.size() * count()));
+    for_each_part(parts, residuals_.cols(), [&](Index, Index begin, Index end) {
+      PrecisionRegression<> regression(precision);
+      for (Index j = begin; j < end; ++j) {
+        if (at(holes_, j).empty()) continue;
+        regression.select(at(holes_, j));
+        regression.fill(&residuals_(0, j), 1);
+      }
+    });
+    for (Index a = 0; a < to.size(); ++a) to(a) = residuals_(at(places_, a));
+    return largest_magnitude(standardized_change(from, to, to)) <= options_.tolerance;
   }
 
-  static Vector change(const Vector& from, Vector to, const Vector& /*units*/) {
-    add_scaled(to, -1, from);
-    return to;
-  }
-
-  static std::optional<Vector> jump(const Vector& first, const Vector& second, Vector third, double length) {
-    extrapolate(first, second, third, length);
-    return third;
-  }
+  static bool accepts(const Vector& /*jump*/, const Vector& /*third*/) { return true; }
 
  private:
   Index count() const { return residuals_.rows(); }
@@ -86,19 +82,17 @@ class WideCompletion {
   /// Holes start at the observed class means. A feature that is constant within classes keeps them. Where a
   /// class has no cell, its first row stays at 0: nothing else would fix that class's level.
   void standardize(Index j) {
-    standard_deviations_(j) = std::sqrt(observed_.variance(j, -1));
-    if (!is_finite(standard_deviations_(j))) Statistic::overflowed(j);
     std::vector<int> pinned(static_cast<std::size_t>(counts_.size()));
     for (Index i = 0; i < count() && standard_deviations_(j) > 0; ++i) {
       const T& cell = *sample_.X.address(at(rows_, i), j);
-      if (!is_finite(cell)) {
-        if (observed_.cells(j, code(i)) > 0 || std::exchange(at(pinned, code(i)), 1) != 0)
-          at(holes_, j).push_back(i);
-        continue;
+      const Index k = code(i);
+      if (is_finite(cell)) {
+        const double residual = (static_cast<double>(cell) - observed_.origins(j, k)) - means_(j, k);
+        residuals_(i, j) = residual / standard_deviations_(j) * roots_(i);
+      } else if (observed_.cells(j, k) > 0 || std::exchange(at(pinned, k), 1) != 0) {
+        at(holes_, j).push_back(i);
+        places_.push_back(i + j * count());
       }
-      const double residual =
-          (static_cast<double>(cell) - observed_.origins(j, code(i))) - observed_.offsets(j, code(i));
-      residuals_(i, j) = residual / standard_deviations_(j) * roots_(i);
     }
   }
 
@@ -126,44 +120,19 @@ class WideCompletion {
     return precision;
   }
 
-  template <class Visit>
-  void for_each_hole(const Visit& visit) {
-    for (Index j = 0, place = 0; j < residuals_.cols(); ++j) {
-      for (const Index i : at(holes_, j)) visit(place++, residuals_(i, j));
-    }
-  }
-
-  void fill(const Matrix& precision) {
-    const Index parts = part_count(static_cast<double>(residuals_.size() * count()));
-    for_each_part(parts, residuals_.cols(), [&](Index, Index begin, Index end) {
-      PrecisionRegression<> regression(precision);
-      for (Index j = begin; j < end; ++j) {
-        if (at(holes_, j).empty()) continue;
-        for (const Index i : at(holes_, j)) residuals_(i, j) = 0;
-        regression.select(at(holes_, j));
-        regression.fill(&residuals_(0, j));
-      }
-    });
-  }
-
   /// Under the covariance that filled the holes.
   void regress_unseen() {
+    if (observed_.cells.minCoeff() > 0) return;
     for (Index k = 0; k < counts_.size(); ++k) {
       for (const Index j : observed_.unseen(k)) {  // The level that the first row gave them means nothing.
         const double level = center(vector_of(residuals_.col(j)).data())(k);
         for (Index i = 0; i < count(); ++i) residuals_(i, j) -= code(i) == k ? roots_(i) * level : 0;
       }
     }
-    std::optional<LatentCovariance> covariance;
-    for (Index k = 0; k < counts_.size(); ++k) {
-      if (observed_.unseen(k).empty()) continue;
-      if (!covariance) {
-        covariance = {reciprocals(standard_deviations_), residuals_, static_cast<double>(count()),
-                      gram(view(residuals_))};
-      }
-      LatentRegression<> regression(*covariance);
-      observed_.regress_unseen(k, regression, means_);
-    }
+    const LatentCovariance covariance{reciprocals(standard_deviations_), residuals_,
+                                      static_cast<double>(count())};
+    LatentRegression<> regression(covariance);
+    for (Index k = 0; k < counts_.size(); ++k) observed_.regress_unseen(k, regression, means_);
   }
 
   /// Writes feature j, whose residuals z have z' P z = `distance`. Given the other cells, cell i has a
@@ -197,6 +166,7 @@ class WideCompletion {
   Vector standard_deviations_;
   Matrix residuals_;  // About the observed means.
   std::vector<Holes> holes_;
+  std::vector<Index> places_;  // Of all the holes, in `residuals_`.
 };
 
 }  // namespace separa::detail

@@ -42,8 +42,6 @@ inline constexpr bool may_include = ((std::is_same_v<Given, Kind> || std::is_sam
 /// The scalar in which models of these rows compute.
 template <class Derived>
 RealOf<typename Derived::Scalar> model_scalar(const Eigen::EigenBase<Derived>&);
-template <class Scalar, int Dim>
-Scalar model_scalar(const WithMissing<Scalar, Dim>&);
 
 template <class First, class... Rest>
 const auto& last_of(const First& first, const Rest&... rest) {

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "separa/detail/access.hpp"
-#include "separa/detail/input/nested_vectors.hpp"
+#include "separa/detail/input/refusals.hpp"
 #include "separa/detail/input/row_block.hpp"
 #include "separa/detail/models/scoring/output.hpp"
 
