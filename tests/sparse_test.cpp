@@ -318,6 +318,7 @@ TEST_CASE("bad sparse input is named, and changes nothing", "[sparse]") {
   CHECK_REFUSED(moments.add(rows), out_of_range, "column 7");
   CHECK_REFUSED(qda.predict(rows), out_of_range, "row 290");
   CHECK(moments.scatter() == before);
+  CHECK_REFUSED(separa::cross_validate_qda(Sparse(1e-100 * rows), data.y, 2), out_of_range, "row 290 is");
   CHECK_REFUSED(moments.add(Sparse(3, 11)), size_mismatch, "11 columns");
   CHECK_REFUSED(separa::fit_pca(Sparse(0, 3)), too_few_rows, "no rows");
 

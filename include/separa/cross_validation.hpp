@@ -48,11 +48,18 @@ Validation<Scalar, LabelOf<Labels>> validate_copies(Index rows, const Take& take
       refit_each_fold<Scalar, weighted>(labels, fold_of, folds.count(), take, fit), labels);
 }
 
+/// Returns a function that gives a plan's `Validation`. It refers to the data.
 template <class Rule, class Derived, class Labels>
 auto make_validator(const LabeledData<Derived, Labels>& data, const Labels& y, const Folds& folds) {
-  using Validator = typename ValidatorOf<Rule, ValueOf<Derived>, decltype(data.sample())>::type;
-  return Validator(data.sample(), size_of(data.classes()),
-                   FoldAccess::numbers(folds, y, data, data.sample().X.rows), folds.count());
+  const Index rows = data.sample().X.rows;
+  const Index classes = size_of(data.classes());
+  CrossValidator<Rule, decltype(data.sample())> validator(
+      data.sample(), classes, {FoldAccess::numbers(folds, y, data, rows), folds.count()});
+  return [&data, rows, classes, folded = std::move(validator)](const Plan<Rule>& plan) mutable {
+    auto posteriors = allocate<MatrixOf<ScalarOf<Derived>>>(rows, classes);
+    folded.run(plan, posteriors);
+    return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(std::move(posteriors), data);
+  };
 }
 
 template <class Derived, class Labels, class Weights, class Options>
@@ -61,8 +68,7 @@ auto validate_folds(const Eigen::EigenBase<Derived>& X, const Labels& y, const W
   using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
-  return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(
-      make_validator<Rule>(data, y, folds).run(plan), data);
+  return make_validator<Rule>(data, y, folds)(plan);
 }
 
 /// `validate(i)` returns the `Validation` of candidate i.
@@ -90,10 +96,8 @@ Choice<Options> choose(const Eigen::EigenBase<Derived>& X, const Labels& y, cons
   for (const Options& options : candidates) {
     plans.push_back(checked_plan<Rule>(options, data.classes(), data.sample().X));
   }
-  auto validator = make_validator<Rule>(data, y, folds);
-  return best_of(candidates, [&](Index i) {
-    return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(validator.run(at(plans, i)), data);
-  });
+  auto validate = make_validator<Rule>(data, y, folds);
+  return best_of(candidates, [&](Index i) { return validate(at(plans, i)); });
 }
 
 }  // namespace detail

@@ -17,8 +17,7 @@ auto leave_one_out(const Eigen::EigenBase<Derived>& X, const Labels& y, const We
   using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
-  LeaveOneOut<Rule, ValueOf<Derived>, decltype(data.sample())> validator(data.sample(),
-                                                                         size_of(data.classes()), plan);
+  LeaveOneOut<Rule, decltype(data.sample())> validator(data.sample(), size_of(data.classes()), plan);
   return decide<Validation<ScalarOf<Derived>, LabelOf<Labels>>>(std::move(validator).run(), data);
 }
 

@@ -86,6 +86,13 @@ decltype(auto) at(Container& container, Index i) {
   return container[static_cast<std::size_t>(i)];
 }
 
+struct IndexRange {
+  Index first;
+  Index count;
+
+  Index end() const { return first + count; }
+};
+
 /// 0, 1, ..., count - 1
 inline std::vector<Index> first_indices(Index count) {
   std::vector<Index> indices(static_cast<std::size_t>(count));

@@ -18,7 +18,7 @@ struct Pack {
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
   Index spacing = 1;          ///< With a shift, it must be 1.
   /// If `Listed`, row i is row `list[i]` of `from`, and there must be a shift.
-  const std::uint32_t* list = nullptr;
+  const Index* list = nullptr;
 
   template <int Bytes>
   SEPARA_INLINE void run() const {
@@ -37,7 +37,7 @@ struct Pack {
 
  private:
   SEPARA_INLINE T shift_of(Index j) const { return shift != nullptr ? shift[j] : T(0); }
-  SEPARA_INLINE Index row_of(Index i) const { return Listed ? static_cast<Index>(list[i]) : i; }
+  SEPARA_INLINE Index row_of(Index i) const { return Listed ? list[i] : i; }
   SEPARA_INLINE Index slot_of(Index j) const { return j * spacing; }
 
   /// Packs most rows in the way that suits the strides, and returns their number.
@@ -198,7 +198,7 @@ struct Pack {
         for (int k = 0; k < W; ++k) offsets[k] = (row_of(smaller(i + k, rows - 1)) - top) * from.row_stride;
       } else if (Listed) {
         SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = static_cast<Index>(list[i + k]) * from.row_stride;
+        for (int k = 0; k < W; ++k) offsets[k] = list[i + k] * from.row_stride;
       }
       const Source* source = from.address(top, 0);
       T* target = to.address(i, 0);

@@ -252,11 +252,11 @@ constexpr double marginal_work(Index mean_entries) { return 64 * static_cast<dou
 
 // ---- Validation ----
 
-/// Leave-one-out copies this many rows at a time: enough for a pass to repay its start.
+/// Listed rows are copied this many at a time: enough for a pass to repay its start.
 inline constexpr Index gathered_rows = 1024;
 
-/// With shrinkage, it iterates on this many pairs of a row and a class at a time: a strip of them stays in
-/// the second-level cache, and repays packing the basis.
+/// With shrinkage, leave-one-out iterates on this many pairs of a row and a class at a time: a strip of them
+/// stays in the second-level cache, and repays packing the basis.
 inline constexpr Index iterated_columns = 384;
 
 /// Iterating costs each class about seven products with a basis of `size` columns, where a refit costs about
@@ -269,18 +269,20 @@ inline constexpr Index most_cached_bytes = 1 << 20;
 /// Listed rows are picked value by value up to this width. Beyond, transposing whole pieces is quicker.
 inline constexpr Index most_picked_features = 4;
 
+/// Listed rows of more cache lines than the first number are prefetched, as far as the second. From there on
+/// the processor follows by itself.
+inline constexpr Index most_unfetched_lines = 4;
+inline constexpr Index most_fetched_lines = 16;
+
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each
-/// fold's model should see 96 rows once it is in cache, and each class more the larger its matrix, up to a
-/// chunk of 2^23 values.
-constexpr Index fold_chunk_rows(Index features, Index folds, Index classes, bool own_matrices) {
+/// fold's model should see 96 rows once it is in cache, up to a chunk of 2^23 values.
+constexpr Index fold_chunk_rows(Index features, Index folds) {
   const Index width = larger<Index>(features, 8);
-  const Index each_class = own_matrices ? std::clamp<Index>(width / 2, 24, 256) : 8;
-  return smaller(larger(24'000 / width, folds * larger<Index>(classes * each_class, 96)),
-                 (Index{1} << 23) / width + 1);
+  return smaller(larger(24'000 / width, folds * 96), (Index{1} << 23) / width + 1);
 }
 
 /// The moments of all folds may take this many bytes. Beyond, as with a fold for each of thousands of
-/// patients, each model is fitted to a copy of its rows.
+/// patients, their rows are added again wherever they are needed.
 inline constexpr double most_fold_moment_bytes = 0x1p31;
 
 /// Models wait until they take this many bytes, so that one pass over the rows serves several folds.

@@ -11,49 +11,61 @@
 
 namespace separa::detail {
 
-/// Room for up to `capacity` labeled rows.
-template <class T>
-class Gathered {
- public:
-  Gathered(Index capacity, Index features)
-      : values_(allocate<VectorOf<T>>(capacity * features, 1)), codes_(capacity) {}
+/// Copies listed rows of a view. A copy lasts until the next one. Sparse views have a specialization.
+template <class Cells>
+class GatheredCells;
 
-  /// Copies the rows `rows[0]` to `rows[count - 1]`, in the storage order of their source. The result lasts
-  /// until the next call.
-  Sample<T> operator()(const Sample<T>& from, const Index* rows, Index count) {
-    const View<T> X = from.X;
+template <class T>
+class GatheredCells<View<T>> {
+ public:
+  explicit GatheredCells(View<T> X) : X_(X) {}
+
+  /// The copy has the storage order of its source.
+  View<T> operator()(const Index* rows, Index count) {
+    const View<T> X = X_;
+    if (values_.size() < count * X.cols) values_ = allocate<VectorOf<T>>(count * X.cols, 1);
     T* out = values_.data();
-    for (Index i = 0; i < count; ++i) codes_(i) = from.codes[rows[i]];
-    const double* weights = nullptr;
-    if (from.weights != nullptr) {
-      weights_.resize(codes_.size());
-      for (Index i = 0; i < count; ++i) weights_(i) = from.weights[rows[i]];
-      weights = weights_.data();
-    }
     if (X.col_stride == 1) {
       for (Index i = 0; i < count; ++i) std::copy_n(X.address(rows[i], 0), X.cols, out + i * X.cols);
-      return {kernel::make_view<T>(out, count, X.cols, X.cols, 1), codes(), weights};
+      return kernel::make_view<T>(out, count, X.cols, X.cols, 1);
     }
     for (Index j = 0; j < X.cols; ++j) {
       for (Index i = 0; i < count; ++i) out[i + j * count] = X(rows[i], j);
     }
-    return {kernel::make_view<T>(out, count, X.cols, 1, count), codes(), weights};
+    return kernel::make_view<T>(out, count, X.cols, 1, count);
   }
 
-  /// The copy's class indices, for a caller that renumbers them.
-  std::uint32_t* codes() { return codes_.data(); }
-
  private:
+  View<T> X_;
   VectorOf<T> values_;
-  VectorOf<std::uint32_t> codes_;
-  Vector weights_;
 };
 
-/// Sparse samples have an overload of their own.
-template <class T>
-Gathered<T> gatherer(const Sample<T>& sample, Index capacity) {
-  return {capacity, sample.X.cols};
-}
+/// The same for a dense or sparse sample, with its classes and weights.
+template <class Rows>
+class Gatherer {
+ public:
+  explicit Gatherer(const Rows& sample) : source(sample), cells_(sample.X) {}
+
+  Rows operator()(const Index* rows, Index count) {
+    return {cells_(rows, count), gathered(source.codes, rows, count, codes),
+            gathered(source.weights, rows, count, weights_)};
+  }
+
+  Rows source;
+  std::vector<std::uint32_t> codes;  ///< Of the copy, for a caller that renumbers them.
+
+ private:
+  template <class Item>
+  static const Item* gathered(const Item* from, const Index* rows, Index count, std::vector<Item>& to) {
+    if (from == nullptr) return nullptr;
+    to.resize(static_cast<std::size_t>(count));
+    for (Index i = 0; i < count; ++i) at(to, i) = from[rows[i]];
+    return to.data();
+  }
+
+  GatheredCells<decltype(Rows::X)> cells_;
+  std::vector<double> weights_;
+};
 
 /// A view as an Eigen expression, to hand to a model.
 template <class T>

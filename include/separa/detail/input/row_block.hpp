@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "separa/detail/input/sample.hpp"
@@ -40,25 +39,21 @@ class RowBlock {
     // Small blocks are fetched in pairs, a pair ahead: memory is quicker in longer runs.
     const Index span = capacity_ * (X_.cols > kernel::most_cached_features ? 1 : 2);
     fetched_ = smaller(first + span, end);
-    look_ahead(X_.middle_rows(0, end).rows_from(fetched_, span));
+    next_ = kernel::Lookahead(X_.middle_rows(0, end).rows_from(fetched_, span));
   }
 
-  /// Moves to listed rows of `chunk`, a finite stretch of the input that begins at row `first`. A block that
-  /// has moved so cannot move otherwise.
-  void move_to(View<Source> chunk, Index first, const std::uint32_t* list, Index count) {
-    X_ = chunk;
-    first_ = first;
+  /// Moves to listed rows, which must be finite, and has the work on them prefetch `next`. A block that has
+  /// moved so cannot move otherwise.
+  void move_to(const Index* list, Index count, View<Source> next) {
     list_ = list;
     count_ = count;
-    copied_ = false;
+    next_ = kernel::Lookahead(next);
+    copy_.clear();
     pack_list_ = pack_list;
   }
 
-  /// Has the work on this block prefetch `rows`, which may be of another type.
-  template <class Value>
-  void look_ahead(View<Value> rows) {
-    next_ = kernel::Lookahead(rows);
-  }
+  /// For a block that is a copy of the listed rows.
+  void name_rows(const Index* list) { list_ = list; }
 
   /// Spreads the prefetching over packing, which asks for half of the lines, and a product with `outputs`
   /// columns.
@@ -70,15 +65,17 @@ class RowBlock {
   }
 
   void pack(const VectorOf<T>& center) {
-    if (list_ != nullptr) return pack_list_(*this, center.data());
+    if (pack_list_ != nullptr) return pack_list_(*this, center.data());
     kernel::run(kernel::Pack<Source, T>{X_.middle_rows(first_, count_), packed_.panels().from_col(1),
                                         center.data(), &next_});
   }
 
-  View<Source> rows() const { return list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_); }
+  View<Source> rows() const {
+    return pack_list_ != nullptr ? copy_of_list() : X_.middle_rows(first_, count_);
+  }
   Index first() const { return offset_ + first_; }
-  /// Row i of the block is row `first() + list()[i]` of the input. Null: it is `first() + i`.
-  const std::uint32_t* list() const { return list_; }
+  /// Row i of the block is row `list()[i]` of the input. Null: it is `first() + i`.
+  const Index* list() const { return list_; }
   Index count() const { return count_; }
   /// `count()` in whole panels: what the kernels read and write.
   Index padded_count() const { return kernel::round_up(count_, kernel::panel_height<T>); }
@@ -94,7 +91,7 @@ class RowBlock {
     for (Index i = 0; i < count_ * columns; ++i) {
       const Index row = i / columns;
       if (is_finite(results[row + i % columns * stride])) continue;
-      too_far(first() + (list_ != nullptr ? static_cast<Index>(list_[row]) : row));
+      too_far(list_ != nullptr ? list_[row] : first() + row);
     }
   }
 
@@ -115,11 +112,8 @@ class RowBlock {
   }
 
   View<Source> copy_of_list() const {
-    if (!std::exchange(copied_, true)) {
-      copy_.resize(static_cast<std::size_t>(count_ * X_.cols));
-      for (Index i = 0; i < count_; ++i) {
-        for (Index j = 0; j < X_.cols; ++j) at(copy_, i * X_.cols + j) = X_(static_cast<Index>(list_[i]), j);
-      }
+    for (Index i = size_of(copy_) / X_.cols; i < count_; ++i) {
+      for (Index j = 0; j < X_.cols; ++j) copy_.push_back(X_(list_[i], j));
     }
     return kernel::make_view(copy_.data(), count_, X_.cols, X_.cols, 1);
   }
@@ -132,10 +126,9 @@ class RowBlock {
   Index count_ = 0;
   Index fetched_ = 0;  // Where the rows that `next_` covers begin.
   kernel::Lookahead next_;
-  const std::uint32_t* list_ = nullptr;
+  const Index* list_ = nullptr;
   void (*pack_list_)(RowBlock&, const T*) = nullptr;  // So that only users of lists compile their kernels.
   mutable std::vector<Source> copy_;  // The listed rows, for the few callers that need them side by side.
-  mutable bool copied_ = false;
 };
 
 /// Calls `visit(block, scratch)` on blocks that cover X. The scratch has `columns` x capacity entries.

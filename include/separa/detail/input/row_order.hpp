@@ -14,34 +14,29 @@ namespace separa::detail {
 struct Lists {
   const std::uint32_t* rows;
   const std::uint32_t* starts;
-  Index step = 1;  ///< So many consecutive groups count as one.
 
   /// Where a group's rows begin, and the rows of the group before it end.
-  const std::uint32_t* begin(Index group) const { return rows + starts[group * step]; }
+  const std::uint32_t* begin(Index group) const { return rows + starts[group]; }
 };
 
 class RowOrder {
  public:
-  /// Keeps the lists of `blocks` blocks, of up to `length` rows each. One group needs only one block.
-  RowOrder(Index length, Index groups, Index blocks = 1)
-      : length_(length),
-        groups_(groups),
+  /// For blocks of up to `length` rows.
+  RowOrder(Index length, Index groups)
+      : groups_(groups),
         binned_(groups > larger(kernel::lanes_on<std::uint32_t>(kernel::active_path()) * 3 / 4, 1)),
-        rows_(length * blocks),
-        starts_((groups + 1) * blocks),
+        rows_(length),
+        starts_(groups + 1),
         spare_(groups > 1 ? length + (binned_ ? 2 * length + slack * groups : 0) : 0),
         bins_(binned_ ? 3 * groups : 0) {
     for (Index i = 0; groups == 1 && i < length; ++i) rows_[i] = static_cast<std::uint32_t>(i);
     if (binned_) std::fill_n(bins_.data(), groups, static_cast<std::uint32_t>(length / groups));
   }
 
-  Index length() const { return length_; }
-  Lists lists(Index block) const { return {&rows_[block * length_], &starts_[block * (groups_ + 1)]}; }
-
-  /// With one group, `codes` may be null.
-  Lists sort(const std::uint32_t* codes, Index count, Index block = 0) {
-    std::uint32_t* rows = &rows_[block * length_];
-    std::uint32_t* starts = &starts_[block * (groups_ + 1)];
+  /// The lists last until the next call. With one group, `codes` may be null.
+  Lists sort(const std::uint32_t* codes, Index count) {
+    std::uint32_t* rows = rows_.data();
+    std::uint32_t* starts = starts_.data();
     starts[0] = 0;
     if (groups_ == 1) {
       starts[1] = static_cast<std::uint32_t>(count);
@@ -83,7 +78,6 @@ class RowOrder {
     return fits;
   }
 
-  Index length_;
   Index groups_;
   bool binned_;  // Few groups are listed by a kernel instead.
   Scratch<std::uint32_t, 2112> rows_;

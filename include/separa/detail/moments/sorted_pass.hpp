@@ -11,26 +11,19 @@
 
 namespace separa::detail {
 
-/// Rows that the caller has already listed by group, from a block of `order` on.
-struct Presorted {
-  const RowOrder* order = nullptr;
-  Index block = 0;
-};
-
 template <class Source, class T>
 class SortedPass {
   using Line = RealOf<Source>;  // Integers are converted a block at a time.
 
  public:
-  SortedPass(Groups<T>& groups, const Sample<Source>& sample, Presorted given)
+  SortedPass(Groups<T>& groups, const Sample<Source>& sample)
       : groups_(groups),
         sample_(sample),
-        given_(given),
         depth_(kernel::scatter_depth(groups.features(), row_bytes(), groups.sharing() < groups.size())),
-        length_(smaller(sample.X.rows, given.order != nullptr ? given.order->length() : block_length())),
+        length_(smaller(sample.X.rows, block_length())),
         triangles_(groups.features(), groups.size() / groups.sharing()),
         deferred_(groups, sample.X.rows),
-        order_(given.order != nullptr ? 0 : length_, groups.size()),
+        order_(length_, groups.size()),
         centered_(groups.features(), smaller(depth_, length_)),
         staged_(groups.features(), staged_rows(),
                 kernel::staging_bytes(staged_rows() * row_bytes()) / Index{sizeof(Line)}),
@@ -43,8 +36,7 @@ class SortedPass {
                             kernel::panel_height<Source> / static_cast<double>(groups_.features());
     groups_.for_each_block(sample_, length_, [&](SampleBlock<Source>& rows) {
       rows.next.slow_down(requests);
-      const Lists lists = given_.order != nullptr ? given_.order->lists(given_.block++)
-                                                  : order_.sort(rows.codes, rows.X.rows);
+      const Lists lists = order_.sort(rows.codes, rows.X.rows);
       if (rows.weights != nullptr) write_roots(rows, roots_.data());
       const Block block{rows, lists, lines_of(rows.X)};
       for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing) add_to_scatter(block, matrix++, g);
@@ -139,7 +131,6 @@ class SortedPass {
 
   Groups<T>& groups_;
   Sample<Source> sample_;
-  Presorted given_;
   Index depth_;   // The most rows in one product.
   Index length_;  // The rows in a block.
   Triangles<T> triangles_;
@@ -152,8 +143,8 @@ class SortedPass {
 
 /// Not inlined, so that its scratch space is on the stack only while it runs.
 template <class T, class Source>
-SEPARA_NOINLINE void sorted_pass(Groups<T>& groups, const Sample<Source>& sample, Presorted given) {
-  SortedPass<Source, T>(groups, sample, given).run();
+SEPARA_NOINLINE void sorted_pass(Groups<T>& groups, const Sample<Source>& sample) {
+  SortedPass<Source, T>(groups, sample).run();
 }
 
 }  // namespace separa::detail

@@ -43,7 +43,7 @@ MatrixOf<Scalar> refit_each_fold(const WeightedLabels<Label>& all, const VectorO
     require_posteriors(view(posteriors), size_of(held), size_of(model.classes()));
     std::vector<Index> known;
     for (const Label& label : model.classes()) known.push_back(index_of(all.classes(), label));
-    record_posteriors(result, view(posteriors), known, 0, held.data());
+    record_posteriors(result, view(posteriors), known, held.data());
   }
   return result;
 }

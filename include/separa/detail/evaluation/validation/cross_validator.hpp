@@ -1,159 +1,153 @@
 // Cross-validation in two passes over the rows: one for the folds' moments, and one to judge the rows.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
+#include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/evaluation/validation/fold_reader.hpp"
+#include "separa/detail/evaluation/validation/dense_passes.hpp"
 #include "separa/detail/evaluation/validation/refit.hpp"
 #include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
-/// Validates any number of plans on the same folds. `Rule` is how their models score.
-template <class Rule, class T>
+struct SparseSample;
+
+/// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
+inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
+
+/// Validates any number of plans on the same folds. `Rule` is how their models score, and `Rows` is a dense
+/// or sparse sample.
+template <class Rule, class Rows>
 class CrossValidator {
-  using Real = RealOf<T>;
+  using Real = typename Rule::Scalar;
   static constexpr Scatter scatter = Plan<Rule>::Settings::scatter;
+  static constexpr bool dense = !std::is_same_v<Rows, SparseSample>;
 
  public:
-  CrossValidator(const Sample<T>& sample, Index classes, VectorOf<std::uint32_t> folds, Index count)
+  CrossValidator(const Rows& sample, Index classes, FoldLists folds)
       : sample_(sample),
         classes_(classes),
-        count_(count),
-        matrices_(scatter == Scatter::per_class ? classes : 1),
-        order_(std::move(folds), sample.codes, count, may_sum() ? classes : 1, chunk_length()) {
-    if (may_sum()) sum_folds();
-    if (moments_.empty()) require_finite(sample.X);
+        folds_(std::move(folds)),
+        gather_(sample),
+        by_moments_(suits_moments(sample.X.rows - folds_.longest(), classes, sample.X.cols)) {
+    const double bytes = static_cast<double>(folds_.count()) * statistic_bytes();
+    if (by_moments_ && folds_.longest() > 1 && bytes <= kernel::most_fold_moment_bytes) {
+      moments_.assign(static_cast<std::size_t>(folds_.count()), Statistic(scatter, sample.X.cols, classes));
+    }
+    if constexpr (!dense) {
+      for (Index fold = 0; fold < size_of(moments_); ++fold) add_listed(at(moments_, fold), fold, fold + 1);
+    } else if (moments_.empty()) {
+      require_finite(sample.X);
+    } else {
+      sum_folds(sample, folds_, moments_);
+    }
   }
 
-  /// The held-out posteriors, n x K.
-  MatrixOf<Real> run(Plan<Rule> plan) {
-    auto posteriors = allocate<MatrixOf<Real>>(sample_.X.rows, classes_);
+  /// Writes the posteriors of each fold's rows to theirs of the n x K matrix.
+  void run(Plan<Rule> plan, MatrixOf<Real>& posteriors) {
     // Models wait until a pass over the rows can serve several, as far as memory allows. Once they outweigh
     // the rows, fresh memory for them costs more than another pass.
-    const auto row_bytes = static_cast<double>(sample_.X.rows * sample_.X.cols) * sizeof(T);
+    const double row_bytes = sizeof(Real) * static_cast<double>(sample_.X.rows * sample_.X.cols);
     const double batch =
-        moments_.empty() ? 1 : smaller(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes();
-    std::vector<Refit<Rule, T>> models;
+        dense && by_moments_ ? smaller(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
+    std::vector<Refit<Rule>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
-      models.emplace_back(sample_, classes_, plan,
-                          HeldOut{[&](Index i) { return order_.is_in_fold(i, fold); }, "fold", fold}, others);
+      models.emplace_back(gather_, classes_, plan, held_out(fold, plan.by_row), others);
       if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
-      if (fold + 1 < count_ && static_cast<double>(models.size()) < batch) return;
+      if (fold + 1 < folds_.count() && static_cast<double>(models.size()) < batch) return;
       judge(models, fold + 1 - size_of(models), posteriors);
       models.clear();
     };
-    if (moments_.empty()) {
-      for (Index fold = 0; fold < count_; ++fold) fit(fold, nullptr);
-    } else {
-      Statistic none(scatter, sample_.X.cols, classes_);
-      for_each_complement(
-          none, 0, count_,
-          [&](Statistic& sum, Index first, Index end) {
-            for (; first < end; ++first) sum.merge(at(moments_, first));
-          },
-          [&](Index fold, const Statistic& others) { fit(fold, &others); });
+    if (!by_moments_) {
+      for (Index fold = 0; fold < folds_.count(); ++fold) fit(fold, nullptr);
+      return;
     }
-    return posteriors;
+    Statistic always(scatter, sample_.X.cols, classes_);
+    if (folds_.size(folds_.count()) > 0) add_listed(always, folds_.count(), folds_.count() + 1);
+    for_each_complement(always, 0, folds_.count(), fit);
   }
 
  private:
   double statistic_bytes() const {
     const auto features = static_cast<double>(sample_.X.cols);
-    return 8 * features * (features * static_cast<double>(matrices_) + 2 * static_cast<double>(classes_));
+    const auto classes = static_cast<double>(classes_);
+    return sizeof(double) * features *
+           (features * (scatter == Scatter::per_class ? classes : 1) + 2 * classes);
   }
 
-  bool may_sum() const {
-    return static_cast<double>(count_) * statistic_bytes() <= kernel::most_fold_moment_bytes &&
-           suits_moments(sample_.X.rows - sample_.X.rows / count_, classes_, sample_.X.cols);
+  HeldOut held_out(Index fold, bool by_row) {
+    return {[this, fold](Index i) { return static_cast<Index>(folds_.numbers()[i]) == fold; },
+            by_row ? "row " + to_text(*folds_.begin(fold)) : "fold " + to_text(fold)};
   }
 
-  Index chunk_length() const {
-    const Index wanted = kernel::fold_chunk_rows(sample_.X.cols, count_, classes_, matrices_ > 1);
-    // Even chunks leave over the last rows, which cannot be read in place: a load would pass the data's end.
-    const Index rows = larger<Index>(sample_.X.rows - (7 / sample_.X.cols + 1), 1);
-    return rows / ((rows + wanted - 1) / wanted);
-  }
-
-  Index parts() const { return part_count(static_cast<double>(sample_.X.rows) * statistic_bytes() / 8); }
-
-  /// One pass serves all folds. Keeps no moments if a fold leaves too few rows.
-  void sum_folds() {
-    const Sample<T> grouped{sample_.X, order_.groups(), sample_.weights};
-    moments_.assign(static_cast<std::size_t>(count_), Statistic(scatter, sample_.X.cols, classes_));
-    accumulate_into<double>(moments_.data(), count_, grouped, &order_.by_group());
-    require_finite_if_weightless(sample_);
-    if (sample_.weights != nullptr) tally_weights(grouped);
-    bool enough = true;
-    for (Index fold = 0; fold < count_; ++fold) {
-      Statistic& statistic = at(moments_, fold);
-      require_sound(statistic, Sample<T>{sample_.X});
-      statistic.rows = order_.rows_in(fold);
-      enough = enough && suits_moments(sample_.X.rows - order_.rows_in(fold), classes_, sample_.X.cols);
+  /// Adds the rows of the folds [first, end). Sparse ones are only listed, not copied, so they come at once.
+  void add_listed(Statistic& sum, Index first, Index end) {
+    for (const Index* rows = folds_.begin(first); rows < folds_.begin(end);) {
+      const Index count =
+          smaller<Index>(folds_.begin(end) - rows, dense ? kernel::gathered_rows : highest<Index>);
+      add_rows(sum, gather_(rows, count));
+      rows += count;
     }
-    if (!enough) moments_.clear();
   }
 
-  /// Gives each class of each fold its effective size.
-  void tally_weights(const Sample<T>& grouped) {
-    GroupMeans all(1, count_ * classes_);
-    for (Index g = 0; g < all.groups(); ++g) all.counts(g) = at(moments_, g / classes_).counts(g % classes_);
-    all.tally_weights(nullptr, grouped);
-    for (Index g = 0; g < all.groups(); ++g)
-      at(moments_, g / classes_).mean_weights(g % classes_) = all.mean_weights(g);
+  /// The same by their moments, if those were kept.
+  void add_folds(Statistic& sum, Index first, Index end) {
+    if (moments_.empty()) return add_listed(sum, first, end);
+    for (; first < end; ++first) sum.merge(at(moments_, first));
+  }
+
+  /// Calls `visit(fold, &statistic)` for each fold in [first, end), with the statistic of `outside` and the
+  /// other folds, and spoils `outside`. Halving takes O(m log m) additions for m folds, and subtracts
+  /// nothing, which would lose the digits that an outlier had swamped.
+  template <class Visit>
+  void for_each_complement(Statistic& outside, Index first, Index end, const Visit& visit) {
+    std::optional<Statistic> beside;  // Keeps its memory from one round to the next.
+    while (end - first > 1) {
+      const Index middle = first + (end - first) / 2;
+      beside = outside;
+      add_folds(*beside, middle, end);
+      for_each_complement(*beside, first, middle, visit);
+      add_folds(outside, first, middle);
+      first = middle;
+    }
+    visit(first, &outside);
   }
 
   /// One second look at all the rows can spare the remaining folds theirs. They then try their moments first.
-  void confirm(Plan<Rule>& plan, Statistic others, Index fold) const {
+  void confirm(Plan<Rule>& plan, const Statistic& others, Index fold) {
     if (plan.confirmed || !plan.may_skip_rows()) return;
-    others.merge(at(moments_, fold));
+    Statistic all = others;
+    add_folds(all, fold, fold + 1);
     const LinearSettings pooled{plan.settings.shrinkage, plan.settings.divisor};
-    plan.confirmed = estimate(ScatterSource(others, reader_of(Residuals(sample_, others))), pooled)->report;
+    plan.confirmed = estimate(ScatterSource(all, reader_of(residuals_of(sample_, all))), pooled)->report;
   }
 
-  /// The models are those of the folds from `begin` on. Scattered writes would each wait for memory, so a
-  /// chunk's posteriors are written in the order of its lists, and go to their rows once they are all in
-  /// cache.
-  void judge(const std::vector<Refit<Rule, T>>& models, Index begin, MatrixOf<Real>& posteriors) {
-    const Index end = begin + size_of(models);
-    const Index length = order_.chunk_length();
-    const auto judge_part = [&](Index, Index top, Index bottom) {
-      FoldReader<T> reader(sample_.X, order_, classes_ + 1);
-      const Scratch<Real> spare(length);
-      for (Index first = top; first < bottom; first += length) {
-        const Index rows = smaller(length, bottom - first);
-        const std::uint32_t* order = order_.folds_of_chunk(first).rows;
-        reader.for_each_block(first, rows, begin, end, [&](Index fold, auto& block, Real* scratch) {
-          const Index place = first + (block.list() - order);
-          at(models, fold - begin).judge(block, scratch, posteriors, place);
-        });
-        for (Index k = 0; end == count_ && k < classes_; ++k) {
-          Real* column = &posteriors(first, k);
-          std::copy_n(column, rows, spare.data());
-          SEPARA_UNROLL
-          for (Index i = 0; i < rows; ++i) column[order[i]] = spare[i];
-        }
-      }
+  /// The models are those of the folds from `first` on. Sparse rows have one at a time.
+  void judge(const std::vector<Refit<Rule>>& models, Index first, MatrixOf<Real>& posteriors) {
+    const Index work = models.front().work_per_row();
+    const auto judge_block = [&](Index fold, auto& block, Real* scratch) {
+      at(models, fold - first).judge(block, scratch, posteriors);
     };
-    for_each_part(parts(), sample_.X.rows, judge_part, length);
+    if constexpr (dense) {
+      for_each_fold_block(sample_.X, folds_, {first, size_of(models)}, classes_ + 1, work, judge_block);
+    } else {
+      const Index* rows = folds_.begin(first);
+      for_each_block<Real>(gather_(rows, folds_.size(first)).X, classes_ + 1, work,
+                           [&](auto& block, Real* scratch) {
+                             block.name_rows(rows + block.first());
+                             judge_block(first, block, scratch);
+                           });
+    }
   }
 
-  Sample<T> sample_;
+  Rows sample_;
   Index classes_;
-  Index count_;
-  Index matrices_;  // In one statistic.
-  FoldOrder order_;
-
-  std::vector<Statistic> moments_;  // Of each fold, or none if the models are fitted to copies of the rows.
-};
-
-/// The validator for a kind of sample, whose values are of type T.
-template <class Rule, class T, class Rows>
-struct ValidatorOf {
-  using type = CrossValidator<Rule, T>;
+  FoldLists folds_;
+  Gatherer<Rows> gather_;
+  bool by_moments_;                 // Otherwise each model is fitted to a copy of its rows.
+  std::vector<Statistic> moments_;  // Of each fold, unless they are single rows or too many.
 };
 
 }  // namespace separa::detail

@@ -12,16 +12,15 @@
 
 namespace separa::detail {
 
-/// Copies the posteriors `given` to the rows `first + rows[i]` of `all`. They come from a model that knows
-/// the ascending classes `known`. Null rows are consecutive.
+/// Copies the posteriors `given` to the listed rows of `all`. They come from a model that knows the ascending
+/// classes `known`.
 template <class T>
-void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<Index>& known, Index first,
-                       const Index* rows = nullptr) {
+void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<Index>& known, const Index* rows) {
   for (Index k = 0, source = 0; k < all.cols(); ++k) {
     const bool seen = source < given.cols && at(known, source) == k;
     const T* from = seen ? given.address(0, source++) : nullptr;
-    T* column = &all(first, k);
-    for (Index i = 0; i < given.rows; ++i) column[rows != nullptr ? rows[i] : i] = seen ? from[i] : 0;
+    T* column = &all(0, k);
+    for (Index i = 0; i < given.rows; ++i) column[rows[i]] = seen ? from[i] : 0;
   }
 }
 

@@ -2,21 +2,21 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "separa/detail/evaluation/validation/cross_validator.hpp"
 #include "separa/detail/evaluation/validation/quadratic_downdate.hpp"
-#include "separa/detail/evaluation/validation/refit.hpp"
 #include "separa/detail/evaluation/validation/shrunk_downdate.hpp"
 
 namespace separa::detail {
 
-/// `Rows` is a dense or sparse sample of values of type T.
-template <class Rule, class T, class Rows>
+/// `Rows` is a dense or sparse sample.
+template <class Rule, class Rows>
 class LeaveOneOut {
-  using Real = RealOf<T>;
+  using Real = typename Rule::Scalar;
 
  public:
   LeaveOneOut(const Rows& sample, Index classes, Plan<Rule> plan)
@@ -27,14 +27,7 @@ class LeaveOneOut {
 
   /// The held-out posteriors, n x K.
   MatrixOf<Real> run() && {
-    if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
-      refit_from_moments(downdate());
-    } else {
-      const std::vector<char> marks = downdate_few_rows();
-      for (Index row = 0; row < sample_.X.rows; ++row) {
-        if (at(marks, row) != 0) refit(row, nullptr);
-      }
-    }
+    refit(suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols) ? downdate() : downdate_few_rows());
     return std::move(posteriors_);
   }
 
@@ -75,7 +68,7 @@ class LeaveOneOut {
     downdate_shrunk(*full, rows, marks);
     if (full->report.shrinkage > 0 || !allows_downdate(*full)) return marks;
     const Vector priors = to_vector(plan_.priors);
-    if constexpr (std::is_same_v<Rule, LinearRule<Real>>) {
+    if constexpr (!Plan<Rule>::quadratic) {
       downdate_rows(LinearDowndate(*full, priors), sample_, posteriors_, marks);
     } else {
       downdate_rows(QuadraticDowndate(source, plan_.settings, full, priors), sample_, posteriors_, marks);
@@ -120,33 +113,16 @@ class LeaveOneOut {
     });
   }
 
-  /// Each marked row gets the moments of all others, for O(p^2 log n) a row.
-  void refit_from_moments(const std::vector<char>& marks) {
+  /// Each marked row is a fold of its own.
+  void refit(const std::vector<char>& marks) {
     if (std::memchr(marks.data(), 1, marks.size()) == nullptr) return;
-    const auto marked = static_cast<Index>(std::count(marks.begin(), marks.end(), char{1}));
-    std::vector<Index> rows(marks.size());  // The marked ones first.
-    for (Index row = 0, front = 0, back = marked; row < size_of(rows); ++row) {
-      at(rows, at(marks, row) != 0 ? front++ : back++) = row;
-    }
-
-    const Index length = smaller(size_of(rows), kernel::gathered_rows);
-    auto gather = gatherer(sample_, length);
-    const auto add = [&](Statistic& statistic, Index first, Index end) {
-      for (; first < end; first += length) {
-        add_rows(statistic, gather(sample_, &at(rows, first), smaller(length, end - first)));
-      }
-    };
-    Statistic unmarked(Plan<Rule>::Settings::scatter, sample_.X.cols, classes_);
-    add(unmarked, marked, size_of(rows));
-    for_each_complement(unmarked, 0, marked, add,
-                        [&](Index i, const Statistic& others) { refit(at(rows, i), &others); });
-  }
-
-  void refit(Index row, const Statistic* others) {
-    const HeldOut held{[row](Index i) { return i == row; }, "row", row};
-    const Refit<Rule, T> model(sample_, classes_, plan_, held, others);
-    const auto judge = [&](auto& block, Real* scratch) { model.judge(block, scratch, posteriors_, row); };
-    for_each_block<Real>(sample_.X.middle_rows(row, 1), classes_ + 1, 0, judge, row);
+    const auto count = static_cast<std::uint32_t>(std::count(marks.begin(), marks.end(), char{1}));
+    VectorOf<std::uint32_t> numbers(size_of(marks));
+    std::uint32_t next = 0;
+    for (Index i = 0; i < numbers.size(); ++i) numbers(i) = at(marks, i) != 0 ? next++ : count;
+    plan_.by_row = true;
+    CrossValidator<Rule, Rows>(sample_, classes_, {std::move(numbers), static_cast<Index>(count)})
+        .run(plan_, posteriors_);
   }
 
   Rows sample_;

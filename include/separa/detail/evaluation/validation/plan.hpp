@@ -20,8 +20,7 @@ using RuleFor =
 /// The options of a fit, for LDA or QDA alike. `Rule` is how its model scores.
 template <class Rule>
 struct Plan {
-  static constexpr bool quadratic =
-      std::is_same_v<Rule, QuadraticRule<float>> || std::is_same_v<Rule, QuadraticRule<double>>;
+  static constexpr bool quadratic = std::is_same_v<Rule, QuadraticRule<typename Rule::Scalar>>;
   using Settings = std::conditional_t<quadratic, QuadraticSettings, LinearSettings>;
 
   Settings settings;
@@ -29,6 +28,7 @@ struct Plan {
   std::optional<Index> components{};
   /// What a second look at all the rows has found, if refits may rely on it.
   std::optional<FitReport> confirmed{};
+  bool by_row = false;  ///< Whether messages name a fold by its one row.
 
   /// Whether a fit to moments alone is worth trying: it neither needs the rows nor can fail for want of them.
   bool may_skip_rows() const {

@@ -14,26 +14,6 @@
 
 namespace separa::detail {
 
-/// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
-inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
-
-/// Calls `visit(i, statistic)` for each part i in [first, end), with the statistic of `outside` and all the
-/// other parts, and spoils `outside`. `add(statistic, a, b)` adds parts [a, b). Halving takes O(m log m)
-/// additions for m parts, and subtracts nothing, which would lose the digits that an outlier had swamped.
-template <class Add, class Visit>
-void for_each_complement(Statistic& outside, Index first, Index end, const Add& add, const Visit& visit) {
-  std::optional<Statistic> beside;  // Keeps its memory from one round to the next.
-  while (end - first > 1) {
-    const Index middle = first + (end - first) / 2;
-    beside = outside;
-    add(*beside, middle, end);
-    for_each_complement(*beside, first, middle, add, visit);
-    add(outside, first, middle);
-    first = middle;
-  }
-  visit(first, outside);
-}
-
 /// Whether a second look would leave an estimate from moments as it is: the directions that it took for null
 /// are known to be, and the others have their digits. Dependent columns then cost no pass over the rows.
 inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) {
@@ -53,20 +33,20 @@ inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) 
 /// Which rows a fit goes without.
 struct HeldOut {
   std::function<bool(Index)> contains;
-  const char* unit;  ///< "row" or "fold", for messages.
-  Index number;
+  std::string name;  ///< For messages.
 };
 
 /// The model of the rows that are not held out. `Rule` is how it scores.
-template <class Rule, class T>
+template <class Rule>
 class Refit {
-  using Real = RealOf<T>;
+  using Real = typename Rule::Scalar;
 
  public:
   /// `others` is the statistic of the remaining rows. Without it, they are copied.
   template <class Rows>
-  Refit(const Rows& sample, Index classes, const Plan<Rule>& plan, const HeldOut& held,
+  Refit(Gatherer<Rows>& gather, Index classes, const Plan<Rule>& plan, const HeldOut& held,
         const Statistic* others) {
+    const Rows& sample = gather.source;
     std::vector<Index> rows;
     Vector counts = others != nullptr ? others->counts : Vector::Zero(classes);
     for (Index i = 0; others == nullptr && i < sample.X.rows; ++i) {
@@ -88,11 +68,11 @@ class Refit {
     Settings settings = plan.settings;
     if constexpr (quadratic) settings.held = {of_known(settings.held.amounts), of_known(settings.held.added)};
     settings.name = [&](Index k) {
-      return plan.settings.name(at(known_, k)) + ", without " + held.unit + " " + to_text(held.number) + ",";
+      return plan.settings.name(at(known_, k)) + ", without " + held.name + ",";
     };
     const auto result = others != nullptr
                             ? from_moments(sample, *others, held, groups, settings, plan.confirmed)
-                            : from_rows(sample, rows, groups, settings);
+                            : from_rows(gather, rows, groups, settings);
     looked_again_ = result->report.second_look;
     const Vector checked = checked_priors(priors, result->counts);
     if constexpr (quadratic) {
@@ -107,24 +87,22 @@ class Refit {
 
   bool looked_again() const { return looked_again_; }
 
-  /// Records the posteriors of a block as those of the rows from `first` on. `scratch` has a column for each
-  /// class, and one more.
+  Index work_per_row() const { return rule_ ? rule_->work_per_row() : 0; }
+
+  /// Records the posteriors of a block of listed rows. `scores` has a column for each class, and one more.
   template <class Block>
-  void judge(Block& block, Real* scratch, MatrixOf<Real>& all, Index first) const {
+  void judge(Block& block, Real* scores, MatrixOf<Real>& all) const {
     const Index classes = size_of(known_);
     const Index stride = block.capacity();
     if (rule_) {
-      rule_->score(block, scratch);
+      rule_->score(block, scores);
     } else {
-      std::fill_n(scratch, block.padded_count(), Real(0));
-    }
-    if (classes == all.cols()) {
-      return write_posteriors(Scores<Real>{scratch, first, block.count(), stride}, output_of(all));
+      std::fill_n(scores, block.padded_count(), Real(0));
     }
     kernel::run(
-        kernel::Softmax<Real>{scratch, block.count(), classes, stride, scratch, scratch + classes * stride});
-    record_posteriors(all, kernel::make_view<Real>(scratch, block.count(), classes, 1, stride), known_,
-                      first);
+        kernel::Softmax<Real>{scores, block.count(), classes, stride, scores, scores + classes * stride});
+    record_posteriors(all, kernel::make_view<Real>(scores, block.count(), classes, 1, stride), known_,
+                      block.list());
   }
 
  private:
@@ -144,14 +122,13 @@ class Refit {
 
   void require_fittable(double count, const std::vector<double>& priors, Divisor divisor,
                         const HeldOut& held) const {
-    if (count == 0)
-      fail(ErrorCode::too_few_rows, "without ", held.unit, " ", held.number, ", every weight is 0");
+    if (count == 0) fail(ErrorCode::too_few_rows, "without ", held.name, ", every weight is 0");
     if (!priors.empty() && *std::max_element(priors.begin(), priors.end()) == 0) {
-      fail(ErrorCode::invalid_priors, "without ", held.unit, " ", held.number,
+      fail(ErrorCode::invalid_priors, "without ", held.name,
            ", every class that is left has a prior of 0; give another class a positive prior");
     }
     if (known_.size() > 1 && divisor == Divisor::unbiased && !leaves_freedom(count, size_of(known_))) {
-      fail(ErrorCode::too_few_rows, "without ", held.unit, " ", held.number,
+      fail(ErrorCode::too_few_rows, "without ", held.name,
            ", no class has two rows to estimate a covariance from; add rows, or rescale any weights so that "
            "they count rows");
     }
@@ -176,14 +153,11 @@ class Refit {
   }
 
   template <class Rows>
-  std::shared_ptr<const Estimate> from_rows(const Rows& sample, const std::vector<Index>& rows,
+  std::shared_ptr<const Estimate> from_rows(Gatherer<Rows>& gather, const std::vector<Index>& rows,
                                             const std::vector<Index>& groups,
                                             const Settings& settings) const {
-    auto gather = gatherer(sample, size_of(rows));
-    const Rows training = gather(sample, rows.data(), size_of(rows));
-    for (Index i = 0; i < size_of(rows); ++i) {
-      gather.codes()[i] = static_cast<std::uint32_t>(at(groups, training.code(i)));
-    }
+    const Rows training = gather(rows.data(), size_of(rows));
+    for (std::uint32_t& code : gather.codes) code = static_cast<std::uint32_t>(groups[code]);
     return estimate(training, size_of(known_), settings);
   }
 

@@ -10,13 +10,6 @@
 
 namespace separa::detail {
 
-struct IndexRange {
-  Index first;
-  Index count;
-
-  Index end() const { return first + count; }
-};
-
 /// Compressed rows: row i has the entries from starts[i] up to starts[i + 1], by ascending column.
 struct SparseBlock {
   Index cols = 0;

@@ -23,6 +23,8 @@ namespace separa::detail {
 template <class T>
 class LinearRule {
  public:
+  using Scalar = T;
+
   /// `offsets` holds the d_k and `slopes` the a_k, as columns.
   LinearRule(Vector center, Matrix offsets, Matrix slopes, const Vector& priors)
       : center_(std::move(center)),
