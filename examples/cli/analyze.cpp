@@ -57,10 +57,10 @@ class Judge {
     Scorecard card(analysis_.classes);
     PredictionsFile predictions(data_.schema(), analysis_.classes, false);
     const auto judge = [&](const Rows& rows) {
-      const Numbers posteriors = posteriors_of(model_, rows);
-      card.count(rows, posteriors);
-      card.rank(rows, posteriors);
-      if (!request_.predictions.empty()) predictions.add(rows, posteriors, {});
+      const Predictions own = predictions_of(model_, rows, card.ranks() || !request_.predictions.empty());
+      card.count(rows, own);
+      card.rank(rows, own.posteriors);
+      if (!request_.predictions.empty()) predictions.add(rows, own, {});
     };
     for (const std::string& note : test.visit(judge)) analysis_.notes.push_back(test.name() + ": " + note);
     outcome_.predictions_file = std::move(predictions).text();
@@ -78,21 +78,21 @@ class Judge {
       }
     }
     Scorecard card(analysis_.classes);
-    data_.revisit([&](const Rows& rows) { card.count(rows, posteriors_of(model_, rows)); });
-    if (analysis_.classes.size() == 2) card.rank(data_.rows(), posteriors_of(model_, data_.rows()));
+    data_.revisit([&](const Rows& rows) { card.count(rows, predictions_of(model_, rows, card.ranks())); });
+    if (card.ranks()) card.rank(data_.rows(), predictions_of(model_, data_.rows(), true).posteriors);
     return card.confusion(
         data_.can_revisit_all() ? "the training rows" : "a random sample of the training rows", false);
   }
 
  private:
   Confusion on_left_out_rows(bool writes_predictions) {
-    const Validated validated = validate(data_.rows(), model_, request_);
     Scorecard card(analysis_.classes);
-    card.count(data_.rows(), validated.posteriors);
-    card.rank(data_.rows(), validated.posteriors);
+    const Validated validated = validate(data_.rows(), model_, request_, card.ranks() || writes_predictions);
+    card.count(data_.rows(), validated.predictions);
+    card.rank(data_.rows(), validated.predictions.posteriors);
     if (writes_predictions) {
       PredictionsFile predictions(data_.schema(), analysis_.classes, !validated.folds.empty());
-      predictions.add(data_.rows(), validated.posteriors, validated.folds);
+      predictions.add(data_.rows(), validated.predictions, validated.folds);
       outcome_.predictions_file = std::move(predictions).text();
     }
     return card.confusion(validated.basis, true);

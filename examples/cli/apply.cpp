@@ -23,22 +23,25 @@ class Job {
     return header_line(kept);
   }
 
-  /// One line for each row and for each gap, in the file's order.
-  std::string as_csv(const Rows& rows, const std::vector<Gap>& gaps) const {
-    const Numbers numbers = rows.count == 0 ? Numbers{}
-                            : predicts_     ? posteriors_of(model_, rows)
-                                            : scores_of(model_, rows);
+  /// Writes `text`, and then one line for each row and for each gap, in the file's order.
+  void write(std::string text, const Rows& rows, const std::vector<Gap>& gaps) const {
+    constexpr std::size_t cached_bytes = 1 << 16;  // With many classes, a short row makes a long line.
+    const Predictions predictions = predicts_ ? predictions_of(model_, rows, true) : Predictions{};
+    const Numbers scores = predicts_ ? Numbers{} : scores_of(model_, rows);
     // A lone empty cell is quoted, because readers skip blank lines.
     const std::string empty_cells =
         (names_.size() == 1 ? "\"\"" : std::string(names_.size() - 1, ',')) + '\n';
-    std::string text;
     auto gap = gaps.begin();
     for (std::size_t i = 0;; ++i) {
       for (; gap != gaps.end() && gap->place == i; ++gap) text += gap->kept + empty_cells;
-      if (i == rows.count) return text;
+      if (i == rows.count || text.size() > cached_bytes) {
+        std::cout << text;
+        text.clear();
+      }
+      if (i == rows.count) return;
       if (!rows.kept.empty()) text += rows.kept[i];
-      predicts_ ? append_prediction(text, classes_, numbers, i)
-                : append_numbers(text, numbers.row(i), numbers.columns);
+      predicts_ ? append_prediction(text, classes_, predictions, i)
+                : append_numbers(text, scores.row(i), scores.columns);
     }
   }
 
@@ -66,10 +69,8 @@ std::vector<std::string> apply(const Request& request) {
     Table table(file, saved.columns, request.selection.kept);
     // The header waits for the first block, so that a short file with a fault gives no output at all.
     std::string header = job.header(table.schema().kept);
-    for (Rows rows; std::cout && table.read(rows); rows.clear()) {
-      const std::string lines = job.as_csv(rows, table.gaps());
-      std::cout << std::exchange(header, "") << lines;
-    }
+    for (Rows rows; std::cout && table.read(rows); rows.clear())
+      job.write(std::exchange(header, ""), rows, table.gaps());
     return table.notes();
   });
 }

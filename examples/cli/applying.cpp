@@ -9,7 +9,7 @@ namespace {
 
 /// Returns `use(X)`, with X marked if it has holes.
 template <class Use>
-Eigen::MatrixXd minding_holes(const RowsView& X, const Use& use) {
+auto minding_holes(const RowsView& X, const Use& use) {
   return X.hasNaN() ? use(separa::with_missing(X)) : use(X);
 }
 
@@ -19,10 +19,9 @@ RowMatrix apply_step(const Step& step, const RowsView& X) {
   return std::visit([&X](const auto& own) { return own.transform(X); }, step);
 }
 
-/// Gives `finish` the rows after the steps, a block at a time.
+/// Gives `finish` the rows after the steps, a block at a time, marked if they have holes.
 template <class Finish>
-Numbers through_steps(const Model& model, const Rows& rows, const Finish& finish) {
-  Numbers numbers;
+void through_steps(const Model& model, const Rows& rows, const Finish& finish) {
   for (std::size_t first = 0; first < rows.count; first += mapped_block_rows) {
     const RowsView block(rows.row(first),
                          static_cast<Eigen::Index>(std::min(mapped_block_rows, rows.count - first)),
@@ -30,9 +29,16 @@ Numbers through_steps(const Model& model, const Rows& rows, const Finish& finish
     RowMatrix mapped;
     for (const Step& step : model.steps)
       mapped = apply_step(step, &step == model.steps.data() ? block : view(mapped));
-    append(numbers, finish(model.steps.empty() ? block : view(mapped)));
+    minding_holes(model.steps.empty() ? block : view(mapped), finish);
   }
-  return numbers;
+}
+
+/// A tie goes to the first. `std::max_element` takes three times as long, as it reads its best again.
+std::size_t largest_in_row(const Numbers& numbers, std::size_t i) {
+  const double* row = numbers.row(i);
+  const double largest =
+      Eigen::Map<const Eigen::VectorXd>(row, static_cast<Eigen::Index>(numbers.columns)).maxCoeff();
+  return static_cast<std::size_t>(std::find(row, row + numbers.columns - 1, largest) - row);
 }
 
 }  // namespace
@@ -49,15 +55,19 @@ std::vector<std::string> classes_of(const Model& model) {
   });
 }
 
-Numbers posteriors_of(const Model& model, const Rows& rows) {
-  return with_last_step(model, [&](const auto& last) -> Numbers {
+Predictions predictions_of(const Model& model, const Rows& rows, bool with_posteriors) {
+  Predictions predictions;
+  with_last_step(model, [&](const auto& last) {
     if constexpr (classifies<decltype(last)>) {
-      const auto predict = [&last](const auto& X) { return last.predict_proba(X); };
-      return through_steps(model, rows, [&](const RowsView& X) { return minding_holes(X, predict); });
-    } else {
-      return {};
+      through_steps(model, rows, [&](const auto& X) {
+        if (with_posteriors) return append(predictions.posteriors, last.predict_proba(X));
+        append_positions(predictions.classes, last.classes(), last.predict(X));
+      });
     }
   });
+  for (std::size_t i = 0; with_posteriors && i < rows.count; ++i)
+    predictions.classes.push_back(largest_in_row(predictions.posteriors, i));
+  return predictions;
 }
 
 std::vector<std::string> score_names(const Model& model) {
@@ -73,14 +83,30 @@ std::vector<std::string> score_names(const Model& model) {
 }
 
 Numbers scores_of(const Model& model, const Rows& rows) {
-  return with_last_step(model, [&](const auto& last) -> Numbers {
-    if constexpr (projects<decltype(last)>) {
-      const auto project = [&last](const auto& X) { return last.transform(X); };
-      return through_steps(model, rows, [&](const RowsView& X) { return minding_holes(X, project); });
-    } else {
-      return {};
-    }
+  Numbers scores;
+  with_last_step(model, [&](const auto& last) {
+    if constexpr (projects<decltype(last)>)
+      through_steps(model, rows, [&](const auto& X) { append(scores, last.transform(X)); });
   });
+  return scores;
+}
+
+std::vector<double> squares_about_means(const Rows& rows) {
+  const RowsView X = view(rows);
+  // About the first row, a constant feature is exactly 0.
+  Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(X.cols());
+  Eigen::RowVectorXd squares = mean;
+  for (const auto row : X.rowwise()) mean += (row - X.row(0)) / static_cast<double>(X.rows());
+  for (const auto row : X.rowwise()) squares += (row - X.row(0) - mean).cwiseAbs2();
+  return to_vector(squares);
+}
+
+Eigen::VectorXd variance_shares(const Pca& pca) {
+  const Eigen::VectorXd& ratios = pca.explained_variance_ratio();
+  const Eigen::MatrixXd& components = pca.components();
+  Eigen::VectorXd shares = Eigen::VectorXd::Zero(components.rows());
+  for (Eigen::Index k = 0; k < ratios.size(); ++k) shares += ratios(k) * components.col(k).cwiseAbs2();
+  return shares;
 }
 
 Rows completed(const Model& model, Rows rows) {

@@ -22,4 +22,9 @@ inline std::size_t position_of(const std::vector<std::string>& classes, const st
   return static_cast<std::size_t>(found - classes.begin());
 }
 
+inline void append_positions(std::vector<std::size_t>& positions, const std::vector<std::string>& classes,
+                             const std::vector<std::string>& labels) {
+  for (const std::string& label : labels) positions.push_back(position_of(classes, label));
+}
+
 }  // namespace cli

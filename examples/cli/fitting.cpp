@@ -74,7 +74,8 @@ bool agree(const Model& a, const Model& b, const Rows& rows) {
   if (with_last_step(a, dimensions) != with_last_step(b, dimensions)) return false;
   const auto results = [&rows](const Model& model) {
     const auto* pca = std::get_if<Pca>(&model.fitted);
-    return pca != nullptr ? to_vector(pca->variances().array().log()) : posteriors_of(model, rows).values;
+    return pca != nullptr ? to_vector(pca->variances().array().log())
+                          : predictions_of(model, rows, true).posteriors.values;
   };
   const std::vector<double> of_a = results(a);
   const std::vector<double> of_b = results(b);
@@ -98,23 +99,25 @@ bool has_leave_one_out_formula(const Model& model) {
          std::none_of(report.pooling.begin(), report.pooling.end(), is_pooled);
 }
 
-Numbers validated_posteriors(const Rows& rows, const ModelFlags& given,
-                             const std::vector<std::ptrdiff_t>& folds) {
+Predictions validated_predictions(const Rows& rows, const ModelFlags& given,
+                                  const std::vector<std::ptrdiff_t>& folds, bool with_posteriors) {
   const ModelFlags flags = with_priors_for(rows, given);
   const RowsView X = view(rows);
   const auto& y = rows.labels;
   const bool is_linear = flags.method == "lda";
-  Numbers posteriors;
-  append(posteriors, with_weights(rows.weights, [&](const auto&... w) {
-                       if (folds.empty()) {
-                         return is_linear ? separa::leave_one_out_lda(X, y, w..., lda_options(flags))
-                                          : separa::leave_one_out_qda(X, y, w..., qda_options(flags));
-                       }
-                       const auto dealt = separa::Folds::given(folds);
-                       return is_linear ? separa::cross_validate_lda(X, y, w..., dealt, lda_options(flags))
-                                        : separa::cross_validate_qda(X, y, w..., dealt, qda_options(flags));
-                     }).posteriors);
-  return posteriors;
+  const auto validation = with_weights(rows.weights, [&](const auto&... w) {
+    if (folds.empty()) {
+      return is_linear ? separa::leave_one_out_lda(X, y, w..., lda_options(flags))
+                       : separa::leave_one_out_qda(X, y, w..., qda_options(flags));
+    }
+    const auto dealt = separa::Folds::given(folds);
+    return is_linear ? separa::cross_validate_lda(X, y, w..., dealt, lda_options(flags))
+                     : separa::cross_validate_qda(X, y, w..., dealt, qda_options(flags));
+  });
+  Predictions predictions;
+  append_positions(predictions.classes, validation.classes, validation.predictions);
+  if (with_posteriors) append(predictions.posteriors, validation.posteriors);
+  return predictions;
 }
 
 }  // namespace cli

@@ -1,7 +1,6 @@
 // Fitting and applying a model, for the sources that need not compile the library's templates.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -22,11 +21,12 @@ struct Numbers {
   std::vector<double> values;
 
   const double* row(std::size_t i) const { return values.data() + i * columns; }
+};
 
-  /// A tie goes to the first.
-  std::size_t largest_in_row(std::size_t i) const {
-    return static_cast<std::size_t>(std::max_element(row(i), row(i) + columns) - row(i));
-  }
+/// What a classifier says of some rows.
+struct Predictions {
+  std::vector<std::size_t> classes;  ///< One index a row.
+  Numbers posteriors;  ///< Only on request, since many classes make them far larger than the rows.
 };
 
 ModelPointer fit_rows(const Rows& rows, const ModelFlags& flags);
@@ -50,7 +50,7 @@ bool takes_holes(const Model& model);
 
 /// Ascending; none for PCA.
 std::vector<std::string> classes_of(const Model& model);
-Numbers posteriors_of(const Model& model, const Rows& rows);
+Predictions predictions_of(const Model& model, const Rows& rows, bool with_posteriors);
 
 /// "PC1", "PC2", ... or "LD1", "LD2", ... It refuses a model that has no scores.
 std::vector<std::string> score_names(const Model& model);
@@ -64,7 +64,7 @@ std::vector<std::ptrdiff_t> deal_folds(const Rows& rows, std::ptrdiff_t count, s
 bool has_leave_one_out_formula(const Model& model);
 
 /// The library's own validation of a plain LDA or QDA. No folds mean leave-one-out.
-Numbers validated_posteriors(const Rows& rows, const ModelFlags& flags,
-                             const std::vector<std::ptrdiff_t>& folds);
+Predictions validated_predictions(const Rows& rows, const ModelFlags& flags,
+                                  const std::vector<std::ptrdiff_t>& folds, bool with_posteriors);
 
 }  // namespace cli

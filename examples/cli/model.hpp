@@ -46,6 +46,9 @@ constexpr std::size_t mapped_block_rows = 4096;
 
 Rows after_step(const Step& step, Rows rows);
 
+/// Each feature's share of the variance, within the components that were kept.
+Eigen::VectorXd variance_shares(const Pca& pca);
+
 /// Calls `use` with the model's PCA or classifier.
 template <class Use>
 auto with_last_step(const Model& model, const Use& use) {

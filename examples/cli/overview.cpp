@@ -32,19 +32,15 @@ void warn_of_units(const Pca& pca, const Rows& rows, Analysis& analysis) {
   constexpr double much = 1.0 / 3;
   constexpr double far_above = 25;  // In variance, so five times the spread.
   if (pca.variances().size() == 0 || rows.count == 0) return;
-  const Eigen::VectorXd parts = pca.components().cwiseAbs2().lazyProduct(pca.explained_variance_ratio());
+  const Eigen::VectorXd parts = variance_shares(pca);
   Index first = 0;
   const double share = parts.maxCoeff(&first);
-  std::vector<double> others;
-  double own = 0;
-  for (Index j = 0; j < parts.size(); ++j) {
-    const auto column = view(rows).col(j).array();
-    const double squares = (column - column.mean()).square().sum();
-    if (j == first) own = squares;
-    if (j != first && column.minCoeff() < column.maxCoeff()) others.push_back(squares);
-  }
+  if (share < much) return;
+  std::vector<double> others = squares_about_means(rows);
+  const double own = std::exchange(others[static_cast<std::size_t>(first)], 0);
+  others.erase(std::remove(others.begin(), others.end(), 0), others.end());
   std::sort(others.begin(), others.end());
-  if (share < much || others.empty() || own < far_above * others[others.size() / 2]) return;
+  if (others.empty() || own < far_above * others[others.size() / 2]) return;
   analysis.notes.push_back(concat(in_quotes(item_at(analysis.features, first)), " holds ",
                                   percent_right(std::min(share, 1.0)),
                                   " of the variance, so its units dominate the components. ",

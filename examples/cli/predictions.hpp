@@ -17,9 +17,9 @@ inline void append_prediction_names(std::vector<std::string>& names,
 
 /// Ends a line with the class and the posteriors of row i.
 inline void append_prediction(std::string& line, const std::vector<std::string>& classes,
-                              const Numbers& posteriors, std::size_t i) {
-  line += text_cell(classes[posteriors.largest_in_row(i)]) + ',';
-  append_numbers(line, posteriors.row(i), posteriors.columns);
+                              const Predictions& predictions, std::size_t i) {
+  line += text_cell(classes[predictions.classes[i]]) + ',';
+  append_numbers(line, predictions.posteriors.row(i), predictions.posteriors.columns);
 }
 
 /// The file that --predictions writes.
@@ -35,13 +35,13 @@ class PredictionsFile {
     text_ = header_line(names);
   }
 
-  void add(const Rows& rows, const Numbers& posteriors, const std::vector<std::ptrdiff_t>& folds) {
+  void add(const Rows& rows, const Predictions& predictions, const std::vector<std::ptrdiff_t>& folds) {
     for (std::size_t i = 0; i < rows.count; ++i) {
       if (!rows.kept.empty()) text_ += rows.kept[i];
       text_ += std::to_string(rows.lines[i]) + ',';
       if (!folds.empty()) text_ += std::to_string(folds[i] + 1) + ',';
       text_ += text_cell(rows.labels[i]) + ',';
-      append_prediction(text_, classes_, posteriors, i);
+      append_prediction(text_, classes_, predictions, i);
     }
   }
 

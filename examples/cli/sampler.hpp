@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 #include <random>
@@ -109,16 +110,19 @@ class Sampler {
   std::vector<std::size_t> wild_rows() const {
     std::vector<std::size_t> rows;
     std::vector<double> values(uniform_.count);
-    for (std::size_t tail = 0; tail < tails_.size() && !values.empty(); ++tail) {
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] = reach(uniform_, i, tail);
-      const auto in_order = [&values](std::size_t rank) {
-        std::nth_element(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(rank), values.end());
-        return values[rank];
+    for (std::size_t j = 0; j < uniform_.features; ++j) {
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = uniform_.row(i)[j];
+      const auto outside = static_cast<std::ptrdiff_t>(values.size() / 100);
+      const auto end_of_middle = [&](auto order) {  // A small heap, which few values enter.
+        std::partial_sort(values.begin(), values.begin() + outside + 1, values.end(), order);
+        return values.begin()[outside];
       };
-      const double low = in_order(values.size() / 100);
-      const double high = in_order(values.size() - 1 - values.size() / 100);
-      for (const std::size_t i : tails_[tail]) {
-        if (reach(extremes_, i, tail) > high + (high - low)) rows.push_back(i);
+      const double low = end_of_middle(std::less<>());
+      const double high = end_of_middle(std::greater<>());
+      for (const std::size_t tail : {2 * j, 2 * j + 1}) {
+        for (const std::size_t i : tails_[tail]) {
+          if (reach(extremes_, i, tail) > (tail == 2 * j ? high : -low) + (high - low)) rows.push_back(i);
+        }
       }
     }
     return rows;

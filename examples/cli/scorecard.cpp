@@ -29,7 +29,7 @@ Roc thinned(const separa::RocCurve& curve, const std::string& positive) {
 Scorecard::Scorecard(std::vector<std::string> classes)
     : classes_(std::move(classes)), counts_(classes_.size() * classes_.size()) {}
 
-void Scorecard::count(const Rows& rows, const Numbers& posteriors) {
+void Scorecard::count(const Rows& rows, const Predictions& predictions) {
   for (std::size_t i = 0; i < rows.count; ++i) {
     const auto actual = std::lower_bound(classes_.begin(), classes_.end(), rows.labels[i]);
     if (actual == classes_.end() || *actual != rows.labels[i]) {
@@ -37,7 +37,7 @@ void Scorecard::count(const Rows& rows, const Numbers& posteriors) {
            " is new to the model, which knows ", listed(classes_, in_quotes));
     }
     const auto k = static_cast<std::size_t>(actual - classes_.begin());
-    const std::size_t predicted = posteriors.largest_in_row(i);
+    const std::size_t predicted = predictions.classes[i];
     ++counts_[predicted * classes_.size() + k];
     if (rows.weights.empty()) continue;
     weight_ += rows.weights[i];
@@ -46,7 +46,7 @@ void Scorecard::count(const Rows& rows, const Numbers& posteriors) {
 }
 
 void Scorecard::rank(const Rows& rows, const Numbers& posteriors) {
-  for (std::size_t i = 0; classes_.size() == 2 && i < rows.count; ++i) {
+  for (std::size_t i = 0; ranks() && i < rows.count; ++i) {
     actual_.push_back(rows.labels[i] == classes_[1] ? 1 : 0);
     // The log odds tell apart rows whose larger posterior has rounded to 1.
     const auto logarithm = [&](std::size_t k) {

@@ -15,9 +15,12 @@ class Scorecard {
   explicit Scorecard(std::vector<std::string> classes);
 
   /// Adds rows to the confusion matrix.
-  void count(const Rows& rows, const Numbers& posteriors);
+  void count(const Rows& rows, const Predictions& predictions);
 
-  /// Adds rows to the ROC curve, which holds a number for each. It does nothing unless there are two classes.
+  /// Whether there is an ROC curve, which takes posteriors.
+  bool ranks() const { return classes_.size() == 2; }
+
+  /// Adds rows to that curve, which holds a number for each.
   void rank(const Rows& rows, const Numbers& posteriors);
 
   Confusion confusion(std::string basis, bool validated) const;

@@ -11,6 +11,9 @@ namespace cli {
 /// The rows with each missing value replaced by its estimate.
 Rows completed(const Model& model, Rows rows);
 
+/// Each feature's sum of squares about its mean. There must be a row.
+std::vector<double> squares_about_means(const Rows& rows);
+
 /// The rows as the model's last step sees them.
 Rows after_steps(const Model& model, Rows rows);
 

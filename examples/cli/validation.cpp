@@ -38,22 +38,27 @@ ModelPointer fit_without(std::ptrdiff_t fold, const Rows& training, const ModelF
 }
 
 /// Every step is fitted again without the fold: outliers, selection, components, kernel map and estimates.
-Numbers refitted_posteriors(const Rows& rows, const std::vector<std::string>& classes,
-                            const std::vector<std::ptrdiff_t>& folds, const Request& request) {
+Predictions refitted_predictions(const Rows& rows, const std::vector<std::string>& classes,
+                                 const std::vector<std::ptrdiff_t>& folds, const Request& request,
+                                 bool with_posteriors) {
   const std::ptrdiff_t count = *std::max_element(folds.begin(), folds.end()) + 1;
   Progress progress(request.reading.show_progress, "Validating", count);
-  Numbers all{classes.size(), std::vector<double>(rows.count * classes.size())};
+  const std::size_t width = with_posteriors ? classes.size() : 0;
+  Predictions all{std::vector<std::size_t>(rows.count), {width, std::vector<double>(rows.count * width)}};
   for (std::ptrdiff_t fold = 0; fold < count; ++fold) {
     progress.show(static_cast<std::uintmax_t>(fold), concat("fold ", fold + 1, " of ", count));
     const Rows training = rows.where([&](std::size_t i) { return folds[i] != fold; });
     const ModelPointer model = fit_without(fold, training, flags_for(training, classes, request.flags));
-    const Numbers own = posteriors_of(*model, rows.where([&](std::size_t i) { return folds[i] == fold; }));
+    const Rows left_out = rows.where([&](std::size_t i) { return folds[i] == fold; });
+    const Predictions own = predictions_of(*model, left_out, with_posteriors);
     std::vector<std::size_t> columns;
-    for (const std::string& name : classes_of(*model)) columns.push_back(position_of(classes, name));
-    auto next = own.values.begin();
-    for (std::size_t i = 0; i < rows.count; ++i) {
+    append_positions(columns, classes, classes_of(*model));
+    for (std::size_t i = 0, next = 0; i < rows.count; ++i) {
       if (folds[i] != fold) continue;
-      for (const std::size_t k : columns) all.values[i * all.columns + k] = *next++;
+      all.classes[i] = columns[own.classes[next]];
+      for (std::size_t k = 0; k < own.posteriors.columns; ++k)
+        all.posteriors.values[i * width + columns[k]] = own.posteriors.row(next)[k];
+      ++next;
     }
   }
   return all;
@@ -61,7 +66,7 @@ Numbers refitted_posteriors(const Rows& rows, const std::vector<std::string>& cl
 
 /// The library's validation is one call, so only its time can be shown.
 template <class Work>
-Numbers showing_time(bool enabled, const Work& work) {
+Predictions showing_time(bool enabled, const Work& work) {
   if (!enabled) return work();
   Progress progress(true, "Validating", std::nullopt);
   auto result = std::async(std::launch::async, work);
@@ -107,7 +112,8 @@ bool is_cheap_to_validate(const Rows& rows, const Model& model, const ModelFlags
   constexpr double most_work = 1e10;  // Of one fit, in multiply-adds; about half a second.
   constexpr double passes_of_em = 200;
   constexpr double passes_for_outliers = 50;
-  constexpr double least_width = 16;  // Narrower rows cost as much.
+  constexpr double work_of_a_posterior = 100;  // With its exponential, and its place in memory.
+  constexpr double least_width = 16;           // Narrower rows cost as much.
   const auto n = static_cast<double>(rows.count);
   const auto classes = static_cast<double>(classes_of(model).size());
   const auto work = [&](double p, double passes) {
@@ -121,16 +127,19 @@ bool is_cheap_to_validate(const Rows& rows, const Model& model, const ModelFlags
                                          : p;
   const bool iterates = flags.method == "mda" || flags.estimate_missing;
   return work(last_width, iterates ? passes_of_em : 1) + (flags.has_steps() ? work(p, 1) : 0) +
-             (flags.robust ? work(p, passes_for_outliers) : 0) <=
+             (flags.robust ? work(p, passes_for_outliers) : 0) + work_of_a_posterior * n * classes <=
          most_work;
 }
 
-Validated validate(const Rows& rows, const Model& model, const Request& request) {
+Validated validate(const Rows& rows, const Model& model, const Request& request, bool with_posteriors) {
   Validated validated = plan(rows, model, request);
-  const auto by_library = [&] { return validated_posteriors(rows, request.flags, validated.folds); };
-  validated.posteriors = is_plain(request.flags)
-                             ? showing_time(request.reading.show_progress, by_library)
-                             : refitted_posteriors(rows, classes_of(model), validated.folds, request);
+  const auto by_library = [&] {
+    return validated_predictions(rows, request.flags, validated.folds, with_posteriors);
+  };
+  validated.predictions =
+      is_plain(request.flags)
+          ? showing_time(request.reading.show_progress, by_library)
+          : refitted_predictions(rows, classes_of(model), validated.folds, request, with_posteriors);
   return validated;
 }
 

@@ -1,4 +1,4 @@
-// Each row's posteriors, from a fit that never saw it.
+// Each row's prediction, from a fit that never saw it.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@ namespace cli {
 struct Validated {
   std::string basis;                  ///< As in "left-out rows (10 folds)".
   std::vector<std::ptrdiff_t> folds;  ///< Each row's, from 0. There are none for leave-one-out.
-  Numbers posteriors;
+  Predictions predictions;
 };
 
 /// Whether the default validation takes a few seconds at most. It is judged from the shape alone, so that a
@@ -21,6 +21,6 @@ struct Validated {
 bool is_cheap_to_validate(const Rows& rows, const Model& model, const ModelFlags& flags);
 
 /// `model` is the fit to all rows.
-Validated validate(const Rows& rows, const Model& model, const Request& request);
+Validated validate(const Rows& rows, const Model& model, const Request& request, bool with_posteriors);
 
 }  // namespace cli

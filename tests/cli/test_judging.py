@@ -22,6 +22,11 @@ class Headline(CommandTest):
         self.assertFalse(result["confusion"]["validated"])
         self.assertIn("could not be validated", " ".join(result["notes"]))
 
+    def test_many_classes_are_judged_without_holding_every_posterior(self) -> None:
+        rows = [[i % 1000 * 10 + i % 3, f"c{i % 1000}"] for i in range(110_000)] + [[11, "c0"]]
+        text = self.output("lda", self.write(join([["x", "label"], *rows])), "--label", "label")
+        self.assertRegex(text, r"1 error in 110,001 rows: .* not validated")
+
     def test_one_error_in_many_rows_is_not_rounded_away(self) -> None:
         rows = [[i % 2 * 100 + i % 7, i % 2] for i in range(4999)] + [[3, 1]]
         text = self.output("lda", self.write(join([["x", "label"], *rows])), "--label", "label")

@@ -65,7 +65,7 @@ struct Rows {
   void put(std::size_t slot, const Rows& from, std::size_t i) {
     features = from.features;
     if (slot == count) values.resize(++count * features);
-    for (std::size_t j = 0; j < features; ++j) values[slot * features + j] = from.row(i)[j];
+    std::copy_n(from.row(i), features, values.data() + slot * features);
     const auto copy = [&](auto list) {
       if ((from.*list).empty()) return;
       (this->*list).resize(count);
@@ -83,11 +83,14 @@ struct Rows {
   /// The rows whose index passes `test`.
   template <class Test>
   Rows where(const Test& test) const {
+    std::vector<std::size_t> indices;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (test(i)) indices.push_back(i);
+    }
     Rows chosen;
     chosen.features = features;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (test(i)) chosen.append(*this, i);
-    }
+    chosen.values.reserve(indices.size() * features);
+    for (const std::size_t i : indices) chosen.append(*this, i);
     return chosen;
   }
 
