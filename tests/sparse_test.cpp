@@ -304,6 +304,15 @@ TEST_CASE("validation of sparse rows is that of dense ones", "[sparse]") {
   }
 }
 
+TEST_CASE("moments can read their rows again in sparse batches", "[sparse]") {
+  const Problem data = problem(60, 12, 2, 0.3, 45);
+  const Sparse rows = data.sparse();
+  const auto moments = separa::PooledMoments<int>(12).add(rows, data.y);
+  const separa::LdaOptions options{{}, separa::Shrinkage::ledoit_wolf()};  // It needs the rows.
+  const auto reread = separa::with_rereading(moments, [&](auto add) { add(rows, data.y); });
+  check_classifier(separa::fit_lda(reread, options), separa::fit_lda(data.X, data.y, options), data.X);
+}
+
 TEST_CASE("bad sparse input is named, and changes nothing", "[sparse]") {
   const Problem data = problem(300, 12, 2, 0.3, 51);
   const auto qda = separa::fit_qda(data.X, data.y);

@@ -41,7 +41,7 @@ RowReader reader_of_batches(const Statistic& statistic, const Read& read, Adder 
       require_width(sample.X.rows, sample.X.cols, statistic.features());
       require_finite(sample.X);
       for (Index i = 0; i < sample.X.rows; ++i) total += sample.weight(i);
-      visit(Residuals(sample, statistic));
+      visit(residuals_of(sample, statistic));
     };
     read(adder(use));
     if (std::abs(total - statistic.count()) > rereading_error * total) {
@@ -52,14 +52,12 @@ RowReader reader_of_batches(const Statistic& statistic, const Read& read, Adder 
 }
 
 template <class Use, class Derived, class Weights = Unweighted>
-void use_unlabeled(const Use& use, const Eigen::DenseBase<Derived>& X, const Weights& weights = {}) {
-  const auto rows = rows_of(X);
-  const detail::Weights checked(weights, X.rows());
-  use(Sample<ValueOf<Derived>>{rows.view(), nullptr, checked.data()});
+void use_unlabeled(const Use& use, const Eigen::EigenBase<Derived>& X, const Weights& weights = {}) {
+  use(rows_of(X.derived()).sample(nullptr, detail::Weights(weights, X.rows())));
 }
 
 template <class Use, class Label, class Derived, class Labels, class Weights = Unweighted>
-void use_labeled(const Use& use, const std::vector<Label>& classes, const Eigen::DenseBase<Derived>& X,
+void use_labeled(const Use& use, const std::vector<Label>& classes, const Eigen::EigenBase<Derived>& X,
                  const Labels& y, const Weights& weights = {}) {
   LabeledData<Derived, Labels, Label> data(X, y, weights, classes);
   if (!std::includes(classes.begin(), classes.end(), data.classes().begin(), data.classes().end())) {

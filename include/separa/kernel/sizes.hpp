@@ -201,8 +201,9 @@ inline constexpr int most_stacked_features = 2000;
 inline constexpr double sparse_block_entries = 0x1p19;
 
 /// Reading rows from column-major storage searches each column, which costs as much as copying this many
-/// entries. Blocks grow to repay that, up to an eighth of the matrix.
+/// entries. Blocks grow to repay that, up to a share of the matrix that bounds their memory.
 inline constexpr double sparse_search_cost = 64;
+inline constexpr double most_sparse_block_share = 0.125;
 
 /// A linear map takes this many sparse rows at a time, which repay fetching each group of its coefficients.
 inline constexpr Index sparse_score_rows = 1024;
@@ -223,6 +224,14 @@ inline constexpr double sparse_run_cost = 24;
 
 /// What one entry costs in a product with eight vectors and back, in the product kernel's multiplications.
 inline constexpr double sparse_product_cost = 64;
+
+/// Beside the entries, a Lanczos step passes this often over its block of vectors, and reads a basis that on
+/// average has this many more vectors than are wanted.
+inline constexpr double sparse_block_passes = 8;
+inline constexpr double usual_spare_basis = 40;
+
+/// The eigenproblem that iteration saves takes this many multiplications times the cube of its order.
+inline constexpr double eigenproblem_cost = 3;
 
 // ---- Selection, the kernel map and pipelines ----
 
@@ -251,6 +260,9 @@ inline constexpr Index marginal_block_step = 64;
 constexpr double marginal_work(Index mean_entries) { return 64 * static_cast<double>(mean_entries) + 4096; }
 
 // ---- Validation ----
+
+/// Classes are decided for this many rows at a time, whose indices stay in the first-level cache.
+inline constexpr Index decided_rows = 1024;
 
 /// Listed rows are copied this many at a time: enough for a pass to repay its start.
 inline constexpr Index gathered_rows = 1024;

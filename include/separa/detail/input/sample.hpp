@@ -19,9 +19,10 @@ struct WeightRange {
   double greatest = highest<double>;
 };
 
-template <class T>
-struct Sample {
-  View<T> X;
+/// `Cells` is a dense or sparse view.
+template <class Cells>
+struct SampleOf {
+  Cells X;
   const std::uint32_t* codes = nullptr;  ///< Class indices. Null: all are class 0.
   const double* weights = nullptr;       ///< Null: all are 1.
   WeightRange weight_range{};
@@ -29,11 +30,14 @@ struct Sample {
   Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
   double weight(Index i) const { return weights != nullptr ? weights[i] : 1; }
 
-  Sample middle_rows(Index first, Index count) const {
+  SampleOf middle_rows(Index first, Index count) const {
     return {X.middle_rows(first, count), codes != nullptr ? codes + first : nullptr,
             weights != nullptr ? weights + first : nullptr, weight_range};
   }
 };
+
+template <class T>
+using Sample = SampleOf<View<T>>;
 
 /// Some of a sample's rows, and the prefetcher of as many that follow. Kernels advance it as they compute.
 template <class T>

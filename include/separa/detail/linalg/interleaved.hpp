@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "separa/detail/memory.hpp"
+#include "separa/detail/columns.hpp"
 #include "separa/kernel/sparse_product.hpp"
 
 namespace separa::detail {
@@ -38,6 +38,13 @@ class Interleaved {
 
   void scale_rows(const Vector& factors) const {
     for (Index i = 0; i < rows_; ++i) row(i) *= factors(i);
+  }
+
+  /// The product of each vector with x.
+  Row dots(Span<const double> x) const {
+    Row sums = Row::Zero();
+    for (Index i = 0; i < rows_; ++i) sums += x.data[i] * row(i);
+    return sums;
   }
 
   /// Copies the vectors to the columns of m from `first` on.

@@ -89,8 +89,8 @@ struct GroupMeans {
 
   /// Brings `mean_weights` up to date after rows have raised the counts from `before`, which is null if they
   /// were all 0.
-  template <class T>
-  void tally_weights(const double* before, const Sample<T>& added) {
+  template <class Rows>
+  void tally_weights(const double* before, const Rows& added) {
     const Scratch<double> inverses(groups());
     for (Index k = 0; k < groups(); ++k) {
       inverses[k] = counts(k) > least_weight ? 1 / counts(k) : 0;
@@ -104,7 +104,7 @@ struct GroupMeans {
     constexpr Index turns = 4;
     const Scratch<double> sums(turns * groups());
     std::fill_n(sums.data(), turns * groups(), 0.0);
-    const Sample<T> sample = added;
+    const Rows sample = added;
     SEPARA_UNROLL
     for (Index i = 0; i < sample.X.rows; ++i) {
       const Index k = sample.code(i);

@@ -45,14 +45,17 @@ class Residuals {
 
   template <class T>
   Residuals(const Sample<T>& sample, const GroupMeans& means)
+      : Residuals(sample, means, [X = sample.X](const Tile& tile, Buffers& buffers) {
+          return read_from(X, tile, buffers);
+        }) {}
+
+  /// For rows of any kind, whose `reader` does what `read` says.
+  using Reader = std::function<View<double>(const Tile&, Buffers&)>;
+  template <class Rows>
+  Residuals(const Rows& sample, const GroupMeans& means, Reader reader)
       : labels_{{nullptr, sample.X.rows, sample.X.cols, 0, 0, nullptr}, sample.codes, sample.weights},
         means_(means),
-        read_([X = sample.X](const Tile& tile, Buffers& buffers) { return read_from(X, tile, buffers); }) {}
-
-  /// For rows of another kind, whose `reader` does what `read` says.
-  using Reader = std::function<View<double>(const Tile&, Buffers&)>;
-  Residuals(const Sample<double>& labels, const GroupMeans& means, Reader reader)
-      : labels_(labels), means_(means), read_(std::move(reader)) {}
+        read_(std::move(reader)) {}
 
   Index rows() const { return labels_.X.rows; }
   Index features() const { return labels_.X.cols; }

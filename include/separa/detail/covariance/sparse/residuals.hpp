@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "separa/detail/covariance/residual_operator.hpp"
@@ -27,15 +27,8 @@ class SparseResiduals final : public ResidualOperator {
       roots_(i) = std::sqrt(sample.weight(i));
       codes_.push_back(sample.code(i));
     }
-    SparseCentering centering(sample, means.groups());
-    const auto most = static_cast<std::size_t>(std::llround(sample.X.entries()) + centering.most_fill());
-    values_.reserve(most);
-    prefer_huge_pages(values_.data(), static_cast<Index>(most));
-    if (means.features() <= highest<std::uint16_t>) {
-      squares = copy_rows(std::move(centering), means, short_columns_);
-    } else {
-      squares = copy_rows(std::move(centering), means, long_columns_);
-    }
+    if (means.features() > highest<std::uint16_t>) columns_ = std::vector<std::uint32_t>();
+    squares = std::visit([&](auto& columns) { return copy_rows(sample, means, columns); }, columns_);
     offsets_ = centered ? means.offsets : Matrix(-means.origins);
   }
 
@@ -73,13 +66,7 @@ class SparseResiduals final : public ResidualOperator {
   /// `roots` must be the same within each class, so that its rows of S sum to their weight times the offset.
   Vector squares(const Vector& roots) const override {
     Vector sum = filled(features(), 0);
-    stored_rows().for_each_block([&](Index first, const SparseBlock& block) {
-      for (Index i = 0; i < block.rows(); ++i) {
-        for (Index k = block.begin(i); k < block.end(i); ++k) {
-          sum(block.column(k)) += square(roots(first + i) * block.value(k));
-        }
-      }
-    });
+    stored_rows().for_each_entry([&](Index i, Index j, double value) { sum(j) += square(roots(i) * value); });
     Vector weights = filled(offsets_.cols(), 0);
     for (Index i = 0; i < count(); ++i) weights(code(i)) += square(roots(i) * roots_(i));
     for (Index j = 0; j < features(); ++j) {
@@ -109,9 +96,13 @@ class SparseResiduals final : public ResidualOperator {
   Index code(Index i) const { return at(codes_, i); }
 
   template <class Column>
-  Matrix copy_rows(SparseCentering&& centering, GroupMeans& means, std::vector<Column>& columns) {
-    columns.reserve(values_.capacity());
-    return std::move(centering).run(means, [&](Index, const SparseBlock& block) {
+  Matrix copy_rows(const SparseSample& sample, GroupMeans& means, std::vector<Column>& columns) {
+    const std::vector<SparsePoint> origins = sparse_origins(sample, means.groups());
+    const auto most = static_cast<Index>(std::llround(sample.X.entries()) + most_fill(sample, origins));
+    columns.reserve(static_cast<std::size_t>(most));
+    values_.reserve(static_cast<std::size_t>(most));
+    prefer_huge_pages(values_.data(), most);
+    return center_rows(sample, origins, means, [&](Index, const SparseBlock& block) {
       for (Index i = 0; i < block.rows(); ++i) starts_.push_back(size_of(values_) + block.end(i));
       values_.insert(values_.end(), block.values.begin(), block.values.end());
       columns.resize(values_.size());
@@ -120,21 +111,14 @@ class SparseResiduals final : public ResidualOperator {
     });
   }
 
-  /// Calls `visit(lines)` on S.
-  template <class Visit>
-  auto with_lines(const Visit& visit) const {
-    const auto with = [&](const auto* columns) {
-      using Column = std::decay_t<decltype(*columns)>;
-      return visit(CompressedLines<double, Column, Index>{starts_.data(), nullptr, columns, values_.data(),
-                                                          features()});
-    };
-    return long_columns_.empty() ? with(short_columns_.data()) : with(long_columns_.data());
-  }
-
+  /// S
   SparseView stored_rows() const {
-    return with_lines([this](const auto& lines) {
-      return SparseView(lines, count(), features(), true, size_of(values_), epsilon<double>);
-    });
+    const auto view_with = [this](const auto& columns) {
+      const CompressedLines<double, typename std::decay_t<decltype(columns)>::value_type, Index> lines{
+          starts_.data(), nullptr, columns.data(), values_.data(), count(), features()};
+      return SparseView(lines, /*by_rows=*/true, epsilon<double>);
+    };
+    return std::visit(view_with, columns_);
   }
 
   /// The lower triangle of S D S', which is the sum of the outer products of the scaled columns.
@@ -159,11 +143,7 @@ class SparseResiduals final : public ResidualOperator {
   /// -R M' W
   Interleaved offsets_times(const Interleaved& w) const {
     const Interleaved by_class(offsets_.cols());
-    for (Index k = 0; k < offsets_.cols(); ++k) {
-      Interleaved::Row sum = Interleaved::Row::Zero();
-      for (Index j = 0; j < features(); ++j) sum += offsets_(j, k) * w.row(j);
-      by_class.row(k) = sum;
-    }
+    for (Index k = 0; k < offsets_.cols(); ++k) by_class.row(k) = w.dots(offsets_.col(k));
     Interleaved result(count());
     for (Index i = 0; i < count(); ++i) result.row(i) = -roots_(i) * by_class.row(code(i));
     return result;
@@ -200,12 +180,12 @@ class SparseResiduals final : public ResidualOperator {
   /// `kernel::SparseProduct` on rows [begin, end) of S.
   void multiply_rows(Index begin, Index end, const Interleaved* in, const Interleaved& u,
                      const Interleaved* out) const {
-    with_lines([&](const auto& lines) {
-      using Column = std::decay_t<decltype(*lines.inner)>;
-      kernel::run(kernel::SparseProduct<Column>{lines.starts + begin, lines.inner, lines.values, end - begin,
-                                                in != nullptr ? in->data() : nullptr, u.data(begin),
-                                                out != nullptr ? out->data() : nullptr});
-    });
+    const auto multiply_with = [&](const auto& columns) {
+      kernel::run(kernel::SparseProduct<typename std::decay_t<decltype(columns)>::value_type>{
+          starts_.data() + begin, columns.data(), values_.data(), end - begin,
+          in != nullptr ? in->data() : nullptr, u.data(begin), out != nullptr ? out->data() : nullptr});
+    };
+    std::visit(multiply_with, columns_);
   }
 
   Vector roots_;
@@ -213,9 +193,8 @@ class SparseResiduals final : public ResidualOperator {
   Matrix offsets_;
   std::vector<Index> starts_;
   std::vector<double> values_;
-  // One of these is used. Short indices keep the copy of a float matrix near the size of the original.
-  std::vector<std::uint16_t> short_columns_;
-  std::vector<std::uint32_t> long_columns_;
+  // Short indices, where they suffice, keep the copy of a float matrix near the size of the original.
+  std::variant<std::vector<std::uint16_t>, std::vector<std::uint32_t>> columns_;
 };
 
 }  // namespace separa::detail

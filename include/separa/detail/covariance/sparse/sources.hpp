@@ -13,11 +13,17 @@ namespace separa::detail {
 
 /// For the rare steps that need dense residuals, such as the second look. They get a tile at a time.
 inline Residuals residuals_of(const SparseSample& sample, const GroupMeans& means) {
-  return {sample.labels(), means, [X = sample.X](const Residuals::Tile& tile, Strips::Buffers& buffers) {
+  return {sample, means, [X = sample.X](const Residuals::Tile& tile, Strips::Buffers& buffers) {
             SparseBlock block;
             X.middle_rows(tile.row, tile.rows).middle_cols(tile.feature, tile.features).read(block);
             return block.expand({0, tile.rows}, buffers.input);
           }};
+}
+
+inline void require_room_for_classes(Index features, Index classes) {
+  require_room(
+      kernel::sparse_class_vectors, features, classes,
+      classes > 1 ? "drop empty or rare columns, or use fewer classes" : "drop empty or rare columns");
 }
 
 /// What stands in for the scatter matrices of wide sparse rows.
@@ -28,12 +34,6 @@ struct SparseStatistic : WideStatistic {
       : WideStatistic(sample.X.cols, groups),
         rows_less_means(std::make_shared<const SparseResiduals>(sample, *this, squares, centered)) {
     if (const Index j = broken_feature(); j >= 0) Statistic::overflowed(j);
-  }
-
-  /// Finds the Gram matrix in the units of the pooled covariance, which a classifier reads several times.
-  void find_standardized_gram() {
-    gram_factors = reciprocals(square_roots(row_sums(squares)));
-    gram = rows_less_means->gram(gram_factors);
   }
 };
 
@@ -69,8 +69,7 @@ std::shared_ptr<const Estimate> estimate(const SparseSample& sample, Index class
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
   require_room(4, smaller(rows, features), "drop rare columns, or classify a few components from fit_pca");
-  require_room(kernel::sparse_class_vectors, features, classes,
-               "drop empty or rare columns, or use fewer classes");
+  require_room_for_classes(features, classes);
   require_fittable_rows(sample, classes, settings);
   if (!is_wide(rows, features)) {
     const Statistic statistic = statistic_of(sample, Settings::scatter, classes);
@@ -81,7 +80,9 @@ std::shared_ptr<const Estimate> estimate(const SparseSample& sample, Index class
                  "allow shrinkage, whose whitener needs only the nonzeros");
   }
   SparseStatistic statistic(sample, classes);
-  statistic.find_standardized_gram();
+  // The Gram matrix in the units of the pooled covariance is read several times.
+  statistic.gram_factors = reciprocals(square_roots(row_sums(statistic.squares)));
+  statistic.gram = statistic.rows_less_means->gram(statistic.gram_factors);
   return estimate(SparseGramSource(statistic, residuals_of(sample, statistic)), settings);
 }
 

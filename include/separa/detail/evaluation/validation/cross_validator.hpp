@@ -12,7 +12,7 @@
 
 namespace separa::detail {
 
-struct SparseSample;
+class SparseView;
 
 /// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
 inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
@@ -23,7 +23,7 @@ template <class Rule, class Rows>
 class CrossValidator {
   using Real = typename Rule::Scalar;
   static constexpr Scatter scatter = Plan<Rule>::Settings::scatter;
-  static constexpr bool dense = !std::is_same_v<Rows, SparseSample>;
+  static constexpr bool dense = !std::is_same_v<Rows, SampleOf<SparseView>>;
 
  public:
   CrossValidator(const Rows& sample, Index classes, FoldLists folds)
@@ -36,12 +36,12 @@ class CrossValidator {
     if (by_moments_ && folds_.longest() > 1 && bytes <= kernel::most_fold_moment_bytes) {
       moments_.assign(static_cast<std::size_t>(folds_.count()), Statistic(scatter, sample.X.cols, classes));
     }
-    if constexpr (!dense) {
-      for (Index fold = 0; fold < size_of(moments_); ++fold) add_listed(at(moments_, fold), fold, fold + 1);
-    } else if (moments_.empty()) {
+    if (moments_.empty()) {
       require_finite(sample.X);
-    } else {
+    } else if constexpr (dense) {
       sum_folds(sample, folds_, moments_);
+    } else {
+      for (Index fold = 0; fold < folds_.count(); ++fold) add_listed(at(moments_, fold), fold, fold + 1);
     }
   }
 

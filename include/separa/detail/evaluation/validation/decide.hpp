@@ -9,6 +9,7 @@
 #include "separa/detail/input/labels.hpp"
 #include "separa/detail/models/scoring/output.hpp"
 #include "separa/kernel/scores.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
 
@@ -27,7 +28,7 @@ void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<Index>
 /// Gives each row its most probable class, and counts the errors. `Result` is a `Validation`.
 template <class Result, class T, class Label>
 Result decide(MatrixOf<T> posteriors, const WeightedLabels<Label>& labels) {
-  constexpr Index block = 1024;
+  constexpr Index block = kernel::decided_rows;
   const Index rows = posteriors.rows();
   const double* weights = labels.weights();
   Result result{labels.classes(), room_for_labels<Label>(rows), std::move(posteriors)};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "separa/detail/covariance/sparse/sources.hpp"
@@ -15,24 +14,24 @@ namespace separa::detail {
 template <>
 class GatheredCells<SparseView> {
  public:
-  explicit GatheredCells(const SparseView& X) : input_epsilon_(X.input_epsilon()) { X.read(all_); }
+  explicit GatheredCells(const SparseView& X) : input_epsilon_(X.input_epsilon()) { X.read(*all_); }
 
   SparseView operator()(const Index* rows, Index count) {
     starts_.clear();
     sizes_.clear();
-    Index entries = 0;
     for (const Index* row = rows; row != rows + count; ++row) {
-      starts_.push_back(all_.begin(*row));
-      entries += sizes_.emplace_back(all_.end(*row) - all_.begin(*row));
+      starts_.push_back(all_->begin(*row));
+      sizes_.push_back(all_->end(*row) - all_->begin(*row));
     }
     auto lines = lines_of(all_);
     lines.starts = starts_.data();
     lines.sizes = sizes_.data();
-    return {lines, count, all_.cols, true, entries, input_epsilon_};
+    lines.count = count;
+    return {lines, /*by_rows=*/true, input_epsilon_};
   }
 
  private:
-  SparseBlock all_;
+  std::shared_ptr<SparseBlock> all_ = std::make_shared<SparseBlock>();
   double input_epsilon_;
   std::vector<Index> starts_;  // Of the listed rows, in `all_`.
   std::vector<Index> sizes_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <numeric>
 #include <type_traits>
@@ -24,11 +23,19 @@ struct CompressedLines {
   const Start* sizes;  ///< Null, unless there are gaps between the lines.
   const Inner* inner;
   const T* values;
-  Index length;  ///< Of a line.
+  Index count;
+  Index length;                         ///< Of a line.
+  std::shared_ptr<const void> owner{};  ///< Of the arrays, if nothing else keeps them alive.
 
   Index begin(Index line) const { return static_cast<Index>(starts[line]); }
   Index end(Index line) const {
     return sizes != nullptr ? begin(line) + static_cast<Index>(sizes[line]) : begin(line + 1);
+  }
+
+  Index entries() const {
+    Index sum = 0;
+    for (Index line = 0; line < count; ++line) sum += end(line) - begin(line);
+    return sum;
   }
 
   /// Copies part of some lines to a block: as its rows or, if `across`, as its columns.
@@ -95,28 +102,28 @@ struct CompressedLines {
   }
 };
 
-inline CompressedLines<double, std::uint32_t, Index> lines_of(const SparseBlock& block) {
-  return {block.starts.data(), nullptr, block.columns.data(), block.values.data(), block.cols};
+inline CompressedLines<double, std::uint32_t, Index> lines_of(
+    const std::shared_ptr<const SparseBlock>& block) {
+  return {block->starts.data(), nullptr, block->columns.data(), block->values.data(), block->rows(),
+          block->cols,          block};
 }
 
 /// A rectangle of a sparse matrix, used as a dense `View` is.
 class SparseView {
  public:
-  /// `read` is a `CompressedLines`.
-  using Read = std::function<void(IndexRange, IndexRange, bool, SparseBlock&)>;
-
   Index rows;
   Index cols;
 
-  SparseView(Read read, Index height, Index width, bool by_rows, Index entries, double input_epsilon)
-      : rows(height),
-        cols(width),
-        read_(std::move(read)),
+  /// `lines` is a `CompressedLines`.
+  template <class Lines>
+  SparseView(const Lines& lines, bool by_rows, double input_epsilon)
+      : rows(by_rows ? lines.count : lines.length),
+        cols(by_rows ? lines.length : lines.count),
+        read_(lines),
         by_rows_(by_rows),
-        density_(static_cast<double>(entries) / larger(cells(), 1.0)),
+        density_(static_cast<double>(lines.entries()) / larger(cells(), 1.0)),
         input_epsilon_(input_epsilon) {}
 
-  bool is_stored_by_rows() const { return by_rows_; }
   /// How many are stored: for a part of a matrix, at the density of the whole.
   double entries() const { return density_ * cells(); }
   double input_epsilon() const { return input_epsilon_; }
@@ -147,7 +154,9 @@ class SparseView {
   /// Calls `visit(first, block)` on blocks of rows that cover the matrix. It may change them.
   void for_each_block(const std::function<void(Index, SparseBlock&)>& visit) const {
     const auto width = static_cast<double>(cols);
-    const double searches = by_rows_ ? 0 : smaller(kernel::sparse_search_cost * width, entries() / 8);
+    const double searches =
+        by_rows_ ? 0
+                 : smaller(kernel::sparse_search_cost * width, kernel::most_sparse_block_share * entries());
     const double wanted = larger(kernel::sparse_block_entries, searches);
     const auto height = static_cast<Index>(std::ceil(wanted / (density_ * width + 1)));
     SparseBlock block;
@@ -157,27 +166,29 @@ class SparseView {
     }
   }
 
+  /// Calls `visit(i, j, value)` on the entries, in the order in which they are stored.
+  template <class Visit>
+  void for_each_entry(const Visit& visit) const {
+    (by_rows_ ? *this : transposed()).for_each_block([&](Index first, const SparseBlock& block) {
+      for (Index line = 0; line < block.rows(); ++line) {
+        for (Index k = block.begin(line), end = block.end(line); k < end; ++k) {
+          visit(by_rows_ ? first + line : block.column(k), by_rows_ ? block.column(k) : first + line,
+                block.value(k));
+        }
+      }
+    });
+  }
+
  private:
   double cells() const { return static_cast<double>(rows) * static_cast<double>(cols); }
 
-  Read read_;
+  std::function<void(IndexRange, IndexRange, bool, SparseBlock&)> read_;
   Index top_ = 0;
   Index left_ = 0;
   bool by_rows_;
   double density_;
   double input_epsilon_;
 };
-
-/// Lines whose indices come in any order, as SciPy allows. Transposing a copy sorts them.
-inline SparseView sorted_copy(const SparseView& X) {
-  const auto copy = std::make_shared<SparseBlock>();
-  (X.is_stored_by_rows() ? X.transposed() : X).read(*copy);
-  copy->sum_duplicates();
-  const auto read = [copy](IndexRange some, IndexRange part, bool across, SparseBlock& block) {
-    lines_of (*copy)(some, part, across, block);
-  };
-  return {read, X.rows, X.cols, !X.is_stored_by_rows(), size_of(copy->values), X.input_epsilon()};
-}
 
 /// A checked view of a matrix that has compressed storage. The view keeps `owner` alive.
 template <class Derived>
@@ -189,20 +200,22 @@ SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& 
     fail(ErrorCode::too_large, "the sparse matrix is ", X.rows(), " x ", X.cols(), ", and the limit is ",
          most, " rows or columns; drop the empty ones");
   }
-  const CompressedLines<T, typename Derived::StorageIndex> lines{
-      X.outerIndexPtr(), X.innerNonZeroPtr(), X.innerIndexPtr(), X.valuePtr(), X.innerSize()};
-  Index entries = 0;
+  constexpr bool by_rows = Derived::IsRowMajor;
+  const CompressedLines<T, typename Derived::StorageIndex> lines{X.outerIndexPtr(),
+                                                                 X.innerNonZeroPtr(),
+                                                                 X.innerIndexPtr(),
+                                                                 X.valuePtr(),
+                                                                 X.outerSize(),
+                                                                 X.innerSize(),
+                                                                 owner};
   bool sorted = true;
-  for (Index line = 0; line < X.outerSize(); ++line) {
-    sorted = lines.check(line, Derived::IsRowMajor) && sorted;
-    entries += lines.end(line) - lines.begin(line);
-  }
-  const auto read = [lines, owner](IndexRange some, IndexRange part, bool across, SparseBlock& block) {
-    lines(some, part, across, block);
-  };
-  const SparseView whole(read, X.rows(), X.cols(), Derived::IsRowMajor, entries,
-                         std::is_same_v<T, float> ? epsilon<float> : epsilon<double>);
-  return sorted ? whole : sorted_copy(whole);
+  for (Index line = 0; line < lines.count; ++line) sorted = lines.check(line, by_rows) && sorted;
+  if (sorted) return {lines, by_rows, epsilon<T>};
+  // SciPy allows indices in any order. Transposing a copy sorts them.
+  const auto copy = std::make_shared<SparseBlock>();
+  lines({0, lines.count}, {0, lines.length}, /*across=*/true, *copy);
+  copy->sum_duplicates();
+  return {lines_of(copy), !by_rows, epsilon<T>};
 }
 
 /// Matrices, maps, their transposes and ranges of their lines are read in place. Other expressions are
@@ -221,22 +234,10 @@ SparseView sparse_view(const Eigen::SparseMatrixBase<Derived>& X) {
   }
 }
 
-/// Sparse training rows. It has the members of a `Sample`.
-struct SparseSample {
-  SparseView X;
-  const std::uint32_t* codes = nullptr;
-  const double* weights = nullptr;
+using SparseSample = SampleOf<SparseView>;
 
-  /// The shape, the codes and the weights, without the values.
-  Sample<double> labels() const { return {{nullptr, X.rows, X.cols, 0, 0, nullptr}, codes, weights}; }
-  Index code(Index i) const { return codes != nullptr ? static_cast<Index>(codes[i]) : 0; }
-  double weight(Index i) const { return weights != nullptr ? weights[i] : 1; }
-
-  SparseSample middle_rows(Index first, Index count) const {
-    return {X.middle_rows(first, count), codes != nullptr ? codes + first : nullptr,
-            weights != nullptr ? weights + first : nullptr};
-  }
-};
+/// The entries were checked when the view was made.
+inline void require_finite(const SparseView& /*X*/) {}
 
 /// What `rows_of` gives for a sparse matrix.
 template <class Derived>

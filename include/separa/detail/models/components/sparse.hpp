@@ -31,9 +31,11 @@ inline LanczosPlan sparse_lanczos_plan(const SparseView& X, Index count) {
   const auto p = static_cast<double>(X.cols);
   const auto k = static_cast<double>(count);
   const double size = smaller(n, p);
-  const double direct = outer_products_cost(wide ? X.transposed() : X) + 3 * size * size * size +
+  const double direct = outer_products_cost(wide ? X.transposed() : X) +
+                        kernel::eigenproblem_cost * size * size * size +
                         (wide ? n * p * (k + kernel::sparse_run_cost) : 0);
-  const double step = kernel::sparse_product_cost * (X.entries() + 8 * (n + p) + size * (k + 40));
+  const double step = kernel::sparse_product_cost * (X.entries() + kernel::sparse_block_passes * (n + p) +
+                                                     size * (k + kernel::usual_spare_basis));
   return {sparse_width, sparse_lanczos_tolerance, direct / step};
 }
 
@@ -56,7 +58,7 @@ Principal<T> find_principal(const SparseSample& sample, const PcaOptions& option
   const auto most = static_cast<Index>(options.variance_fraction.value_or(1) * static_cast<double>(size));
   const char* remedy = "ask for fewer components, or drop rare columns";
   require_room(1, features, count > 0 ? count : most, remedy);
-  require_room(kernel::sparse_class_vectors, features, 1, "drop empty or rare columns");
+  require_room_for_classes(features, 1);
 
   if (const LanczosPlan plan = sparse_lanczos_plan(sample.X, count); plan.pays(size, count)) {
     require_room(Krylov<>::vectors_per_pair, size, count, remedy);

@@ -78,8 +78,7 @@ class SparseAffineMap {
     for (const auto& entry : origin) rest(entry.first) = 0;
     Vector constants = biases_;
     for (Index first = 0; first < outputs(); first += sparse_width) {
-      Interleaved::Row sums = Interleaved::Row::Zero();
-      for (Index j = 0; j < features(); ++j) sums += rest(j) * at(groups_, first / sparse_width).row(j);
+      const Interleaved::Row sums = at(groups_, first / sparse_width).dots(rest);
       for (Index c = 0; c < Interleaved::width_from(first, outputs()); ++c) constants(first + c) -= sums(c);
     }
     return constants;

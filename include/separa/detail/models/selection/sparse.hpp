@@ -13,15 +13,14 @@ template <class = OnDemand>
 ClassScatter class_scatter_of(const SparseSample& sample, Index classes) {
   require_data(sample.X);
   degrees_of_freedom(static_cast<double>(classes), 0, Divisor::unbiased);  // Some row must have weight.
-  require_room(kernel::sparse_class_vectors, sample.X.cols, classes,
-               "drop empty or rare columns, or use fewer classes");
+  require_room_for_classes(sample.X.cols, classes);
   const SparseStatistic statistic(sample, classes);
   const auto column = [z = statistic.rows_less_means](Index j) {
     Matrix unit = zeros(z->features(), 1);
     unit(j) = 1;
     return vector_of(z->scatter_times(filled(z->features(), 1), unit));
   };
-  return {statistic, weighted_sum(statistic.squares, filled(classes, 1)), column};
+  return {statistic, row_sums(statistic.squares), column};
 }
 
 /// Copies distinct columns to a dense matrix.
@@ -30,13 +29,8 @@ void copy_selected(const SparseView& X, const std::vector<Index>& columns, Matri
   std::vector<Index> places(static_cast<std::size_t>(X.cols), -1);
   for (Index f = 0; f < size_of(columns); ++f) at(places, at(columns, f)) = f;
   out.setZero();
-  X.for_each_block([&](Index first, const SparseBlock& block) {
-    for (Index i = 0; i < block.rows(); ++i) {
-      for (Index k = block.begin(i); k < block.end(i); ++k) {
-        const Index f = at(places, block.column(k));
-        if (f >= 0) out(first + i, f) = static_cast<T>(block.value(k));
-      }
-    }
+  X.for_each_entry([&](Index i, Index j, double value) {
+    if (at(places, j) >= 0) out(i, at(places, j)) = static_cast<T>(value);
   });
 }
 

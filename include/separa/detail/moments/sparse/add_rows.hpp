@@ -16,7 +16,7 @@ namespace separa::detail {
 /// W = sum w s s' - n offset offset', as centering.hpp explains, on one thread.
 inline Statistic sparse_statistic(const SparseSample& sample, Scatter kind, Index groups) {
   Statistic result(kind, sample.X.cols, groups);
-  SparseCentering(sample, groups).run(result, [&](Index first, const SparseBlock& block) {
+  center_rows(sample, sparse_origins(sample, groups), result, [&](Index first, const SparseBlock& block) {
     add_outer_products(block, result.scatters,
                        [&](Index i) { return kind == Scatter::per_class ? sample.code(first + i) : 0; });
   });

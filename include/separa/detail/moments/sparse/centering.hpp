@@ -8,9 +8,8 @@
 // 0, and leaves offset^2 / variance <= (1 - f) / f.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <utility>
+#include <functional>
 #include <vector>
 
 #include "separa/detail/input/sparse/view.hpp"
@@ -19,7 +18,7 @@
 
 namespace separa::detail {
 
-/// Each class's origin. The entries are read in the order in which they are stored.
+/// Each class's origin.
 inline std::vector<SparsePoint> sparse_origins(const SparseSample& sample, Index groups) {
   struct Nonzeros {
     double first = 0;  // Sums are taken from it, so that a constant column gives exactly its value.
@@ -27,20 +26,13 @@ inline std::vector<SparsePoint> sparse_origins(const SparseSample& sample, Index
     double weight = 0;
   };
   const Index features = sample.X.cols;
-  const bool by_rows = sample.X.is_stored_by_rows();
   std::vector<Nonzeros> cells(static_cast<std::size_t>(features * groups));
-  (by_rows ? sample.X : sample.X.transposed()).for_each_block([&](Index first, const SparseBlock& block) {
-    for (Index line = 0; line < block.rows(); ++line) {
-      for (Index k = block.begin(line), end = block.end(line); k < end; ++k) {
-        const Index i = by_rows ? first + line : block.column(k);
-        Nonzeros& cell = at(cells, sample.code(i) * features + (by_rows ? block.column(k) : first + line));
-        const double value = block.value(k);
-        const double weight = value != 0 ? sample.weight(i) : 0;
-        if (cell.weight == 0) cell.first = value;
-        cell.sum += weight * (value - cell.first);
-        cell.weight += weight;
-      }
-    }
+  sample.X.for_each_entry([&](Index i, Index j, double value) {
+    Nonzeros& cell = at(cells, sample.code(i) * features + j);
+    const double weight = value != 0 ? sample.weight(i) : 0;
+    if (cell.weight == 0) cell.first = value;
+    cell.sum += weight * (value - cell.first);
+    cell.weight += weight;
   });
   const Vector counts = class_weights(sample, groups);
   std::vector<SparsePoint> origins(static_cast<std::size_t>(groups));
@@ -55,80 +47,63 @@ inline std::vector<SparsePoint> sparse_origins(const SparseSample& sample, Index
   return origins;
 }
 
-/// The pass that finds the means of sparse rows.
-class SparseCentering {
- public:
-  SparseCentering(const SparseSample& sample, Index groups)
-      : sample_(sample),
-        origins_(sparse_origins(sample, groups)),
-        sums_(zeros(sample.X.cols + 1, groups)),
-        recent_sums_(sums_),
-        squares_(zeros(sample.X.cols, groups)) {}
+/// The most entries that subtracting the origins can add.
+inline Index most_fill(const SparseSample& sample, const std::vector<SparsePoint>& origins) {
+  Index fill = 0;
+  for (Index i = 0; i < sample.X.rows; ++i) fill += size_of(at(origins, sample.code(i)));
+  return fill;
+}
 
-  /// The most entries that subtracting the origins can add.
-  Index most_fill() const {
-    Index fill = 0;
-    for (Index i = 0; i < sample_.X.rows; ++i) fill += size_of(at(origins_, sample_.code(i)));
-    return fill;
-  }
-
-  /// Calls `visit(first, block)` on all the rows sqrt(w) (x - origin), and then fills in `means`, which must
-  /// be empty. Returns the diagonal of each class's scatter. Overflow is not checked.
-  Matrix run(GroupMeans& means, const std::function<void(Index, const SparseBlock&)>& visit) && {
-    const bool fills = most_fill() > 0;
-    SparseBlock shifted;
-    sample_.X.for_each_block([&](Index first, SparseBlock& given) {
-      const auto origin_of = [&](Index i) -> const SparsePoint& {
-        return at(origins_, sample_.code(first + i));
-      };
-      if (fills) subtract_origins(given, {0, given.rows()}, origin_of, shifted);
-      SparseBlock& block = fills ? shifted : given;
-      for (Index i = 0; i < block.rows(); ++i) weigh_and_add(block, i, first + i);
-      visit(first, block);
-    });
-    flush();
-    for (Index k = 0; k < means.groups(); ++k) {
-      const double count = means.counts(k) = sums_(means.features(), k);
-      for (const auto& [j, origin] : at(origins_, k)) means.origins(j, k) = origin;
-      for (Index j = 0; j < means.features() && count > 0; ++j) {
-        means.offsets(j, k) = sums_(j, k) / count;
-        squares_(j, k) = std::abs(squares_(j, k) - sums_(j, k) * means.offsets(j, k));
-      }
-    }
-    means.tally_weights(nullptr, sample_.labels());
-    means.rows = sample_.X.rows;
-    means.input_epsilon = sample_.X.input_epsilon();
-    return std::move(squares_);
-  }
-
- private:
-  void weigh_and_add(SparseBlock& block, Index i, Index row) {
-    const double root = std::sqrt(sample_.weight(row));
-    double* sums = &recent_sums_(0, sample_.code(row));
-    double* squares = &squares_(0, sample_.code(row));
+/// Calls `visit(first, block)` on all the rows sqrt(w) (x - origin), and then fills in `means`, which must be
+/// empty. Returns the diagonal of each class's scatter. Overflow is not checked.
+inline Matrix center_rows(const SparseSample& sample, const std::vector<SparsePoint>& origins,
+                          GroupMeans& means, const std::function<void(Index, const SparseBlock&)>& visit) {
+  const Index features = sample.X.cols;
+  Matrix sums = zeros(features + 1, means.groups());  // For each class, sum w (x - origin), and last sum w.
+  Matrix recent = sums;
+  Index recent_entries = 0;
+  Matrix squares = zeros(features, means.groups());
+  const auto weigh_and_add = [&](SparseBlock& block, Index i, Index row) {
+    const double root = std::sqrt(sample.weight(row));
+    double* own_sums = &recent(0, sample.code(row));
+    double* own_squares = &squares(0, sample.code(row));
     for (Index k = block.begin(i), end = block.end(i); k < end; ++k) {
       const double value = at(block.values, k) *= root;
-      sums[block.column(k)] += root * value;
-      squares[block.column(k)] += value * value;
+      own_sums[block.column(k)] += root * value;
+      own_squares[block.column(k)] += value * value;
     }
-    sums[block.cols] += sample_.weight(row);
+    own_sums[features] += sample.weight(row);
     // Long sums are taken in parts, as the products are, as long as that costs less than the entries.
-    recent_entries_ += block.end(i) - block.begin(i) + 1;
-    if (row % block_depth == 0 && recent_entries_ >= sums_.size()) flush();
-  }
+    recent_entries += block.end(i) - block.begin(i) + 1;
+    if (row % block_depth != 0 || recent_entries < sums.size()) return;
+    add_scaled(sums, 1, recent);
+    recent.setZero();
+    recent_entries = 0;
+  };
 
-  void flush() {
-    add_scaled(sums_, 1, recent_sums_);
-    recent_sums_.setZero();
-    recent_entries_ = 0;
-  }
+  const bool fills = most_fill(sample, origins) > 0;
+  SparseBlock shifted;
+  sample.X.for_each_block([&](Index first, SparseBlock& given) {
+    const auto origin_of = [&](Index i) -> const SparsePoint& { return at(origins, sample.code(first + i)); };
+    if (fills) subtract_origins(given, {0, given.rows()}, origin_of, shifted);
+    SparseBlock& block = fills ? shifted : given;
+    for (Index i = 0; i < block.rows(); ++i) weigh_and_add(block, i, first + i);
+    visit(first, block);
+  });
+  add_scaled(sums, 1, recent);
 
-  const SparseSample& sample_;
-  std::vector<SparsePoint> origins_;
-  Matrix sums_;  // For each class, sum w (x - origin), and last sum w.
-  Matrix recent_sums_;
-  Index recent_entries_ = 0;
-  Matrix squares_;
-};
+  for (Index k = 0; k < means.groups(); ++k) {
+    const double count = means.counts(k) = sums(features, k);
+    for (const auto& [j, origin] : at(origins, k)) means.origins(j, k) = origin;
+    for (Index j = 0; j < features && count > 0; ++j) {
+      means.offsets(j, k) = sums(j, k) / count;
+      squares(j, k) = std::abs(squares(j, k) - sums(j, k) * means.offsets(j, k));
+    }
+  }
+  means.tally_weights(nullptr, sample);
+  means.rows = sample.X.rows;
+  means.input_epsilon = sample.X.input_epsilon();
+  return squares;
+}
 
 }  // namespace separa::detail
