@@ -11,6 +11,7 @@
 
 #include "separa/detail/input/sample.hpp"
 #include "separa/detail/random.hpp"
+#include "separa/kernel/welford.hpp"
 
 namespace separa::detail {
 
@@ -56,43 +57,62 @@ void find_holes(View<T> X, Index row, Holes& holes) {
 /// Writes (x - origin) - offset to `u`. Holes stay NaN.
 template <class T>
 void center_row(View<T> X, Index row, const double* origin, const double* offset, double* u) {
-  for (Index j = 0; j < X.cols; ++j) u[j] = (static_cast<double>(X(row, j)) - origin[j]) - offset[j];
+  kernel::run(kernel::StepFromMean<T>{X.address(row, 0), X.col_stride, X.cols, origin, offset, u});
 }
 
-/// An order of a block's rows that brings together those with the same code and holes, which then share one
-/// factorization. It goes by the number of holes first, so that the lengths of loops are predictable.
-template <class T>
-std::vector<Index> order_by_holes(const Sample<T>& block) {
-  std::vector<std::pair<std::uint64_t, Index>> keyed;
-  Holes holes;
-  for (Index i = 0; i < block.X.rows; ++i) {
-    find_holes(block.X, i, holes);
-    std::uint32_t hash = 0;
-    for (const Index j : holes)
-      hash += static_cast<std::uint32_t>(Random(static_cast<std::uint64_t>(j)).word());
-    keyed.emplace_back(static_cast<std::uint64_t>(block.code(i) * block.X.cols + size_of(holes)) << 32 | hash,
-                       i);
-  }
-  std::sort(keyed.begin(), keyed.end());
-  std::vector<Index> order(keyed.size());
-  std::transform(keyed.begin(), keyed.end(), order.begin(), [](const auto& entry) { return entry.second; });
-  return order;
-}
-
-/// Calls `visit(holes, first, last)` on each run of the order whose rows have the same code and holes.
-template <class T, class Visit>
-void for_each_pattern(const Sample<T>& block, const std::vector<Index>& order, const Visit& visit) {
-  Holes holes;
-  Holes next;
-  if (!order.empty()) find_holes(block.X, order.front(), next);
-  for (auto first = order.begin(), last = first; first != order.end(); first = last) {
-    holes.swap(next);
-    while (++last != order.end()) {
-      find_holes(block.X, *last, next);
-      if (next != holes || block.code(*last) != block.code(*first)) break;
+/// A block's rows, in runs that have the same code and holes, and so share one factorization. Runs of equally
+/// many holes follow each other, which makes the lengths of loops predictable.
+class Patterns {
+ public:
+  template <class T>
+  explicit Patterns(const Sample<T>& block) {
+    std::vector<std::pair<std::uint64_t, Index>> keyed;
+    Holes holes;
+    for (Index i = 0; i < block.X.rows; ++i) {
+      find_holes(block.X, i, holes);
+      std::uint64_t hash = 0;
+      for (const Index j : holes) hash += Random(static_cast<std::uint64_t>(j)).word();
+      const auto rank = static_cast<std::uint64_t>(block.code(i) * (block.X.cols + 1) + size_of(holes));
+      keyed.emplace_back(rank << 32 | hash >> 32, i);
     }
-    visit(holes, first, last);
+    std::sort(keyed.begin(), keyed.end());
+    std::uint64_t last_key = 0;
+    for (const auto& [key, row] : keyed) {
+      find_holes(block.X, row, holes);
+      if (runs_.empty() || key != last_key || !std::equal(holes.rbegin(), holes.rend(), holes_.rbegin())) {
+        runs_.push_back({static_cast<std::int32_t>(holes.size()), 0});
+        for (const Index j : holes) holes_.push_back(static_cast<std::int32_t>(j));
+        last_key = key;
+      }
+      ++runs_.back().rows;
+      rows_.push_back(static_cast<std::int32_t>(row));
+    }
   }
-}
+
+  /// Calls `visit(holes, first, last)` with the range of each run's rows.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    Holes holes;
+    auto hole = holes_.begin();
+    auto row = rows_.begin();
+    for (const Run run : runs_) {
+      holes.assign(hole, hole + run.holes);
+      visit(holes, row, row + run.rows);
+      hole += run.holes;
+      row += run.rows;
+    }
+  }
+
+ private:
+  /// How many of each it has. EM keeps the patterns of all rows, so they are held in few bytes.
+  struct Run {
+    std::int32_t holes;
+    std::int32_t rows;
+  };
+
+  std::vector<Run> runs_;
+  std::vector<std::int32_t> holes_;
+  std::vector<std::int32_t> rows_;
+};
 
 }  // namespace separa::detail

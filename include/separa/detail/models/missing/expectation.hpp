@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -42,7 +43,7 @@ class Expectation {
  private:
   struct Block {
     std::vector<Index> rows;
-    std::vector<Index> order;  ///< Of `order_by_holes`, from the first step on.
+    std::optional<Patterns> patterns;  ///< From the first step on.
   };
 
   Statistic sum(std::vector<Block>& blocks, const Statistic& current,
@@ -75,9 +76,9 @@ class Expectation {
     }
     if (!precisions.empty()) {
       const Sample<double> by_scatter{view(u).transposed(), precisions.size() > 1 ? codes.data() : nullptr};
-      if (block.order.empty()) block.order = order_by_holes(by_scatter);
+      if (!block.patterns) block.patterns.emplace(by_scatter);
       std::vector<PrecisionRegression<>> regressions(precisions.begin(), precisions.end());
-      for_each_pattern(by_scatter, block.order, [&](const Holes& holes, auto first, auto last) {
+      block.patterns->for_each([&](const Holes& holes, auto first, auto last) {
         const Index s = by_scatter.code(*first);
         at(regressions, s).select(holes);
         double weight = 0;

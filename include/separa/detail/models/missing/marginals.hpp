@@ -94,7 +94,7 @@ class Marginals {
   template <class T, class Visit>
   void for_each_row(View<T> X, Index first, Index rows, bool only_incomplete, const Visit& visit) {
     const Sample<T> block{X.middle_rows(first, rows)};
-    for_each_pattern(block, order_by_holes(block), [&](const Holes& holes, auto row, auto end) {
+    Patterns(block).for_each([&](const Holes& holes, auto row, auto end) {
       if (only_incomplete && holes.empty()) return;
       for (select(holes); row != end; ++row) {
         if (!score(block.X, *row)) too_far(first + *row);
