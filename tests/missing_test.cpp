@@ -459,6 +459,31 @@ TEST_CASE("validation with holes equals a refit for each fold") {
                        separa::cross_validate_qda(with_missing(two), y, folds).posteriors.row(1)) <= 1e-6);
 }
 
+TEST_CASE("with holes too, a fold that leaves one class predicts that class") {
+  const MatrixXd X = with_holes(support::normal_matrix(12, 2, 19), 0.1, 19);
+  std::vector<int> y(12);
+  y[4] = 1;
+  const auto left_out = separa::leave_one_out_lda(with_missing(X), y);
+  CHECK(absolute_error(left_out.posteriors.row(4), Eigen::RowVector2d(1, 0)) == 0);
+  CHECK(separa::cross_validate_lda(with_missing(X), y, 3).predictions[4] == 0);
+}
+
+TEST_CASE("EM gives the same moments whether rows that share holes lie in one block or in several") {
+  const auto [full, y] = support::gaussian_classes(45, 40, 3, 20);
+  MatrixXd X = full.replicate(80, 1) + support::normal_matrix(45, 40, 20).replicate(80, 1);
+  for (Index i = 0; i < X.rows(); ++i) X(i, i % 45 % 7) = hole;
+  std::vector<int> labels;
+  for (int copy = 0; copy < 80; ++copy) labels.insert(labels.end(), y.begin(), y.end());
+  separa::LdaOptions options;
+  options.shrinkage = separa::Shrinkage::fixed(0);
+  const separa::MissingOptions two_steps{2, 0};
+  const auto copies = separa::fit_lda(with_missing(X, two_steps), labels, options);
+  const auto weighted =
+      separa::fit_lda(with_missing(X.topRows(45), two_steps), y, VectorXd::Constant(45, 80), options);
+  CHECK(covariance_error(copies.covariance(), weighted.covariance()) <= 1e-9);
+  CHECK(absolute_error(copies.means(), weighted.means()) <= 1e-9);
+}
+
 TEST_CASE("the report says how EM ended, and a saved model keeps that") {
   const auto [full, y] = support::gaussian_classes(60, 4, 2, 15);
   const MatrixXd X = with_holes(full, 0.3, 15);

@@ -8,15 +8,29 @@
 //     auto filled = separa::impute(qda, T);
 #pragma once
 
-#include "separa/detail/models/missing/fit.hpp"
-#include "separa/detail/models/missing/scorer.hpp"
+#include <vector>
+
+#include "separa/cross_validation.hpp"
+#include "separa/detail/evaluation/validation/missing.hpp"
 #include "separa/fisher.hpp"
-#include "separa/missing_validation.hpp"
+#include "separa/leave_one_out.hpp"
 #include "separa/pca.hpp"
-#include "separa/qda.hpp"
 #include "separa/with_missing.hpp"
 
 namespace separa {
+
+/// `fit(rows, labels, weights)` gets its rows `with_missing`.
+template <class Scalar, int Dim, class Labels, class Weights, class Fit>
+auto cross_validate(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
+                    const Folds& folds, const Fit& fit) {
+  const detail::LabeledData<WithMissing<Scalar, Dim>, Labels> data(X, y, weights);
+  const auto all = data.sample();
+  detail::require_validatable(all, detail::size_of(data.classes()), detail::namer_of(data.classes()));
+  const auto take = [&all](const std::vector<Index>& rows) {
+    return detail::owning_with_missing(detail::select_rows(all.X, rows), all.options, /*is_fold=*/true);
+  };
+  return detail::validate_copies<Scalar>(X.rows(), take, y, weights, folds, fit);
+}
 
 template <class Model>
 class Pipeline;
@@ -37,9 +51,8 @@ MatrixOf<Scalar> impute(const Model& model, const WithMissing<Scalar, Dim>& X) {
   const auto cells = detail::Access::rows(X).cells;
   if (!detail::has_holes(cells)) return detail::as_matrix(cells);
   auto result = detail::allocate<MatrixOf<Scalar>>(X.rows(), X.cols());
-  detail::for_each_marginal_block(model, X.rows(), X.cols(), [&](auto& marginals, Index first, Index count) {
-    detail::fill_block(marginals, cells, first, result.middleRows(first, count));
-  });
+  detail::marginal_rule(model).template fill_blocks<Scalar>(
+      cells, [&result](Index first, const auto& rows) { result.middleRows(first, rows.rows()) = rows; });
   return result;
 }
 

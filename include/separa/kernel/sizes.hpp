@@ -248,16 +248,13 @@ inline constexpr Index pipeline_block_rows = 2048;
 
 // ---- Missing values ----
 
-/// Rows are ordered by their holes within windows of this many cells: a megabyte of doubles, which stays in
-/// the second-level cache while it is read out of order, and in which common patterns recur.
+/// EM orders rows by their holes within blocks of this many cells: a megabyte of doubles, which stays in the
+/// second-level cache while it is read out of order, and in which common patterns recur.
 inline constexpr Index most_reordered_cells = Index{1} << 17;
-
-/// A block of rows with holes is scored in whole vectors, and written in whole words of a vector<bool>.
-inline constexpr Index marginal_block_step = 64;
 
 /// What scoring a row with holes costs, in the operations of a product: for each entry of the K means, which
 /// are filled anew, and for the small factorization.
-constexpr double marginal_work(Index mean_entries) { return 64 * static_cast<double>(mean_entries) + 4096; }
+constexpr Index marginal_work(Index mean_entries) { return 64 * mean_entries + 4096; }
 
 // ---- Validation ----
 

@@ -47,8 +47,11 @@ class Gatherer {
   explicit Gatherer(const Rows& sample) : source(sample), cells_(sample.X) {}
 
   Rows operator()(const Index* rows, Index count) {
-    return {cells_(rows, count), gathered(source.codes, rows, count, codes),
-            gathered(source.weights, rows, count, weights_)};
+    Rows copy = source;
+    copy.X = cells_(rows, count);
+    copy.codes = gathered(source.codes, rows, count, codes);
+    copy.weights = gathered(source.weights, rows, count, weights_);
+    return copy;
   }
 
   Rows source;

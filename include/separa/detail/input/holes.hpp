@@ -1,4 +1,4 @@
-// Where the caller's rows have holes.
+// Rows with holes as a fit reads them, and where those holes are.
 #pragma once
 
 #include <algorithm>
@@ -9,11 +9,35 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/input/sample.hpp"
+#include "separa/detail/input/incomplete.hpp"
 #include "separa/detail/random.hpp"
 #include "separa/kernel/welford.hpp"
 
 namespace separa::detail {
+
+template <class T>
+struct IncompleteSample : Sample<T> {
+  MissingOptions options;
+  bool is_fold = false;  ///< See `IncompleteRows`.
+};
+
+/// A fit takes the sample. A call that takes the view, or adds the sample to moments, cannot allow for holes.
+template <class T, int Dim>
+struct OtherRows<WithMissing<T, Dim>> {
+  using Scalar = T;
+  IncompleteRows<T> rows;
+
+  explicit OtherRows(const WithMissing<T, Dim>& X) : rows(Access::rows(X)) {}
+
+  IncompleteSample<T> sample(const std::uint32_t* codes, const Weights& weights) const {
+    return {{rows.cells, codes, weights.data(), weights.range()}, rows.options, rows.is_fold};
+  }
+
+  View<T> view(Refused<WithMissing<T, Dim>> = {}) const;
+};
+
+template <class Moments, class T>
+Refused<WithMissing<T>> add_rows(Moments&, const IncompleteSample<T>&);
 
 /// The columns that a row lacks, ascending.
 using Holes = std::vector<Index>;

@@ -1,7 +1,6 @@
-// The caller's rows with holes, as `with_missing` holds them and as a fit reads them.
+// The caller's rows with holes, as `with_missing` holds them.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -26,31 +25,6 @@ struct IncompleteRows {
   /// fit ignores such a column, where it would otherwise refuse it.
   bool is_fold = false;
 };
-
-template <class T>
-struct IncompleteSample {
-  Sample<T> sample;
-  MissingOptions options;
-  bool is_fold;  ///< See `IncompleteRows`.
-};
-
-/// A fit takes the sample. A call that takes the view, or adds the sample to moments, cannot allow for holes.
-template <class T, int Dim>
-struct OtherRows<WithMissing<T, Dim>> {
-  using Scalar = T;
-  IncompleteRows<T> rows;
-
-  explicit OtherRows(const WithMissing<T, Dim>& X) : rows(Access::rows(X)) {}
-
-  IncompleteSample<T> sample(const std::uint32_t* codes, const Weights& weights) const {
-    return {{rows.cells, codes, weights.data(), weights.range()}, rows.options, rows.is_fold};
-  }
-
-  View<T> view(Refused<WithMissing<T, Dim>> = {}) const;
-};
-
-template <class Moments, class T>
-Refused<WithMissing<T>> add_rows(Moments&, const IncompleteSample<T>&);
 
 /// Takes a matrix over.
 template <int Dim = Eigen::Dynamic, class Plain>

@@ -239,7 +239,8 @@ auto rows_of(const Eigen::DenseBase<Derived>& X) {
 template <class Derived, class = void>
 struct OtherRows : Coefficients<Matrix> {
   static_assert(sizeof(Derived) == 0,
-                "separa: include <separa/sparse.hpp> for a sparse matrix; any other must be dense");
+                "separa: include <separa/sparse.hpp> for a sparse matrix, or <separa/missing.hpp> for "
+                "with_missing(X); any other must be dense");
   explicit OtherRows(const Derived& /*X*/) : Coefficients(Matrix()) {}
 };
 

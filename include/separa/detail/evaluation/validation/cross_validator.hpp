@@ -17,6 +17,12 @@ class SparseView;
 /// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
 inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
 
+/// It refers to the folds.
+inline HeldOut held_out(FoldLists& folds, Index fold, bool by_row) {
+  return {[&folds, fold](Index i) { return static_cast<Index>(folds.numbers()[i]) == fold; },
+          by_row ? "row " + to_text(*folds.begin(fold)) : "fold " + to_text(fold)};
+}
+
 /// Validates any number of plans on the same folds. `Rule` is how their models score, and `Rows` is a dense
 /// or sparse sample.
 template <class Rule, class Rows>
@@ -54,7 +60,7 @@ class CrossValidator {
         dense && by_moments_ ? smaller(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
     std::vector<Refit<Rule>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
-      models.emplace_back(gather_, classes_, plan, held_out(fold, plan.by_row), others);
+      models.emplace_back(gather_, classes_, plan, held_out(folds_, fold, plan.by_row), others);
       if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
       if (fold + 1 < folds_.count() && static_cast<double>(models.size()) < batch) return;
       judge(models, fold + 1 - size_of(models), posteriors);
@@ -75,11 +81,6 @@ class CrossValidator {
     const auto classes = static_cast<double>(classes_);
     return sizeof(double) * features *
            (features * (scatter == Scatter::per_class ? classes : 1) + 2 * classes);
-  }
-
-  HeldOut held_out(Index fold, bool by_row) {
-    return {[this, fold](Index i) { return static_cast<Index>(folds_.numbers()[i]) == fold; },
-            by_row ? "row " + to_text(*folds_.begin(fold)) : "fold " + to_text(fold)};
   }
 
   /// Adds the rows of the folds [first, end). Sparse ones are only listed, not copied, so they come at once.

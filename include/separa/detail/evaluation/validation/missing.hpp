@@ -1,70 +1,75 @@
-// The refits behind validation on rows with holes.
+// Validation on rows with holes. Every fold runs EM anew, so no held-out cell reaches its model.
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <numeric>
-#include <type_traits>
-#include <vector>
+#include <utility>
 
-#include "separa/detail/evaluation/validation/any_classifier.hpp"
+#include "separa/detail/evaluation/validation/leave_one_out.hpp"
 #include "separa/detail/models/missing/fit.hpp"
 #include "separa/detail/models/missing/scorer.hpp"
 
 namespace separa::detail {
 
 /// Refuses what a fit to all rows would, while the message can still name the caller's own row.
-template <class T, int Dim, class Label>
-void require_validatable(const WithMissing<T, Dim>& X, const WeightedLabels<Label>& labels) {
-  const IncompleteSample<T> data = rows_of(X).sample(labels.codes(), labels.checked_weights());
-  require_data(data.sample.X);
-  if (!has_holes(data.sample.X) || labels.classes().empty()) return;
-  ObservedCells<>(data, size_of(labels.classes()), namer_of(labels.classes()));
+template <class T>
+void require_validatable(const IncompleteSample<T>& sample, Index classes, const Namer& name) {
+  require_data(sample.X);
+  if (has_holes(sample.X) && classes > 0) ObservedCells<>(sample, classes, name);
 }
 
-template <class T, int Dim>
-auto fold_taker(const WithMissing<T, Dim>& X) {
-  return [&all = Access::rows(X)](const std::vector<Index>& rows) {
-    return owning_with_missing(select_rows(all.cells, rows), all.options, /*is_fold=*/true);
-  };
-}
+template <class Rule, class T>
+class CrossValidator<Rule, IncompleteSample<T>> {
+ public:
+  CrossValidator(const IncompleteSample<T>& sample, Index classes, FoldLists folds)
+      : sample_(sample), classes_(classes), folds_(std::move(folds)) {}
 
-/// Fits `Model` to the rows outside a fold, which may lack some of the classes.
-template <class Model, class Label, class Options>
-struct FoldFit {
-  const std::vector<Label>& classes;
-  Options options;
-
-  template <class Rows, class Weights = Unweighted>
-  Model operator()(const Rows& rows, const std::vector<Label>& y, const Weights& weights = {}) const {
-    Options own = options;
-    own.priors.clear();
-    Fitted<Label> fitted = fit_gaussians(own, rows, y, weights);
-    if (!options.priors.empty()) {
-      const Vector all = checked_priors(options.priors, filled(size_of(classes), 1));
-      for (const Label& label : fitted.classes) own.priors.push_back(all(index_of<Label>(classes, label)));
-      fitted = fitted.with_priors(own.priors);
+  void run(const Plan<Rule>& plan, MatrixOf<T>& posteriors) {
+    require_validatable(sample_, classes_, plan.settings.name);
+    Gatherer<IncompleteSample<T>> gather(sample_);
+    gather.source.is_fold = true;
+    for (Index fold = 0; fold < folds_.count(); ++fold) {
+      const Refit<Rule, MarginalRule<>> model(gather, classes_, plan, held_out(folds_, fold, plan.by_row),
+                                              nullptr);
+      const Index* rows = folds_.begin(fold);
+      for_each_block<T>(gather(rows, folds_.size(fold)).X, classes_ + 1, model.work_per_row(),
+                        [&](auto& block, T* scores) {
+                          block.name_rows(rows + block.first());
+                          model.judge(block, scores, posteriors);
+                        });
     }
-    if (fitted.components) {
-      require_discriminants(fitted.components, size_of(classes), rows.cols());
-      fitted.components = smaller(*fitted.components, size_of(fitted.classes) - 1);
-    }
-    return Access::make<Model>(fitted);
   }
+
+ private:
+  IncompleteSample<T> sample_;
+  Index classes_;
+  FoldLists folds_;
 };
 
-/// Each row's posteriors under a refit without it, with the priors of all rows.
-template <class Model, bool Weighted, class T, int Dim, class Label, class Options>
-MatrixOf<T> refit_each_row(const WithMissing<T, Dim>& X, const WeightedLabels<Label>& labels,
-                           Options options) {
-  const Sample<T> sample = rows_of(X).sample(labels.codes(), labels.checked_weights()).sample;
-  if (options.priors.empty() && !labels.classes().empty()) {
-    const Vector counts = class_weights(sample, size_of(labels.classes()));
-    options.priors.assign(counts.begin(), counts.end());
+/// There is no downdate with holes, so each row is a fold. The priors stay those of all rows.
+template <class Rule, class T>
+class LeaveOneOut<Rule, IncompleteSample<T>> {
+ public:
+  LeaveOneOut(const IncompleteSample<T>& sample, Index classes, Plan<Rule> plan)
+      : sample_(sample), classes_(classes), plan_(std::move(plan)) {}
+
+  MatrixOf<T> run() && {
+    if (!has_holes(sample_.X)) return LeaveOneOut<Rule, Sample<T>>(sample_, classes_, plan_).run();
+    const Vector priors = checked_priors(plan_.priors, class_weights(sample_, classes_));
+    plan_.priors.assign(priors.begin(), priors.end());
+    plan_.by_row = true;
+    VectorOf<std::uint32_t> numbers(sample_.X.rows);
+    std::iota(numbers.begin(), numbers.end(), 0U);
+    auto posteriors = allocate<MatrixOf<T>>(sample_.X.rows, classes_);
+    CrossValidator<Rule, IncompleteSample<T>>(sample_, classes_, {std::move(numbers), sample_.X.rows})
+        .run(plan_, posteriors);
+    return posteriors;
   }
-  VectorOf<std::uint32_t> folds(X.rows());
-  std::iota(folds.data(), folds.data() + folds.size(), 0U);
-  return refit_each_fold<T, Weighted>(labels, folds, X.rows(), fold_taker(X),
-                                      FoldFit<Model, Label, Options>{labels.classes(), options});
-}
+
+ private:
+  IncompleteSample<T> sample_;
+  Index classes_;
+  Plan<Rule> plan_;
+};
 
 }  // namespace separa::detail

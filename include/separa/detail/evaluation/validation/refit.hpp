@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -36,8 +37,9 @@ struct HeldOut {
   std::string name;  ///< For messages.
 };
 
-/// The model of the rows that are not held out. `Rule` is how it scores.
-template <class Rule>
+/// The model of the rows that are not held out. `Rule` is how it scores complete rows, and `Judge` how it
+/// scores those that are held out.
+template <class Rule, class Judge = Rule>
 class Refit {
   using Real = typename Rule::Scalar;
 
@@ -75,11 +77,13 @@ class Refit {
                             : from_rows(gather, rows, groups, settings);
     looked_again_ = result->report.second_look;
     const Vector checked = checked_priors(priors, result->counts);
-    if constexpr (quadratic) {
+    std::optional<Index> components = plan.components;
+    if (components) components = smaller(*components, size_of(known_) - 1);
+    if constexpr (!std::is_same_v<Judge, Rule>) {
+      rule_.emplace(result, checked, components);
+    } else if constexpr (quadratic) {
       rule_.emplace(result, checked);
     } else {
-      std::optional<Index> components = plan.components;
-      if (components) components = smaller(*components, size_of(known_) - 1);
       rule_.emplace(result->center, result->centered_means, solve_slopes(*result, checked, components),
                     checked);
     }
@@ -161,8 +165,8 @@ class Refit {
     return estimate(training, size_of(known_), settings);
   }
 
-  std::vector<Index> known_;  // The classes that still have rows.
-  std::optional<Rule> rule_;  // None if only one class is left.
+  std::vector<Index> known_;   // The classes that still have rows.
+  std::optional<Judge> rule_;  // None if only one class is left.
   bool looked_again_ = false;
 };
 

@@ -20,12 +20,11 @@ class MissingEm {
  public:
   /// The M-step shrinks and pools as a model with these settings would.
   template <class Settings>
-  MissingEm(const Sample<T>& sample, const ObservedCells<>& observed, const Settings& settings,
-            const MissingOptions& options)
-      : options_(options),
-        observed_(observed),
-        variances_(Settings::scatter == Scatter::per_class ? observed.group_variances()
-                                                           : matrix_of(view(observed.variances))),
+  MissingEm(const IncompleteSample<T>& sample, Index groups, const Settings& settings)
+      : options_(sample.options),
+        observed_(sample, groups, settings.name),
+        variances_(Settings::scatter == Scatter::per_class ? observed_.group_variances()
+                                                           : matrix_of(view(observed_.variances))),
         start_(starting_moments(sample, Settings::scatter)),
         expect_(sample, start_),
         amounts_for_([&settings](const Statistic& moments) {
@@ -165,7 +164,7 @@ class MissingEm {
   }
 
   MissingOptions options_;
-  const ObservedCells<>& observed_;
+  ObservedCells<> observed_;
   // p x 1 or, for a scatter a class, p x K. Where one is 0, the holes take the constant and add no variance.
   Matrix variances_;
   Statistic start_;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 
 #include "separa/detail/models/components/principal.hpp"
 #include "separa/detail/models/missing/em.hpp"
@@ -13,41 +12,39 @@ namespace separa::detail {
 
 /// `from_rows(sample)` or `from_moments(statistic)`, with a report of how the iteration ended.
 template <class T, class Settings, class FromRows, class FromMoments>
-auto fit_incomplete(const IncompleteSample<T>& data, Index groups, const Settings& settings,
+auto fit_incomplete(const IncompleteSample<T>& sample, Index groups, const Settings& settings,
                     const FromRows& from_rows, const FromMoments& from_moments) {
   const auto reported = [](auto state, const auto& found) {
     state.report.iterations = found.iterations;
     state.report.converged = found.converged;
     return state;
   };
-  const Sample<T>& sample = data.sample;
-  const ObservedCells<> observed(data, groups, settings.name);
   if (is_wide(sample.X.rows, sample.X.cols)) {
-    const auto found = WideCompletion<T>(sample, observed, data.options).solve();
+    const auto found = WideCompletion<T>(sample, groups, settings.name).solve();
     return reported(from_rows(Sample<T>{view(found.point), sample.codes, sample.weights}), found);
   }
-  const auto found = MissingEm<T>(sample, observed, settings, data.options).solve();
+  const auto found = MissingEm<T>(sample, groups, settings).solve();
   return reported(from_moments(found.point), found);
 }
 
 template <class T, class Settings>
-std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& data, Index classes,
+std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& sample, Index classes,
                                          const Settings& settings) {
-  if (!has_holes(data.sample.X)) return estimate(data.sample, classes, settings);
-  require_fittable_rows(data.sample, classes, settings);
+  if (!has_holes(sample.X)) return estimate(Sample<T>(sample), classes, settings);
+  require_fittable_rows(sample, classes, settings);
   return std::make_shared<const Estimate>(fit_incomplete(
-      data, classes, settings, [&](const Sample<T>& rows) { return *estimate(rows, classes, settings); },
+      sample, classes, settings, [&](const Sample<T>& rows) { return *estimate(rows, classes, settings); },
       [&](const Statistic& moments) { return *estimate(ScatterSource(moments), settings); }));
 }
 
 /// PCA itself is never shrunk, but where rows are few, its holes are filled as a classifier's are.
 template <class T>
-Principal<T> find_principal(const IncompleteSample<T>& data, const PcaOptions& options) {
-  if (!has_holes(data.sample.X)) return find_principal(data.sample, options);
-  require_valid(options);
-  require_pca_room(smaller(data.sample.X.rows, data.sample.X.cols));
+Principal<T> find_principal(const IncompleteSample<T>& sample, const PcaOptions& options) {
   const auto find = [&options](const auto& source) { return find_principal<T>(source, options); };
-  return fit_incomplete(data, 1, LinearSettings{Shrinkage::automatic(), options.divisor}, find, find);
+  if (!has_holes(sample.X)) return find(Sample<T>(sample));
+  require_valid(options);
+  require_pca_room(smaller(sample.X.rows, sample.X.cols));
+  return fit_incomplete(sample, 1, LinearSettings{Shrinkage::automatic(), options.divisor}, find, find);
 }
 
 }  // namespace separa::detail

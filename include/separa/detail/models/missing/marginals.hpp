@@ -22,28 +22,29 @@ struct Gaussians {
   Vector center;
   Matrix centered_means;  ///< p x K: the means less the center.
   Vector priors;
+  std::shared_ptr<const Estimate> estimate;  ///< For its whiteners. A PCA has none.
+  std::vector<Conditioning> covariances{};   ///< One, or K.
   Matrix slopes{};  ///< p x K, where the covariance is shared: C^-1 times the centered means.
-  const std::vector<Whitener>* whiteners = nullptr;  ///< Where it is not.
-  std::vector<Conditioning> covariances{};           ///< One, or K.
-  /// A shared covariance, if it is singular. The means may then lie outside its range, so that their slopes
+  /// Whether it is shared and singular. The means may then lie outside its range, so that their slopes
   /// depend on the holes.
-  const Whitener* singular = nullptr;
+  bool singular = false;
   std::vector<Index> subclasses{};  ///< For MDA, how many of the Gaussians each class has.
 };
 
 /// Of Fisher, LDA, QDA, or MDA's subclasses.
 template <class = OnDemand>
-Gaussians gaussians_of(const Estimate& estimate, const Vector& priors, std::optional<Index> components) {
-  Gaussians result{estimate.center, estimate.centered_means, priors};
+Gaussians gaussians_of(const std::shared_ptr<const Estimate>& shared, const Vector& priors,
+                       std::optional<Index> components) {
+  const Estimate& estimate = *shared;
+  Gaussians result{estimate.center, estimate.centered_means, priors, shared};
   Vector standard_deviations = pooled_standard_deviations(estimate);
   for (const Index j : estimate.pooled.separating.features) standard_deviations(j) = 0;
   for (const Whitener& own : estimate.classes) {
     result.covariances.push_back(conditioning_of(own, standard_deviations));
-    result.whiteners = &estimate.classes;
   }
   if (!estimate.classes.empty()) return result;
   result.covariances.push_back(conditioning_of(estimate.pooled, standard_deviations));
-  if (is_singular(estimate.pooled, standard_deviations)) result.singular = &estimate.pooled;
+  result.singular = is_singular(estimate.pooled, standard_deviations);
   if (!components || *components >= priors.size() - 1) {
     result.slopes = solve_slopes(estimate, priors);
     return result;
@@ -66,7 +67,7 @@ Gaussians gaussians_of(const Estimate& estimate, const Vector& priors, std::opti
 
 template <class Label>
 Gaussians gaussians_of(const Fitted<Label>& fitted) {
-  return gaussians_of(*fitted.estimate, fitted.priors, fitted.components);
+  return gaussians_of(fitted.estimate, fitted.priors, fitted.components);
 }
 
 template <class Label>
@@ -79,7 +80,7 @@ Gaussians gaussians_of(const FittedMixture<Label>& fitted) {
 template <class T>
 Gaussians gaussians_of(const Principal<T>& pca) {
   const Matrix none = zeros(pca.mean.size(), 1);
-  return {pca.mean, none, filled(1, 1), none, nullptr, {conditioning_of(pca)}};
+  return {pca.mean, none, filled(1, 1), nullptr, {conditioning_of(pca)}, none};
 }
 
 /// Works through rows that have holes, one at a time. Each thread needs its own.
@@ -90,15 +91,14 @@ class Marginals {
     for (const Conditioning& covariance : model.covariances) regressions_.push_back(covariance());
   }
 
-  /// Scores `rows` rows of X from `first` on, and after each calls `visit(i)` with its place among those.
-  template <class T, class Visit>
-  void for_each_row(View<T> X, Index first, Index rows, bool only_incomplete, const Visit& visit) {
-    const Sample<T> block{X.middle_rows(first, rows)};
-    Patterns(block).for_each([&](const Holes& holes, auto row, auto end) {
+  /// Scores each row of a block, and then calls `write(i)`, which returns false if its results overflow.
+  template <class T, class Source, class Write>
+  void for_each_row(const RowBlock<T, Source>& block, bool only_incomplete, const Write& write) {
+    Patterns(Sample<Source>{block.rows()}).for_each([&](const Holes& holes, auto row, auto end) {
       if (only_incomplete && holes.empty()) return;
       for (select(holes); row != end; ++row) {
-        if (!score(block.X, *row)) too_far(first + *row);
-        visit(*row);
+        if (score(block.rows(), *row) && write(*row)) continue;
+        too_far(block.list() != nullptr ? block.list()[*row] : block.first() + *row);
       }
     });
   }
@@ -140,7 +140,7 @@ class Marginals {
  private:
   Index features() const { return model_.centered_means.rows(); }
   Index count() const { return model_.centered_means.cols(); }
-  bool is_linear() const { return model_.whiteners == nullptr; }
+  bool is_linear() const { return model_.slopes.size() > 0; }
 
   void fill(Index covariance, double* u, Index rows) const {
     if (!holes_.empty()) at(regressions_, covariance)->fill(u, rows);
@@ -153,12 +153,13 @@ class Marginals {
       if (!holes_.empty()) at(regressions_, k)->select(holes_);
       if (is_linear()) continue;
       const double change = holes_.empty() ? 0 : at(regressions_, k)->log_determinant_change();
-      constants_(k) = log_priors_(k) - (at(*model_.whiteners, k).log_determinant + change) / 2;
+      constants_(k) = log_priors_(k) - (at(model_.estimate->classes, k).log_determinant + change) / 2;
     }
     if (!is_linear()) return;
     filled_ = model_.centered_means;
     fill(0, filled_.data(), count());
-    if (model_.singular != nullptr) slopes_ = model_.singular->to_features(model_.singular->whiten(filled_));
+    if (model_.singular)
+      slopes_ = model_.estimate->pooled.to_features(model_.estimate->pooled.whiten(filled_));
   }
 
   /// Returns false if a score overflows.
@@ -173,7 +174,7 @@ class Marginals {
         center_row(X, row, model_.center.data(), &model_.centered_means(0, k), row_.data());
         fill(k, row_.data(), 1);
         copy_to(filled_.col(k), row_);
-        scores_(k) = constants_(k) - at(*model_.whiteners, k).squared_distance(row_) / 2;
+        scores_(k) = constants_(k) - at(model_.estimate->classes, k).squared_distance(row_) / 2;
       }
     }
     if (size_of(holes_) == features()) scores_ = log_priors_;
@@ -196,7 +197,7 @@ class Marginals {
 
   /// score_k - score_b, about the midpoint of the two filled means.
   double advantage(Index k, Index b) const {
-    const Matrix& slopes = model_.singular != nullptr ? slopes_ : model_.slopes;
+    const Matrix& slopes = model_.singular ? slopes_ : model_.slopes;
     double sum = 0;
     for (Index j = 0; j < features(); ++j) {
       sum += (row_(j) - (filled_(j, k) + filled_(j, b)) / 2) * (slopes(j, k) - slopes(j, b));

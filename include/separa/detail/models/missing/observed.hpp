@@ -1,7 +1,6 @@
 // What the cells that are there say of each column: the start of EM, and whether there can be an estimate.
 #pragma once
 
-#include "separa/detail/input/incomplete.hpp"
 #include "separa/detail/input/labels.hpp"
 #include "separa/detail/models/missing/regression.hpp"
 #include "separa/detail/moments/statistic.hpp"
@@ -21,9 +20,8 @@ struct ObservedCells {
 
   /// Refuses a column or a class that leaves a mean or a variance unknown. `name` gives a class's label.
   template <class T>
-  ObservedCells(const IncompleteSample<T>& data, Index groups, const Namer& name)
-      : cells(zeros(data.sample.X.cols, groups)) {
-    const Sample<T>& sample = data.sample;
+  ObservedCells(const IncompleteSample<T>& sample, Index groups, const Namer& name)
+      : cells(zeros(sample.X.cols, groups)) {
     for (Index i = 0; i < sample.X.rows; ++i) {
       const double weight = sample.weight(i);
       if (weight == 0) continue;
@@ -36,7 +34,7 @@ struct ObservedCells {
     for (Index j = 0; j < cells.rows(); ++j) {
       if (is_estimable(j)) {
         pool(j);
-      } else if (data.is_fold) {  // It becomes constant.
+      } else if (sample.is_fold) {  // It becomes constant.
         for (Index k = 0; k < groups; ++k) origins(j, k) = offsets(j, k) = squares(j, k) = 0;
       } else {
         const char* few = " has at most one value in each class, so its variance is unknown";
@@ -44,7 +42,7 @@ struct ObservedCells {
              "; remove it");
       }
     }
-    for (Index k = 0; k < groups && !data.is_fold; ++k) {
+    for (Index k = 0; k < groups && !sample.is_fold; ++k) {
       if (squared_norm(cells.col(k)) > 0) continue;
       fail(ErrorCode::too_few_rows, "class ", name(k), " has no values in any column; remove its rows");
     }

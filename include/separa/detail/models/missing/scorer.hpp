@@ -12,29 +12,47 @@
 
 namespace separa::detail {
 
-/// Calls `work(marginals, first, count)` on blocks that cover the rows, perhaps from several threads. They
-/// are long enough for common patterns of holes to recur, where each row takes `columns` cells.
-template <class Model, class Work>
-void for_each_marginal_block(const Model& model, Index rows, Index columns, const Work& work) {
-  // They cost as much as the fit's factoring, so the model keeps them from the first row with a hole on.
-  const Gaussians& gaussians =
-      Access::for_holes(model).get([&model] { return gaussians_of(Access::fitted(model)); });
-  const Index length =
-      kernel::round_up(larger<Index>(kernel::most_reordered_cells / columns, 1), kernel::marginal_block_step);
-  const double cost = static_cast<double>(rows) * kernel::marginal_work(gaussians.centered_means.size());
-  for_each_part(part_count(cost), rows, [&](Index, Index first, Index end) {
-    Marginals<> marginals(gaussians);
-    for (; first < end; first += length) work(marginals, first, smaller(length, end - first));
-  });
-}
+/// What the rules of scoring/ are to complete rows.
+template <class = OnDemand>
+class MarginalRule {
+ public:
+  /// `state` is what `gaussians_of` takes.
+  template <class... State>
+  explicit MarginalRule(const State&... state) : model_(gaussians_of(state...)) {}
 
-/// Writes the rows from `first` on, with their holes filled, to all of `out`.
-template <class T, class Block>
-void fill_block(Marginals<>& marginals, View<T> X, Index first, Block&& out) {
-  out = as_matrix(X.middle_rows(first, out.rows())).template cast<typename std::decay_t<Block>::Scalar>();
-  marginals.for_each_row(X, first, out.rows(), /*only_incomplete=*/true, [&](Index i) {
-    if (!marginals.write_holes(&out(i, 0), out.colStride())) too_far(first + i);
-  });
+  Index work_per_row() const { return kernel::marginal_work(model_.centered_means.size()); }
+
+  template <class T, class Source>
+  void score(const RowBlock<T, Source>& block, T* scores) const {
+    const Index classes = model_.subclasses.empty() ? model_.priors.size() : size_of(model_.subclasses);
+    std::fill_n(scores, block.capacity() * classes, T(0));  // The kernels read whole panels.
+    Marginals<> marginals(model_);
+    marginals.for_each_row(block, /*only_incomplete=*/false, [&](Index i) {
+      marginals.write_class_scores(scores + i, block.capacity());
+      return true;
+    });
+  }
+
+  /// Calls `use(first, rows)` on copies of the blocks of X, with their holes filled.
+  template <class Out, class Source, class Use>
+  void fill_blocks(View<Source> X, const Use& use) const {
+    for_each_block<Source>(X, 0, work_per_row(), [&](const auto& block, Source*) {
+      MatrixOf<Out> rows = as_matrix(block.rows()).template cast<Out>();
+      Marginals<> marginals(model_);
+      marginals.for_each_row(block, /*only_incomplete=*/true,
+                             [&](Index i) { return marginals.write_holes(&rows(i, 0), rows.rows()); });
+      use(block.first(), rows);
+    });
+  }
+
+ private:
+  Gaussians model_;
+};
+
+/// It costs as much as the fit's factoring, so the model keeps it from the first row with a hole on.
+template <class Model>
+const MarginalRule<>& marginal_rule(const Model& model) {
+  return Access::for_holes(model).get([&model] { return MarginalRule<>(Access::fitted(model)); });
 }
 
 template <class Source, int Dim>
@@ -47,24 +65,14 @@ struct Scorer<WithMissing<Source, Dim>> {
     using T = typename std::decay_t<decltype(model.priors())>::Scalar;
     const View<Source> X = Access::rows(input).cells;
     if (!has_holes(X)) return Complete::score(model, as_matrix(X), columns, use);
-    for_each_marginal_block(
-        model, X.rows, X.cols + columns, [&](Marginals<>& marginals, Index first, Index count) {
-          const Index stride = kernel::round_up(count, kernel::marginal_block_step);
-          const Scratch<T> scores(stride * columns);
-          std::fill_n(scores.data(), stride * columns, T(0));
-          marginals.for_each_row(X, first, count, /*only_incomplete=*/false,
-                                 [&](Index i) { marginals.write_class_scores(&scores[i], stride); });
-          use(Scores<T>{scores.data(), first, count, stride});
-        });
+    score_blocks<T>(marginal_rule(model), X, columns, use);
   }
 
   template <class Model, class T>
   static void transform(const Model& model, const Input& input, const Output<T>& out) {
     const View<Source> X = Access::rows(input).cells;
     if (!has_holes(X)) return Complete::transform(model, as_matrix(X), out);
-    for_each_marginal_block(model, X.rows, X.cols, [&](Marginals<>& marginals, Index first, Index count) {
-      Matrix block(count, X.cols);
-      fill_block(marginals, X, first, block);
+    marginal_rule(model).template fill_blocks<double>(X, [&](Index first, const Matrix& block) {
       Output<T> part = out;
       part.data += out.cols > 0 ? first * out.row_stride : 0;
       Scorer<Matrix>::transform(model, block, part);

@@ -24,15 +24,8 @@ namespace separa::detail {
 template <class T>
 class WideCompletion {
  public:
-  WideCompletion(const Sample<T>& sample, const ObservedCells<>& observed, const MissingOptions& options)
-      : options_(options),
-        sample_(sample),
-        observed_(observed),
-        means_(observed.offsets),
-        counts_(class_weights(sample, observed.cells.cols())),
-        standard_deviations_(square_roots(observed.variances)),
-        residuals_(zeros(observed.rows, sample.X.cols)),
-        holes_(static_cast<std::size_t>(sample.X.cols)) {
+  WideCompletion(const IncompleteSample<T>& sample, Index groups, const Namer& name)
+      : sample_(sample), observed_(sample, groups, name), counts_(class_weights(sample, groups)) {
     for (Index i = 0; i < sample.X.rows; ++i) {
       if (sample.weight(i) > 0) rows_.push_back(i);
     }
@@ -45,8 +38,9 @@ class WideCompletion {
 
   FixedPoint<MatrixOf<T>> solve() && {
     const FixedPoint<Vector> found =
-        places_.empty() ? FixedPoint<Vector>{{}, 1, true}
-                        : find_fixed_point(filled(size_of(places_), 0), options_.max_iterations, *this);
+        places_.empty()
+            ? FixedPoint<Vector>{{}, 1, true}
+            : find_fixed_point(filled(size_of(places_), 0), sample_.options.max_iterations, *this);
     regress_unseen();
     auto X = allocate<MatrixOf<T>>(sample_.X.rows, sample_.X.cols);
     const Matrix precision = row_precision();
@@ -70,7 +64,7 @@ class WideCompletion {
       }
     });
     for (Index a = 0; a < to.size(); ++a) to(a) = residuals_(at(places_, a));
-    return largest_magnitude(standardized_change(from, to, to)) <= options_.tolerance;
+    return largest_magnitude(standardized_change(from, to, to)) <= sample_.options.tolerance;
   }
 
   static bool accepts(const Vector& /*jump*/, const Vector& /*third*/) { return true; }
@@ -82,6 +76,7 @@ class WideCompletion {
   /// Holes start at the observed class means. A feature that is constant within classes keeps them. Where a
   /// class has no cell, its first row stays at 0: nothing else would fix that class's level.
   void standardize(Index j) {
+    holes_.emplace_back();
     std::vector<int> pinned(static_cast<std::size_t>(counts_.size()));
     for (Index i = 0; i < count() && standard_deviations_(j) > 0; ++i) {
       const T& cell = *sample_.X.address(at(rows_, i), j);
@@ -156,17 +151,16 @@ class WideCompletion {
     }
   }
 
-  MissingOptions options_;
-  Sample<T> sample_;
-  const ObservedCells<>& observed_;
-  Matrix means_;             // As offsets from the observed origins.
-  std::vector<Index> rows_;  // Those of positive weight.
-  Vector roots_;             // Of their weights, which are scaled to a mean of 1.
-  Vector counts_;            // Each class's sum of those weights.
-  Vector standard_deviations_;
-  Matrix residuals_;  // About the observed means.
-  std::vector<Holes> holes_;
-  std::vector<Index> places_;  // Of all the holes, in `residuals_`.
+  IncompleteSample<T> sample_;
+  ObservedCells<> observed_;
+  Matrix means_ = observed_.offsets;  // As offsets from the observed origins.
+  std::vector<Index> rows_;           // Those of positive weight.
+  Vector roots_;                      // Of their weights, which are scaled to a mean of 1.
+  Vector counts_;                     // Each class's sum of those weights.
+  Vector standard_deviations_ = square_roots(observed_.variances);
+  Matrix residuals_ = zeros(observed_.rows, sample_.X.cols);  // About the observed means.
+  std::vector<Holes> holes_;                                  // Of each feature.
+  std::vector<Index> places_;                                 // Of all the holes, in `residuals_`.
 };
 
 }  // namespace separa::detail
