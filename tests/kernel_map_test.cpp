@@ -47,6 +47,12 @@ TEST_CASE("no landmark is a training row, even where rows repeat, and there is a
     CHECK((X.rowwise() - landmarks.row(c)).rowwise().norm().minCoeff() > 0.01);
 }
 
+TEST_CASE("no landmark is the middle one of evenly spaced rows") {
+  const MatrixXd X = Eigen::VectorXd::LinSpaced(61, 0, 60);
+  const MatrixXd landmarks = fit_kernel_map(X, {20, 0.1}).landmarks();
+  CHECK((landmarks.array() - landmarks.array().round()).abs().minCoeff() > 0.1);
+}
+
 TEST_CASE("a kernel map depends on its seed, and not on constants or rows without weight") {
   MatrixXd X = normal_matrix(70, 3, 3);
   const MatrixXd plain = fit_kernel_map(MatrixXd(X.topLeftCorner(60, 2))).transform(MatrixXd(X.leftCols(2)));

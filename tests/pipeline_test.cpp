@@ -174,6 +174,17 @@ TEST_CASE("a faint component is handed on only if the classes differ along it") 
   CHECK(support::percent_wrong(fit(data, {PcaOptions{}}), data) == 0);
 }
 
+TEST_CASE("faint components are also dropped where mapped rows go a block at a time") {
+  Sample data = support::gaussian_classes(2100, 3, 2, 12);
+  data.X = (data.X.array() > 0).cast<double>();  // Eight points, and a little rounding about each.
+  data.X += 1e-5 * support::normal_matrix(2100, 3, 13);
+  const KernelOptions kernel{100};
+  const Sample mapped{separa::fit_kernel_map(data.X, kernel).transform(data.X), data.y};
+  const Index sound = fit(mapped, {PcaOptions{}}).classifier().features();
+  REQUIRE(sound < separa::fit_pca(mapped.X).variances().size());
+  CHECK(fit(data, {kernel, PcaOptions{}}).classifier().features() == sound);
+}
+
 TEST_CASE("a pipeline prints each step, with the names that reach it") {
   const support::Table iris = support::load_dataset("iris")->train;
   const auto pipeline =

@@ -1,7 +1,6 @@
 // F tests of each feature: alone, and given all the others.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "separa/class_moments.hpp"
@@ -10,27 +9,12 @@
 #include "separa/manova.hpp"
 
 namespace separa {
-namespace detail {
-
-template <class = OnDemand>
-std::vector<FTest> univariate_tests(const ClassScatter& scatter) {
-  std::vector<FTest> tests;
-  for (Index j = 0; j < scatter.features(); ++j) {
-    const bool varies = scatter.total(j) > scatter.rounding(j);
-    const double ratio = varies ? scatter.between(j) / larger(scatter.within(j), scatter.within_floor(j)) : 0;
-    tests.push_back(
-        f_test(1 / (1 + ratio), ratio, static_cast<double>(scatter.classes() - 1), scatter.freedom));
-  }
-  return tests;
-}
-
-}  // namespace detail
 
 /// Each feature's one-way analysis of variance, from `PooledMoments` or `ClassMoments`. The `statistic` is
 /// its own Wilks' lambda. A constant has an F of 0.
 template <class Label, detail::Scatter Kind>
 std::vector<FTest> univariate_f(const LabeledMoments<Label, Kind>& moments) {
-  return detail::univariate_tests(detail::class_scatter_of(detail::Access::statistic(moments)));
+  return detail::class_scatter_of(detail::Access::statistic(moments)).tests();
 }
 
 /// From rows.
@@ -41,7 +25,7 @@ std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels
     return univariate_f(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights));
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return detail::univariate_tests(class_scatter_of(data.sample(), detail::size_of(data.classes())));
+  return class_scatter_of(data.sample(), detail::size_of(data.classes())).tests();
 }
 
 /// `f_to_remove` of an `Lda` or a `Fisher`, with degrees of freedom and p-values. The `statistic` is the

@@ -42,14 +42,8 @@ class KernelMap {
 
   /// One a row, in the features' own units. They are centers of clusters, and none is a training row.
   MatrixOf<Scalar> landmarks() const {
-    MatrixOf<Scalar> result(outputs(), features());
-    for (Index j = 0; j < features(); ++j) {
-      const double unit = fitted().factors(j) > 0 ? 1 / fitted().factors(j) : 0;
-      for (Index c = 0; c < outputs(); ++c) {
-        result(c, j) = static_cast<Scalar>(fitted().mean(j) + unit * fitted().points(j, c));
-      }
-    }
-    return result;
+    const detail::Matrix offsets = detail::scale_rows(fitted().points, detail::reciprocals(fitted().factors));
+    return (offsets.colwise() + fitted().mean).transpose().template cast<Scalar>();
   }
 
   /// n x `outputs()`. For many rows, `fit_pipeline` does without this matrix.

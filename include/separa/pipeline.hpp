@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -14,21 +15,28 @@
 namespace separa {
 
 /// `Model` is an `Lda`, a `Qda` or an `Mda`. The steps are no part of the type, so a saved pipeline loads
-/// without knowledge of them. Its methods are those of `Model`, and take the raw columns.
+/// without knowledge of them. Its methods are those of `Model`, and take the raw columns. Its `report()` is
+/// the classifier's, whose features are the last step's outputs.
 ///
 ///     auto fisherfaces = separa::fit_pipeline(X, y, separa::PcaOptions{40}, separa::LdaOptions{});
 ///     auto labels = fisherfaces.predict(X);
 template <class Model>
-class Pipeline {
+class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabel<Model>, Eigen::Dynamic,
+                                   Pipeline<Model>> {
  public:
-  using Scalar = typename std::decay_t<decltype(std::declval<Model>().priors())>::Scalar;
-  using Label = typename std::decay_t<decltype(std::declval<Model>().classes())>::value_type;
+  using Scalar = detail::ModelScalar<Model>;
+  using Label = detail::ModelLabel<Model>;
   /// A `std::variant` of `Pca<Scalar>`, `Selection` and `KernelMap<Scalar>`.
   using Step = detail::Step<Scalar>;
 
   /// Joins parts that were fitted one by one.
   Pipeline(std::vector<Step> steps, Model classifier)
-      : steps_(std::move(steps)), classifier_(std::move(classifier)) {
+      : Pipeline::Classifier(
+            classifier.classes(), detail::Access::fitted(classifier).priors,
+            detail::Matrix(steps.empty() ? classifier.features() : detail::inputs_of(steps.front()), 0),
+            classifier.counts(), classifier.report()),
+        steps_(std::move(steps)),
+        classifier_(std::move(classifier)) {
     detail::require_step_count(detail::size_of(steps_));
     for (std::size_t s = 0; s < steps_.size(); ++s) {
       const Index wanted = s + 1 < steps_.size() ? detail::inputs_of(steps_[s + 1]) : classifier_.features();
@@ -43,20 +51,13 @@ class Pipeline {
   /// It takes the rows that `preprocess` gives.
   const Model& classifier() const { return classifier_; }
 
-  /// How many raw columns there are.
-  Index features() const {
-    return steps_.empty() ? classifier_.features() : detail::inputs_of(steps_.front());
-  }
-  const std::vector<Label>& classes() const { return classifier_.classes(); }
-  const VectorOf<Scalar>& priors() const { return classifier_.priors(); }
-  const VectorOf<double>& counts() const { return classifier_.counts(); }
-  /// The classifier's, whose features are the last step's outputs.
-  const FitReport& report() const { return classifier_.report(); }
+  /// The class means are known only after the steps, as `classifier().means()`.
+  void means() const = delete;
 
   /// The rows after all the steps, as the classifier sees them.
   template <class Input>
   MatrixOf<Scalar> preprocess(const Input& X) const {
-    detail::checked_height<Eigen::Dynamic>(X, features());
+    this->checked_height(X);
     if (!steps_.empty()) return detail::apply_steps(steps_, 0, X);
     if constexpr (detail::is_eigen<Input>) {
       return X.template cast<Scalar>();
@@ -69,47 +70,6 @@ class Pipeline {
   std::vector<std::string> preprocessed_names(std::vector<std::string> feature_names = {}) const {
     for (const Step& step : steps_) feature_names = detail::output_names(step, feature_names);
     return feature_names;
-  }
-
-  template <class Input>
-  std::vector<Label> predict(const Input& X) const {
-    std::vector<Label> labels = detail::room_for_labels<Label>(X.rows());
-    predict(X, labels);
-    return labels;
-  }
-
-  template <class Input, class Labels>
-  void predict(const Input& X, Labels&& labels) const {
-    detail::require_one_per_row(std::end(labels) - std::begin(labels), X.rows(), "places for labels");
-    for_each_mapped(X, [&](Index first, const auto& Z) {
-      const std::vector<Label> own = classifier_.predict(Z);
-      std::copy(own.begin(), own.end(), std::begin(labels) + first);
-    });
-  }
-
-  template <class Input>
-  MatrixOf<Scalar> predict_proba(const Input& X) const {
-    auto posteriors = detail::allocate<MatrixOf<Scalar>>(X.rows(), counts().size());
-    predict_proba(X, posteriors);
-    return posteriors;
-  }
-
-  template <class Input, class Buffer>
-  void predict_proba(const Input& X, Buffer&& posteriors) const {
-    detail::output_of<Scalar>(posteriors, X.rows(), counts().size(), "the posteriors");
-    for_each_mapped(X, [&](Index first, const auto& Z) {
-      classifier_.predict_proba(Z, posteriors.middleRows(first, Z.rows()));
-    });
-  }
-
-  template <class Input>
-  MatrixOf<Scalar> predict_log_proba(const Input& X) const {
-    return stacked(X, counts().size(), [this](const auto& Z) { return classifier_.predict_log_proba(Z); });
-  }
-
-  template <class Input>
-  MatrixOf<Scalar> decision_function(const Input& X) const {
-    return stacked(X, counts().size(), [this](const auto& Z) { return classifier_.decision_function(Z); });
   }
 
   template <class Input>
@@ -128,24 +88,26 @@ class Pipeline {
   template <class Input, class Buffer>
   void transform(const Input& X, Buffer&& scores) const {
     detail::output_of<Scalar>(scores, X.rows(), classifier_.directions().cols(), "the scores");
-    for_each_mapped(
-        X, [&](Index first, const auto& Z) { classifier_.transform(Z, scores.middleRows(first, Z.rows())); });
+    this->checked_height(X);
+    detail::for_each_mapped(steps_, 0, X, [&](Index first, const auto& Z) {
+      classifier_.transform(Z, scores.middleRows(first, Z.rows()));
+    });
   }
 
   /// Unlike a plain model's, the calls for one observation use the heap.
   template <class Input>
   Label predict_one(const Input& x) const {
-    return predict(one_row(x))[0];
+    return this->predict(one_row(x))[0];
   }
 
   template <class Input>
   VectorOf<Scalar> predict_proba_one(const Input& x) const {
-    return predict_proba(one_row(x)).transpose();
+    return this->predict_proba(one_row(x)).transpose();
   }
 
   template <class Input, class Buffer>
   void predict_proba_one(const Input& x, Buffer&& posteriors) const {
-    const auto out = detail::output_of<Scalar>(posteriors, counts().size(), "the posteriors");
+    const auto out = detail::output_of<Scalar>(posteriors, this->class_count(), "the posteriors");
     out.write(detail::Scores<Scalar>{predict_proba_one(x).data(), 0, 1, 1});
   }
 
@@ -199,25 +161,23 @@ class Pipeline {
   }
 
  private:
-  template <class Input, class Use>
-  void for_each_mapped(const Input& X, const Use& use) const {
-    detail::checked_height<Eigen::Dynamic>(X, features());
-    detail::for_each_mapped(steps_, 0, X, use);
-  }
+  friend detail::Access;
 
-  /// `results(Z)` of each block of mapped rows, one below the other.
-  template <class Input, class Results>
-  MatrixOf<Scalar> stacked(const Input& X, Index columns, const Results& results) const {
-    auto all = detail::allocate<MatrixOf<Scalar>>(X.rows(), columns);
-    for_each_mapped(X, [&](Index first, const auto& Z) { all.middleRows(first, Z.rows()) = results(Z); });
-    return all;
+  template <class Input, class Use>
+  void score(const Input& X, Index columns, const Use& use) const {
+    detail::for_each_mapped(steps_, 0, X, [&](Index first, const auto& Z) {
+      detail::Access::score(classifier_, Z, columns, [&](detail::Scores<Scalar> block) {
+        block.first += first;
+        use(block);
+      });
+    });
   }
 
   template <class Input>
   auto one_row(const Input& x) const {
     if constexpr (detail::is_observation<Input>) {
-      detail::Matrix row(1, features());
-      detail::with_observation<Eigen::Dynamic>(x, features(), [&row](auto values) {
+      detail::Matrix row(1, this->features());
+      detail::with_observation<Eigen::Dynamic>(x, row.size(), [&row](auto values) {
         for (Index j = 0; j < row.size(); ++j) row(j) = values(j);
       });
       return row;
@@ -240,7 +200,7 @@ class Pipeline {
 template <class Input, class Labels, class Weights, class... Options, detail::IfWeights<Weights> = 0,
           std::enable_if_t<!detail::is_step_options<Weights>, int> = 0>
 auto fit_pipeline(const Input& X, const Labels& y, const Weights& weights, const Options&... options) {
-  const auto& last = detail::last_of(options...);
+  const auto& last = std::get<sizeof...(Options) - 1>(std::tie(options...));
   using Last = std::decay_t<decltype(last)>;
   constexpr bool valid = detail::is_classifier_options<Last> &&
                          (1 + ... + detail::is_step_options<Options>) == sizeof...(Options);

@@ -14,21 +14,6 @@
 #include "separa/kernel/sizes.hpp"
 
 namespace separa {
-namespace detail {
-
-/// Refuses a cell of those columns that is not finite.
-template <class Source, class T>
-void copy_selected(View<Source> X, const std::vector<Index>& columns, MatrixOf<T>& out) {
-  for (Index f = 0; f < out.cols(); ++f) {
-    const Index j = at(columns, f);
-    for (Index i = 0; i < out.rows(); ++i) {
-      out(i, f) = static_cast<T>(X(i, j));
-      if (!is_finite(out(i, f))) fail_on_cell(i, j, static_cast<double>(X(i, j)));
-    }
-  }
-}
-
-}  // namespace detail
 
 /// Some of the columns, and the steps that chose them. To validate a model of them, use `fit_pipeline`, which
 /// selects again in each fold.
@@ -73,20 +58,11 @@ class Selection {
   std::vector<Index> features_;
 };
 
-namespace detail {
-
-template <class = OnDemand>
-Selection selection_of(const ClassScatter& scatter, const SelectionOptions& options) {
-  require_valid(options);
-  return {scatter.features(), StepwiseSearch<>(scatter, options).run()};
-}
-
-}  // namespace detail
-
 /// Selects from `PooledMoments` or `ClassMoments`.
 template <class Label, detail::Scatter Kind>
 Selection select_features(const LabeledMoments<Label, Kind>& moments, const SelectionOptions& options = {}) {
-  return detail::selection_of(detail::class_scatter_of(detail::Access::statistic(moments)), options);
+  return {moments.features(),
+          detail::stepwise(detail::class_scatter_of(detail::Access::statistic(moments)), options)};
 }
 
 /// Selects the columns of X that best tell the labels y apart. A weight of 3 equals three copies of its row.
@@ -98,7 +74,8 @@ Selection select_features(const Eigen::EigenBase<Derived>& X, const Labels& y, c
     return select_features(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights), options);
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return detail::selection_of(class_scatter_of(data.sample(), detail::size_of(data.classes())), options);
+  return {X.cols(),
+          detail::stepwise(class_scatter_of(data.sample(), detail::size_of(data.classes())), options)};
 }
 
 template <class Derived, class Labels>

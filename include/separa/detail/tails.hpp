@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "separa/detail/matrix.hpp"
+#include "separa/report.hpp"
 
 namespace separa::detail {
 
@@ -76,6 +77,11 @@ inline double f_tail(double f, double df1, double df2) {
   const double odds = df1 / df2 * f;
   if (!is_finite(odds)) return odds > 0 ? 0 : odds;
   return odds > 0 ? beta_head(1 / (1 + odds), odds / (1 + odds), df2 / 2, df1 / 2) : 1;
+}
+
+/// `ratio` is the scatter that is explained over that which is not.
+inline FTest f_test(double statistic, double ratio, double df1, double df2) {
+  return {statistic, ratio * df2 / df1, df1, df2, f_tail(ratio * df2 / df1, df1, df2)};
 }
 
 /// P(chi-square > x), which is the limit of F's tail as df2 grows.

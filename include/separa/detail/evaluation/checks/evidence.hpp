@@ -8,7 +8,6 @@
 
 #include "separa/detail/evaluation/checks/classes.hpp"
 #include "separa/detail/evaluation/checks/features.hpp"
-#include "separa/detail/evaluation/checks/shapes.hpp"
 #include "separa/detail/models/robust/outlyingness.hpp"
 
 namespace separa::detail {
@@ -35,10 +34,11 @@ class Examination {
   /// `ratios` is each row's outlyingness.
   template <class T>
   Examination(const Sample<T>& sample, const Vector& counts, Vector ratios, Assumed model)
-      : model_(model), counts_(counts), ratios_(std::move(ratios)), sound_(counts) {
+      : model_(model), counts_(counts), ratios_(std::move(ratios)) {
     const Vector weights = at_most(ratios_, 1);
-    for (Index i = 0; i < weights.size(); ++i) sound_(sample.code(i)) -= 1 - weights(i);
-    survey_ = survey_of(Sample<T>{sample.X, sample.codes, weights.data()}, sound_);
+    const Sample<T> sound{sample.X, sample.codes, weights.data()};
+    sound_ = class_weights(sound, counts.size());
+    survey_ = survey_of(sound, sound_);
     for (Index k = 0; k < counts.size() && !whole_; ++k) {
       if (has_many_outliers(k)) whole_ = survey_of(sample, counts);
     }
@@ -63,8 +63,12 @@ class Examination {
   }
 
  private:
-  /// So many may also be a group of their own.
-  bool has_many_outliers(Index k) const { return sound_(k) <= 0.9 * counts_(k); }
+  /// Outliers that are this share of a class may also be a group of their own.
+  static constexpr double many_outliers = 0.1;
+  /// A smaller class can hold neither two subclasses nor a tail.
+  static constexpr Index least_examined_rows = 10;
+
+  bool has_many_outliers(Index k) const { return sound_(k) <= (1 - many_outliers) * counts_(k); }
 
   void examine_features() {
     for (Index j = 0; j < survey_.X.cols(); ++j) {
@@ -81,7 +85,7 @@ class Examination {
   void examine_classes() {
     const Index classes = size_of(survey_.groups);
     for (const Survey::Group& group : survey_.groups) {
-      if (group.count < 10) continue;
+      if (group.count < least_examined_rows) continue;
       WhitenedRows whitened = whitened_class(survey_, group, unspiked_);
       if (model_ != Assumed::mda && (has_groups(whitened, classes) || outliers_form_a_group(group.code))) {
         found_.grouped.push_back(group.code);
@@ -120,6 +124,7 @@ class Examination {
 
 template <class T>
 Evidence gather_evidence(const Sample<T>& sample, Index classes, Assumed model) {
+  require_data(sample.X);
   require_finite(sample.X);
   const Vector counts = class_weights(sample, classes);
   const OutlierRule rule{smaller(OutlierRule().chance, false_alarm / counts.sum())};

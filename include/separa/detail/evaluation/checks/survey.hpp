@@ -6,7 +6,6 @@
 
 #include "separa/detail/input/input.hpp"
 #include "separa/detail/io/text/prose.hpp"
-#include "separa/detail/memory.hpp"
 #include "separa/detail/random.hpp"
 
 namespace separa::detail {
@@ -24,51 +23,39 @@ struct Survey {
 
   Matrix X;                          ///< Group after group.
   std::vector<std::uint32_t> codes;  ///< Each row's group.
-  std::vector<Index> rows;           ///< Where each stands in the input.
   std::vector<Group> groups;
 
   Sample<double> sample() const { return {view(X), codes.data()}; }
   auto column(const Group& group, Index j) const { return X.col(j).segment(group.first, group.count); }
 };
 
-/// Up to 1,000 rows a class and 20,000 in all, or fewer if they are long. The largest classes come first.
-/// A weight is 0 or 1, and `counts` are the classes' sums of them.
+/// If classes are too many, it takes the largest. A weight is 0 or 1, and `counts` are the classes' sums of
+/// them.
 template <class T>
 Survey survey_of(const Sample<T>& sample, const Vector& counts) {
-  const Index budget = std::clamp<Index>(10'000'000 / sample.X.cols, 200, 20'000);
-  const Index quota = std::clamp<Index>(budget / counts.size(), 100, 1000);
+  // A class's least rows show a gross departure, and its most any that matters. The totals bound the time.
+  constexpr Index least_class_rows = 100;
+  constexpr Index most_class_rows = 1000;
+  constexpr Index most_rows = 20'000;
+  constexpr Index most_cells = 10'000'000;
+  const Index budget = std::clamp(most_cells / sample.X.cols, 2 * least_class_rows, most_rows);
+  const Index quota = std::clamp(budget / counts.size(), least_class_rows, most_class_rows);
   const Vector quotas = counts.cwiseMin(static_cast<double>(quota));
-  const auto classes = static_cast<Index>(larger(2.0, static_cast<double>(budget) / quotas.maxCoeff()));
+  const Index classes = quotas.sum() <= static_cast<double>(budget)
+                            ? counts.size()
+                            : larger<Index>(2, budget / static_cast<Index>(quotas.maxCoeff()));
 
+  const std::vector<std::vector<Index>> all = rows_by_class(sample, counts.size());
   Survey survey;
-  std::vector<Index> places(static_cast<std::size_t>(counts.size()));
-  Vector wanted = Vector::Zero(counts.size());
-  for (const Index k :
-       largest(counts, quotas.sum() <= static_cast<double>(budget) ? counts.size() : classes)) {
-    wanted(k) = quotas(k);
-    at(places, k) = size_of(survey.codes);
-    survey.codes.insert(survey.codes.end(), static_cast<std::size_t>(quotas(k)),
-                        static_cast<std::uint32_t>(survey.groups.size()));
-    survey.groups.push_back({k, at(places, k), static_cast<Index>(quotas(k))});
-  }
-  survey.rows.resize(survey.codes.size());
-
-  // Selection sampling. Every m-th row would fall in step with data that repeat a pattern.
+  std::vector<Index> rows;
   Random random(0);
-  Vector left = counts;
-  for (Index i = 0; i < sample.X.rows; ++i) {
-    if (sample.weight(i) == 0) continue;
-    const Index k = sample.code(i);
-    if (static_cast<double>(random.below(static_cast<Index>(left(k)--))) >= wanted(k)) continue;
-    at(survey.rows, at(places, k)++) = i;
-    --wanted(k);
+  for (const Index k : largest(counts, classes)) {
+    const std::vector<Index> drawn = sample_of(at(all, k), quota, random);
+    survey.codes.insert(survey.codes.end(), drawn.size(), static_cast<std::uint32_t>(survey.groups.size()));
+    survey.groups.push_back({k, size_of(rows), size_of(drawn)});
+    rows.insert(rows.end(), drawn.begin(), drawn.end());
   }
-  survey.X = allocate(size_of(survey.rows), sample.X.cols);
-  for (Index j = 0; j < sample.X.cols; ++j) {
-    for (Index i = 0; i < survey.X.rows(); ++i) {
-      survey.X(i, j) = static_cast<double>(sample.X(at(survey.rows, i), j));
-    }
-  }
+  survey.X = select_rows(sample.X, rows).template cast<double>();
   return survey;
 }
 

@@ -48,6 +48,15 @@ inline constexpr double hopeless_loss = 1e6;
 /// In log-likelihood a row, a tenth of EM's default tolerance. Candidates this close are one optimum.
 inline constexpr double least_gain = 1e-6;
 
+// ---- The number of subclasses ----
+
+/// The fewest rows for each subclass. One row alone would be a point, and BIC is fooled by pairs.
+inline constexpr double rows_if_asked = 2;
+inline constexpr double rows_if_chosen = 4;
+
+/// BIC tries this many subclasses more than a class's best so far: one more may lose where two more gain.
+inline constexpr Index levels_ahead = 2;
+
 // ---- Starts ----
 
 /// k-means runs on at most this many points of a class, which place a center to a few percent.

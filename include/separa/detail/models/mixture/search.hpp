@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -28,7 +27,8 @@ class MixtureSearch {
 
   /// The best mixture with these numbers of subclasses, or as near as the rows allow.
   Mixture with_counts(std::vector<Index> counts) {
-    for (Index k = 0; k < classes(); ++k) at(counts, k) = supported_count(k, at(counts, k), 2);
+    for (Index k = 0; k < classes(); ++k)
+      at(counts, k) = supported_count(k, at(counts, k), mda::rows_if_asked);
     return finish(best_start(whole_, counts), 0);
   }
 
@@ -42,8 +42,8 @@ class MixtureSearch {
     for (Index level = 2; level <= options_.max_subclasses; ++level) {
       std::vector<Index> counts;
       for (Index k = 0; k < classes(); ++k) {
-        const bool promising = level <= at(best.partitions, k).size() + 2;
-        counts.push_back(promising && supported_count(k, level, 4) == level ? level : 1);
+        const bool promising = level <= at(best.partitions, k).size() + mda::levels_ahead;
+        counts.push_back(promising && supported_count(k, level, mda::rows_if_chosen) == level ? level : 1);
       }
       if (*std::max_element(counts.begin(), counts.end()) == 1) break;
       const Mixture grown = improve(data_, best_start(best.partitions, counts), penalty,

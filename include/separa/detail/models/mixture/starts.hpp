@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "separa/detail/models/mixture/em.hpp"
@@ -57,10 +56,9 @@ class Starts {
 
   /// The start with this number, into at most `count` subclasses.
   Partition operator()(Index number, Index count, Random& random) const {
-    const Matrix projection = projection_for(number);
-    const Matrix coordinates = multiply(view(projection), thin_.coordinates());
-    ClassPoints projected{Matrix(1 + coordinates.rows(), coordinates.cols()), thin_.weights};
-    for (Index i = 0; i < coordinates.cols(); ++i) projected.set(i, coordinates.col(i));
+    const Matrix projection = with_bias(projection_for(number));
+    const ClassPoints projected{multiply(projection, thin_.columns), thin_.weights};
+    const Matrix coordinates = matrix_of(projected.coordinates());
     const double sharpness =
         mda::hard_assignment / (mda::least_squared_length + square(largest_magnitude(coordinates)));
     Matrix centers = kmeans_plus_plus(coordinates, thin_.weights, count, random);
@@ -71,17 +69,18 @@ class Starts {
       centers = std::move(moved);
       if (still) break;
     }
-    const Matrix projected_rule = rule_of(centers, sharpness * centers);
-    const Matrix slopes = inner(projection, centers);
-    Matrix rule(points_.columns.rows(), centers.cols());
-    for (Index r = 0; r < rule.cols(); ++r) {
-      rule(0, r) = projected_rule(0, r);
-      set_scaled({&rule(1, r), slopes.rows()}, sharpness, slopes.col(r));
-    }
-    return assign(points_, rule);
+    return assign(points_, inner(projection, rule_of(centers, sharpness * centers)));
   }
 
  private:
+  /// The same map on [1, z].
+  static Matrix with_bias(const Matrix& map) {
+    Matrix result = zeros(1 + map.rows(), 1 + map.cols());
+    result(0, 0) = 1;
+    for (Index j = 0; j < map.cols(); ++j) copy_to({&result(1, 1 + j), map.rows()}, map.col(j));
+    return result;
+  }
+
   /// A linear map of the points.
   Matrix projection_for(Index number) const {
     if (number == 2) return most_bimodal(data_.features.rows() > 0 ? data_.features : data_.axes);
@@ -101,9 +100,8 @@ class Starts {
       const double variance = dot(shares, squares);
       if (variance < mda::no_variance) continue;
       const double fourth = weighted_squares(squares, shares);
-      Vector cubes = std::move(squares);
-      scale_each(cubes, values.col(j));
-      const double third = dot(shares, cubes);
+      scale_each(squares, shares);
+      const double third = dot(squares, values.col(j));
       best = smaller(best, {(fourth - third * third / variance) / variance / variance, j});
     }
     return matrix_of(view(candidates).middle_rows(best.second, 1));

@@ -22,16 +22,8 @@ struct ClassPoints {
   Index size() const { return columns.cols(); }
   Index dimension() const { return columns.rows() - 1; }
   /// Kish's effective size.
-  double effective_size() const {
-    const Vector shares = proportions(weights);
-    return 1 / squared_norm(shares);
-  }
+  double effective_size() const { return 1 / squared_norm(proportions(weights)); }
   View<double> coordinates() const { return view(columns).middle_rows(1, dimension()); }
-
-  void set(Index i, Span<const double> z) {
-    columns(0, i) = 1;
-    std::copy_n(z.data, z.size, &columns(0, i) + 1);
-  }
 };
 
 struct WhitenedRows {
@@ -96,19 +88,16 @@ struct SearchAxes {
 /// on whether a row is repeated or weighted.
 template <class T>
 std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
-  std::vector<std::vector<std::pair<double, Index>>> orders(static_cast<std::size_t>(classes));
-  for (Index i = 0; i < z.cols(); ++i) {
-    if (sample.weight(i) > 0) at(orders, sample.code(i)).emplace_back(squared_norm(z.col(i)), i);
-  }
+  const Vector distances = squared_norms(view(z));
   std::vector<ClassPoints> result;
-  for (auto& order : orders) {
-    std::sort(order.begin(), order.end());
+  for (std::vector<Index>& rows : rows_by_class(sample, classes)) {
+    std::stable_sort(rows.begin(), rows.end(), [&](Index a, Index b) { return distances(a) < distances(b); });
     ClassPoints& points =
-        result.emplace_back(ClassPoints{allocate(1 + z.rows(), size_of(order)), Vector(size_of(order))});
-    for (const auto& [distance, row] : order) {
-      points.set(size_of(points.rows), z.col(row));
-      points.weights(size_of(points.rows)) = sample.weight(row);
-      points.rows.push_back(row);
+        result.emplace_back(ClassPoints{allocate(1 + z.rows(), size_of(rows)), Vector(size_of(rows)), rows});
+    for (Index i = 0; i < size_of(rows); ++i) {
+      points.columns(0, i) = 1;
+      copy_to({&points.columns(1, i), z.rows()}, z.col(at(rows, i)));
+      points.weights(i) = sample.weight(at(rows, i));
     }
   }
   return result;

@@ -1,10 +1,10 @@
 // From training rows to the scales and landmarks of a kernel map.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/models/nystroem/nystroem.hpp"
@@ -36,30 +36,28 @@ Landmarks find_landmarks(const Sample<T>& sample, Index most, std::optional<doub
                          std::uint64_t seed) {
   constexpr Index least_rows_a_landmark = 3;  // So a classifier has enough rows for its features.
   constexpr Index most_rows_a_landmark = 8;   // More would hardly move the centers.
+  constexpr Index least_drawn = 1000;         // They cost nothing, and place a few centers better.
   require_data(sample.X);
   if (most < 1 || most > most_landmarks)
     fail(ErrorCode::invalid_option, "landmarks must be from 1 to ", most_landmarks, ", not ", most);
   if (bandwidth && !(is_finite(*bandwidth) && *bandwidth > 0)) {
     fail(ErrorCode::invalid_option, "the bandwidth must be a positive number, not ", *bandwidth);
   }
-  std::vector<Index> rows;
-  for (Index i = 0; i < sample.X.rows; ++i) {
-    if (sample.weight(i) > 0) rows.push_back(i);
-  }
+  std::vector<Index> rows = std::move(rows_by_class(sample, 1)[0]);
   const Index count = smaller(most, size_of(rows) / least_rows_a_landmark);
   if (count == 0) {
     fail(ErrorCode::too_few_rows, "a kernel map needs 3 rows or more that have weight, not ", rows.size());
   }
   Landmarks result = kernel_scales(sample, bandwidth);
   Random random(seed);
-  rows = sample_of(rows, larger<Index>(most_rows_a_landmark * count, 1000), random);
+  rows = sample_of(rows, larger(most_rows_a_landmark * count, least_drawn), random);
   Matrix points = allocate(sample.X.cols, size_of(rows));
   Vector weights(points.cols());
   for (Index i = 0; i < points.cols(); ++i) {
     scale_row(result, sample.X, at(rows, i), &points(0, i));
     weights(i) = sample.weight(at(rows, i));
   }
-  result.points = without_redundant(LandmarkSearch<>(points, weights)(count, random));
+  result.points = without_redundant(landmark_centers(points, weights, count, random));
   return result;
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "separa/detail/linalg/cholesky.hpp"
@@ -37,44 +36,22 @@ void scale_row(const Landmarks& landmarks, View<T> X, Index i, double* z) {
   }
 }
 
-/// The kernel between points and the landmarks. The exponent is linear in z and |z|^2, so it is one product.
+/// n x m: the kernel between n points, one a column, and m landmarks, given the `closeness_to` those.
 template <class = OnDemand>
-class GaussianKernel {
- public:
-  explicit GaussianKernel(const Matrix& landmarks) : count_(landmarks.cols()) {
-    Matrix slopes(landmarks.rows() + 1, count_);
-    Vector biases = squared_norms(view(landmarks));
-    scale_by(biases, -0.5);
-    for (Index c = 0; c < count_; ++c) {
-      copy_to({&slopes(0, c), landmarks.rows()}, landmarks.col(c));
-      slopes(landmarks.rows(), c) = -0.5;
-    }
-    exponents_ = {filled(slopes.rows(), 0), view(slopes), biases.data()};
-  }
-
-  /// n x m, for n points, one a column.
-  Matrix operator()(const Matrix& points) const {
-    Matrix lifted(points.rows() + 1, points.cols());
-    for (Index i = 0; i < points.cols(); ++i) {
-      copy_to({&lifted(0, i), points.rows()}, points.col(i));
-      lifted(points.rows(), i) = squared_norm(points.col(i));
-    }
-    Matrix values(points.cols(), count_);
-    exponents_.map_rows(view(lifted).transposed(), output_of(values));
-    kernel::run(kernel::Exponentials<double>{values.data(), values.size()});
-    return values;
-  }
-
- private:
-  Index count_;
-  AffineMap<double> exponents_;
-};
+Matrix gaussian_kernel(const Matrix& points, const AffineMap<double>& closeness, Index landmarks) {
+  Matrix values(points.cols(), landmarks);
+  closeness.map_rows(view(points).transposed(), output_of(values));
+  const Vector squares = squared_norms(view(points));
+  for (Index c = 0; c < landmarks; ++c) add_scaled(values.col(c), -0.5, squares);
+  kernel::run(kernel::Exponentials<double>{values.data(), values.size()});
+  return values;
+}
 
 /// U, which is upper triangular. Its diagonal holds 1 / sqrt of what earlier landmarks leave of each one.
 template <class = OnDemand>
 Matrix landmark_whitener(const Matrix& landmarks) {
   require_room(3, landmarks.cols(), "use fewer landmarks");
-  Matrix u = GaussianKernel<>(landmarks)(landmarks);
+  Matrix u = gaussian_kernel(landmarks, closeness_to(landmarks), landmarks.cols());
   for (Index c = 0; c < u.cols(); ++c) u(c, c) = 1 + landmark_ridge;
   if (!inverse_cholesky(u)) {
     fail(ErrorCode::singular, "the landmarks lie too many bandwidths from their mean; use a wider bandwidth");
@@ -97,7 +74,8 @@ Matrix without_redundant(Matrix landmarks) {
 template <class = OnDemand>
 class NystroemMap {
  public:
-  explicit NystroemMap(Landmarks landmarks) : landmarks_(std::move(landmarks)), kernel_(landmarks_.points) {
+  explicit NystroemMap(Landmarks landmarks)
+      : landmarks_(std::move(landmarks)), closeness_(closeness_to(landmarks_.points)) {
     const Matrix u = landmark_whitener(landmarks_.points);
     whiten_ = {filled(u.rows(), 0), view(u), nullptr, true};
   }
@@ -115,7 +93,7 @@ class NystroemMap {
             Matrix points(X.cols, smaller(kernel::kernel_block_rows, end - first));
             for (Index i = 0; i < points.cols(); ++i) scale_row(landmarks_, X, first + i, &points(0, i));
             Matrix mapped(points.cols(), m);
-            whiten_.map_rows(view(kernel_(points)), output_of(mapped));
+            whiten_.map_rows(view(gaussian_kernel(points, closeness_, m)), output_of(mapped));
             output_of(result).write(Scores<double>{mapped.data(), first, mapped.rows(), mapped.rows()});
           }
         });
@@ -124,7 +102,7 @@ class NystroemMap {
 
  private:
   Landmarks landmarks_;
-  GaussianKernel<> kernel_;
+  AffineMap<double> closeness_;
   AffineMap<double> whiten_;
 };
 

@@ -43,14 +43,10 @@ inline constexpr bool may_include = ((std::is_same_v<Given, Kind> || std::is_sam
 template <class Derived>
 RealOf<typename Derived::Scalar> model_scalar(const Eigen::EigenBase<Derived>&);
 
-template <class First, class... Rest>
-const auto& last_of(const First& first, const Rest&... rest) {
-  if constexpr (sizeof...(Rest) == 0) {
-    return first;
-  } else {
-    return last_of(rest...);
-  }
-}
+template <class Model>
+using ModelScalar = typename std::decay_t<decltype(std::declval<Model>().priors())>::Scalar;
+template <class Model>
+using ModelLabel = typename std::decay_t<decltype(std::declval<Model>().classes())>::value_type;
 
 template <class Options>
 void append_steps(std::vector<StepOptions>& steps, const Options& options) {
@@ -95,7 +91,8 @@ class PipelineFitter {
   Model from_rows(const Input& X) {
     if constexpr (may_include<PcaOptions, Given...>) {
       if (const auto* pca = next<PcaOptions>()) {
-        return from_rows(reduce(X, with_dynamic_size<Pca<Scalar>, Scalar>(fit_pca(X, weights_, *pca))));
+        reduce(with_dynamic_size<Pca<Scalar>, Scalar>(fit_pca(X, weights_, *pca)), X, size_of(steps));
+        return from_rows(apply_step(steps.back(), X));
       }
     }
     if constexpr (may_include<SelectionOptions, Given...> && !is_with_missing<Input>) {
@@ -135,7 +132,7 @@ class PipelineFitter {
     if (X.rows() > kernel::pipeline_block_rows && !next_needs_rows()) {
       if constexpr (may_include<PcaOptions, Given...>) {
         if (const auto* pca = next<PcaOptions>()) {
-          steps.emplace_back(fit_pca<Scalar>(moments_of<Scatter::pooled>(X, pending), *pca));
+          reduce(fit_pca<Scalar>(moments_of<Scatter::pooled>(X, pending), *pca), X, pending);
           return from_blocks(X, pending);
         }
       }
@@ -166,18 +163,15 @@ class PipelineFitter {
     return Access::make<LabeledMoments<Label, Kind>>(labels_.classes(), std::move(statistic));
   }
 
-  /// Makes the PCA the next step, and returns the scores of X.
+  /// Makes the PCA the next step, without the faint components along which the classes do not differ.
   template <class Input>
-  MatrixOf<Scalar> reduce(const Input& X, Pca<Scalar> pca) {
-    MatrixOf<Scalar> scores = pca.transform(X);
-    const std::vector<Index> kept = sound_components(
-        Access::fitted(pca), {view(scores), labels_.codes(), labels_.weights()}, size_of(labels_.classes()));
-    if (size_of(kept) < scores.cols()) {
-      pca = Access::make<Pca<Scalar>>(with_components(Access::fitted(pca), kept));
-      scores = pca.transform(X);
-    }
-    steps.emplace_back(std::move(pca));
-    return scores;
+  void reduce(const Pca<Scalar>& pca, const Input& X, Index pending) {
+    steps.emplace_back(pca);
+    const std::vector<Index> faint = faint_components(Access::fitted(pca));
+    if (faint.empty()) return;
+    const auto scores = moments_of<Scatter::pooled>(X, pending);
+    steps.back() = Access::make<Pca<Scalar>>(
+        without_idle(Access::fitted(pca), faint, class_scatter_of(Access::statistic(scores))));
   }
 
   /// A classifier needs a feature, so the best one is kept even if it fails the test.

@@ -16,6 +16,7 @@
 #include "separa/detail/linalg/eigen.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/models/robust/scales.hpp"
+#include "separa/detail/models/scoring/affine_map.hpp"
 #include "separa/detail/moments/add_rows.hpp"
 
 namespace separa::detail {
@@ -34,56 +35,33 @@ inline Vector at_most(Vector values, double limit) {
   return values;
 }
 
-/// Rows to which ellipsoids are fitted again and again. It refers to them.
+/// Of the rows that have a 1 in `members`.
 template <class = OnDemand>
-class EllipsoidFitter {
- public:
-  explicit EllipsoidFitter(const Standardized& data) : data_(data), packed_(rows(), 1 + features()) {
-    for (Index i = 0; i < padded_rows(); ++i) *packed_.panels().address(i, 0) = 1;
-    pack(view(data.rows), packed_.panels().from_col(1));
-  }
+Ellipsoid fit_ellipsoid(const Standardized& data, const Vector& members) {
+  const Index p = data.rows.cols();
+  Statistic moments(Scatter::pooled, p, 1);
+  add_rows(moments, rows_of(data.rows).sample(nullptr, Weights(members, members.size())));
+  Matrix u = moments.within_scatter();
+  divide_by(u, degrees_of_freedom(moments.count(), 1, Divisor::unbiased));
+  Vector ridges = data.ridges;
+  for (Index j = 0; j < p; ++j) u(j, j) += ridges(j) = larger(ridges(j), definite_ridge * u(j, j));
+  inverse_cholesky(u);
+  const double dimension = larger(static_cast<double>(p) - dot(row_squares(u), ridges), 1.0);
+  return {vector_of(moments.means()), std::move(u), moments.count(), dimension};
+}
 
-  Index rows() const { return data_.rows.rows(); }
-  Index features() const { return data_.rows.cols(); }
-
-  /// Of the rows that have a 1 in `members`.
-  Ellipsoid fit(const Vector& members) const {
-    Statistic moments(Scatter::pooled, features(), 1);
-    add_rows(moments, rows_of(data_.rows).sample(nullptr, Weights(members, rows())));
-    Ellipsoid result{vector_of(moments.means()), moments.within_scatter(), moments.count(),
-                     static_cast<double>(features())};
-    divide_by(result.whitener, degrees_of_freedom(result.count, 1, Divisor::unbiased));
-    Matrix& u = result.whitener;
-    Vector ridges = data_.ridges;
-    for (Index j = 0; j < features(); ++j) u(j, j) += ridges(j) = larger(ridges(j), definite_ridge * u(j, j));
-    inverse_cholesky(u);
-    for (Index j = 0; j < features(); ++j) result.dimension -= weighted_squares(u.col(j), ridges);
-    result.dimension = larger(result.dimension, 1.0);
-    return result;
-  }
-
-  Vector squared_distances(const Ellipsoid& ellipsoid) const {
-    const Index p = features();
-    const PanelScratch<double> map(p, 1 + p);  // [-U' m, U']
-    pack(view(ellipsoid.whitener).transposed(), map.panels().from_col(1));
-    for (Index j = 0; j < kernel::round_up(p, kernel::panel_height<double>); ++j) {
-      *map.panels().address(j, 0) = j < p ? -dot(ellipsoid.whitener.col(j), ellipsoid.mean) : 0;
-    }
-    Vector squares = filled(padded_rows(), 0);
-    run_product<double, double>({packed_.panels(), map.panels(), padded_rows(), p, 1 + p, squares.data(), 0,
-                                 Store::add_squares, Shape::lower_b});
-    return vector_of({squares.data(), rows()});
-  }
-
- private:
-  Index padded_rows() const { return kernel::round_up(rows(), kernel::panel_height<double>); }
-
-  const Standardized& data_;
-  PanelScratch<double> packed_;  // [1, rows]
-};
-
-/// The h that withstands the most outliers.
-inline Index mcd_size(Index rows, Index features) { return (rows + features + 1) / 2; }
+template <class = OnDemand>
+Vector squared_distances(const Standardized& data, const Ellipsoid& ellipsoid) {
+  const AffineMap<double> whiten(ellipsoid.mean, view(ellipsoid.whitener), nullptr, true);
+  Vector squares(data.rows.rows());
+  for_each_block<double>(view(data.rows), 1, ellipsoid.whitener.size(), [&](auto& block, double* sums) {
+    std::fill_n(sums, block.padded_count(), 0.0);
+    block.pack(whiten.center());
+    whiten.apply(block, block.padded_count(), sums, 0, Store::add_squares);
+    std::copy_n(sums, block.count(), &squares(block.first()));
+  });
+  return squares;
+}
 
 /// Where the concentration steps end.
 struct Concentrated {
@@ -94,17 +72,18 @@ struct Concentrated {
 
 /// Begins with the half of the rows that have the least `squares`.
 template <class = OnDemand>
-Concentrated concentrate(const EllipsoidFitter<>& fitter, Vector squares) {
+Concentrated concentrate(const Standardized& data, Vector squares) {
   constexpr int most_steps = 30;  // By then only rows at the very edge still trade places.
-  Concentrated result{{}, filled(fitter.rows(), 0), std::move(squares)};
-  Index size = (fitter.rows() + 1) / 2;
+  const Index n = data.rows.rows();
+  Concentrated result{{}, filled(n, 0), std::move(squares)};
+  Index size = (n + 1) / 2;
   for (int step = 0; step < most_steps; ++step) {
     Vector members = at_most(result.squares, order_statistic(result.squares, size - 1));
     if (step > 1 && squared_distance(members, result.members) == 0) break;
     result.members = std::move(members);
-    result.ellipsoid = fitter.fit(result.members);
-    result.squares = fitter.squared_distances(result.ellipsoid);
-    size = mcd_size(fitter.rows(), fitter.features());
+    result.ellipsoid = fit_ellipsoid(data, result.members);
+    result.squares = squared_distances(data, result.ellipsoid);
+    size = (n + data.rows.cols() + 1) / 2;  // The h that withstands the most outliers.
   }
   return result;
 }
@@ -137,16 +116,15 @@ template <class = OnDemand>
 Ellipsoid minimum_covariance_determinant(const Standardized& data) {
   Matrix squashed = data.rows;
   for (Index i = 0; i < squashed.size(); ++i) squashed(i) /= 1 + std::abs(squashed(i));
-  const EllipsoidFitter<> fitter(data);
-  Concentrated best = concentrate(fitter, row_squares(data.rows));
+  Concentrated best = concentrate(data, row_squares(data.rows));
   for (const Matrix& bounded : {shortened(data.rows, 1), std::move(squashed)}) {
     const Matrix axes = symmetric_eigen(gram(view(bounded).transposed()), bounded.cols()).vectors;
-    Concentrated next = concentrate(fitter, row_squares(standardized_scores(data, axes).rows));
+    Concentrated next = concentrate(data, row_squares(standardized_scores(data, axes).rows));
     if (log_determinant_from(next.ellipsoid.whitener) < log_determinant_from(best.ellipsoid.whitener)) {
       best = std::move(next);
     }
   }
-  if (std::optional<Vector> start = hidden_cluster(data, best)) best = concentrate(fitter, std::move(*start));
+  if (std::optional<Vector> start = hidden_cluster(data, best)) best = concentrate(data, std::move(*start));
   return std::move(best.ellipsoid);
 }
 

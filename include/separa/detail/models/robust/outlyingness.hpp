@@ -40,16 +40,16 @@ Matrix pilot_of(const Matrix& all) {
 
 /// As R's `covMcd` does it. Its factors for small samples are near 1 + 2 (p + 1) / n and then 1 + p / n.
 template <class = OnDemand>
-Vector reweight_once(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots, double chance) {
+Vector reweight_once(const Standardized& data, const Ellipsoid& raw, double pilots, double chance) {
   constexpr double trimmed = 0.025;  // R's.
-  Vector squares = fitter.squared_distances(raw);
+  Vector squares = squared_distances(data, raw);
   const double raw_factor =
       consistency_factor(raw.count / pilots, raw.dimension) * (1 + 2 * (raw.dimension + 1) / pilots);
   const Ellipsoid kept =
-      fitter.fit(at_most(squares, raw_factor * chi_square_quantile(trimmed, raw.dimension)));
+      fit_ellipsoid(data, at_most(squares, raw_factor * chi_square_quantile(trimmed, raw.dimension)));
   const double factor = consistency_factor(1 - trimmed, kept.dimension) *
-                        (1 + kept.dimension / static_cast<double>(fitter.rows()));
-  squares = fitter.squared_distances(kept);
+                        (1 + kept.dimension / static_cast<double>(squares.size()));
+  squares = squared_distances(data, kept);
   divide_by(squares, factor * chi_square_quantile(chance, kept.dimension));
   return squares;
 }
@@ -57,16 +57,16 @@ Vector reweight_once(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, doub
 /// Refits to the rows whose ratio is at most 1 until they stay the same. The ellipsoid so grows over a skewed
 /// or heavy tail, and stops at a gap. Each member is judged by the other members alone.
 template <class = OnDemand>
-Vector grow_until_stable(const EllipsoidFitter<>& fitter, Vector ratios, double chance) {
+Vector grow_until_stable(const Standardized& data, Vector ratios, double chance) {
   constexpr int most_steps = 12;  // It only bounds the time.
-  Vector members = filled(fitter.rows(), 0);
+  Vector members = filled(ratios.size(), 0);
   for (int step = 0; step < most_steps; ++step) {
     Vector within = at_most(ratios, 1);
     if (squared_distance(within, members) == 0) break;
     members = std::move(within);
-    const Ellipsoid kept = fitter.fit(members);
+    const Ellipsoid kept = fit_ellipsoid(data, members);
     const double n = kept.count;
-    ratios = fitter.squared_distances(kept);
+    ratios = squared_distances(data, kept);
     Matrix own(static_cast<Index>(n), 1);
     for (Index i = 0, next = 0; i < ratios.size(); ++i) {
       if (members(i) == 0) continue;
@@ -81,19 +81,18 @@ Vector grow_until_stable(const EllipsoidFitter<>& fitter, Vector ratios, double 
 }
 
 template <class = OnDemand>
-Vector reweight_until_stable(const EllipsoidFitter<>& fitter, const Ellipsoid& raw, double pilots,
-                             double chance) {
+Vector reweight_until_stable(const Standardized& data, const Ellipsoid& raw, double pilots, double chance) {
   // A sound row that is left out at first comes back, but an outlier that is let in stays.
   constexpr double first_chance = 0.01;
   // Two groups of nearly one size are both sound. The nearest three quarters of the rows span them.
   constexpr double least_kept = 0.6;
-  Vector ratios = fitter.squared_distances(raw);
+  Vector ratios = squared_distances(data, raw);
   divide_by(ratios, consistency_factor(raw.count / pilots, raw.dimension) *
                         hotelling_cutoff(first_chance, raw.count, raw.dimension));
-  ratios = grow_until_stable(fitter, std::move(ratios), chance);
-  if (at_most(ratios, 1).sum() > least_kept * static_cast<double>(fitter.rows())) return ratios;
-  divide_by(ratios, order_statistic(ratios, 3 * fitter.rows() / 4));
-  return grow_until_stable(fitter, std::move(ratios), chance);
+  ratios = grow_until_stable(data, std::move(ratios), chance);
+  if (at_most(ratios, 1).sum() > least_kept * static_cast<double>(ratios.size())) return ratios;
+  divide_by(ratios, order_statistic(ratios, 3 * ratios.size() / 4));
+  return grow_until_stable(data, std::move(ratios), chance);
 }
 
 template <class = OnDemand>
@@ -102,7 +101,7 @@ Vector mcd_outlyingness(const Standardized& data, const OutlierRule& rule) {
   const Standardized pilot{pilot_of(data.rows), data.ridges};
   const Ellipsoid raw = minimum_covariance_determinant(pilot);
   const auto reweight = rule.textbook ? reweight_once<> : reweight_until_stable<>;
-  return reweight(EllipsoidFitter<>(data), raw, static_cast<double>(pilot.rows.rows()), rule.chance);
+  return reweight(data, raw, static_cast<double>(pilot.rows.rows()), rule.chance);
 }
 
 /// The components are those of all rows, with the far ones shortened, so that sound rows are treated alike.

@@ -25,7 +25,7 @@ inline constexpr Index least_regressed_size = 4 * rows_a_component;
 /// rows would explain each other in full, and all others would look odd.
 template <class = OnDemand>
 Matrix left_out_residuals(const Standardized& data) {
-  constexpr Index most_regressors = 200;  // They support 40 components, and cost less than the medians.
+  constexpr Index most_regressors = 200;  // They support 40 components, and the time grows with them.
   Random random(0);
   const std::vector<Index> chosen = sample_of(first_indices(data.rows.rows()), most_regressors, random);
   const Matrix regressors = shortened(select_rows(view(data.rows), chosen), component_reach);

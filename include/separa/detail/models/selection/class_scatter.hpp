@@ -5,10 +5,12 @@
 #include <cmath>
 #include <functional>
 #include <utility>
+#include <vector>
 
 #include "separa/detail/linalg/thin_product.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 #include "separa/detail/moments/wide_statistic.hpp"
+#include "separa/detail/tails.hpp"
 
 namespace separa::detail {
 
@@ -18,6 +20,8 @@ struct ClassScatter {
   std::function<Vector(Index)> within_column;
   Matrix between_factor;  ///< F, p x K: column k is sqrt(n_k) (m_k - m).
   Vector between;         ///< The diagonal of F F'.
+  Vector total;           ///< The diagonal of S.
+  Vector within_floors;   ///< What each feature's scatter within classes counts as, at least.
   Vector rounding;        ///< The scatter that rounding the input could give each feature.
   double freedom;         ///< n - K
 
@@ -30,15 +34,27 @@ struct ClassScatter {
     rounding = means.center();
     between_factor = scale_columns(means.means_about(rounding), square_roots(means.counts));
     between = row_squares(between_factor);
+    total = within_floors = within;
+    add_scaled(total, 1, between);
+    set_scaled(within_floors, least_within_share, total);
     scale_by(rounding, rounding_units * means.input_epsilon * std::sqrt(means.count()));
     scale_each(rounding, rounding);
   }
 
   Index features() const { return within.size(); }
   Index classes() const { return between_factor.cols(); }
-  double total(Index j) const { return within(j) + between(j); }
-  /// What feature j's scatter within classes counts as, at least.
-  double within_floor(Index j) const { return least_within_share * total(j); }
+
+  /// Feature j's one-way analysis of variance. A constant has an F of 0.
+  FTest test(Index j) const {
+    const double ratio = total(j) > rounding(j) ? between(j) / larger(within(j), within_floors(j)) : 0;
+    return f_test(1 / (1 + ratio), ratio, static_cast<double>(classes() - 1), freedom);
+  }
+
+  std::vector<FTest> tests() const {
+    std::vector<FTest> all;
+    for (Index j = 0; j < features(); ++j) all.push_back(test(j));
+    return all;
+  }
 };
 
 template <class = OnDemand>

@@ -12,17 +12,18 @@
 
 #include "separa/detail/models/selection/class_scatter.hpp"
 #include "separa/detail/models/selection/sweep.hpp"
-#include "separa/detail/tails.hpp"
-#include "separa/options.hpp"
-#include "separa/report.hpp"
 
 namespace separa::detail {
 
-inline void require_valid(const SelectionOptions& options) {
-  checked_share(options.enter, "the level to enter");
-  checked_share(options.stay, "the level to stay");
-  if (options.max_features.value_or(1) < 1) {
-    fail(ErrorCode::invalid_option, "max_features must be at least 1, not ", *options.max_features);
+/// Refuses a cell of those columns that is not finite.
+template <class Source, class T>
+void copy_selected(View<Source> X, const std::vector<Index>& columns, MatrixOf<T>& out) {
+  for (Index f = 0; f < out.cols(); ++f) {
+    const Index j = at(columns, f);
+    for (Index i = 0; i < out.rows(); ++i) {
+      out(i, f) = static_cast<T>(X(i, j));
+      if (!is_finite(out(i, f))) fail_on_cell(i, j, static_cast<double>(X(i, j)));
+    }
   }
 }
 
@@ -49,8 +50,8 @@ class StepwiseSearch {
   StepwiseSearch(const ClassScatter& scatter, const SelectionOptions& options)
       : scatter_(scatter),
         options_(options),
-        within_(scatter.within, each_feature(&ClassScatter::within_floor)),
-        total_(each_feature(&ClassScatter::total), filled(scatter.features(), 0)) {}
+        within_(scatter.within, scatter.within_floors),
+        total_(scatter.total, filled(scatter.features(), 0)) {}
 
   std::vector<SelectionStep> run() && {
     std::vector<SelectionStep> steps;
@@ -64,12 +65,6 @@ class StepwiseSearch {
   }
 
  private:
-  Vector each_feature(double (ClassScatter::*value)(Index) const) const {
-    Vector values(scatter_.features());
-    for (Index j = 0; j < values.size(); ++j) values(j) = (scatter_.*value)(j);
-    return values;
-  }
-
   Index size() const { return size_of(within_.swept()); }
   double partial_lambda(Index j) const { return smaller(within_.residual(j) / total_.residual(j), 1.0); }
 
@@ -77,6 +72,7 @@ class StepwiseSearch {
   Index most_features() const {
     constexpr double largest_count = 1e15;  // Weights can make more than an Index holds.
     const auto freedom = static_cast<Index>(smaller(scatter_.freedom, largest_count));
+    // Where features are many for the rows, some would go on entering by chance until none were left.
     const Index usual = 2 * scatter_.features() > freedom ? larger<Index>(freedom / 4, 1) : freedom;
     return smaller(options_.max_features.value_or(usual), freedom);
   }
@@ -137,5 +133,15 @@ class StepwiseSearch {
   double wilks_ = 1;
   std::set<std::vector<Index>> visited_;
 };
+
+template <class = OnDemand>
+std::vector<SelectionStep> stepwise(const ClassScatter& scatter, const SelectionOptions& options) {
+  checked_share(options.enter, "the level to enter");
+  checked_share(options.stay, "the level to stay");
+  if (options.max_features.value_or(1) < 1) {
+    fail(ErrorCode::invalid_option, "max_features must be at least 1, not ", *options.max_features);
+  }
+  return StepwiseSearch<>(scatter, options).run();
+}
 
 }  // namespace separa::detail
