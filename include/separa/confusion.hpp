@@ -44,7 +44,8 @@ class ConfusionMatrix {
   Count total() const { return counts_.sum(); }
   Count errors() const {
     Count sum = 0;
-    for (Index i = 0; i < counts_.size(); ++i) sum += i % (counts_.rows() + 1) == 0 ? 0 : counts_(i);
+    for (Index k = 0; k < counts_.cols(); ++k)
+      sum += counts_.col(k).head(k).sum() + counts_.col(k).tail(counts_.rows() - 1 - k).sum();
     return sum;
   }
 
@@ -59,8 +60,11 @@ class ConfusionMatrix {
     std::sort(classes.begin(), classes.end());
     classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
     MatrixOf<Count> sum = detail::empty_table<Count>(detail::size_of(classes));
-    add_to(sum, classes);
-    other.add_to(sum, classes);
+    for (const ConfusionMatrix* part : {&std::as_const(*this), &other}) {
+      std::vector<Index> places;
+      for (const Label& label : part->classes_) places.push_back(detail::position_of<Label>(classes, label));
+      sum(places, places) += part->counts_;
+    }
     return *this = ConfusionMatrix(std::move(classes), std::move(sum));
   }
 
@@ -68,7 +72,7 @@ class ConfusionMatrix {
 
   /// A table with labeled axes.
   std::string to_string() const {
-    const auto name = [&](Index k) { return detail::to_text<Label>(detail::at(classes_, k)); };
+    const detail::Namer name = detail::namer_of(classes_);
     std::vector<detail::Cells> rows{{"actual"}};
     std::size_t margin = rows[0][0].size();
     for (Index i = 0; i < counts_.rows(); ++i) {
@@ -87,16 +91,6 @@ class ConfusionMatrix {
   }
 
  private:
-  /// Adds the counts to a table of the ascending `classes`.
-  void add_to(MatrixOf<Count>& sum, const std::vector<Label>& classes) const {
-    std::vector<Index> places;
-    for (const Label& label : classes_) places.push_back(detail::position_of<Label>(classes, label));
-    for (Index j = 0; j < counts_.cols(); ++j) {
-      for (Index i = 0; i < counts_.rows(); ++i)
-        sum(detail::at(places, i), detail::at(places, j)) += counts_(i, j);
-    }
-  }
-
   std::vector<Label> classes_;
   MatrixOf<Count> counts_;
 };

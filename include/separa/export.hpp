@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "separa/detail/io/c/pipelines.hpp"
+#include "separa/detail/io/c/models.hpp"
 
 namespace separa {
 
@@ -29,20 +29,20 @@ template <class Model>
 void write_c(const Model& model, std::ostream& out, const std::string& name,
              const ExportOptions& options = {}) {
   detail::c::require_identifier(name);
-  const detail::c::Exporter<Model> exporter{model};
-  if (exporter.features() > detail::c::most_features) {
-    detail::fail(ErrorCode::too_large, "cannot export a model of ", exporter.features(),
+  const detail::c::Exporter exporter = detail::c::exporter_of(model);
+  if (exporter.features > detail::c::most_features) {
+    detail::fail(ErrorCode::too_large, "cannot export a model of ", exporter.features,
                  " features; the most is ", detail::c::most_features);
   }
   std::vector<std::string> names = options.feature_names;
   if (names.empty()) {
-    for (Index j = 0; j < exporter.features(); ++j) names.push_back('x' + detail::to_text(j));
-  } else if (detail::size_of(names) != exporter.features()) {
+    for (Index j = 0; j < exporter.features; ++j) names.push_back('x' + detail::to_text(j));
+  } else if (detail::size_of(names) != exporter.features) {
     detail::fail(ErrorCode::size_mismatch, "there are ", names.size(), " feature names for ",
-                 exporter.features(), " features");
+                 exporter.features, " features");
   }
   detail::c::Header header(name, exporter.kind, names, options.double_precision,
-                           options.double_precision || exporter.needs_double());
+                           options.double_precision || exporter.needs_double);
   exporter.write(header);
   const std::string& text = header.finish();
   if (!out.write(text.data(), static_cast<std::streamsize>(text.size())).flush()) {

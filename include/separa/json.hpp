@@ -6,7 +6,6 @@
 #include <ostream>
 #include <string>
 
-#include "separa/detail/io/json/formats.hpp"
 #include "separa/detail/io/json/pipelines.hpp"
 #include "separa/detail/io/json/version_1.hpp"
 #include "separa/save_options.hpp"
@@ -23,8 +22,7 @@ inline int require_known_format(const Value& document) {
   if (!document.contains("format") || document["format"] != "separa") {
     refuse("it is JSON, but not a file of separa's");
   }
-  int version = 0;
-  Reader(document).value("version", version);
+  const int version = Reader(document).get<int>("version");
   if (version < 1 || version > format_version) {
     refuse("it has format version ", version, ", and this release reads up to ", format_version,
            "; use a newer separa");

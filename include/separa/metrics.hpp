@@ -22,12 +22,11 @@ inline double weight_to_judge(double total) {
   return total;
 }
 
-/// Each row's diagonal entry over its sum, or 0 for an empty row.
-template <class = OnDemand>
-Vector diagonal_shares(const Matrix& counts) {
-  Vector shares = counts.rowwise().sum();
-  for (Index k = 0; k < shares.size(); ++k) shares(k) = shares(k) > 0 ? counts(k, k) / shares(k) : 0;
-  return shares;
+/// Each diagonal entry over its sum, or 0 where that is 0.
+template <class Count>
+Vector diagonal_shares(const MatrixOf<Count>& counts, const VectorOf<Count>& sums) {
+  const Vector divisors = (sums.array() > 0).select(sums, 1).template cast<double>();
+  return counts.diagonal().template cast<double>().cwiseQuotient(divisors);
 }
 
 }  // namespace detail
@@ -42,13 +41,13 @@ double accuracy(const ConfusionMatrix<Label, Count>& table) {
 /// For each class, the share of its rows that were predicted right. It is 0 for a class with no rows.
 template <class Label, class Count>
 VectorOf<double> recall(const ConfusionMatrix<Label, Count>& table) {
-  return detail::diagonal_shares(table.counts().template cast<double>());
+  return detail::diagonal_shares<Count>(table.counts(), table.counts().rowwise().sum());
 }
 
 /// For each class, the share of its predictions that were right. It is 0 for a class never predicted.
 template <class Label, class Count>
 VectorOf<double> precision(const ConfusionMatrix<Label, Count>& table) {
-  return detail::diagonal_shares(table.counts().transpose().template cast<double>());
+  return detail::diagonal_shares<Count>(table.counts(), table.counts().colwise().sum().transpose());
 }
 
 /// The mean recall of the classes that have rows. Unlike accuracy, it does not reward ignoring a rare class.

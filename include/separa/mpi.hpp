@@ -27,13 +27,8 @@ template <class Label, detail::Scatter Kind>
 LabeledMoments<Label, Kind> all_reduce(const LabeledMoments<Label, Kind>& moments, MPI_Comm communicator) {
   const detail::mpi::Ranks ranks(communicator);
   ranks.require_alike(detail::Access::statistic(moments), detail::mpi::label_signature<Label>);
-
-  const auto classes =
-      detail::mpi::distinct_labels<Label>(ranks.joined(detail::mpi::bytes_of(moments.classes())));
-  detail::require_class_limit(detail::size_of(classes));
-
+  const std::vector<Label> classes = ranks.united(moments.classes());
   std::vector<Index> positions;
-  positions.reserve(moments.classes().size());
   for (const Label& label : moments.classes()) positions.push_back(detail::position_of(classes, label));
   return detail::Access::make<LabeledMoments<Label, Kind>>(
       classes,

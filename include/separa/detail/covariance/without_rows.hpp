@@ -78,7 +78,7 @@ inline Matrix scatter_axes(Matrix z, const Vector& scale) {
   const Spectrum spectrum = symmetric_eigen(std::move(products), z.cols());
   z = multiply(z, spectrum.vectors);
   const double rounding = static_cast<double>(z.cols()) * null_axis_share * spectrum.values(0);
-  const Vector weights = vector_of(scale_rows(matrix_of(view(scale)), scale));
+  const Vector weights = scale.cwiseAbs2();
   Index kept = 0;
   for (Index j = 0; j < z.cols(); ++j) {
     if (weighted_squares(z.col(j), weights) > rounding) set_scaled(z.col(kept++), 1, z.col(j));
@@ -104,8 +104,9 @@ struct ResidualAxes {
 
 inline ResidualAxes residual_axes(const Estimate& estimate) {
   const ResidualOperator& residuals = *estimate.pooled.wide()->residuals;
+  constexpr Index copies = 5;  // The residuals, the result, and up to three in `scatter_axes`.
   require_room(
-      5, residuals.features(), residuals.count(),
+      copies, residuals.features(), residuals.count(),
       "the covariance's principal axes are dense, so reduce the features first, or use LDA without it");
   const Matrix z = residuals.dense();
   Vector scale = estimate.pooled.variances();

@@ -268,6 +268,9 @@ inline constexpr double least_unexplained_share = 1e-13;
 /// Saved priors sum to 1 within K eps. This allows for the most classes, and for priors typed to ten digits.
 inline constexpr double prior_sum_error = 1e-9;
 
+/// A saved PCA's variances may pass their total by this share, which allows for a fit in float.
+inline constexpr double variance_sum_error = 1e-3;
+
 /// Principal axes of n residuals have products of about n eps of the largest squared length. Below this
 /// share, which allows for n = 100,000, they count as orthogonal.
 inline constexpr double orthogonal_axes = 1e-10;

@@ -60,24 +60,24 @@ static inline int $_is_finite(const @real@* x) {
   Source& out() { return out_; }
   const Input& input() const { return input_; }
 
-  /// `write(out, step, input)` writes a map with so many outputs. All that follows reads those.
-  template <class Write>
-  void add_step(Index outputs, const Write& write) {
+  /// Writes a map that `write_step` knows. All that follows reads its outputs.
+  template <class Map>
+  void add_step(const Map& map, Index outputs) {
     const std::string step = "step" + to_text(++steps_);
     const std::string result = "x" + to_text(steps_);
-    write(out_, step, input_);
+    write_step(out_, step, input_, map);
     arrays_ += "\n  @work@ " + result + '[' + to_text(larger<Index>(outputs, 1)) + "];";
     calls_ += "\n  $_" + step + '(' + row_ + ", " + result + ");";
     row_ = result;
     input_ = {outputs, "@work@"};
   }
 
-  /// Offers a map as `$_transform`. The arguments are `add_step`'s.
-  template <class Write>
-  void add_transform(Index outputs, const Write& write) {
+  /// Offers such a map as `$_transform`.
+  template <class Map>
+  void add_transform(const Map& map, Index outputs) {
     if (outputs == 0)
       fail(ErrorCode::singular, "cannot export a model that has no components or selected features");
-    write(out_, "project", input_);
+    write_step(out_, "project", input_, map);
     interface_.emplace_back(R"(
 #define @PREFIX@_COMPONENTS @outputs@
 
@@ -95,14 +95,6 @@ static inline int $_transform(const @real@* x, @real@* z) {@arrays@
 }
 )",
                             marks({{"outputs", to_text(outputs)}}));
-  }
-
-  /// The same for a projection.
-  void add_projection(const Affine& projection) {
-    add_transform(projection.biases.size(),
-                  [&projection](Source& out, const std::string& step, const Input& input) {
-                    write_affine(out, step, input, projection);
-                  });
   }
 
   /// Bayes' rule on `$_log_densities`, which scores groups with these priors. `sizes` says how many groups

@@ -33,9 +33,7 @@ class LinearScores {
   /// Writes `void $_log_densities(const input* x, work* scores)`. They may all be off by the same amount.
   void write(Source& out, const Input& input) const {
     if (by_pairs_) return write_by_pairs(out, input);
-    Vector biases = distances_;
-    scale_by(biases, -0.5);
-    write_affine(out, "log_densities", input, {estimate_.center, slopes_, biases});
+    write_step(out, "log_densities", input, Affine{estimate_.center, slopes_, -distances_ / 2});
   }
 
  private:

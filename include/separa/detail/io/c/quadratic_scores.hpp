@@ -1,24 +1,12 @@
 // The scores of Gaussian classes that each have their own covariance, as C.
 #pragma once
 
-#include <algorithm>
 #include <memory>
-#include <vector>
 
 #include "separa/detail/covariance/without_rows.hpp"
-#include "separa/detail/io/c/source.hpp"
+#include "separa/detail/io/c/steps.hpp"
 
 namespace separa::detail::c {
-
-/// The columns end to end, each only as far as those of `shape` can be nonzero.
-inline Vector without_zeros(const Matrix& matrix, const Factor& shape) {
-  Index length = 0;
-  for (Index j = 0; j < shape.size(); ++j) length += shape.height(j);
-  Vector packed(length);
-  double* next = packed.data();
-  for (Index j = 0; j < shape.size(); ++j) next = std::copy_n(&matrix(0, j), shape.height(j), next);
-  return packed;
-}
 
 /// score_k(x) = -(|T_k' (x - m_k)|^2 + log det C_k) / 2, without the prior.
 class QuadraticScores {

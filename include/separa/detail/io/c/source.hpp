@@ -1,7 +1,6 @@
 // Prints the tables and functions of a C header.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <locale>
@@ -40,24 +39,6 @@ inline std::string string_literal(const std::string& text) {
   return literal + '"';
 }
 
-/// A literal that gives back the same T, printed through `text`. The logarithm of a prior of 0 is the one
-/// infinity.
-template <class T>
-std::string number_literal(double value, std::ostringstream& text) {
-  constexpr bool single = std::is_same_v<T, float>;
-  if (!is_finite(value) && value < 0) return single ? "-HUGE_VALF" : "-HUGE_VAL";
-  if (!is_finite(value) || std::abs(value) > static_cast<double>(highest<T>)) {
-    fail(ErrorCode::out_of_range, "cannot export a model that holds ", value, " as ",
-         single ? "float; export it in double precision, or " : "double; ", "rescale the data");
-  }
-  text.precision(std::numeric_limits<T>::max_digits10);
-  text.str({});
-  text << static_cast<T>(value);
-  std::string literal = text.str();
-  if (literal.find_first_of(".e") == std::string::npos) literal += ".0";
-  return single ? literal + 'f' : literal;
-}
-
 /// In code, "$" stands for the model's name, "@real@" for the type of the caller's arrays, and "@work@" for
 /// that of the tables and the arithmetic. "@f@" is the suffix of <math.h>'s functions for it.
 class Source {
@@ -67,6 +48,8 @@ class Source {
   Source(std::string name, bool real_is_double, bool work_is_double)
       : name_(std::move(name)), real_is_double_(real_is_double), work_is_double_(work_is_double) {
     stream_.imbue(std::locale::classic());
+    stream_.precision(work_is_double ? std::numeric_limits<double>::max_digits10
+                                     : std::numeric_limits<float>::max_digits10);
   }
 
   /// The values that a table will hold, for a caller that makes up for their rounding.
@@ -90,9 +73,7 @@ class Source {
   }
 
   void list(const std::string& table, Span<const double> values) {
-    declare("@work@", table, extent(values.size));
-    numbers(values, "  ");
-    text_ += "\n};\n";
+    array("@work@", table, values.size, [&](Index i) { return number(values.data[i]); });
   }
 
   /// One row of the table for each column of the matrix.
@@ -100,23 +81,18 @@ class Source {
     declare("@work@", table, extent(values.cols()) + extent(values.rows()));
     for (Index j = 0; j < larger<Index>(values.cols(), 1); ++j) {
       text_ += "  {";
-      const Index count = j < values.cols() ? values.rows() : 0;
-      numbers({values.data() + j * count, count}, "   ");
+      items(j < values.cols() ? values.rows() : 0, "   ", [&](Index i) { return number(values(i, j)); });
       text_ += "},\n";
     }
     text_ += "};\n";
   }
 
   void indices(const std::string& table, const std::vector<Index>& values) {
-    declare("int", table, extent(size_of(values)));
-    items(size_of(values), "  ", [&](Index i) { return to_text(at(values, i)); });
-    text_ += "\n};\n";
+    array("int", table, size_of(values), [&](Index i) { return to_text(at(values, i)); });
   }
 
   void strings(const std::string& table, const std::vector<std::string>& values) {
-    declare("char* const", table, extent(size_of(values)));
-    items(size_of(values), "  ", [&](Index i) { return string_literal(at(values, i)); });
-    text_ += "\n};\n";
+    array("char* const", table, size_of(values), [&](Index i) { return string_literal(at(values, i)); });
   }
 
   const std::string& text() const { return text_; }
@@ -129,11 +105,26 @@ class Source {
     code("static const " + type + " $_" + table + extents + " = {\n");
   }
 
-  void numbers(Span<const double> values, const char* indent) {
-    items(values.size, indent, [&](Index i) {
-      return work_is_double_ ? number_literal<double>(values.data[i], stream_)
-                             : number_literal<float>(values.data[i], stream_);
-    });
+  template <class Literal>
+  void array(const char* type, const std::string& table, Index count, const Literal& literal) {
+    declare(type, table, extent(count));
+    items(count, "  ", literal);
+    text_ += "\n};\n";
+  }
+
+  /// A literal that gives back the same number. The logarithm of a prior of 0 is the one infinity.
+  std::string number(double value) {
+    const bool single = !work_is_double_;
+    if (!is_finite(value) && value < 0) return single ? "-HUGE_VALF" : "-HUGE_VAL";
+    if (!is_finite(value) || (single && std::abs(value) > static_cast<double>(highest<float>))) {
+      fail(ErrorCode::out_of_range, "cannot export a model that holds ", value, " as ",
+           single ? "float; export it in double precision, or " : "double; ", "rescale the data");
+    }
+    stream_.str({});
+    single ? stream_ << static_cast<float>(value) : stream_ << value;
+    std::string literal = stream_.str();
+    if (literal.find_first_of(".e") == std::string::npos) literal += ".0";
+    return single ? literal + 'f' : literal;
   }
 
   /// Separated by commas, in lines of a readable length.

@@ -1,11 +1,11 @@
 // Maps from a row to new features, as C. Each writes `void $_STEP(const input* x, work* z)`.
 #pragma once
 
+#include <algorithm>
 #include <string>
-#include <vector>
 
 #include "separa/detail/io/c/source.hpp"
-#include "separa/detail/linalg/product.hpp"
+#include "separa/pipeline.hpp"
 
 namespace separa::detail::c {
 
@@ -16,15 +16,25 @@ struct Affine {
   Vector biases;
 };
 
-/// From a model's `Projection`.
-template <class AnyProjection>
-Affine affine_of(const AnyProjection& projection) {
+template <class Model>
+Affine projection_of(const Model& model) {
+  const auto projection = Access::projection(model);
   return {vector_of({projection.center, projection.inputs}), projection.scaled_coefficients(),
           projection.biases != nullptr ? vector_of({projection.biases, projection.outputs})
                                        : filled(projection.outputs, 0)};
 }
 
-inline void write_affine(Source& out, const std::string& step, const Input& input, Affine map) {
+/// The columns end to end, each only as far as those of `shape` can be nonzero.
+inline Vector without_zeros(const Matrix& matrix, const Factor& shape) {
+  Index length = 0;
+  for (Index j = 0; j < shape.size(); ++j) length += shape.height(j);
+  Vector packed(length);
+  double* next = packed.data();
+  for (Index j = 0; j < shape.size(); ++j) next = std::copy_n(&matrix(0, j), shape.height(j), next);
+  return packed;
+}
+
+inline void write_step(Source& out, const std::string& step, const Input& input, Affine map) {
   // The biases make up for the center's rounding, so a large offset costs no digits.
   const Matrix center = out.rounded(matrix_of(view(map.center)));
   Matrix shift = center;
@@ -46,6 +56,54 @@ static inline void $_@step@(const @input@* x, @work@* z) {
 }
 )",
            input.marks({{"step", step}, {"outputs", to_text(map.biases.size())}}));
+}
+
+template <class Scalar>
+void write_step(Source& out, const std::string& step, const Input& input, const Pca<Scalar>& pca) {
+  write_step(out, step, input, projection_of(pca));
+}
+
+inline void write_step(Source& out, const std::string& step, const Input& input, const Selection& selection) {
+  out.code("\n");
+  out.indices(step + "_features", selection.features());
+  out.code(R"(
+static inline void $_@step@(const @input@* x, @work@* z) {
+  for (int k = 0; k < @outputs@; ++k) z[k] = (@work@)x[$_@step@_features[k]];
+}
+)",
+           input.marks({{"step", step}, {"outputs", to_text(selection.features().size())}}));
+}
+
+/// It needs double, since the whitening magnifies rounding.
+template <class Scalar>
+void write_step(Source& out, const std::string& step, const Input& input, const KernelMap<Scalar>& map) {
+  const Landmarks& landmarks = Access::fitted(map)->landmarks();
+  const Factor whitening{landmark_whitener(landmarks.points), /*triangular=*/true};
+  out.code("\n");
+  out.list(step + "_mean", landmarks.mean);
+  out.list(step + "_factors", landmarks.factors);
+  out.columns(step + "_landmarks", landmarks.points);
+  out.list(step + "_whitening", without_zeros(whitening.matrix, whitening));
+  out.code(R"(
+/* A Gaussian kernel with each landmark, times a triangular matrix whose rows stand end to end. */
+static inline void $_@step@(const @input@* x, double* z) {
+  const double* entry = $_@step@_whitening;
+  double scaled[@inputs@];
+  double kernel[@outputs@];
+  for (int j = 0; j < @inputs@; ++j) scaled[j] = ((double)x[j] - $_@step@_mean[j]) * $_@step@_factors[j];
+  for (int k = 0; k < @outputs@; ++k) {
+    double squares = 0;
+    for (int j = 0; j < @inputs@; ++j) {
+      const double gap = scaled[j] - $_@step@_landmarks[k][j];
+      squares += gap * gap;
+    }
+    kernel[k] = exp(-squares / 2);
+    z[k] = 0;
+    for (int m = 0; m <= k; ++m) z[k] += *entry++ * kernel[m];
+  }
+}
+)",
+           input.marks({{"step", step}, {"outputs", to_text(map.outputs())}}));
 }
 
 }  // namespace separa::detail::c

@@ -1,7 +1,6 @@
 // Between bytes and a document, as JSON text or MessagePack, within limits and without relying on exceptions.
 #pragma once
 
-#include <algorithm>
 #include <clocale>
 #include <cstring>
 #include <istream>
@@ -28,6 +27,7 @@ struct Stored<T, true> {
   using Type = std::underlying_type_t<T>;
 };
 
+/// A pipeline's file, the deepest, has under half as many levels.
 inline constexpr std::size_t deepest_nesting = 16;
 
 template <class... Parts>
@@ -67,7 +67,7 @@ class DocumentBuilder {
  public:
   /// `encoding` is its name in messages.
   DocumentBuilder(Value& document, std::size_t bytes, const char* encoding)
-      : next_(&document), bytes_(bytes), encoding_(encoding) {}
+      : member_(&document), bytes_(bytes), encoding_(encoding) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -79,7 +79,7 @@ class DocumentBuilder {
 
   bool start_object(std::size_t /*length*/) { return start(Value::object()); }
   bool key(std::string& name) {
-    next_ = &(*open_.back())[checked(name)];
+    member_ = &(*open_.back())[checked(name)];
     return true;
   }
   bool end_object() { return end(); }
@@ -88,7 +88,7 @@ class DocumentBuilder {
   bool start_array(std::size_t length) {
     constexpr std::size_t most_trusted = 1 << 12;
     start(Value::array());
-    if (length <= most_trusted) array_->reserve(length);
+    if (length <= most_trusted) open_.back()->get_ptr<Value::array_t*>()->reserve(length);
     return true;
   }
   bool end_array() { return end(); }
@@ -106,33 +106,30 @@ class DocumentBuilder {
     return text;
   }
 
-  template <class T>
-  bool add(T&& value) {
-    if (array_ != nullptr) {
-      array_->emplace_back(std::forward<T>(value));
-    } else {
-      *next_ = std::forward<T>(value);
-    }
+  /// Where the next value goes.
+  Value& place() {
+    const bool in_array = !open_.empty() && open_.back()->is_array();
+    return in_array ? open_.back()->get_ptr<Value::array_t*>()->emplace_back() : *member_;
+  }
+
+  bool add(Value value) {
+    place().swap(value);
     return true;
   }
 
   bool start(Value container) {
     if (open_.size() == deepest_nesting) refuse("it is nested more than ", deepest_nesting, " levels deep");
-    add(std::move(container));
-    open_.push_back(array_ != nullptr ? &array_->back() : next_);
-    array_ = open_.back()->get_ptr<Value::array_t*>();
+    open_.push_back(&(place() = std::move(container)));
     return true;
   }
 
   bool end() {
     open_.pop_back();
-    array_ = open_.empty() ? nullptr : open_.back()->get_ptr<Value::array_t*>();
     return true;
   }
 
-  std::vector<Value*> open_;         // The arrays and objects that have not ended, innermost last.
-  Value::array_t* array_ = nullptr;  // The innermost, if it is an array.
-  Value* next_;                      // Otherwise, where the next value goes.
+  std::vector<Value*> open_;  // The arrays and objects that have not ended, innermost last.
+  Value* member_;             // That of the last key, or the document itself.
   std::size_t bytes_;
   const char* encoding_;
 };

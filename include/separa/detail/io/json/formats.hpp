@@ -28,11 +28,10 @@ struct Computes {
 };
 
 inline void require_text(const Reader& fields, const char* key, const char* expected) {
-  std::string saved;
-  fields.value(key, saved);
-  if (saved != expected) {
-    refuse("its ", key, " is ", saved.substr(0, 40), ", but ", expected, " was asked for");
-  }
+  constexpr std::size_t most_quoted = 40;
+  const auto saved = fields.get<std::string>(key);
+  if (saved != expected)
+    refuse("its ", key, " is ", saved.substr(0, most_quoted), ", but ", expected, " was asked for");
 }
 
 template <class Model>
@@ -48,8 +47,7 @@ void write_model(Writer fields, const Model& model) {
 }
 
 inline Index read_features(const Reader& fields) {
-  Index features = 0;
-  fields.value("features", features);
+  const auto features = fields.get<Index>("features");
   fields.require(features > 0, "features", "must be positive");
   return features;
 }
@@ -212,9 +210,7 @@ struct Format<Mda<Scalar, Label, Dim>> : Computes<Scalar, Dim> {
     for (const Index count : fitted.subclasses) {
       fields.require(count >= 1 && count <= most_subclasses, "subclasses", "holds an impossible number");
     }
-    fields.value("iterations", fitted.iterations);
-    fields.require(fitted.iterations >= 0, "iterations", "must not be negative");
-    fields.value("converged", fitted.converged);
+    describe_iterations(fields, fitted);
   }
 };
 

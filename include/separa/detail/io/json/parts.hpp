@@ -36,6 +36,14 @@ void describe_symmetric(Fields& fields, const char* key, Symmetric& matrix, Inde
   fields.require(matrix.diagonal().minCoeff() >= 0, key, "has a negative variance");
 }
 
+/// Of EM.
+template <class Fields, class Outcome>
+void describe_iterations(Fields& fields, Outcome& outcome) {
+  fields.value("iterations", outcome.iterations);
+  fields.require(outcome.iterations >= 0, "iterations", "must not be negative");
+  fields.value("converged", outcome.converged);
+}
+
 template <class Fields, class Report>
 void describe_report(Fields fields, Report& report, Index features, Index pooled_classes) {
   fields.value("rank", report.rank);
@@ -61,17 +69,15 @@ void describe_report(Fields fields, Report& report, Index features, Index pooled
   fields.require(std::all_of(report.pooling.begin(), report.pooling.end(), is_share), "pooling",
                  "must be from 0 to 1");
   fields.value("second_look", report.second_look);
-  if (!fields.has("iterations", report.iterations > 0 || !report.converged)) return;
-  fields.value("iterations", report.iterations);
-  fields.require(report.iterations >= 0, "iterations", "must not be negative");
-  fields.value("converged", report.converged);
+  if (fields.has("iterations", report.iterations > 0 || !report.converged))
+    describe_iterations(fields, report);
 }
 
 template <class Fields, class AnyStatistic>
 void describe_statistic(Fields& fields, AnyStatistic& statistic, Index features, Index groups) {
+  constexpr std::int64_t most_rows = std::int64_t{1} << 53;  // So that a double counts them exactly.
   fields.value("rows", statistic.rows);
-  fields.require(statistic.rows >= 0 && statistic.rows <= std::int64_t{1} << 53, "rows",
-                 "must be from 0 to 2^53");
+  fields.require(statistic.rows >= 0 && statistic.rows <= most_rows, "rows", "must be from 0 to 2^53");
   fields.list("counts", statistic.counts, groups);
   fields.require((statistic.counts.array() >= 0).all(), "counts", "must not be negative");
   if (fields.has("mean_weights", true)) {
@@ -104,7 +110,7 @@ void describe_principal(Fields& fields, AnyPrincipal& pca, Index features) {
   fields.list("variances", pca.variances, any_length);
   fields.value("total_variance", pca.total_variance);
   fields.require(is_positive(pca.variances) && pca.variances.size() <= features &&
-                     pca.variances.sum() <= 1.001 * pca.total_variance,
+                     pca.variances.sum() <= (1 + variance_sum_error) * pca.total_variance,
                  "variances", "must be positive, no more than the features, and within the total");
   fields.columns("components", pca.components, features, pca.variances.size());
   fields.value("count", pca.count);

@@ -32,7 +32,8 @@ struct Format<Selection> : Computes<double> {
   template <class Fields, class Steps>
   static void describe(Fields& fields, Index features, Steps& steps) {
     // No array in the file bears this number out, yet a pipeline's coefficients are that long.
-    fields.require(features <= 1 << 24, "features", "must be at most 16,777,216 for a selection");
+    constexpr Index most_features = 1 << 24;
+    fields.require(features <= most_features, "features", "must be at most 16,777,216 for a selection");
     fields.objects("steps", steps, any_length, [](auto own, auto& step) {
       own.value("feature", step.feature);
       own.value("entered", step.entered);
@@ -102,8 +103,7 @@ struct Format<Pipeline<Model>> : Computes<typename Pipeline<Model>::Scalar> {
   using Step = typename Pipeline<Model>::Step;
 
   static Step read_step(const Reader& fields) {
-    std::string kind;
-    fields.value("type", kind);
+    const auto kind = fields.get<std::string>("type");
     if (kind == Format<Selection>::type) return read_model<Selection>(fields);
     if (kind == Format<KernelMap<Scalar>>::type) return read_model<KernelMap<Scalar>>(fields);
     fields.require(kind == Format<Pca<Scalar>>::type, "type", "must be pca, selection or kernel_map");

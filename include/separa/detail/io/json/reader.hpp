@@ -27,8 +27,13 @@ class Reader {
   }
 
   template <class T>
+  T get(const char* key) const {
+    return decoded<T>(key, field(key));
+  }
+
+  template <class T>
   void value(const char* key, T& item) const {
-    item = decoded<T>(key, field(key));
+    item = get<T>(key);
   }
 
   template <class T>

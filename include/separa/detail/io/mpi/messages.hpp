@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -40,22 +39,6 @@ Label take(const char*& next) {
     next += sizeof(label);
     return label;
   }
-}
-
-template <class Label>
-std::string bytes_of(const std::vector<Label>& labels) {
-  std::string bytes;
-  for (const Label& label : labels) append(bytes, label);
-  return bytes;
-}
-
-template <class Label>
-std::vector<Label> distinct_labels(const std::string& bytes) {
-  std::set<Label> labels;
-  for (const char* next = bytes.data(); next != bytes.data() + bytes.size();) {
-    labels.insert(take<Label>(next));
-  }
-  return {labels.begin(), labels.end()};
 }
 
 /// Calls `visit(data, size)` on each run of a statistic's numbers. Of a scatter, that is the lower triangle.

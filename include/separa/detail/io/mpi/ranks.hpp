@@ -5,7 +5,9 @@
 
 #include <climits>
 #include <numeric>
+#include <set>
 
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/io/mpi/messages.hpp"
 
 namespace separa::detail::mpi {
@@ -89,18 +91,16 @@ class Ranks {
     }
   }
 
-  /// Every rank's bytes, end to end.
-  std::string joined(const std::string& mine) const {
-    const std::vector<std::int64_t> wide = gather(size_of(mine));
-    std::string all(
-        static_cast<std::size_t>(checked_count(std::accumulate(wide.begin(), wide.end(), std::int64_t{0}))),
-        '\0');
-    const std::vector<int> sizes(wide.begin(), wide.end());
-    std::vector<int> starts(sizes.size());
-    std::partial_sum(sizes.begin(), sizes.end() - 1, starts.begin() + 1);
-    check(MPI_Allgatherv(mine.data(), static_cast<int>(mine.size()), MPI_BYTE, all.data(), sizes.data(),
-                         starts.data(), MPI_BYTE, communicator_));
-    return all;
+  /// The ascending classes that any rank has.
+  template <class Label>
+  std::vector<Label> united(const std::vector<Label>& classes) const {
+    std::string mine;
+    for (const Label& label : classes) append(mine, label);
+    const std::string all = joined(mine);
+    std::set<Label> labels;
+    for (const char* next = all.data(); next != all.data() + all.size();) labels.insert(take<Label>(next));
+    require_class_limit(size_of(labels));
+    return {labels.begin(), labels.end()};
   }
 
   /// The merge of statistics that have the same groups.
@@ -115,6 +115,19 @@ class Ranks {
   std::vector<std::int64_t> gather(std::int64_t mine) const {
     std::vector<std::int64_t> all(static_cast<std::size_t>(count_));
     check(MPI_Allgather(&mine, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, communicator_));
+    return all;
+  }
+
+  /// Every rank's bytes, end to end.
+  std::string joined(const std::string& mine) const {
+    const std::vector<std::int64_t> wide = gather(size_of(mine));
+    const int total = checked_count(std::accumulate(wide.begin(), wide.end(), std::int64_t{0}));
+    std::string all(static_cast<std::size_t>(total), '\0');
+    const std::vector<int> sizes(wide.begin(), wide.end());
+    std::vector<int> starts(sizes.size());
+    std::partial_sum(sizes.begin(), sizes.end() - 1, starts.begin() + 1);
+    check(MPI_Allgatherv(mine.data(), static_cast<int>(mine.size()), MPI_BYTE, all.data(), sizes.data(),
+                         starts.data(), MPI_BYTE, communicator_));
     return all;
   }
 

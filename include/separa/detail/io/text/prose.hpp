@@ -39,9 +39,11 @@ std::string table(const std::vector<Cells>& rows) {
 
 /// Four significant digits, but every digit of a count.
 inline std::string rounded(double value) {
+  constexpr double four_digits = 1e3;
+  constexpr double too_many_digits = 1e12;
+  const bool is_count = std::abs(value) >= four_digits && std::abs(value) < too_many_digits;
   char text[32];
-  std::snprintf(text, sizeof(text), std::abs(value) >= 1e3 && std::abs(value) < 1e12 ? "%.0f" : "%.4g",
-                value);
+  std::snprintf(text, sizeof(text), is_count ? "%.0f" : "%.4g", value);
   return text;
 }
 
@@ -59,7 +61,8 @@ inline std::string counted(Index count, const char* one, const char* many) {
 /// "a", "a and b" or "a, b, c, d, e and 7 more" if there are over `most`.
 template <class Name>
 std::string listed(const std::vector<Index>& items, const Name& name, Index most = 6) {
-  const Index shown = size_of(items) > most ? 5 : size_of(items);
+  constexpr Index examples = 5;
+  const Index shown = size_of(items) > most ? examples : size_of(items);
   std::string text;
   for (Index i = 0; i < shown; ++i) {
     if (i > 0) text += i + 1 == size_of(items) ? " and " : ", ";

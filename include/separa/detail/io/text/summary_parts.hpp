@@ -6,12 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "separa/detail/input/labels.hpp"
 #include "separa/detail/io/text/prose.hpp"
 #include "separa/report.hpp"
 
 namespace separa::detail {
 
+/// So that a summary fits about one screen.
 inline constexpr Index most_lines = 15;
+inline constexpr Index most_axes = 10;
 inline constexpr Index most_columns = 5;
 
 template <class Dense>
@@ -40,12 +43,10 @@ std::string excerpt(const std::vector<Cells>& rows, Index total, const char* oth
 template <class Model>
 std::string class_table(const char* title, const Model& model, const char* head = nullptr,
                         const std::function<std::string(Index)>& cell = {}) {
-  using Label = typename std::decay_t<decltype(model.classes())>::value_type;
   std::vector<Cells> rows{{"class", "rows", "prior"}};
   if (cell) rows.back().emplace_back(head);
   for (const Index k : largest(model.counts(), most_lines)) {
-    rows.push_back(
-        {to_text<Label>(at(model.classes(), k)), rounded(model.counts()(k)), rounded(model.priors()(k))});
+    rows.push_back({namer_of(model.classes())(k), rounded(model.counts()(k)), rounded(model.priors()(k))});
     if (cell) rows.back().push_back(cell(k));
   }
   return title + (": " + shape_text(model.counts().sum(), model.features())) + ", " +
@@ -59,7 +60,7 @@ std::string axis_table(const char* prefix, const char* head, const Vector& value
     return "\nThere is no direction to report: nothing varies that this model looks for.\n";
   }
   std::vector<Cells> rows{{"", head, "share", "cumulative"}};
-  const Cells names = numbered(prefix, smaller<Index>(values.size(), 10));
+  const Cells names = numbered(prefix, smaller<Index>(values.size(), most_axes));
   for (Index j = 0; j < size_of(names); ++j) {
     rows.push_back({at(names, j), rounded(values(j)), percent(shares(j)), percent(shares.head(j + 1).sum())});
   }
