@@ -47,6 +47,16 @@ TEST_CASE("exported models agree with the library on the reference sets", "[.][c
   program.run();
 }
 
+/// The same model, with one class whitened by a full matrix, as where its Cholesky factor does not serve.
+separa::Qda<> with_a_full_factor(const separa::Qda<>& qda) {
+  auto fitted = separa::detail::Access::fitted(qda);
+  separa::detail::Estimate estimate = *fitted.estimate;
+  auto& factor = std::get<separa::detail::Factor>(estimate.classes[1].form);
+  factor = {factor.matrix.rowwise().reverse(), false};
+  fitted.estimate = std::make_shared<const separa::detail::Estimate>(estimate);
+  return separa::detail::Access::make<separa::Qda<>>(fitted);
+}
+
 TEST_CASE("exported models agree with the library on awkward data", "[.][compiled]") {
   Program program("exported_awkward");
   const auto add = [&program](const std::string& name, const MatrixXd& X, const std::vector<int>& y,
@@ -68,6 +78,7 @@ TEST_CASE("exported models agree with the library on awkward data", "[.][compile
   add("narrow", X.leftCols(2), y, X.leftCols(2));
   const support::Sample wide = support::gaussian_classes(45, 70, 3, 2, 1);
   add("wide", wide.X.topRows(24), {wide.y.begin(), wide.y.begin() + 24}, wide.X.bottomRows(21));
+  add_both(program, "mixed_factors", with_a_full_factor(separa::fit_qda(X, y)), X);
   const MatrixXd constant = MatrixXd::Ones(120, 2);
   add_both(program, "constant_lda", separa::fit_lda(constant, y), constant);
   add_both(program, "constant_qda", separa::fit_qda(constant, y), constant);
@@ -174,6 +185,9 @@ TEST_CASE("what cannot be exported is refused, and nothing is written") {
   const auto huge = separa::fit_lda(MatrixXd(1e100 * sample.X), sample.y);
   CHECK_REFUSED(separa::write_c(huge, out, "m"), out_of_range, "double precision");
   CHECK_REFUSED(separa::write_c(separa::Selection(1 << 21, {}), out, "m"), too_large, "2097152 features");
+  const std::vector<separa::Pipeline<separa::Lda<>>::Step> unfit{separa::fit_pca(sample.X),
+                                                                 separa::Selection(3, {})};
+  CHECK_REFUSED(separa::write_c(unfit, out, "m"), size_mismatch, "3");
   CHECK(out.str().empty());
   CHECK_REFUSED(separa::write_c(lda, std::ofstream(SEPARA_TEST_DIR), "m"), bad_file, "writing failed");
 }

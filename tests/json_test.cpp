@@ -138,6 +138,9 @@ TEMPLATE_TEST_CASE("a stream that is saved and resumed ends with the same bits",
   TestType running(6);
   running.add(first.X, first.y) *= 0.9;
   TestType resumed = reloaded(running);
+  using separa::detail::Access;
+  REQUIRE(Access::statistic(resumed).faded.size() > 0);
+  CHECK(Access::statistic(resumed).faded == Access::statistic(running).faded);
   CHECK(resumed.add(X, y).within_scatter() == running.add(X, y).within_scatter());
   CHECK(resumed.means() == running.means());
   CHECK(resumed.rows() == 130);
@@ -172,11 +175,18 @@ TEST_CASE("labels that the requested type cannot hold are refused") {
   CHECK_THAT(refusal<separa::PooledMoments<Color>>(text), ContainsSubstring("holds 300"));
   CHECK_THAT(refusal<separa::PooledMoments<std::uint64_t>>(text), ContainsSubstring("holds -1"));
   CHECK_THAT(refusal<separa::PooledMoments<std::string>>(text), ContainsSubstring("not text"));
+  Json document = Json::parse(text);
+  document["classes"][1] = 1e300;
+  CHECK_THAT(refusal<separa::PooledMoments<float>>(document.dump()), ContainsSubstring("not a float"));
 }
 
 TEST_CASE("a save that cannot succeed is an error") {
   std::ostringstream out;
   CHECK_THROWS_WITH(separa::save(moments_of<std::string>({"ros\xE9"}), out), ContainsSubstring("UTF-8"));
+  separa::SelectionStep step{};
+  step.entered = true;
+  step.f = HUGE_VAL;
+  CHECK_THROWS_WITH(separa::save(separa::Selection(1, {step}), out), ContainsSubstring("holds inf"));
   CHECK(out.str().empty());
   CHECK_THROWS_WITH(separa::save(separa::Moments(1), std::ofstream(SEPARA_TEST_DIR)),
                     ContainsSubstring("writing failed"));
@@ -223,6 +233,13 @@ TEST_CASE("a regular covariance stands in a file once, as one triangle") {
   check_same_bits(qda, X);
 }
 
+TEST_CASE("a whitening that the covariance does not give is kept through saving") {
+  Json document = separa::to_json(small_lda());
+  document["pooled"]["whitening"] = Json::parse("[[2, 0, 0], [1, 2, 0], [1, 1, 2]]");
+  document["pooled"]["triangular"] = true;
+  CHECK(separa::to_json(separa::from_json<Lda>(document))["pooled"] == document["pooled"]);
+}
+
 TEST_CASE("a file that is cut short anywhere is refused") {
   const std::string text = GENERATE(text_of(small_lda()), text_of(small_lda(), binary()));
   for (std::size_t length = 3; length + 1 < text.size(); ++length) {
@@ -245,6 +262,9 @@ TEST_CASE("what is not a saved model is refused, with the cause") {
   CHECK_THAT(refusal(text, ErrorCode::too_large, 100), ContainsSubstring("limit of 100 bytes"));
   CHECK_THAT(refusal<separa::Qda<>>(text), ContainsSubstring("type is lda, but qda"));
   CHECK_THAT(refusal<separa::Lda<float>>(text), ContainsSubstring("scalar is double, but float"));
+  CHECK_THROWS_WITH(
+      (separa::load<separa::Pca<double, 2>>(std::ifstream(SEPARA_TEST_DIR "/saved/v2/pca.json"))),
+      ContainsSubstring("4 features, but 2"));
   CHECK_THROWS_WITH(separa::load<Lda>(std::ifstream(SEPARA_TEST_DIR "/absent.json")),
                     ContainsSubstring("exists"));
   CHECK_THROWS_AS(separa::load<Lda>(std::ifstream(SEPARA_TEST_DIR)), separa::Error);
@@ -257,6 +277,11 @@ TEST_CASE("an inconsistent file is refused, and the field is named") {
       {"/features", "-1", "\"features\" must be positive"},
       {"/classes", "[1, 1]", "\"classes\" must ascend"},
       {"/classes", "[0, 1, 2]", "\"priors\" has an array of 2 where one of 3"},
+      {"/classes", "[0, 1.5]", "\"classes\" holds 1.5"},
+      {"/degrees_of_freedom", "0", "\"degrees_of_freedom\" must be positive"},
+      {"/report/rank", "4", "\"report.rank\" must be from 0"},
+      {"/report/separating_directions", "-1", "\"report.separating_directions\" must be from 0"},
+      {"/report/shrinkage", "1.5", "\"report.shrinkage\" must be from 0 to 1"},
       {"/priors", "[0.5, 0.6]", "sum to 1"},
       {"/counts/0", "0", "\"counts\" must be positive"},
       {"/means/1/2", "null", "\"means\" holds a JSON null"},

@@ -23,6 +23,15 @@ TEST_CASE("accuracy, recall and precision count what their names say") {
   CHECK_THAT(separa::balanced_accuracy(table), WithinRel(1.25 / 3, 1e-15));
 }
 
+TEST_CASE("a table lines up labels by their characters, not their bytes") {
+  const std::vector<std::string> labels{"red", "ros\xC3\xA9"};
+  CHECK(separa::confusion_matrix(labels, labels).to_string() ==
+        "        predicted\n"
+        "actual  red  ros\xC3\xA9\n"
+        "red       1     0\n"
+        "ros\xC3\xA9      0     1\n");
+}
+
 TEST_CASE("log loss reads each row's own class, and stays finite") {
   Eigen::MatrixXd posteriors(3, 3);
   posteriors << 0.5, 0.25, 0.25, 0.1, 0.2, 0.7, 1, 0, 0;

@@ -131,4 +131,38 @@ TEST_CASE("a version 2 kernel map gives the Gaussian kernel between the landmark
              WithinAbs(std::exp(-(points.row(0) - points.row(1)).squaredNorm() / 2), 1e-6));
 }
 
+TEST_CASE("version 1 moments give each row the mean weight") {
+  support::Json file = support::read_json(SEPARA_TEST_DIR "/saved/v1/moments.json");
+  file["counts"][0] = 4 * 150;
+  CHECK(separa::to_json(separa::from_json<separa::Moments>(file))["mean_weights"][0] == 4);
+}
+
+/// With one value replaced, the file must be refused in words that name the key.
+template <class Model>
+void check_refused(const std::string& name, const char* where, const char* value, const std::string& key) {
+  support::Json file = support::read_json(SEPARA_TEST_DIR "/saved/v2/" + name + ".json");
+  file[support::Json::json_pointer(where)] = support::Json::parse(value);
+  CHECK_THROWS_WITH(separa::from_json<Model>(file),
+                    ContainsSubstring(key + "\" must") || ContainsSubstring(key + "\" holds"));
+}
+
+TEST_CASE("every type of file refuses numbers outside their range") {
+  using Mda = separa::Mda<double, std::string>;
+  using Qda = separa::Qda<double, std::string>;
+  check_refused<separa::Moments>("moments", "/rows", "-1", "rows");
+  check_refused<separa::Moments>("moments", "/counts/0", "-1", "counts");
+  check_refused<separa::Moments>("moments", "/mean_weights/0", "0", "mean_weights");
+  check_refused<separa::Moments>("moments", "/sum_epsilon", "0", "sum_epsilon");
+  check_refused<separa::Pca<>>("pca", "/scale/0", "0", "scale");
+  check_refused<separa::Pca<>>("pca", "/total_variance", "4.5", "variances");
+  check_refused<separa::Pca<>>("pca", "/count", "0", "count");
+  check_refused<Lda>("lda_separating", "/pooled/separating_gains/0", "0", "separating_gains");
+  check_refused<Lda>("lda_wide_default", "/pooled/variances/0", "-1", "variances");
+  check_refused<Qda>("qda", "/report/pooling/0", "2", "pooling");
+  check_refused<Mda>("mda", "/subclasses/0", "0", "subclasses");
+  check_refused<Mda>("mda", "/iterations", "-1", "iterations");
+  check_refused<separa::KernelMap<double>>("kernel_map", "/bandwidth", "0", "bandwidth");
+  check_refused<separa::KernelMap<double>>("kernel_map", "/factors/0", "-1", "factors");
+}
+
 }  // namespace saved_files_test

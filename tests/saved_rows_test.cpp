@@ -199,6 +199,17 @@ TEST_CASE("a wide file whose parts do not fit together is refused") {
   CHECK_THROWS_WITH((separa::from_json<separa::Qda<double, std::string>>(file)), ContainsSubstring(message));
 }
 
+TEST_CASE("a wide LDA of mostly constant features keeps its directions") {
+  auto [X, y] = support::gaussian_classes(24, 70, 4, 5);
+  X.rightCols(68).setOnes();
+  separa::LdaOptions options;
+  options.shrinkage = separa::Shrinkage::fixed(0.3);
+  const auto lda = separa::fit_lda(X, y, options);
+  CHECK(relative_error(reloaded(lda).transform(X), lda.transform(X)) <= 1e-10);
+  using separa::detail::Access;
+  CHECK(Access::fitted(reloaded(lda)).estimate->pooled.size() == Access::fitted(lda).estimate->pooled.size());
+}
+
 TEST_CASE("wide data with no variance at all can be saved") {
   const MatrixXd X = MatrixXd::Ones(4, 70);
   const std::vector<int> y{0, 1, 1, 1};
