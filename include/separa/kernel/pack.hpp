@@ -17,7 +17,7 @@ struct Pack {
   const T* shift = nullptr;   ///< Null: no shift.
   Lookahead* next = nullptr;  ///< Input to prefetch meanwhile.
   Index spacing = 1;          ///< With a shift, it must be 1.
-  /// If `Listed`, row i is row `list[i]` of `from`, and there must be a shift.
+  /// If `Listed`, row i is row `list[i]` of `from`.
   const Index* list = nullptr;
 
   template <int Bytes>
@@ -46,14 +46,12 @@ struct Pack {
     constexpr int width = lanes<T, Bytes>;
     if constexpr (!Listed) {
       if (from.row_stride == 1) return copy<width>(ahead);
-    }
 #ifdef SEPARA_VECTOR_EXTENSIONS
-    // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
-    constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
-    constexpr int piece = Bytes < 64 ? span : Listed ? 4 : 2;
-    if (from.col_stride == 1 && (!Listed || from.cols > most_picked_features))
-      return transpose<width, span, piece>(ahead);
+      // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
+      constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
+      if (from.col_stride == 1) return transpose < width, span, Bytes < 64 ? span : 2 > (ahead);
 #endif
+    }
     return pick<smaller(width, 4)>(ahead);  // More lanes would need more addresses than there are registers.
   }
 
@@ -166,10 +164,8 @@ struct Pack {
     }
     // A piece runs over the end of a shorter row, so the very last rows may have to be left.
     Index safe = from.row_stride > 0 ? from.rows : 0;
-    while (!Listed && safe > 0 && from.end - from.address(safe - 1, 0) < Piece) safe = (safe - 1) / W * W;
-    if constexpr (!Listed) {
-      if (shift == nullptr) return transpose_rows<W, Span, Piece, false>(safe, ahead);
-    }
+    while (safe > 0 && from.end - from.address(safe - 1, 0) < Piece) safe = (safe - 1) / W * W;
+    if (shift == nullptr) return transpose_rows<W, Span, Piece, false>(safe, ahead);
     return transpose_rows<W, Span, Piece, true>(safe, ahead);
   }
 
@@ -179,7 +175,7 @@ struct Pack {
     constexpr int lines = (step * W / panel_height<T> + 1) / 2;
     Index i = 0;
     // With no gaps, whole registers can be loaded.
-    if ((Piece == 2 || Span == W) && from.row_stride == Piece && from.cols == Piece && !Listed) {
+    if ((Piece == 2 || Span == W) && from.row_stride == Piece && from.cols == Piece) {
       for (; i + W <= rows; i += W) {
         Vec<T, W> v[Piece];
         SEPARA_UNROLL
@@ -192,15 +188,11 @@ struct Pack {
     SEPARA_UNROLL
     for (int k = 0; k < W; ++k) offsets[k] = k * from.row_stride;
     for (; i < rows; i += W) {
-      const Index top = Listed ? 0 : i;
       if (i + W > rows) {  // The last row is repeated to fill the register.
         SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = (row_of(smaller(i + k, rows - 1)) - top) * from.row_stride;
-      } else if (Listed) {
-        SEPARA_UNROLL
-        for (int k = 0; k < W; ++k) offsets[k] = list[i + k] * from.row_stride;
+        for (int k = 0; k < W; ++k) offsets[k] = (smaller(i + k, rows - 1) - i) * from.row_stride;
       }
-      const Source* source = from.address(top, 0);
+      const Source* source = from.address(i, 0);
       T* target = to.address(i, 0);
       Index j = 0;
       for (; j + step <= from.cols; j += step) {

@@ -272,17 +272,6 @@ inline constexpr Index iterated_columns = 384;
 /// size / 2 + 200 of them.
 constexpr Index most_iterated_classes(Index size) { return size / 12 + 30; }
 
-/// Data of up to this size are still in cache at the second pass, and are not prefetched.
-inline constexpr Index most_cached_bytes = 1 << 20;
-
-/// Listed rows are picked value by value up to this width. Beyond, transposing whole pieces is quicker.
-inline constexpr Index most_picked_features = 4;
-
-/// Listed rows of more cache lines than the first number are prefetched, as far as the second. From there on
-/// the processor follows by itself.
-inline constexpr Index most_unfetched_lines = 4;
-inline constexpr Index most_fetched_lines = 16;
-
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each
 /// fold's model should see 96 rows once it is in cache, up to a chunk of 2^23 values.
 constexpr Index fold_chunk_rows(Index features, Index folds) {

@@ -30,7 +30,6 @@ template <class Result, class T, class Label>
 Result decide(MatrixOf<T> posteriors, const WeightedLabels<Label>& labels) {
   constexpr Index block = kernel::decided_rows;
   const Index rows = posteriors.rows();
-  const double* weights = labels.weights();
   Result result{labels.classes(), room_for_labels<Label>(rows), std::move(posteriors)};
   const MatrixOf<T>& all = result.posteriors;
   std::int32_t best[block];
@@ -38,21 +37,13 @@ Result decide(MatrixOf<T> posteriors, const WeightedLabels<Label>& labels) {
     const Index count = smaller(block, rows - first);
     kernel::run(kernel::ArgMax<T>{&all(first, 0), count, all.cols(), rows, best});
     write_labels(labels.classes(), best, count, result.predictions.begin() + first);
-    const std::uint32_t* actual = labels.codes() + first;
-    Index errors = 0;
     for (Index i = 0; i < count; ++i) {
-      const double weight = weights != nullptr ? weights[first + i] : 1;
-      const bool wrong = actual[i] != static_cast<std::uint32_t>(best[i]);
-      errors += static_cast<Index>(wrong) & static_cast<Index>(weight > 0);
-      if (weights == nullptr) continue;
+      const double weight = labels.checked_weights()[first + i];
+      const auto wrong = static_cast<Index>(labels.codes()[first + i] != static_cast<std::uint32_t>(best[i]));
+      result.errors += weight > 0 ? wrong : 0;
+      result.error_weight += static_cast<double>(wrong) * weight;
       result.total_weight += weight;
-      result.error_weight += wrong ? weight : 0;
     }
-    result.errors += errors;
-  }
-  if (weights == nullptr) {
-    result.total_weight = static_cast<double>(rows);
-    result.error_weight = static_cast<double>(result.errors);
   }
   return result;
 }

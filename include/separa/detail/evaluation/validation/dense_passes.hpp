@@ -35,24 +35,12 @@ void sum_folds(const Sample<T>& sample, const FoldLists& folds, std::vector<Stat
   }
 }
 
-/// Long rows make a chunk outgrow the cache, and the processor cannot guess their order.
-template <class T>
-SEPARA_INLINE void fetch_listed(View<T> X, const Index* rows, Index count) {
-  constexpr Index line = kernel::panel_height<T>;
-  if (X.col_stride != 1 || X.cols <= kernel::most_unfetched_lines * line) return;
-  const Index width = smaller(X.cols, kernel::most_fetched_lines * line);
-  for (Index i = 0; i < count; ++i) {
-    for (Index j = 0; j < width; j += line) kernel::prefetch(X.address(rows[i], 0), j);
-  }
-}
-
 /// Calls `visit(fold, block, scratch)` on blocks that cover some folds' finite rows, with `columns` columns
 /// of scratch. The folds take turns within each chunk of X, so that it is read from memory once.
 template <class T, class Visit>
 void for_each_fold_block(View<T> X, const FoldLists& folds, IndexRange some, Index columns,
                          Index work_per_row, const Visit& visit) {
   const Index length = smaller(X.rows, kernel::fold_chunk_rows(X.cols, folds.count()));
-  const bool cached = X.rows * X.cols * Index{sizeof(T)} <= kernel::most_cached_bytes;
   const auto visit_part = [&](Index, Index top, Index bottom) {
     RowBlock<RealOf<T>, T> block(X, columns, X.rows);
     const Scratch<RealOf<T>> scratch(block.capacity() * columns);
@@ -60,12 +48,11 @@ void for_each_fold_block(View<T> X, const FoldLists& folds, IndexRange some, Ind
     RowOrder order(length, folds.count() + 1);
     for (Index first = top; first < bottom; first += length) {
       const Lists lists = order.sort(folds.numbers() + first, smaller(length, bottom - first));
-      Index ahead = cached ? X.rows : first + length;
+      Index ahead = first + length;
       for (Index fold = some.first; fold < some.end(); ++fold) {
         for (const std::uint32_t* list = lists.begin(fold); list != lists.begin(fold + 1);) {
           const Index count = smaller<Index>(lists.begin(fold + 1) - list, block.capacity());
           for (Index i = 0; i < count; ++i) rows[i] = first + static_cast<Index>(*list++);
-          fetch_listed(X, rows.data(), count);
           // Each block fetches as many rows of the next chunk as it holds.
           block.move_to(rows.data(), count, X.rows_from(ahead, count));
           ahead += count;

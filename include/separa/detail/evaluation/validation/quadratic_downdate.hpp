@@ -84,10 +84,9 @@ class QuadraticDowndate {
     own_rule_.emplace(own_.estimate(), priors);
     gaps_.resize(classes(), classes());
     for (Index k = 0; k < classes(); ++k) {
-      Matrix steps = full->centered_means;
+      Matrix steps =
+          others_.whitener(k).whiten(columns_about(full->centered_means, full->centered_means.col(k)));
       scale_by(steps, -1);
-      for (Index c = 0; c < classes(); ++c) add_scaled(steps.col(c), 1, full->centered_means.col(k));
-      steps = others_.whitener(k).whiten(steps);
       copy_to(gaps_.col(k), squared_norms(view(steps)));
       slopes_.push_back(others_.whitener(k).to_features(steps));
     }
