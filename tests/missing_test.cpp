@@ -339,6 +339,13 @@ TEST_CASE("a PCA that keeps few components imputes as probabilistic PCA does") {
                        Textbook(T, all.mean().transpose(), {C}, VectorXd::Ones(1)).filled) <= 1e-10);
 }
 
+TEST_CASE("holes give a PCA no component along a dependent column") {
+  MatrixXd X = support::normal_matrix(300, 5, 21);
+  X.col(2) = X.col(0) + X.col(1);
+  X.col(4) *= 1e-9;  // Small units are no sign of dependence.
+  CHECK(separa::fit_pca(with_missing(with_holes(X, GENERATE(0.02, 0.25), 21))).variances().size() == 4);
+}
+
 TEST_CASE("holes in wide data leave its components and its total variance") {
   const MatrixXd X =
       MatrixXd(support::normal_matrix(30, 2, 10).lazyProduct(support::normal_matrix(2, 400, 11))) +

@@ -15,7 +15,8 @@ namespace separa::detail {
 template <class T>
 void require_validatable(const IncompleteSample<T>& sample, Index classes, const Namer& name) {
   require_data(sample.X);
-  if (has_holes(sample.X) && classes > 0) ObservedCells<>(sample, classes, name);
+  if (!has_holes(sample.X) || classes == 0) return;
+  const ObservedCells<> checked(sample, classes, name);
 }
 
 template <class Rule, class T>

@@ -40,11 +40,17 @@ std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& sample, Inde
 /// PCA itself is never shrunk, but where rows are few, its holes are filled as a classifier's are.
 template <class T>
 Principal<T> find_principal(const IncompleteSample<T>& sample, const PcaOptions& options) {
-  const auto find = [&options](const auto& source) { return find_principal<T>(source, options); };
-  if (!has_holes(sample.X)) return find(Sample<T>(sample));
+  const auto from_rows = [&options](const Sample<T>& rows) { return find_principal<T>(rows, options); };
+  if (!has_holes(sample.X)) return from_rows(sample);
   require_valid(options);
   require_pca_room(smaller(sample.X.rows, sample.X.cols));
-  return fit_incomplete(sample, 1, LinearSettings{Shrinkage::automatic(), options.divisor}, find, find);
+  const auto from_moments = [&options](Statistic moments) {
+    // Filled cells give a null direction about this much variance, which must not pass for a component.
+    moments.sum_epsilon = least_residual_variance;
+    return find_principal<T>(moments, options);
+  };
+  const LinearSettings settings{Shrinkage::automatic(), options.divisor};
+  return fit_incomplete(sample, 1, settings, from_rows, from_moments);
 }
 
 }  // namespace separa::detail

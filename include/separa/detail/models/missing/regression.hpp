@@ -37,7 +37,8 @@ class HoleRegression {
 /// definiteness, its diagonal is raised until it factors.
 template <class Write>
 void factor_definite(Matrix& a, const Write& write) {
-  for (double raise = 0; raise < 1; raise = 8 * larger(raise, epsilon<double>)) {
+  constexpr double growth = 8;  // From eps to 1 in 18 tries.
+  for (double raise = 0; raise < 1; raise = growth * larger(raise, epsilon<double>)) {
     write(a);
     for (Index j = 0; j < a.rows(); ++j) a(j, j) += raise * a(j, j);
     if (inverse_cholesky(a)) return;
