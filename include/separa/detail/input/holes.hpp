@@ -80,8 +80,8 @@ void find_holes(View<T> X, Index row, Holes& holes) {
 
 /// Writes (x - origin) - offset to `u`. Holes stay NaN.
 template <class T>
-void center_row(View<T> X, Index row, const double* origin, const double* offset, double* u) {
-  kernel::run(kernel::StepFromMean<T>{X.address(row, 0), X.col_stride, X.cols, origin, offset, u});
+void center_row(View<T> X, Index row, const double* origin, const double* offset, Span<double> u) {
+  kernel::run(kernel::StepFromMean<T>{X.address(row, 0), X.col_stride, X.cols, origin, offset, u.data});
 }
 
 /// A block's rows, in runs that have the same code and holes, and so share one factorization. Runs of equally

@@ -56,12 +56,16 @@ inline Vector checked_priors(const std::vector<double>& given, const Vector& cou
   return proportions(std::move(priors));
 }
 
+/// Stands for log 0 in a score of type T. It is finite, and so is the sum of a few.
+template <class T>
+inline constexpr double log_of_zero = static_cast<double>(std::numeric_limits<T>::lowest() / 8);
+
 /// log(prior), where a prior of 0 gets a finite stand-in that no score can make up for.
 template <class T>
 Vector log_priors(const Vector& priors) {
   Vector logs(priors.size());
   for (Index k = 0; k < priors.size(); ++k) {
-    logs(k) = priors(k) > 0 ? std::log(priors(k)) : static_cast<double>(std::numeric_limits<T>::lowest() / 8);
+    logs(k) = priors(k) > 0 ? std::log(priors(k)) : log_of_zero<T>;
   }
   return logs;
 }

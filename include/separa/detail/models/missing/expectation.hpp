@@ -70,7 +70,7 @@ class Expectation {
     for (Index i = 0; i < u.cols(); ++i) {
       const Index row = at(block.rows, i);
       const Index k = sample_.code(row);
-      center_row(sample_.X, row, &current.origins(0, k), &current.offsets(0, k), &u(0, i));
+      center_row(sample_.X, row, &current.origins(0, k), &current.offsets(0, k), u.col(i));
       codes(i) = static_cast<std::uint32_t>(k);
       weights(i) = sample_.weight(row);
     }

@@ -30,10 +30,11 @@ auto fit_incomplete(const IncompleteSample<T>& sample, Index groups, const Setti
 template <class T, class Settings>
 std::shared_ptr<const Estimate> estimate(const IncompleteSample<T>& sample, Index classes,
                                          const Settings& settings) {
-  if (!has_holes(sample.X)) return estimate(Sample<T>(sample), classes, settings);
+  const auto from_rows = [&](const Sample<T>& rows) { return estimate(rows, classes, settings); };
+  if (!has_holes(sample.X)) return from_rows(sample);
   require_fittable_rows(sample, classes, settings);
   return std::make_shared<const Estimate>(fit_incomplete(
-      sample, classes, settings, [&](const Sample<T>& rows) { return *estimate(rows, classes, settings); },
+      sample, classes, settings, [&](const Sample<T>& rows) { return *from_rows(rows); },
       [&](const Statistic& moments) { return *estimate(ScatterSource(moments), settings); }));
 }
 

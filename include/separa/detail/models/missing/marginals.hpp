@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -106,7 +105,6 @@ class Marginals {
   /// Writes each class's log posterior, up to a constant.
   template <class T>
   void write_class_scores(T* out, Index stride) const {
-    constexpr auto least = static_cast<double>(std::numeric_limits<T>::lowest() / 8);
     for (Index k = 0, first = 0; first < count(); ++k) {
       const Index size = model_.subclasses.empty() ? 1 : at(model_.subclasses, k);
       double score = *std::max_element(scores_.data() + first, scores_.data() + first + size);
@@ -115,7 +113,7 @@ class Marginals {
         for (Index r = first; r < first + size; ++r) odds += std::exp(scores_(r) - score);
         score += std::log(odds);
       }
-      out[k * stride] = static_cast<T>(larger(score, least));
+      out[k * stride] = static_cast<T>(larger(score, log_of_zero<T>));
       first += size;
     }
   }
@@ -166,12 +164,12 @@ class Marginals {
   template <class T>
   bool score(View<T> X, Index row) {
     if (is_linear()) {
-      center_row(X, row, model_.center.data(), no_offset_.data(), row_.data());
+      center_row(X, row, model_.center.data(), no_offset_.data(), row_);
       fill(0, row_.data(), 1);
       score_linear();
     } else {
       for (Index k = 0; k < count(); ++k) {
-        center_row(X, row, model_.center.data(), &model_.centered_means(0, k), row_.data());
+        center_row(X, row, model_.center.data(), &model_.centered_means(0, k), row_);
         fill(k, row_.data(), 1);
         copy_to(filled_.col(k), row_);
         scores_(k) = constants_(k) - at(model_.estimate->classes, k).squared_distance(row_) / 2;
