@@ -28,7 +28,6 @@ struct Plan {
   std::optional<Index> components{};
   /// What a second look at all the rows has found, if refits may rely on it.
   std::optional<FitReport> confirmed{};
-  bool by_row = false;  ///< Whether messages name a fold by its one row.
 
   /// Whether a fit to moments alone is worth trying: it neither needs the rows nor can fail for want of them.
   bool may_skip_rows() const {
