@@ -19,9 +19,9 @@ class SparseView;
 inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
 
 /// It refers to the folds.
-inline HeldOut held_out(FoldLists& folds, Index fold, bool by_row) {
+inline HeldOut held_out(FoldLists& folds, Index fold) {
   return {[&folds, fold](Index i) { return static_cast<Index>(folds.numbers()[i]) == fold; },
-          by_row ? "row " + to_text(*folds.begin(fold)) : "fold " + to_text(fold)};
+          folds.by_row() ? "row " + to_text(*folds.begin(fold)) : "fold " + to_text(fold)};
 }
 
 /// Validates any number of plans on the same folds. `Rule` is how their models score, and `Rows` is a dense
@@ -33,20 +33,18 @@ class CrossValidator {
   static constexpr bool dense = !std::is_same_v<Rows, SampleOf<SparseView>>;
 
  public:
-  /// With `by_row`, each fold is one row of a sample that a fit has checked, and messages name that row.
-  CrossValidator(const Rows& sample, Index classes, FoldLists folds, bool by_row = false)
+  CrossValidator(const Rows& sample, Index classes, FoldLists folds)
       : sample_(sample),
         classes_(classes),
         folds_(std::move(folds)),
         gather_(sample),
-        by_row_(by_row),
         by_moments_(suits_moments(sample.X.rows - folds_.longest(), classes, sample.X.cols)) {
     const double bytes = static_cast<double>(folds_.count()) * statistic_bytes();
     if (by_moments_ && folds_.longest() > 1 && bytes <= kernel::most_fold_moment_bytes) {
       moments_.assign(static_cast<std::size_t>(folds_.count()), Statistic(scatter, sample.X.cols, classes));
     }
     if (moments_.empty()) {
-      if (!by_row) require_finite(sample.X);
+      if (!folds_.by_row()) require_finite(sample.X);  // Leave-one-out's first fit has checked them.
     } else if constexpr (dense) {
       sum_folds(sample, folds_, moments_);
     } else {
@@ -63,7 +61,7 @@ class CrossValidator {
         dense && by_moments_ ? smaller(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
     std::vector<Refit<Rule>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
-      models.emplace_back(gather_, classes_, plan, held_out(folds_, fold, by_row_), others);
+      models.emplace_back(gather_, classes_, plan, held_out(folds_, fold), others);
       if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
       if (fold + 1 < folds_.count() && static_cast<double>(models.size()) < batch) return;
       judge(models, fold + 1 - size_of(models), posteriors);
@@ -150,7 +148,6 @@ class CrossValidator {
   Index classes_;
   FoldLists folds_;
   Gatherer<Rows> gather_;
-  bool by_row_;
   bool by_moments_;                 // Otherwise each model is fitted to a copy of its rows.
   std::vector<Statistic> moments_;  // Of each fold, unless they are single rows or too many.
 };

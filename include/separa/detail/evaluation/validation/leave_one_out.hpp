@@ -120,8 +120,8 @@ class LeaveOneOut {
     VectorOf<std::uint32_t> numbers(size_of(marks));
     std::uint32_t next = 0;
     for (Index i = 0; i < numbers.size(); ++i) numbers(i) = at(marks, i) != 0 ? next++ : count;
-    FoldLists folds(std::move(numbers), static_cast<Index>(count));
-    CrossValidator<Rule, Rows>(sample_, classes_, std::move(folds), /*by_row=*/true).run(plan_, posteriors_);
+    FoldLists folds(std::move(numbers), static_cast<Index>(count), /*by_row=*/true);
+    CrossValidator<Rule, Rows>(sample_, classes_, std::move(folds)).run(plan_, posteriors_);
   }
 
   Rows sample_;

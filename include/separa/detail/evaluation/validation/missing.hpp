@@ -30,8 +30,7 @@ class CrossValidator<Rule, IncompleteSample<T>> {
     Gatherer<IncompleteSample<T>> gather(sample_);
     gather.source.is_fold = true;
     for (Index fold = 0; fold < folds_.count(); ++fold) {
-      const Refit<Rule, MarginalRule<>> model(gather, classes_, plan, held_out(folds_, fold, plan.by_row),
-                                              nullptr);
+      const Refit<Rule, MarginalRule<>> model(gather, classes_, plan, held_out(folds_, fold), nullptr);
       const Index* rows = folds_.begin(fold);
       for_each_block<T>(gather(rows, folds_.size(fold)).X, classes_ + 1, model.work_per_row(),
                         [&](auto& block, T* scores) {
@@ -58,11 +57,11 @@ class LeaveOneOut<Rule, IncompleteSample<T>> {
     if (!has_holes(sample_.X)) return LeaveOneOut<Rule, Sample<T>>(sample_, classes_, plan_).run();
     const Vector priors = checked_priors(plan_.priors, class_weights(sample_, classes_));
     plan_.priors.assign(priors.begin(), priors.end());
-    plan_.by_row = true;
     VectorOf<std::uint32_t> numbers(sample_.X.rows);
     std::iota(numbers.begin(), numbers.end(), 0U);
     auto posteriors = allocate<MatrixOf<T>>(sample_.X.rows, classes_);
-    CrossValidator<Rule, IncompleteSample<T>>(sample_, classes_, {std::move(numbers), sample_.X.rows})
+    CrossValidator<Rule, IncompleteSample<T>>(sample_, classes_,
+                                              {std::move(numbers), sample_.X.rows, /*by_row=*/true})
         .run(plan_, posteriors);
     return posteriors;
   }
