@@ -8,6 +8,7 @@
 
 #include "separa/detail/models/scoring/affine_map.hpp"
 #include "separa/detail/models/scoring/observation.hpp"
+#include "separa/kernel/one_row.hpp"
 #include "separa/report.hpp"
 
 namespace separa {
@@ -91,7 +92,7 @@ class Classifier {
   template <class Input>
   Label predict_one(const Input& x) const {
     if constexpr (detail::is_observation<Input>) {
-      const auto best = [this](auto row) { return this->best_class(row); };
+      const auto best = [this](auto row) SEPARA_INLINE_LAMBDA { return this->best_class(row); };
       return detail::at(classes_, detail::with_observation<Dim>(x, features(), best));
     } else {
       return predict(detail::as_one_row(x))[0];
@@ -113,8 +114,8 @@ class Classifier {
     if constexpr (detail::is_observation<Input>) {
       const detail::Scratch<double> scores(out.cols);
       const Index best = detail::with_observation<Dim>(
-          x, features(), [&](auto row) { return this->best_class(row, scores.data()); });
-      detail::write_posteriors(scores.data(), best, out);
+          x, features(), [&](auto row) SEPARA_INLINE_LAMBDA { return this->best_class(row, scores.data()); });
+      kernel::run_inline(kernel::RowSoftmax<Scalar>{scores.data(), out.cols, best, out.data, out.col_stride});
     } else {
       out.write(Scores{predict_proba(detail::as_one_row(x)).data(), 0, 1, 1});
     }

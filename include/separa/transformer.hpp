@@ -50,7 +50,7 @@ class Transformer {
     if constexpr (detail::is_observation<Input>) {
       const Index features = projector_.inputs();
       const Scalar* coefficients = detail::Access::projection(model()).coefficients;
-      detail::with_observation<Dim>(x, features, [&](auto row) {
+      detail::with_observation<Dim>(x, features, [&](auto row) SEPARA_INLINE_LAMBDA {
         if (out.cols == 0) detail::require_finite(row, features);
         projector_.for_each_output(coefficients, row, [&](Index k, Scalar score) {
           if (!detail::is_finite(score)) detail::fail_on(row, features);

@@ -14,6 +14,7 @@
 
 #ifdef SEPARA_GNU_EXTENSIONS
 #define SEPARA_INLINE inline __attribute__((always_inline))
+#define SEPARA_INLINE_LAMBDA __attribute__((always_inline))
 #define SEPARA_NOINLINE __attribute__((noinline))
 #define SEPARA_COLD __attribute__((cold, noinline))
 #else
@@ -22,6 +23,7 @@
 #else
 #define SEPARA_INLINE inline
 #endif
+#define SEPARA_INLINE_LAMBDA
 #define SEPARA_NOINLINE
 #define SEPARA_COLD
 #endif

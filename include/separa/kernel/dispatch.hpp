@@ -9,7 +9,7 @@
 #include <initializer_list>
 
 #include "separa/kernel/cpu.hpp"
-#include "separa/kernel/simd.hpp"
+#include "separa/kernel/sizes.hpp"
 
 namespace separa::kernel {
 
@@ -94,6 +94,16 @@ constexpr int lanes_on(Path path) {
   return widths[static_cast<int>(path)];
 }
 
+/// Runs a kernel at the baseline's width, within its caller: for jobs too short to repay a call.
+template <class Kernel>
+SEPARA_INLINE auto run_inline(const Kernel& kernel) {
+#ifdef SEPARA_VECTOR_EXTENSIONS
+  return kernel.template run<16>();
+#else
+  return kernel.template run<0>();
+#endif
+}
+
 /// Runs a kernel on an available path.
 template <class Kernel>
 auto run(const Kernel& kernel, [[maybe_unused]] Path path = active_path()) {
@@ -106,6 +116,12 @@ auto run(const Kernel& kernel, [[maybe_unused]] Path path = active_path()) {
 #else
   return run_at<0>(kernel);
 #endif
+}
+
+/// Runs a kernel whose work is one row of this many features.
+template <class Kernel>
+SEPARA_INLINE auto run_on_row(const Kernel& kernel, Index features) {
+  return features < fewest_dispatched_features ? run_inline(kernel) : run(kernel);
 }
 
 }  // namespace separa::kernel

@@ -126,17 +126,25 @@ SEPARA_INLINE void add_as(T* to, const V& from) {
   store(to, sum);
 }
 
-/// The sum of the N lanes, by halving.
+/// Adds the halves of N lanes until `Kept` are left.
+template <class T, int N, int Kept>
+SEPARA_INLINE void fold_lanes(Vec<T, Kept>& to, const Vec<T, N>& v) {
+  if constexpr (N == Kept) {
+    to = v;
+  } else {
+    const Vec<T, N> whole = v;  // Copying from an element would keep its whole array in memory.
+    Vec<T, N / 2> half[2];
+    std::memcpy(half, &whole, sizeof(v));
+    const Vec<T, N / 2> folded = half[0] + half[1];
+    fold_lanes<T, N / 2, Kept>(to, folded);
+  }
+}
+
 template <class T, int N>
 SEPARA_INLINE T sum_lanes(const Vec<T, N>& v) {
-  if constexpr (N == 1) {
-    return v;
-  } else {
-    Vec<T, N / 2> half[2];
-    std::memcpy(half, &v, sizeof(v));
-    const Vec<T, N / 2> folded = half[0] + half[1];
-    return sum_lanes<T, N / 2>(folded);
-  }
+  T sum;
+  fold_lanes<T, N, 1>(sum, v);
+  return sum;
 }
 
 constexpr Index round_up(Index count, Index step) { return (count + step - 1) / step * step; }

@@ -14,6 +14,9 @@ namespace separa::kernel {
 /// From this length on, wide registers repay the call of a kernel.
 inline constexpr Index long_span = 48;
 
+/// From this many features on, they repay it for the update of moments by one row.
+inline constexpr Index fewest_dispatched_features = 8;
+
 /// A thread gets at least this many operations: some hundred microseconds, against the few that waking it
 /// takes.
 inline constexpr double least_thread_work = 4e6;

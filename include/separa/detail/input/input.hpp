@@ -89,8 +89,10 @@ class Coefficients {
   }
 
   /// As one column, whether the source is a row or a column.
-  View<Scalar> column(const char* what) const {
+  SEPARA_INLINE View<Scalar> column(const char* what) const {
     const View<Scalar> all = view();
+    if (Derived::RowsAtCompileTime == 1) return all.transposed();
+    if (Derived::ColsAtCompileTime == 1) return all;
     if (all.rows > 1 && all.cols > 1) {
       fail(ErrorCode::size_mismatch, what, " must be a vector, not a ", all.rows, " x ", all.cols, " matrix");
     }

@@ -72,7 +72,7 @@ void add_row(Statistic& statistic, const View<T>& x, Index group, double weight)
   const kernel::StepFromMean<T> subtract{
       x.data,     x.row_stride, features, &statistic.origins(0, group), &statistic.offsets(0, group),
       step.data()};
-  double reach = weight + weight * kernel::run(subtract);
+  double reach = weight + weight * kernel::run_on_row(subtract, features);
   if (reach > harmless_increment)
     reach += statistic.counts(group) + largest_on_diagonal(statistic.scatter_of(group));
   if (first || !is_finite(reach)) {

@@ -100,8 +100,10 @@ struct Statistic : GroupMeans {
       mean_weights(group) =
           counts(group) / (counts(group) + weight) * mean_weights(group) + share * mean_weight;
     }
-    kernel::run(kernel::AddOuter{step, features(), counts(group) * share, scatter_of(group).data(), share,
-                                 &offsets(0, group), scatter});
+    const kernel::AddOuter update{
+        step,   features(), counts(group) * share, scatter_of(group).data(), share, &offsets(0, group),
+        scatter};
+    kernel::run_on_row(update, features());
     counts(group) += weight;
   }
 

@@ -37,7 +37,7 @@ struct RunningArgMax {
   double score = std::numeric_limits<double>::lowest();
 
   SEPARA_INLINE void add(Index k, double value) {
-    index += (k - index) * (value > score ? 1 : 0);  // No branch to mispredict.
+    index = larger(index, k & -Index{value > score});  // No branch to mispredict.
     score = larger(score, value);
   }
 };

@@ -105,19 +105,6 @@ void write_posteriors(Scores<T> block, const Output<Out>& out) {
   out.write(block);
 }
 
-/// The same for one row of scores, of which the one at `best` is the largest.
-template <class T>
-SEPARA_INLINE void write_posteriors(double* scores, Index best, const Output<T>& out) {
-  const double top = scores[best];
-  double total = 0;
-  for (Index k = 0; k < out.cols; ++k) {
-    scores[k] = k == best ? 1 : static_cast<double>(std::exp(static_cast<T>(scores[k] - top)));
-    total += scores[k];
-  }
-  const double inverse = 1 / total;
-  for (Index k = 0; k < out.cols; ++k) out(0, k) = static_cast<T>(scores[k] * inverse);
-}
-
 template <class Label>
 std::vector<Label> room_for_labels(Index rows) {
   std::vector<Label> labels;

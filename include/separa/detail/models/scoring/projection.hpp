@@ -44,7 +44,8 @@ class RowProjector {
       : inputs_(map.inputs),
         outputs_(map.outputs),
         scaled_(map.input_scales != nullptr),
-        terms_(2 * (inputs_ + outputs_)) {
+        terms_(2 * (inputs_ + outputs_) + kernel::ProjectRow<T>::group) {
+    std::fill_n(terms_.data(), terms_.size(), T(0));
     const Scratch<double> rounding(inputs_);  // The biases make up for rounding the center to T.
     for (Index j = 0; j < inputs_; ++j) {
       const double scale = scaled_ ? map.input_scales[j] : 1;
@@ -58,8 +59,8 @@ class RowProjector {
       double bias = map.biases != nullptr ? map.biases[k] : 0;
       if constexpr (sizeof(T) == 4)
         bias += scale * column.template cast<double>().dot(Eigen::Map<Vector>(rounding.data(), inputs_));
-      terms_(2 * (inputs_ + k)) = static_cast<T>(scale);
-      terms_(2 * (inputs_ + k) + 1) = static_cast<T>(bias);
+      terms_(2 * inputs_ + k) = static_cast<T>(scale);
+      terms_(2 * inputs_ + outputs_ + k) = static_cast<T>(bias);
     }
   }
 
@@ -88,10 +89,6 @@ class RowProjector {
   }
 
  private:
-  SEPARA_INLINE T finish(const T* pairs, Index k, T sum) const {
-    return pairs[2 * k] * sum + pairs[2 * k + 1];
-  }
-
   template <int Size, class Row, class Visit>
   SEPARA_INLINE void unrolled(const T* column, Row x, const Visit& visit) const {
     const T* terms = terms_.data();
@@ -102,7 +99,7 @@ class RowProjector {
       T sum = u[0] * column[0];
       SEPARA_UNROLL
       for (Index j = 1; j < Size; ++j) sum += u[j] * column[j];
-      visit(k, finish(terms + 2 * Size, k, sum));
+      visit(k, terms[2 * Size + k] * sum + terms[2 * Size + outputs_ + k]);
     }
   }
 
@@ -113,9 +110,11 @@ class RowProjector {
     T sums[batch];
     for (Index first = 0; first < outputs_; first += batch) {
       const Index count = smaller(batch, outputs_ - first);
+      const T* gains = terms + 2 * inputs_ + first;
       kernel::run(kernel::ProjectRow<T>{x, terms, scaled_ ? terms + inputs_ : nullptr,
-                                        coefficients + first * inputs_, inputs_, count, sums});
-      for (Index k = 0; k < count; ++k) visit(first + k, finish(terms + 2 * inputs_, first + k, sums[k]));
+                                        coefficients + first * inputs_, gains, gains + outputs_, inputs_,
+                                        count, sums});
+      for (Index k = 0; k < count; ++k) visit(first + k, sums[k]);
     }
   }
 
@@ -130,7 +129,7 @@ class RowProjector {
   Index inputs_ = 0;
   Index outputs_ = 0;
   bool scaled_ = false;
-  VectorOf<T> terms_;  // The center, the input scales, and then each output's scale and bias.
+  VectorOf<T> terms_;  // The center, the input scales, the output scales and the biases.
 };
 
 }  // namespace separa::detail
