@@ -67,10 +67,14 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
     mean_ = detail::checked_cast_all<VectorOf<Scalar, Dim>>(fitted_.mean);
     scale_ = detail::checked_cast_all<VectorOf<Scalar, Dim>>(fitted_.scale);
     variances_ = detail::checked_cast_all<VectorOf<Scalar>>(fitted_.variances);
-    shares_ = (fitted_.variances / fitted_.total_variance).template cast<Scalar>();
+    detail::Vector shares = fitted_.variances;
+    detail::divide_by(shares, fitted_.total_variance);
+    shares_ = detail::checked_cast_all<VectorOf<Scalar>>(shares);
     if constexpr (Dim != Eigen::Dynamic) fixed_components_ = fitted_.components;
-    if ((fitted_.scale.array() != 1).any()) inverse_scale_ = fitted_.scale.cwiseInverse();
-    if (fitted_.whiten) whitening_ = fitted_.variances.cwiseSqrt().cwiseInverse();
+    if (std::count(fitted_.scale.data(), fitted_.scale.data() + features(), 1.0) < features()) {
+      inverse_scale_ = detail::reciprocals(fitted_.scale);
+    }
+    if (fitted_.whiten) whitening_ = detail::reciprocals(detail::square_roots(fitted_.variances));
     this->prepare_transform();
   }
 

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <type_traits>
 #include <vector>
@@ -98,6 +99,21 @@ inline std::vector<Index> first_indices(Index count) {
   std::vector<Index> indices(static_cast<std::size_t>(count));
   for (Index i = 0; i < count; ++i) at(indices, i) = i;
   return indices;
+}
+
+/// 0, 1, ..., count - 1 in the order of `less`. Sorting indices lets every kind of key share one `std::sort`,
+/// which is slow to compile.
+inline std::vector<Index> sorted_indices(Index count, const std::function<bool(Index, Index)>& less) {
+  std::vector<Index> order = first_indices(count);
+  std::sort(order.begin(), order.end(), std::cref(less));
+  return order;
+}
+
+/// The same by ascending key, with ties in their own order.
+inline std::vector<Index> ascending_order(const Vector& keys) {
+  return sorted_indices(size_of(keys), [&keys](Index a, Index b) {
+    return keys(a) < keys(b) || (keys(a) == keys(b) && a < b);
+  });
 }
 
 /// Copies the lower triangle over the upper one, in an order that keeps both in cache.

@@ -39,8 +39,9 @@ struct Eliminate {
       job.sweep<width>(stack, j, share, scales[j]);
     }
     CopyEdge<double>{stack[0] + most_cols, height, block + top, rows, cols, cols, false}.run<Bytes>();
-    job.substitute<width, 4>(0, job.top, stack, scales);
-    job.substitute<width, 4>(job.top + job.cols, job.rows, stack, scales);
+    const Index parts[][2] = {{0, job.top},
+                              {job.top + job.cols, job.rows}};  // Above and below the diagonal part.
+    for (const auto& part : parts) job.substitute<width, 4>(part[0], part[1], stack, scales);
     return true;
   }
 

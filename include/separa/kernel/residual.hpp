@@ -59,11 +59,7 @@ struct Residual {
   template <Pass Kind, int W, int Tall>
   SEPARA_INLINE void cover(Index i, const Member* first, const Member* last) const {
     for (; i + W * Tall <= from.rows; i += W * Tall) step<Kind, W, Tall>(i, first, last);
-    if constexpr (Tall > 1) {
-      cover<Kind, W, 1>(i, first, last);
-    } else if constexpr (W > 1) {
-      cover<Kind, W / 2, 1>(i, first, last);
-    }
+    if constexpr (W * Tall > 1) cover<Kind, (Tall > 1 ? W : 1), 1>(i, first, last);
   }
 
   template <Pass Kind, int W, int Tall>

@@ -29,8 +29,8 @@ class FaintDirections {
  public:
   /// `axes` are all those of the pooled correlation matrix that stand above rounding. `centered_means` is p x
   /// K, and the pooled scatter is `freedom` times the covariance.
-  FaintDirections(const CovarianceSource& source, const Scaling& standardize, const Axes& axes,
-                  const Matrix& centered_means, double freedom)
+  SEPARA_COLD FaintDirections(const CovarianceSource& source, const Scaling& standardize, const Axes& axes,
+                              const Matrix& centered_means, double freedom)
       : source_(source),
         standardize_(standardize),
         axes_(axes),
@@ -42,7 +42,7 @@ class FaintDirections {
         separating_(source.features(), 0) {}
 
   /// The axes that stay as ordinary directions. Those under the variance `faint` are tested, largest first.
-  std::vector<Index> screen(double faint) {
+  SEPARA_COLD std::vector<Index> screen(double faint) {
     std::vector<Index> kept;
     while (size_of(kept) < axes_.count() && axes_.values(size_of(kept)) >= faint)
       kept.push_back(size_of(kept));
@@ -67,7 +67,7 @@ class FaintDirections {
   }
 
   /// Looks for the class means in what the axes do not span, where the variance is unknown but below a floor.
-  void search_null_space() {
+  SEPARA_COLD void search_null_space() {
     Matrix rest = means_;
     for (int pass = 0; pass < 2; ++pass) {
       multiply_into(rest.data(), rest.rows(), view(axes_.vectors), view(inner(axes_.vectors, rest)),

@@ -94,7 +94,7 @@ class PooledCovariance {
 
   Index rank() const { return whitener_ ? whitener_->rank : axes_.count(); }
 
-  void whiten_by_axes(const std::vector<Index>& kept) {
+  SEPARA_COLD void whiten_by_axes(const std::vector<Index>& kept) {
     axes_.keep(kept);
     axes_.vectors = scale_rows(std::move(axes_.vectors), standardize_.factors);
     whitener_ = with_axes(source_.unfactored({weights_, report_.shrinkage}), std::move(axes_),

@@ -19,10 +19,10 @@ inline double separator_scale(double between, double resolution, double gap) {
 }
 
 /// The least difference between two levels that is more than noise of this size, or `most` if that is less.
-inline double smallest_gap(Matrix levels, double noise, double most) {
-  std::sort(levels.data(), levels.data() + levels.size());
+inline double smallest_gap(const Matrix& levels, double noise, double most) {
+  const std::vector<Index> order = ascending_order(vector_of(levels));
   for (Index k = 1; k < levels.size(); ++k) {
-    const double gap = levels(k) - levels(k - 1);
+    const double gap = levels(at(order, k)) - levels(at(order, k - 1));
     if (gap > std::sqrt(rounding_margin) * noise) most = smaller(most, gap);
   }
   return most;
@@ -30,8 +30,9 @@ inline double smallest_gap(Matrix levels, double noise, double most) {
 
 /// Sorts the features that do not vary into the report's ignored and separating ones. `centered_means` is p x
 /// K.
-inline SeparatingFeatures find_separating_features(const FeatureScales& scales, const Matrix& centered_means,
-                                                   const Vector& counts, FitReport& report) {
+SEPARA_COLD inline SeparatingFeatures find_separating_features(const FeatureScales& scales,
+                                                               const Matrix& centered_means,
+                                                               const Vector& counts, FitReport& report) {
   const Vector between = root_mean_square(centered_means, proportions(counts));
   std::vector<double> shares;  // Of `between`.
   for (Index j = 0; j < between.size(); ++j) {

@@ -157,9 +157,12 @@ class Encoding {
     renumber(sorted(classes_));
   }
 
-  static std::vector<Label> sorted(std::vector<Label> labels) {
-    std::sort(labels.begin(), labels.end());
-    return labels;
+  static std::vector<Label> sorted(const std::vector<Label>& labels) {
+    const auto less = [&labels](Index a, Index b) { return at(labels, a) < at(labels, b); };
+    std::vector<Label> result = labels;
+    auto next = result.begin();
+    for (const Index k : sorted_indices(size_of(labels), less)) *next++ = at(labels, k);
+    return result;
   }
 
   Index rows_;

@@ -52,7 +52,7 @@ struct Axes : Spectrum {
   }
 
   /// Adds orthonormal vectors, each with this value, until they span the whole space.
-  void complete(double value) {
+  SEPARA_COLD void complete(double value) {
     const Index missing = vectors.rows() - count();
     if (missing == 0) return;
     Matrix projector = identity(vectors.rows());
@@ -133,7 +133,7 @@ class GradedEigensolver {
   }
 
   /// Solves the eigenproblem of the remaining directions. Returns false if they hold nothing.
-  bool refine() {
+  SEPARA_COLD bool refine() {
     const Index count = size_ - accepted_;
     const View<double> known = view(axes_.vectors).middle_cols(0, accepted_);
     rayleigh_ritz(
@@ -159,7 +159,7 @@ class GradedEigensolver {
   }
 
   /// `coupling` is the scatter between the accepted directions and the rest.
-  void rayleigh_ritz(Matrix coupling) {
+  SEPARA_COLD void rayleigh_ritz(Matrix coupling) {
     const Index count = size_ - accepted_;
     // One Newton step removes the traces of the large directions, which would pass for variance.
     Matrix rest = columns_of(axes_.vectors, accepted_, count);

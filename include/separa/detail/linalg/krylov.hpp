@@ -122,7 +122,7 @@ class Krylov {
   void restart() {
     const Index kept = ritz_.values.size();
     copy_to(column_range(basis_, 0, kept), vectors(kept));
-    projection_.setZero();
+    projection_ = zeros(basis_.cols(), basis_.cols());
     for (Index j = 0; j < kept; ++j) projection_(j, j) = ritz_.values[j];
     used_ = kept;
     coupled_ = 0;

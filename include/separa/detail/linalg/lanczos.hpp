@@ -73,7 +73,8 @@ class Lanczos {
       if (values[0] <= deflation_error_) return Spectrum{};
       const Index certain = certain_count(values, count);
       const double excess = residual_excess(krylov.residuals(certain), values);
-      if (excess <= 1) return Spectrum{values.head(certain), deflated(krylov.vectors(certain))};
+      if (excess <= 1)
+        return Spectrum{vector_of({values.data(), certain}), deflated(krylov.vectors(certain))};
       const double remaining = steps_left(values, certain, excess);
       if (step >= first_forecast && step <= last_forecast && remaining > plan_.budget) return std::nullopt;
       next_check = step + smaller(remaining, step) / 2;  // Rayleigh-Ritz can cost as much as a step.
@@ -121,7 +122,8 @@ class Lanczos {
   /// A vector with residual r leaves up to r^2 / value of its eigenvalue in the complement.
   void lock(const Spectrum& found) {
     const Index before = locked_.values.size();
-    locked_.values.conservativeResize(before + found.values.size());
+    const Vector earlier = std::exchange(locked_.values, Vector(before + found.values.size()));
+    copy_to({locked_.values.data(), before}, earlier);
     locked_.vectors = side_by_side(locked_.vectors, found.vectors);
     for (Index j = 0; j < found.values.size(); ++j) {
       locked_.values[before + j] =

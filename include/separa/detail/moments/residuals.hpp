@@ -80,11 +80,12 @@ class Residuals {
 
   /// The same for all rows, in the order that is quickest to make.
   Members by_class(const PoolingWeights& weights) const {
-    Members members;
-    list({0, rows(), 0, 0}, weights, members);
-    std::sort(members.begin(), members.end(), [](const kernel::Member& a, const kernel::Member& b) {
-      return a.code != b.code ? a.code < b.code : a.column < b.column;
-    });
+    Vector codes(rows());
+    for (Index i = 0; i < rows(); ++i) codes(i) = static_cast<double>(code(i));
+    Members members(static_cast<std::size_t>(rows()));
+    auto next = members.begin();
+    for (const Index i : ascending_order(codes))
+      *next++ = {i, code(i), std::sqrt(weight(i) * weights.of(code(i)))};
     return members;
   }
 

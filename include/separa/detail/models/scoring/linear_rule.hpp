@@ -34,8 +34,8 @@ class LinearRule {
         biases_(log_priors_),
         radii_(classes()) {
     measure_radii();
-    if (radii_.maxCoeff() > most_squared_radius<T>) {
-      center_on(*(by_radius().begin() + (classes() - 1) / 2));
+    if (largest_magnitude(radii_) > most_squared_radius<T>) {
+      center_on(ascending_order(radii_)[static_cast<std::size_t>(classes() - 1) / 2]);
       find_remote();
     } else {
       add_scaled(biases_, -0.5, radii_);
@@ -87,15 +87,9 @@ class LinearRule {
     for (Index k = 0; k < classes(); ++k) radii_(k) = larger(dot(offsets_.col(k), slopes_.col(k)), 0.0);
   }
 
-  std::vector<Index> by_radius() const {
-    std::vector<Index> order = first_indices(classes());
-    std::stable_sort(order.begin(), order.end(), [this](Index a, Index b) { return radii_(a) < radii_(b); });
-    return order;
-  }
-
   /// Measures every score from that of class b, about its mean. What the new center loses to rounding stays
   /// in d_b.
-  void center_on(Index b) {
+  SEPARA_COLD void center_on(Index b) {
     for (Index j = 0; j < features(); ++j) {
       const double moved = center_(j) + offsets_(j, b);
       const double shift = moved - std::exchange(center_(j), moved);
@@ -113,7 +107,7 @@ class LinearRule {
   /// Marks each class whose r_k is too large for the squared distance to its nearest neighbor. By the
   /// triangle inequality, that neighbor has nearly the same radius, so only those are tried.
   void find_remote() {
-    const std::vector<Index> order = by_radius();
+    const std::vector<Index> order = ascending_order(radii_);
     for (Index i = 0; i < classes(); ++i) {
       const Index k = at(order, i);
       const double too_close = radii_(k) / most_squared_radius<T>;
@@ -121,14 +115,17 @@ class LinearRule {
         for (Index other = i + step; other >= 0 && other < classes(); other += step) {
           const Index b = at(order, other);
           if (square(std::sqrt(radii_(k)) - std::sqrt(radii_(b))) >= too_close) break;
-          if ((offsets_.col(k) - offsets_.col(b)).dot(slopes_.col(k) - slopes_.col(b)) < too_close)
-            return true;
+          double gap = 0;
+          for (Index j = 0; j < features(); ++j) {
+            gap += (offsets_(j, k) - offsets_(j, b)) * (slopes_(j, k) - slopes_(j, b));
+          }
+          if (gap < too_close) return true;
         }
         return false;
       };
       if (too_close <= 1 || !(has_neighbor(-1) || has_neighbor(1))) continue;
       remote_.resize(order.size());
-      at(remote_, k) = true;
+      at(remote_, k) = 1;
     }
   }
 
@@ -152,7 +149,7 @@ class LinearRule {
     kernel::run(kernel::ArgMax<T>{scores, block.padded_count(), classes(), stride, best.data()});
     for (Index i = 0; i < block.count(); ++i) {
       Index winner = best[i];
-      if (!at(remote_, winner)) continue;
+      if (at(remote_, winner) == 0) continue;
       const Observation<Source, Eigen::Dynamic> x{block.rows().address(i, 0), block.rows().col_stride};
       const T top = scores[i + winner * stride];
       const double rounding = score_rounding<T> * (radii_(winner) + std::abs(static_cast<double>(top)));
@@ -179,7 +176,7 @@ class LinearRule {
   SEPARA_NOINLINE Index remote_winner(Row x) const {
     RunningArgMax best;
     for_each_plain_score(x, [&](Index k, double value) { best.add(k, value); });
-    if (!at(remote_, best.index)) return -1;
+    if (at(remote_, best.index) == 0) return -1;
     Index winner = best.index;
     for (Index k = 0; k < classes(); ++k) winner = advantage(x, k, winner) > 0 ? k : winner;
     return winner;
@@ -190,9 +187,9 @@ class LinearRule {
   Matrix slopes_;
   Vector log_priors_;
   Vector biases_;
-  Vector radii_;              // The r_k.
-  std::vector<bool> remote_;  // Empty if no class is.
-  AffineMap<T> map_;          // For blocks of rows.
+  Vector radii_;               // The r_k.
+  std::vector<Index> remote_;  // 1 for a remote class. Empty if none is.
+  AffineMap<T> map_;           // For blocks of rows.
   // For one row. If all classes are near the origin, the first one's slopes are subtracted from the others',
   // which saves its product: `implied_` is then 1.
   MatrixOf<T> contrasts_;
