@@ -38,12 +38,14 @@ TEST_CASE("the F tail has ten digits at any degrees of freedom") {
 }
 
 TEST_CASE("tails run from 1 to 0") {
+  // Under -ffast-math, arithmetic on a constant infinity is folded to anything.
+  const volatile double infinity = std::numeric_limits<double>::infinity();
   for (const double df : {1.0, 1e9}) {
     CHECK(chi_square_tail(0, df) == 1);
     CHECK(chi_square_tail(1e-300, df) == 1);
     CHECK(chi_square_tail(1e300, df) == 0);
     CHECK(f_tail(0, 3, df) == 1);
-    CHECK(f_tail(std::numeric_limits<double>::infinity(), 3, df) == 0);
+    CHECK(f_tail(infinity, 3, df) == 0);
   }
 }
 

@@ -14,7 +14,7 @@ template <class T, int Features>
 struct MaskedScatter {
   Panels<const T> block;
   Index rows;
-  const T* roots;              ///< Of the weights. Zero for padding rows.
+  const T* weights;            ///< Zero for padding rows.
   const std::uint32_t* codes;  ///< Null: every row is in the group.
   std::uint32_t group;
   T* masked;  ///< Scratch, one a row.
@@ -45,15 +45,14 @@ struct MaskedScatter {
       SEPARA_UNROLL
       for (int c = 0; c < chains; ++c) {
         const Index i = top + c * W;
-        Vec<T, W> root;
-        load(root, roots + i);
+        Vec<T, W> w;
+        load(w, weights + i);
         if (codes != nullptr) {
           Vec<T, W> code;
           load_as<W>(code, reinterpret_cast<const std::int32_t*>(codes + i));
-          root = code == static_cast<T>(group) ? root : Vec<T, W>{};
+          w = code == static_cast<T>(group) ? w : Vec<T, W>{};
         }
-        store(masked + i, root);
-        const Vec<T, W> w = root * root;
+        store(masked + i, w);
         sums[c][Features] += w;
         SEPARA_UNROLL
         for (int j = 0; j < Features; ++j) {
@@ -86,15 +85,16 @@ struct MaskedScatter {
       SEPARA_UNROLL
       for (int c = 0; c < chains; ++c) {
         const Index i = top + c * W;
-        Vec<T, W> root;
+        Vec<T, W> w;
         Vec<T, W> d[Features];
-        load(root, masked + i);
+        load(w, masked + i);
         SEPARA_UNROLL
         for (int j = 0; j < Features; ++j) {
           load(d[j], block.address(i, j));
-          d[j] = ((d[j] - origin[j]) - point[j]) * root;
+          d[j] = (d[j] - origin[j]) - point[j];
+          const Vec<T, W> weighted = w * d[j];
           SEPARA_UNROLL
-          for (int k = 0; k <= j; ++k) sums[c][j][k] += d[j] * d[k];
+          for (int k = 0; k <= j; ++k) sums[c][j][k] += weighted * d[k];
         }
       }
     }

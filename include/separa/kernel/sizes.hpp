@@ -186,10 +186,6 @@ inline constexpr Index exponential_cost = 16;
 /// of the kernel, and this keeps both small.
 inline constexpr Index band_width = 64;
 
-/// Folding a wide model's n residuals into its maps saves n^2 of 2 n p + n^2 operations a row. That is worth
-/// their size up to this many features for each residual.
-inline constexpr Index most_folded_features_a_row = 2;
-
 /// One row of up to this many features stays in registers, if the compiler knows their number.
 inline constexpr int most_unrolled = 8;
 

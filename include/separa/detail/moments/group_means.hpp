@@ -100,6 +100,11 @@ struct GroupMeans {
       mean_weights(k) = old / counts(k) * mean_weights(k) + unit_rows / counts(k);
     }
     if (added.weights == nullptr || groups() == 0) return;
+    const WeightRange range = added.weight_range;
+    if (groups() == 1 && range.greatest > least_safe_length && range.greatest < 1 / least_safe_length) {
+      mean_weights(0) += squared_norm({added.weights, added.X.rows}) * inverses[0];
+      return;
+    }
     // Several sums a group take turns, or each row would wait for the one before it.
     constexpr Index turns = 4;
     const Scratch<double> sums(turns * groups());

@@ -131,11 +131,4 @@ class Groups {
   SumRounding<T> rounding_;
 };
 
-/// The kernels scale each row by the root of its weight.
-template <class Source, class T>
-void write_roots(const Sample<Source>& block, T* roots) {
-  const Eigen::Map<const Vector> weights(block.weights, block.X.rows);
-  Eigen::Map<VectorOf<T>>(roots, block.X.rows) = weights.cwiseSqrt().cast<T>();
-}
-
 }  // namespace separa::detail

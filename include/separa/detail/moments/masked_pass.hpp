@@ -25,18 +25,20 @@ SEPARA_NOINLINE void masked_pass(Groups<T>& groups, const Sample<Source>& sample
   const Index length = kernel::round_up(smaller(sample.X.rows, most), kernel::masked_step);
   const PanelScratch<T> packed(length, features);
   const kernel::Panels<T> panels = packed.panels();
-  alignas(kernel::cache_line) T roots[most];
+  alignas(kernel::cache_line) T weights[most];
   alignas(kernel::cache_line) T scratch[most];
   std::uint32_t padded_codes[most];
-  std::fill_n(roots, length, T(1));
+  std::fill_n(weights, length, T(1));
   groups.for_each_block(sample, length, [&](SampleBlock<Source>& block) {
     const Index count = block.X.rows;
     const Index rows = kernel::round_up(count, kernel::masked_step);
     const std::uint32_t* codes = groups.size() > 1 ? block.codes : nullptr;
-    if (block.weights != nullptr) write_roots(block, roots);
+    if constexpr (std::is_same_v<T, double>) {  // Weighted rows are never masked in float.
+      if (block.weights != nullptr) std::copy_n(block.weights, count, weights);
+    }
     if (rows > count) {  // The last block is padded with rows of weight 0.
       std::fill(panels.address(rows - kernel::masked_step, 0), panels.address(rows, 0), T(0));
-      std::fill(roots + count, roots + rows, T(0));
+      std::fill(weights + count, weights + rows, T(0));
       if (codes != nullptr) {
         std::fill(std::copy_n(codes, count, padded_codes), padded_codes + rows, 0U);
         codes = padded_codes;
@@ -44,7 +46,7 @@ SEPARA_NOINLINE void masked_pass(Groups<T>& groups, const Sample<Source>& sample
     }
     pack(block.X, panels);
     for (Index g = 0; g < groups.size(); ++g) {
-      add_masked<T>(features, panels, rows, roots, codes, static_cast<std::uint32_t>(g), scratch,
+      add_masked<T>(features, panels, rows, weights, codes, static_cast<std::uint32_t>(g), scratch,
                     groups.mean(g), groups.scatter(g), &block.next);
       groups.note_squares(g, [&](Index j) { return groups.scatter(g)[j * (features + 1)]; });
     }

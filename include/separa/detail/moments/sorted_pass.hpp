@@ -37,7 +37,7 @@ class SortedPass {
     groups_.for_each_block(sample_, length_, [&](SampleBlock<Source>& rows) {
       rows.next.slow_down(requests);
       const Lists lists = order_.sort(rows.codes, rows.X.rows);
-      if (rows.weights != nullptr) write_roots(rows, roots_.data());
+      if (rows.weights != nullptr) write_roots(rows);
       const Block block{rows, lists, lines_of(rows.X)};
       for (Index g = 0, matrix = 0; g < groups_.size(); g += sharing) add_to_scatter(block, matrix++, g);
       deferred_.count(rows.X.rows);
@@ -99,6 +99,12 @@ class SortedPass {
       triangles_.add(matrix, centered_.panels(), depth, groups_.scatter(first), block.rows);
       groups_.note_squares(first, [&](Index j) { return triangles_.square(matrix, j); });
     }
+  }
+
+  /// The kernel scales each row by the root of its weight.
+  void write_roots(const Sample<Source>& rows) {
+    Eigen::Map<VectorOf<T>>(roots_.data(), rows.X.rows) =
+        Eigen::Map<const Vector>(rows.weights, rows.X.rows).cwiseSqrt().cast<T>();
   }
 
   static double listed_sum(const double* weights, const std::uint32_t* rows, Index count) {

@@ -20,22 +20,12 @@ namespace separa::detail {
 class WoodburyDistances {
  public:
   /// Every class must have a `woodbury`.
-  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate)
-      : estimate_(std::move(estimate)),
-        folded_(residuals().rows() <= kernel::most_folded_features_a_row * residuals().cols()) {
-    const Index p = residuals().rows();
+  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate) : estimate_(std::move(estimate)) {
     const Index n = residuals().cols();
-    const Room z(folded_ ? p : 0, n);
-    if (folded_) pack(view(residuals()), z.panels());
     for (const Whitener& own : estimate_->classes) {
-      Map map(scale_rows(own.woodbury()->factor, own.wide()->shrunk_roots()));
-      if (folded_) {
-        Matrix whole = allocate(p, n);
-        run_product<double, double>(
-            {z.panels(), map.panels(), p, n, n, whole.data(), p, Store::assign, Shape::lower_b});
-        map = Map(whole);
-      }
-      maps_.push_back(std::move(map));
+      const Matrix map = scale_rows(own.woodbury()->factor, own.wide()->shrunk_roots());
+      pack(view(map).transposed(),
+           Panels{maps_.emplace_back(Panels::size_for(n, n)).data(), Panels::stride_for(n)});
     }
   }
 
@@ -44,11 +34,7 @@ class WoodburyDistances {
   Matrix operator()(View<Source> X) const {
     Matrix lengths = zeros(kernel::round_up(X.rows, kernel::panel_height<double>), size_of(maps_));
     Matrix explained = lengths;
-    if (folded_) {
-      project_directly(X, lengths, explained);
-    } else {
-      project_through_residuals(X, lengths, explained);
-    }
+    project(X, lengths, explained);
     Matrix result(X.rows, lengths.cols());
     for (Index k = 0; k < result.cols(); ++k) {
       const Whitener& own = at(estimate_->classes, k);
@@ -68,17 +54,6 @@ class WoodburyDistances {
   using Panels = kernel::Panels<double>;
   using Room = PanelScratch<double, kernel::cache_line>;  // Wide rows would not fit the stack.
 
-  /// A matrix, packed as the right factor of a product.
-  struct Map {
-    Index depth;
-    Vector packed;
-
-    explicit Map(const Matrix& m) : depth(m.rows()), packed(Panels::size_for(m.cols(), depth)) {
-      pack(view(m).transposed(), Panels{packed.data(), Panels::stride_for(depth)});
-    }
-    kernel::Panels<const double> panels() const { return {packed.data(), Panels::stride_for(depth)}; }
-  };
-
   const Matrix& residuals() const { return *estimate_->pooled.wide()->residuals->stored(); }
 
   template <class Source>
@@ -86,34 +61,9 @@ class WoodburyDistances {
     return static_cast<double>(X(i, j)) - estimate_->means(j, k);
   }
 
-  /// Turns packed features from `first` on into S v for class k, and adds |v|^2 to its column of `lengths`.
-  void standardize(Panels from, Panels to, Index first, Index count, Index k, Matrix& lengths) const {
-    kernel::run(kernel::Standardize{from, to, lengths.rows(), count, &estimate_->means(first, k),
-                                    &at(estimate_->classes, k).woodbury()->scale(first), &lengths(0, k)});
-  }
-
-  /// Maps packed rows by class k's map, and adds their squared lengths to its column of `explained`.
-  void explain(Panels rows, Index k, Matrix& explained) const {
-    const Map& map = at(maps_, k);
-    run_product<double, double>({rows, map.panels(), explained.rows(), residuals().cols(), map.depth,
-                                 &explained(0, k), 0, Store::add_squares,
-                                 folded_ ? Shape::full : Shape::lower_b});
-  }
-
+  /// Adds |v|^2 to `lengths` and |F' A' v|^2 to `explained`. Each strip of Z is packed once for all classes.
   template <class Source>
-  void project_directly(View<Source> X, Matrix& lengths, Matrix& explained) const {
-    const Room rows(X.rows, X.cols);
-    const Room scaled(X.rows, X.cols);
-    pack(X, rows.panels());
-    for (Index k = 0; k < lengths.cols(); ++k) {
-      standardize(rows.panels(), scaled.panels(), 0, X.cols, k, lengths);
-      explain(scaled.panels(), k, explained);
-    }
-  }
-
-  /// Each strip of Z is packed once for all classes.
-  template <class Source>
-  void project_through_residuals(View<Source> X, Matrix& lengths, Matrix& explained) const {
+  void project(View<Source> X, Matrix& lengths, Matrix& explained) const {
     const View<double> z = view(residuals()).transposed();
     const Index padded = lengths.rows();
     const Scratch<double> scores(padded * z.rows * lengths.cols());
@@ -128,7 +78,9 @@ class WoodburyDistances {
       pack(X.middle_cols(first, count), rows.panels());
       pack(z.middle_cols(first, count), strip.panels());
       for (Index k = 0; k < lengths.cols(); ++k) {
-        standardize(rows.panels(), scaled.panels(), first, count, k, lengths);
+        kernel::run(kernel::Standardize{rows.panels(), scaled.panels(), padded, count,
+                                        &estimate_->means(first, k),
+                                        &at(estimate_->classes, k).woodbury()->scale(first), &lengths(0, k)});
         run_product<double, double>({scaled.panels(), strip.panels(), padded, z.rows, count, scores_of(k),
                                      padded, first == 0 ? Store::assign : Store::add, Shape::full, 1, &next});
       }
@@ -136,7 +88,15 @@ class WoodburyDistances {
     const Room packed(padded, z.rows);
     for (Index k = 0; k < lengths.cols(); ++k) {
       pack(kernel::make_view<double>(scores_of(k), padded, z.rows, 1, padded), packed.panels());
-      explain(packed.panels(), k, explained);
+      run_product<double, double>({packed.panels(),
+                                   {at(maps_, k).data(), Panels::stride_for(z.rows)},
+                                   padded,
+                                   z.rows,
+                                   z.rows,
+                                   &explained(0, k),
+                                   0,
+                                   Store::add_squares,
+                                   Shape::lower_b});
     }
   }
 
@@ -152,9 +112,7 @@ class WoodburyDistances {
   }
 
   std::shared_ptr<const Estimate> estimate_;
-  // Each class's map leads to F' A' v: from Z' S v or, if `folded_`, from S v.
-  bool folded_;
-  std::vector<Map> maps_;
+  std::vector<Vector> maps_;  // Packed. Each leads from Z' S v to its class's F' A' v.
 };
 
 }  // namespace separa::detail
