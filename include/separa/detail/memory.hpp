@@ -20,6 +20,9 @@
 
 namespace separa::detail {
 
+/// A fit holds about this many square matrices for each covariance.
+inline constexpr Index matrices_a_fit = 4;
+
 /// Refuses `count` matrices that would pass the limit.
 inline void require_room(Index count, Index rows, Index cols, const char* remedy) {
   const double bytes =

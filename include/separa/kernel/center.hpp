@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "separa/kernel/sizes.hpp"
 #include "separa/kernel/welford.hpp"
 
 namespace separa::kernel {
@@ -121,10 +122,8 @@ struct Center {
     constexpr int size = band_count(W);
     constexpr auto each_band = std::make_integer_sequence<int, size>{};
     constexpr int sets = sizeof(T) == 4 && W >= 8 ? 1 : 2;  // Two hide the latency, where registers allow.
-    // A block of long rows outgrows the cache, and the processor cannot guess their order. A copy is still
-    // near.
     const bool in_place = from.line_stride == panel_height<Source>;
-    const Index lead = end > 128 ? 3 : in_place && end > 4 * panel_height<Source> ? 2 : 0;
+    const Index lead = lines_ahead(end, panel_height<Source>, in_place);
     Sums<W> sums[sets];
     Index i = 0;
     for (; i + 4 <= count; i += 4) {
@@ -169,8 +168,6 @@ struct Center {
     shuffle<(I + left_turn(Band)) % W...>(left, x, x);
     shuffle<(I + right_turn(Band)) % W...>(right, x, x);
     sum += left * right;
-#else
-    sum += x * x;
 #endif
   }
 

@@ -2,6 +2,7 @@
 // matrix.
 #pragma once
 
+#include "separa/kernel/sizes.hpp"
 #include "separa/kernel/view.hpp"
 
 namespace separa::kernel {
@@ -45,8 +46,7 @@ struct Residual {
  private:
   template <Pass Kind, int W>
   SEPARA_INLINE void sweep() const {
-    // In short columns, a run saves less than the branch that ends it costs.
-    const Index longest_run = from.rows < 32 ? 1 : 16;
+    const Index longest_run = longest_shared_run(from.rows);
     for (const Member *first = members, *end = first + from.cols; first < end;) {
       const Member* last = first + 1;
       while (last - first < longest_run && last < end && last->code == first->code) ++last;

@@ -63,6 +63,14 @@ constexpr Index strip_height(Index cols) { return cols > 100 && cols <= 320 ? 96
 /// at 25.
 inline constexpr Index largest_ql = 32;
 
+/// How many steps of dense Lanczos iteration with this many vectors cost as much as the direct route, for a
+/// matrix of `most` x `least`. That is a product and an eigenproblem. A step is two thin products, which wait
+/// on memory, work on the basis, and Rayleigh-Ritz. The factors are fitted to timings.
+constexpr double affordable_steps(double most, double least, double vectors) {
+  const double direct = least * least * (most + 3 * least);
+  return direct / (5 * vectors * least * (most + 20 * vectors) + 1e4 * vectors * vectors * vectors);
+}
+
 /// A decaying spectrum takes about ten Lanczos steps, if a block holds all the wanted vectors. Iterating is
 /// tried where the direct route costs half as much again.
 inline constexpr Index fewest_affordable_steps = 15;
@@ -117,6 +125,16 @@ inline constexpr Index float_origin_rows = 32;
 
 /// The next block is prefetched during this share of the work on the present one, to arrive in time.
 inline constexpr double prefetch_share = 0.85;
+
+/// How many cache lines further along each row centering prefetches. A block of long rows outgrows the cache,
+/// and the processor cannot guess their order. A copy of shorter ones is still near.
+constexpr Index lines_ahead(Index features, Index features_a_line, bool in_place) {
+  return features > 128 ? 3 : in_place && features > 4 * features_a_line ? 2 : 0;
+}
+
+/// The most neighbors of one class that share the loads of its mean when residuals are made. Over few
+/// features, such a run saves less than the branch that ends it costs.
+constexpr Index longest_shared_run(Index features) { return features < 32 ? 1 : 16; }
 
 /// The words in one product of bytes. A panel this deep takes half of the first-level cache.
 inline constexpr Index byte_product_words = 256;
@@ -181,6 +199,13 @@ inline constexpr Index most_cached_features = 128;
 /// multiplications. They decide how many threads are worth starting.
 inline constexpr Index packing_cost = 32;
 inline constexpr Index exponential_cost = 16;
+
+/// How many times as many prefetches a block of scores makes as its input has lines, or 0 if too few to
+/// matter. Packing asks for two fifths of the lines, and each sweep of tiles over the block for a third.
+constexpr double score_prefetches(Index outputs, bool widest_registers) {
+  const Index sweeps = widest_registers ? (outputs + 7) / 8 : (outputs + 3) / 4 * 2;
+  return sweeps > 2 ? 0.4 + static_cast<double>(sweeps) / 3 : 0;
+}
 
 /// A triangular map is stored in bands of this many outputs. A band stores width^2 / 2 zeros and costs a call
 /// of the kernel, and this keeps both small.

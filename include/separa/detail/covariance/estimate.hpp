@@ -59,15 +59,16 @@ void require_fittable(Index classes, Index size, const Settings& settings) {
     fail(ErrorCode::class_count, "every row is in one class, ", settings.name(0),
          "; a classifier needs at least 2 classes");
   }
-  // A fit holds about four matrices for each covariance.
   const Index own = Settings::scatter == Scatter::per_class ? classes : 0;
-  require_room(4 * (own + 1), size, Statistic::remedy(own));
+  require_room(matrices_a_fit * (own + 1), size, Statistic::remedy(own));
 }
 
 /// QDA on classes of a few rows each is all but LDA, so it gets only a small share of the memory limit.
 inline void require_populated(Index classes, Index rows, Index size) {
-  const double bytes = 4.0 * sizeof(double) * static_cast<double>(classes * size * size);
-  if (rows >= 4 * classes || bytes <= SEPARA_MEMORY_LIMIT / 8) return;
+  constexpr Index few_rows = 4;
+  constexpr double share = 1.0 / 8;
+  const double bytes = sizeof(double) * static_cast<double>(matrices_a_fit * classes * size * size);
+  if (rows >= few_rows * classes || bytes <= share * SEPARA_MEMORY_LIMIT) return;
   fail(ErrorCode::too_large, "the ", rows, " rows hold ", classes, " classes, whose ", size, " x ", size,
        " matrices would take ", std::ceil(bytes / 0x1p30),
        " GiB; if the labels are a continuous target, bin them, and otherwise use LDA");

@@ -33,13 +33,21 @@ class GramSource : public CovarianceSource {
   /// There must be no shrinkage.
   Axes axes(const PoolingWeights& weights, double /*shrinkage*/, const Scaling& scaling,
             Truncation wanted) const override {
+    auto [result, vectors] = axes_in<double>(weights, scaling, wanted);
+    result.vectors = std::move(vectors);
+    return std::move(result);
+  }
+
+  /// The same with the vectors apart, in T, since they are as large as the data.
+  template <class T>
+  std::pair<Axes, MatrixOf<T>> axes_in(const PoolingWeights& weights, const Scaling& scaling,
+                                       Truncation wanted) const {
     const Strips a = columns(weights, scaling);
-    Axes result = right_axes(a, gram_of(weights, scaling), smaller(wanted.count, scaling.size()));
-    drop_rounding(a, scaling.floors, result);
-    wanted.apply(result);
-    if (wanted.in_float != nullptr) *wanted.in_float = left_vectors<float>(a, result);
-    result.vectors = wanted.in_float != nullptr ? Matrix() : left_vectors(a, result);
-    return result;
+    Axes right = right_axes(a, gram_of(weights, scaling), smaller(wanted.count, scaling.size()));
+    drop_rounding(a, scaling.floors, right);
+    wanted.apply(right);
+    MatrixOf<T> vectors = left_vectors<T>(a, right);
+    return {std::move(right), std::move(vectors)};
   }
 
   Whitener unfactored(const Regularized& covariance) const override {

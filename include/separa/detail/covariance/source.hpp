@@ -35,9 +35,6 @@ struct Regularized {
 struct Truncation {
   Index count;
   double variance = highest<double>;
-  /// If given, a source whose vectors are as large as its data writes them here instead, and spares the
-  /// doubles.
-  MatrixOf<float>* in_float = nullptr;
 
   void apply(Axes& axes) const {
     Index kept = 0;

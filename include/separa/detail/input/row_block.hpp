@@ -55,13 +55,10 @@ class RowBlock {
   /// For a block that is a copy of the listed rows.
   void name_rows(const Index* list) { list_ = list; }
 
-  /// Spreads the prefetching over packing, which asks for half of the lines, and a product with `outputs`
-  /// columns.
+  /// Spreads the prefetching over packing and a product with `outputs` columns.
   void expect_product(Index outputs) {
-    const bool widest = kernel::active_path() == kernel::Path::avx512;
-    const Index sweeps =
-        widest ? (outputs + 7) / 8 : (outputs + 3) / 4 * 2;  // Each asks for a third of them.
-    if (sweeps > 2) next_.slow_down((0.4 + static_cast<double>(sweeps) / 3) * sizeof(T) / sizeof(Source));
+    const double requests = kernel::score_prefetches(outputs, kernel::active_path() == kernel::Path::avx512);
+    if (requests > 0) next_.slow_down(requests * sizeof(T) / sizeof(Source));
   }
 
   void pack(const VectorOf<T>& center) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "separa/detail/columns.hpp"
-#include "separa/detail/linalg/portable_product.hpp"
+#include "separa/detail/linalg/portable.hpp"
 #include "separa/detail/parallel.hpp"
 #include "separa/kernel/dispatch.hpp"
 #include "separa/kernel/pack.hpp"

@@ -216,8 +216,8 @@ inline constexpr double quiet_in_class = 1e-2;
 inline constexpr double quiet_in_all = 1e-10;
 
 /// A sum of variances that misses its fraction of the total by less has reached it: p eps, for p in
-/// thousands.
-inline constexpr double fraction_error = 1e-12;
+/// thousands, or the rounding of the squares of coarser input.
+inline double fraction_error(double input_epsilon) { return larger(1e-12, 4 * input_epsilon); }
 
 /// A difference below this share of its terms is taken for 0. They are sums of up to p^2 squares, so each may
 /// be off by far more than eps.

@@ -44,11 +44,15 @@ class Triangles {
   void center(Index matrix, kernel::Center<Source, T>& job) {
     job.bands = bands(matrix);
     job.end = edge_path_ == path_ ? features_ : whole_;
+#ifdef SEPARA_VECTOR_EXTENSIONS
     if (job.end > 0) kernel::run(job, path_);
     if (job.end == features_) return;
     job.bands += whole_ * kernel::band_count(width_);
     job.first = std::exchange(job.end, features_);
     kernel::run(job, edge_path_);
+#else
+    portable_center(job);
+#endif
   }
 
   /// Adds the rest of A A', where `kernel::Center` has packed A from rows of `block`.

@@ -11,17 +11,13 @@ namespace separa::detail {
 /// The dense product takes vectors in multiples of this, which is two registers.
 inline constexpr int lanczos_width = 16;
 
-/// One block holds all the vectors. Costs are in operations at the product kernel's rate, with measured
-/// factors.
+/// One block holds all the vectors.
 template <class T>
 LanczosPlan dense_lanczos_plan(Index rows, Index cols, Index count) {
   const Index width = kernel::round_up(larger<Index>(count, 1), lanczos_width);
   const auto least = static_cast<double>(smaller(rows, cols));
   const auto most = static_cast<double>(larger(rows, cols));
-  const auto vectors = static_cast<double>(width);
-  const double direct = least * least * (most + 3 * least);
-  const double step = 5 * vectors * least * (most + 20 * vectors) + 1e4 * vectors * vectors * vectors;
-  return {width, lanczos_tolerance<T>, direct / step};
+  return {width, lanczos_tolerance<T>, kernel::affordable_steps(most, least, static_cast<double>(width))};
 }
 
 /// A = diag(sqrt(weights)) (X - mean) diag(factors)

@@ -75,14 +75,14 @@ class PrincipalSolver {
 
   template <class T>
   Principal<T> solve() const {
-    Truncation wanted{smaller(wanted_, source_.rank_bound() + (options_.center ? 0 : 1))};
-    if (const double fraction = options_.variance_fraction.value_or(1); fraction < 1) {
-      wanted.variance = total_ * (fraction - larger(fraction_error, 4 * source_.groups().input_epsilon));
-    }
-    MatrixOf<T> components;
-    if constexpr (std::is_same_v<T, float>) wanted.in_float = &components;
-    Axes axes = source_.axes(weights_, 0, scaling_, wanted);
-    return finish<T>(std::move(axes), std::move(components));
+    return finish<T>(source_.axes(weights_, 0, scaling_, truncation()));
+  }
+
+  /// For wide data, whose components are never held in double unless T is. `source` is the solver's own.
+  template <class T>
+  Principal<T> solve(const GramSource& source) const {
+    auto [axes, components] = source.axes_in<T>(weights_, scaling_, truncation());
+    return finish<T>(axes, std::move(components));
   }
 
   Vector mean() const { return source_.means(); }
@@ -107,6 +107,13 @@ class PrincipalSolver {
   }
 
  private:
+  Truncation truncation() const {
+    const Index count = smaller(wanted_, source_.rank_bound() + (options_.center ? 0 : 1));
+    const double fraction = options_.variance_fraction.value_or(1);
+    return {count, fraction < 1 ? total_ * (fraction - fraction_error(source_.groups().input_epsilon))
+                                : highest<double>};
+  }
+
   /// Without standardizing, this one common unit keeps the squares in range.
   double largest_standard_deviation() const {
     double largest = 0;
@@ -121,9 +128,18 @@ class PrincipalSolver {
     return squared_norm(values);
   }
 
-  /// `components` holds the vectors if `axes` does not.
   template <class T>
-  Principal<T> finish(Axes axes, MatrixOf<T> components = {}) const {
+  Principal<T> finish(Axes axes) const {
+    if constexpr (std::is_same_v<T, double>) {
+      return finish<T>(axes, std::move(axes.vectors));
+    } else {
+      return finish<T>(axes, axes.vectors.template cast<T>());
+    }
+  }
+
+  /// `components` stands in for the vectors of `axes`.
+  template <class T>
+  Principal<T> finish(const Axes& axes, MatrixOf<T> components) const {
     Principal<T> result;
     result.mean = source_.means();
     result.scale = filled(source_.features(), 1);
@@ -133,11 +149,6 @@ class PrincipalSolver {
       } else if (options_.standardize) {
         result.scale(j) = scales_.standard_deviations(j);
       }
-    }
-    if constexpr (std::is_same_v<T, double>) {
-      components = std::move(axes.vectors);
-    } else if (axes.vectors.rows() > 0) {
-      components = axes.vectors.template cast<T>();
     }
     result.variances.resize(axes.count());
     for (Index j = 0; j < axes.count(); ++j) {
@@ -163,9 +174,8 @@ class PrincipalSolver {
   double total_;  // The total variance of the scaled features.
 };
 
-/// A fit holds about four square matrices.
 inline void require_pca_room(Index size) {
-  require_room(4, size, "ask for a few components, or use fewer rows or features");
+  require_room(matrices_a_fit, size, "ask for a few components, or use fewer rows or features");
 }
 
 /// From moments that are `about_center`, and from the rows again if `rows` can read them.
@@ -189,14 +199,16 @@ Principal<RealOf<T>> find_principal(const Sample<T>& sample, const PcaOptions& o
   const auto with_gram_source = [&](Extras extras, const auto& use) {
     WideStatistic statistic = wide_statistic(sample, 1, extras);
     if (!options.center) statistic.uncenter();
-    return use(PrincipalSolver(GramSource(statistic, Residuals(sample, statistic)), options));
+    const Residuals residuals(sample, statistic);
+    const GramSource source(statistic, residuals);
+    return use(PrincipalSolver(source, options), source);
   };
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
   const Index count = std::clamp<Index>(options.components.value_or(0), 0, smaller(rows, features));
   const LanczosPlan plan = dense_lanczos_plan<Real>(rows, features, count);
   if (plan.pays(smaller(rows, features), count)) {
-    auto found = with_gram_source(Extras::none, [&](const PrincipalSolver<>& solver) {
+    auto found = with_gram_source(Extras::none, [&](const PrincipalSolver<>& solver, const GramSource&) {
       return solver.iterate<Real>(CenteredRows<T>(sample.X, sample.weights, solver.mean(), solver.factors()),
                                   plan);
     });
@@ -205,8 +217,9 @@ Principal<RealOf<T>> find_principal(const Sample<T>& sample, const PcaOptions& o
   require_pca_room(smaller(rows, features));
   if (is_wide(rows, features)) {
     const Extras gram = options.standardize ? Extras::standardized_gram : Extras::gram;
-    return with_gram_source(options.center ? gram : Extras::none,
-                            [](const PrincipalSolver<>& solver) { return solver.solve<Real>(); });
+    return with_gram_source(
+        options.center ? gram : Extras::none,
+        [](const PrincipalSolver<>& solver, const GramSource& source) { return solver.solve<Real>(source); });
   }
   const Statistic statistic = about_center(statistic_of(sample, Scatter::pooled, 1), options);
   return find_principal<Real>(statistic, reader_of(Residuals(sample, statistic)), options);

@@ -51,8 +51,9 @@ Principal<T> find_principal(const SparseSample& sample, const PcaOptions& option
   const auto with_gram_source = [&](const auto& use) {
     SparseStatistic statistic(sample, 1, options.center);
     if (!options.center) statistic.uncenter();
-    return use(PrincipalSolver(SparseGramSource(statistic, residuals_of(sample, statistic)), options),
-               *statistic.rows_less_means);
+    const Residuals residuals = residuals_of(sample, statistic);
+    const SparseGramSource source(statistic, residuals);
+    return use(PrincipalSolver(source, options), source, *statistic.rows_less_means);
   };
   // The leading share f of the axes holds at least that share of the variance.
   const auto most = static_cast<Index>(options.variance_fraction.value_or(1) * static_cast<double>(size));
@@ -62,15 +63,16 @@ Principal<T> find_principal(const SparseSample& sample, const PcaOptions& option
 
   if (const LanczosPlan plan = sparse_lanczos_plan(sample.X, count); plan.pays(size, count)) {
     require_room(Krylov<>::vectors_per_pair, size, count, remedy);
-    auto found = with_gram_source([&](const PrincipalSolver<>& solver, const SparseResiduals& z) {
-      return solver.iterate<T>(ScaledResiduals{z, solver.factors()}, plan);
-    });
+    auto found =
+        with_gram_source([&](const PrincipalSolver<>& solver, const GramSource&, const SparseResiduals& z) {
+          return solver.iterate<T>(ScaledResiduals{z, solver.factors()}, plan);
+        });
     if (found) return std::move(*found);
   }
   require_pca_room(size);
   if (is_wide(rows, features)) {
-    return with_gram_source(
-        [](const PrincipalSolver<>& solver, const SparseResiduals&) { return solver.solve<T>(); });
+    return with_gram_source([](const PrincipalSolver<>& solver, const GramSource& source,
+                               const SparseResiduals&) { return solver.solve<T>(source); });
   }
   const Statistic statistic = about_center(statistic_of(sample, Scatter::pooled, 1), options);
   return find_principal<T>(statistic, reader_of(residuals_of(sample, statistic)), options);

@@ -1,8 +1,9 @@
-// The packed product for a compiler without vector extensions. Eigen's small fixed-size arrays stand in for
-// them: it maps each to registers on every compiler that it supports.
+// The two kernels that take most of a fit, for a compiler without vector extensions. Eigen's small fixed-size
+// arrays stand in for vectors: it maps each to registers on every compiler that it supports.
 #pragma once
 
 #include "separa/detail/matrix.hpp"
+#include "separa/kernel/center.hpp"
 #include "separa/kernel/product.hpp"
 
 namespace separa::detail {
@@ -55,6 +56,43 @@ void portable_product(const kernel::Product<T, Out>& job) {
         }
       }
     }
+  }
+}
+
+/// Takes a panel of features at a time. A register counts as one lane, so the only band is the diagonal.
+template <class Source, class T>
+void portable_center(const kernel::Center<Source, T>& job) {
+  constexpr int height = kernel::panel_height<T>;
+  using Lanes = Eigen::Array<T, height, 1>;
+  using Doubles = Eigen::Array<double, height, 1>;
+  const auto root = [&job](Index i) { return job.roots != nullptr ? job.roots[job.rows[i]] : T(1); };
+  for (Index j = job.first; j < job.end; j += height) {
+    const Lanes origin = Lanes::Map(job.mean.origin + j);
+    const auto row = [&, source = job.from.feature(j)](Index i) {
+      const Source* values = source + static_cast<Index>(job.rows[i]) * job.from.row_stride;
+      return Eigen::Array<Source, height, 1>::Map(values).template cast<T>() - origin;
+    };
+    Lanes sum = Lanes::Zero();
+    for (Index i = 0; i < job.count; ++i) sum += row(i) * (root(i) * root(i));
+    Doubles point = sum.template cast<double>();
+    Doubles offset = Doubles::Map(job.mean.offset + j);
+    if (job.deferred != nullptr) {
+      Doubles::Map(job.deferred + j) += point - job.weight * offset;
+      point = offset;
+    } else {
+      job.blend.apply(point, offset);
+      Doubles::Map(job.mean.offset + j) = offset;
+    }
+    const Lanes center = point.template cast<T>();
+    Lanes squares = Lanes::Zero();
+    for (Index i = 0; i < job.count; ++i) {
+      job.next->template fetch<1>();
+      const Lanes x = (row(i) - center) * root(i);
+      Lanes::Map(job.to.address(j, i)) = x;
+      squares += x * x;
+    }
+    for (Index k = j; k < smaller<Index>(j + height, job.end); ++k)
+      job.bands[k - job.first] += squares(k - j);
   }
 }
 
