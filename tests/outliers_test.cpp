@@ -204,4 +204,19 @@ TEST_CASE("degenerate rows have no outliers, and bad input is refused by name") 
   CHECK_REFUSED(find_outliers(X), not_finite, "row 7, column 1");
 }
 
+TEST_CASE("order statistics are those of std::sort, with ties or without") {
+  for (const Index size : {1, 2, 7, 8, 9, 50, 301}) {
+    for (const double step : {1e-9, 0.5, 100.0}) {
+      Eigen::VectorXd values = (normal_matrix(size, 1, 5) / step).array().round();
+      Eigen::VectorXd expected = values;
+      std::sort(expected.begin(), expected.end());
+      for (const Index rank : {Index{0}, size / 3, size - 1}) {
+        CHECK(separa::detail::order_statistic(values, rank) == expected(rank));
+      }
+      separa::detail::Partitioner(size).sort(values.data(), size);
+      CHECK(values == expected);
+    }
+  }
+}
+
 }  // namespace outliers_test

@@ -105,7 +105,7 @@ inline std::vector<Index> first_indices(Index count) {
 /// which is slow to compile.
 inline std::vector<Index> sorted_indices(Index count, const std::function<bool(Index, Index)>& less) {
   std::vector<Index> order = first_indices(count);
-  std::sort(order.begin(), order.end(), std::cref(less));
+  std::sort(order.begin(), order.end(), [&less](Index a, Index b) { return less(a, b); });
   return order;
 }
 

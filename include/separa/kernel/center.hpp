@@ -45,6 +45,7 @@ struct Center {
   Index end = 0;
   double* bands = nullptr;  ///< Gains the bands of each register of that range, one after the other.
 
+#ifdef SEPARA_VECTOR_EXTENSIONS  // Otherwise `portable_center` does the job.
   template <int Bytes>
   SEPARA_INLINE void run() const {
     const Center job = *this;
@@ -162,13 +163,11 @@ struct Center {
 
   template <int W, int Band, int... I>
   static SEPARA_INLINE void add_band(Vec<T, W>& sum, const Vec<T, W>& x, std::integer_sequence<int, I...>) {
-#ifdef SEPARA_VECTOR_EXTENSIONS
     Vec<T, W> left;
     Vec<T, W> right;
     shuffle<(I + left_turn(Band)) % W...>(left, x, x);
     shuffle<(I + right_turn(Band)) % W...>(right, x, x);
     sum += left * right;
-#endif
   }
 
   template <int W, int Sets>
@@ -176,6 +175,7 @@ struct Center {
     const Vec<T, W> both = Sets == 2 ? one + other : one;
     add_as<W>(total, both);
   }
+#endif
 };
 
 }  // namespace separa::kernel

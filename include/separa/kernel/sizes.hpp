@@ -259,6 +259,9 @@ inline constexpr double eigenproblem_cost = 3;
 
 // ---- Selection, the kernel map and pipelines ----
 
+/// Up to this many values are sorted by comparing all pairs, which is quicker than the loops of a partition.
+inline constexpr int most_ranked_values = 8;
+
 /// The scatter matrix yields about this many columns in the time that a pass over the rows takes for one.
 inline constexpr Index scatter_columns_a_pass = 64;
 

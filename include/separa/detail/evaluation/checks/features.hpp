@@ -59,7 +59,7 @@ bool is_skewed(const Survey& survey, Index j) {
   const double chance =
       skewness_tail(skewness, static_cast<double>(count)) * static_cast<double>(survey.X.cols());
   if (std::abs(skewness) < least_skewness || chance > false_alarm) return false;
-  std::sort(scores.data(), scores.data() + count);
+  Partitioner(count).sort(scores.data(), count);
   const double low = scores(count / 20);
   const double high = scores(count - 1 - count / 20);
   return (low + high - 2 * scores(count / 2)) * (skewness > 0 ? 1 : -1) >

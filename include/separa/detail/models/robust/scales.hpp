@@ -11,24 +11,12 @@
 #include <vector>
 
 #include "separa/detail/linalg/product.hpp"
+#include "separa/detail/models/robust/order_statistics.hpp"
 
 namespace separa::detail {
 
 /// The standard deviation of a Gaussian over its median absolute deviation: 1 / Phi^-1(3/4).
 inline constexpr double mad_to_deviation = 1.482602218505602;
-
-/// The value of this rank, counted from 0.
-template <class = OnDemand>
-double order_statistic(Vector values, Index rank) {
-  std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
-  return values(rank);
-}
-
-/// Of an even number of values, the lower of the middle two. So it is always a value that occurs.
-template <class = OnDemand>
-double median_of(Span<const double> values) {
-  return order_statistic(vector_of(values), (values.size - 1) / 2);
-}
 
 struct MedianAndScale {
   double median;
@@ -158,7 +146,7 @@ class RobustScales {
 
   /// Appends the class's deviations, and leaves its scale 0 if they are too few.
   void describe(Index j, Index k, std::vector<double>& values, std::vector<double>& absolute_deviations) {
-    std::sort(values.begin(), values.end());
+    Partitioner(size_of(values)).sort(values.data(), size_of(values));
     const Index n = size_of(values);
     const Index first = size_of(absolute_deviations);
     double& median = medians_(j, k) = at(values, (n - 1) / 2);
