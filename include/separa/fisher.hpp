@@ -31,11 +31,10 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
     const auto given = detail::rows_of(w);
     detail::require_finite(given.column("the direction").transposed());
     detail::Matrix unit = detail::differences(given.column("").transposed(), [](Index) { return 0.0; });
-    if (unit.cwiseAbs().maxCoeff() == 0) {
-      detail::fail(ErrorCode::invalid_option, "J is undefined for a direction of all zeros");
-    }
-    unit /= unit.cwiseAbs().maxCoeff();
-    const double gap = unit.col(0).dot(estimate().centered_means.col(1) - estimate().centered_means.col(0));
+    const double largest = detail::largest_magnitude(unit);
+    if (largest == 0) detail::fail(ErrorCode::invalid_option, "J is undefined for a direction of all zeros");
+    detail::divide_by(unit, largest);
+    const double gap = detail::dot(unit, second_less_first(estimate().centered_means));
     double scatter = estimate().freedom * estimate().pooled.variance_along(unit);
     // A singular W has directions with no variance. They get the floor that the fit gave them.
     if (this->report().rank < this->features()) scatter = detail::larger(scatter, gap / optimum_ * gap);
@@ -51,13 +50,18 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
 
   explicit Fisher(const detail::Fitted<Label>& fitted) : Fisher(fitted, solve(fitted)) {}
 
+  static detail::Vector second_less_first(const detail::Matrix& columns) {
+    detail::Vector gap = detail::vector_of(columns.col(1));
+    detail::add_scaled(gap, -1, columns.col(0));
+    return gap;
+  }
+
   static detail::Discriminants solve(const detail::Fitted<Label>& fitted) {
     if (fitted.classes.size() != 2) {
       detail::fail(ErrorCode::class_count, "Fisher's discriminant needs 2 classes, but there are ",
                    fitted.classes.size(), "; use fit_lda");
     }
-    auto solved =
-        detail::solve_discriminants(*fitted.estimate, detail::Vector::Constant(2, 0.5), fitted.components);
+    auto solved = detail::solve_discriminants(*fitted.estimate, detail::filled(2, 0.5), fitted.components);
     if (solved.values.size() == 0) {
       detail::fail(ErrorCode::singular, "classes ", detail::to_text<Label>(fitted.classes[0]), " and ",
                    detail::to_text<Label>(fitted.classes[1]),
@@ -69,17 +73,17 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
   Fisher(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
       : Base(fitted,
              {fitted.estimate->center, fitted.estimate->centered_means, solved.slopes, fitted.priors}) {
-    const detail::Vector normal = solved.slopes.col(1) - solved.slopes.col(0);  // C^-1 (m_2 - m_1)
-    const double largest = normal.cwiseAbs().maxCoeff();
-    const double length = largest * (normal / largest).norm();
-    const detail::Matrix unit = normal / length;
-    const double midpoint = unit.col(0).dot(estimate().means.col(0) + estimate().means.col(1)) / 2;
+    detail::Vector unit = second_less_first(solved.slopes);  // At first C^-1 (m_2 - m_1).
+    optimum_ = detail::dot(unit, second_less_first(estimate().centered_means)) / estimate().freedom;
+    const double largest = detail::largest_magnitude(unit);  // Keeps the squares in range.
+    detail::divide_by(unit, largest);
+    const double length = std::sqrt(detail::squared_norm(unit));
+    detail::divide_by(unit, length);
     direction_ = unit.cast<Scalar>();
-    optimum_ =
-        normal.dot(estimate().centered_means.col(1) - estimate().centered_means.col(0)) / estimate().freedom;
-    threshold_ =
-        static_cast<Scalar>(midpoint + (std::log(fitted.priors(0)) - std::log(fitted.priors(1))) / length);
-    bias_ = unit.col(0).dot(estimate().center);
+    const double midpoint = detail::dot(unit, detail::row_sums(estimate().means)) / 2;
+    const double log_odds = std::log(fitted.priors(0)) - std::log(fitted.priors(1));
+    threshold_ = static_cast<Scalar>(midpoint + log_odds / (largest * length));
+    bias_ = detail::dot(unit, estimate().center);
     this->prepare_transform();
   }
 

@@ -81,6 +81,10 @@ SEPARA_NOINLINE inline double weighted_squares(Span<const double> x, Span<const 
 
 inline void copy_to(Span<double> to, Span<const double> from) { std::copy_n(from.data, from.size, to.data); }
 
+inline Index count_positive(Span<const double> x) {
+  return std::count_if(x.data, x.data + x.size, [](double value) { return value > 0; });
+}
+
 inline Vector square_roots(Vector x) {
   for (Index i = 0; i < x.size(); ++i) x(i) = std::sqrt(x(i));
   return x;
@@ -131,6 +135,9 @@ SEPARA_NOINLINE inline Matrix matrix_of(View<double> block) {
   for (Index j = 0; j < block.cols; ++j) copy_column(block, j, result.data() + j * block.rows);
   return result;
 }
+
+/// A copy of row i.
+inline Vector row_of(const Matrix& m, Index i) { return vector_of(matrix_of(view(m).middle_rows(i, 1))); }
 
 /// Columns [first, first + count), in place.
 inline Span<double> column_range(Matrix& m, Index first, Index count) {

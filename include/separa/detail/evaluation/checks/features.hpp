@@ -128,11 +128,17 @@ bool determines_label(const Survey& survey, Index j) {
   for (const Survey::Group& group : survey.groups) {
     const auto values = survey.column(group, j);
     const Index slips = group.count / rows_a_slip;
-    const double middle = median_of({values.data(), 4 * slips + 1});  // A code would be most of these.
-    if (larger((values.array() < middle).count(), (values.array() > middle).count()) <= slips) {
+    const double middle = median_of({values.data, 4 * slips + 1});  // A code would be most of these.
+    Index below = 0;
+    Index above = 0;
+    for (Index i = 0; i < values.size; ++i) {
+      below += values.data[i] < middle ? 1 : 0;
+      above += values.data[i] > middle ? 1 : 0;
+    }
+    if (larger(below, above) <= slips) {
       ranges.emplace_back(middle, middle);
     } else {
-      ranges.emplace_back(values.minCoeff(), values.maxCoeff());
+      ranges.emplace_back(values.vector().minCoeff(), values.vector().maxCoeff());
       coded = false;
     }
   }

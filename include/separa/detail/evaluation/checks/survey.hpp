@@ -26,7 +26,9 @@ struct Survey {
   std::vector<Group> groups;
 
   Sample<double> sample() const { return {view(X), codes.data()}; }
-  auto column(const Group& group, Index j) const { return X.col(j).segment(group.first, group.count); }
+  Span<const double> column(const Group& group, Index j) const {
+    return {X.data() + j * X.rows() + group.first, group.count};
+  }
 };
 
 /// If classes are too many, it takes the largest. A weight is 0 or 1, and `counts` are the classes' sums of
@@ -40,7 +42,8 @@ Survey survey_of(const Sample<T>& sample, const Vector& counts) {
   constexpr Index most_cells = 10'000'000;
   const Index budget = std::clamp(most_cells / sample.X.cols, 2 * least_class_rows, most_rows);
   const Index quota = std::clamp(budget / counts.size(), least_class_rows, most_class_rows);
-  const Vector quotas = counts.cwiseMin(static_cast<double>(quota));
+  Vector quotas = counts;
+  for (double& count : quotas) count = smaller(count, static_cast<double>(quota));
   const Index classes = quotas.sum() <= static_cast<double>(budget)
                             ? counts.size()
                             : larger<Index>(2, budget / static_cast<Index>(quotas.maxCoeff()));

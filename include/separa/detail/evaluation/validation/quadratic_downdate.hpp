@@ -55,10 +55,7 @@ class QuadraticParts {
   double loss(Index k) const { return losses_(k); }
 
   /// log(prior x density) of class k, given v' (A - b u u')^-1 v, but for the term -log(1 - b u' A^-1 u) / 2.
-  template <class Distance>
-  auto score(Index k, const Distance& distance) const {
-    return constants_(k) - halves_(k) * distance;
-  }
+  double score(Index k, double distance) const { return constants_(k) - halves_(k) * distance; }
 
  private:
   Vector halves_;  // 1 / (2 s)
@@ -110,11 +107,11 @@ class QuadraticDowndate {
 
     const Matrix points = own_rule_ ? differences(block.rows(), own_.estimate()->center) : Matrix();
     for (Index k = 0; k < classes(); ++k) {
-      Eigen::Map<Vector> column(scores + k * stride, count);
+      double* column = scores + k * stride;
       if (own_rule_) {
-        score_pooled(k, points, codes, column.data(), refit);
+        score_pooled(k, points, codes, column, refit);
       } else {
-        column = others_.score(k, column.array());
+        for (Index i = 0; i < count; ++i) column[i] = others_.score(k, column[i]);
       }
     }
     for (Index i = 0; i < count; ++i) {

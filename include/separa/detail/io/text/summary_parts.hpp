@@ -61,8 +61,10 @@ std::string axis_table(const char* prefix, const char* head, const Vector& value
   }
   std::vector<Cells> rows{{"", head, "share", "cumulative"}};
   const Cells names = numbered(prefix, smaller<Index>(values.size(), most_axes));
+  double sum = 0;
   for (Index j = 0; j < size_of(names); ++j) {
-    rows.push_back({at(names, j), rounded(values(j)), percent(shares(j)), percent(shares.head(j + 1).sum())});
+    sum += shares(j);
+    rows.push_back({at(names, j), rounded(values(j)), percent(shares(j)), percent(sum)});
   }
   return excerpt(rows, values.size(), "more");
 }
@@ -74,7 +76,9 @@ std::string feature_table(const char* corner, Cells heads, const Matrix& values,
   if (heads.empty()) return "";
   heads.insert(heads.begin(), corner);
   std::vector<Cells> rows{heads};
-  for (const Index j : largest(weights.cwiseAbs().rowwise().maxCoeff(), most_lines)) {
+  Vector sizes(weights.rows());
+  for (Index j = 0; j < sizes.size(); ++j) sizes(j) = largest_magnitude(row_of(weights, j));
+  for (const Index j : largest(sizes, most_lines)) {
     Cells& row = rows.emplace_back(1, names(j));
     for (Index k = 0; k < values.cols(); ++k) row.push_back(rounded(values(j, k)));
   }

@@ -62,8 +62,7 @@ Conditioning singular_conditioning(const Whitener& whitener, const Vector& stand
 
 template <class = OnDemand>
 bool is_singular(const Whitener& whitener, const Vector& standard_deviations) {
-  return whitener.factor() != nullptr &&
-         whitener.factor()->size() < (standard_deviations.array() > 0).count();
+  return whitener.factor() != nullptr && whitener.factor()->size() < count_positive(standard_deviations);
 }
 
 /// `standard_deviations` are the pooled ones, and 0 for the features that are constant within classes.

@@ -86,7 +86,8 @@ class MissingEm {
     start.rows = sample.X.rows;
     start.input_epsilon = epsilon<T>;
     for (Index s = 0; s < variances_.cols(); ++s) {
-      at(start.scatters, s).diagonal() = variances_.col(s) * start.weight_in(s);
+      const double weight = start.weight_in(s);
+      for (Index j = 0; j < variances_.rows(); ++j) at(start.scatters, s)(j, j) = variances_(j, s) * weight;
     }
     start.require_in_range();
     return start;
@@ -94,7 +95,8 @@ class MissingEm {
 
   /// When the defaults judge whether rows are few, a row counts by the share of its cells that it has.
   void discount_holes() {
-    const Vector varies = (observed_.variances.array() > 0).template cast<double>();
+    Vector varies = observed_.variances;
+    for (double& variance : varies) variance = variance > 0 ? 1 : 0;
     for (Index k = 0; k < start_.groups(); ++k) {
       const double present = dot(observed_.weights.col(k), varies) / start_.counts(k);
       if (present > 0) start_.mean_weights(k) *= varies.sum() / present;
@@ -141,7 +143,7 @@ class MissingEm {
       if (j == sample.X.cols) complete(s) += sample.weight(i) / start_.weight_in(s);
     }
     for (Index s = 0; s < complete.size(); ++s) {
-      const auto varying = static_cast<double>((variances_.col(s).array() > 0).count());
+      const auto varying = static_cast<double>(count_positive(variances_.col(s)));
       const double rows = per_class ? start_.effective_size(s) : start_.effective_size();
       const double freedom = rows * complete(s) - static_cast<double>(per_class ? 1 : start_.groups());
       const double pseudo_rows = scarcity(freedom, larger(varying, 1.0));

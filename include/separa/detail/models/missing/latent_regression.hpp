@@ -38,7 +38,9 @@ class LatentRegression final : public HoleRegression {
 
   void fill(double* u, Index count) override {
     Eigen::Map<Matrix> rows(u, model_.scale.size(), count);
-    for (const Index j : *holes_) rows.row(j).setZero();
+    for (Index i = 0; i < count; ++i) {
+      for (const Index j : *holes_) rows(j, i) = 0;
+    }
     if (inverse_root_.size() == 0) return;
     const Matrix products = multiply(model_.loadings, scale_rows(matrix_of(view(rows)), model_.scale));
     const Matrix z = multiply(inverse_root_, inner(inverse_root_, products));

@@ -38,7 +38,7 @@ struct ObservedCells {
         for (Index k = 0; k < groups; ++k) origins(j, k) = offsets(j, k) = squares(j, k) = 0;
       } else {
         const char* few = " has at most one value in each class, so its variance is unknown";
-        fail(ErrorCode::too_few_rows, "column ", j, cells.row(j).sum() == 0 ? " has no values" : few,
+        fail(ErrorCode::too_few_rows, "column ", j, row_of(cells, j).sum() == 0 ? " has no values" : few,
              "; remove it");
       }
     }
@@ -73,7 +73,7 @@ struct ObservedCells {
     const Holes columns = unseen(k);
     if (columns.empty()) return;
     Vector shares = filled(cells.cols(), 0);
-    for (const Index j : columns) shares += weights.row(j).transpose();
+    for (const Index j : columns) add_scaled(shares, 1, row_of(weights, j));
     divide_by(shares, -shares.sum());
     Matrix others = columns_about(origins, origins.col(k));
     add_scaled(others, 1, columns_about(means, means.col(k)));
@@ -97,14 +97,14 @@ struct ObservedCells {
 
   /// One value in each class would pass for a feature that separates them perfectly.
   bool is_estimable(Index j) const {
-    const auto count = static_cast<Index>(cells.row(j).sum());
-    return count > 0 && (cells.cols() == 1 || count > (cells.row(j).array() > 0).count() || count == rows);
+    const auto count = static_cast<Index>(row_of(cells, j).sum());
+    return count > 0 && (cells.cols() == 1 || count > count_positive(row_of(cells, j)) || count == rows);
   }
 
   /// Finds column j's variance. Where a group has no cell, it starts from the mean of the groups that have.
   void pool(Index j) {
-    const double weight = weights.row(j).sum();
-    variances(j) = squares.row(j).sum() / weight;
+    const double weight = row_of(weights, j).sum();
+    variances(j) = row_of(squares, j).sum() / weight;
     if (!is_finite(variances(j))) Statistic::overflowed(j);
     Index first = 0;
     while (cells(j, first) == 0) ++first;
