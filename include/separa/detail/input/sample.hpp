@@ -39,6 +39,11 @@ struct SampleOf {
 template <class T>
 using Sample = SampleOf<View<T>>;
 
+template <class Rows>
+inline constexpr bool is_dense_sample = false;
+template <class T>
+inline constexpr bool is_dense_sample<Sample<T>> = true;
+
 /// Some of a sample's rows, and the prefetcher of as many that follow. Kernels advance it as they compute.
 template <class T>
 struct SampleBlock : Sample<T> {

@@ -13,8 +13,6 @@
 
 namespace separa::detail {
 
-class SparseView;
-
 /// Whether `rows` rows are enough to be fitted from their moments. Fewer are copied, which then costs little.
 inline bool suits_moments(Index rows, Index classes, Index features) { return rows - classes >= features; }
 
@@ -30,7 +28,7 @@ template <class Rule, class Rows>
 class CrossValidator {
   using Real = typename Rule::Scalar;
   static constexpr Scatter scatter = Plan<Rule>::Settings::scatter;
-  static constexpr bool dense = !std::is_same_v<Rows, SampleOf<SparseView>>;
+  static constexpr bool dense = is_dense_sample<Rows>;
 
  public:
   CrossValidator(const Rows& sample, Index classes, FoldLists folds)
