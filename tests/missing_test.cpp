@@ -244,6 +244,31 @@ TEST_CASE("in EM, a weight of 3 equals three copies") {
                        separa::fit_pca(with_missing(copied)).variances()) <= 1e-6);
 }
 
+TEST_CASE("holes in rows of weight 0 leave the ordinary fit to the other rows") {
+  auto [full, y] = support::gaussian_classes(14, 6, 2, 4);
+  for (Index j = 1; j < 6; ++j) full.col(j) += 2 * full.col(0);  // So that OAS and Ledoit-Wolf differ.
+  MatrixXd X = full;
+  X(13, 2) = hole;
+  VectorXd weights = VectorXd::Ones(14);
+  weights(13) = 0;
+  const auto lda = separa::fit_lda(with_missing(X), y, weights);
+  const auto plain = separa::fit_lda(full.topRows(13), std::vector<int>(y.begin(), y.end() - 1));
+  CHECK(plain.report().shrinkage > 0);
+  CHECK(lda.report().iterations == 0);
+  CHECK(absolute_error(lda.predict_proba(full), plain.predict_proba(full)) <= 1e-10);
+}
+
+TEST_CASE("rows of weight 0 do not make wide data with holes tall") {
+  const auto [full, y] = support::gaussian_classes(80, 70, 2, 4);
+  const MatrixXd X = with_holes(full, 0.05, 4);
+  VectorXd weights = VectorXd::Zero(80);
+  weights.head(16).setOnes();
+  const auto weighted = separa::fit_lda(with_missing(X), y, weights);
+  const auto fewer =
+      separa::fit_lda(with_missing(X.topRows(16)), std::vector<int>(y.begin(), y.begin() + 16));
+  CHECK(relative_error(weighted.directions(), fewer.directions()) <= 1e-8);
+}
+
 TEST_CASE("posteriors and imputed values are those of the model on the observed columns") {
   // Ample rows, rows so few that the covariance is shrunk, and wide data.
   const auto [rows, features] = GENERATE(table<Index, Index>({{240, 20}, {24, 20}, {24, 70}}));

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
+#include "separa/detail/input/gather.hpp"
 #include "separa/detail/models/components/principal.hpp"
 #include "separa/detail/models/missing/em.hpp"
 #include "separa/detail/models/missing/wide_completion.hpp"
@@ -19,7 +21,20 @@ auto fit_incomplete(const IncompleteSample<T>& sample, Index groups, const Setti
     state.report.converged = found.converged;
     return state;
   };
-  if (is_wide(sample.X.rows, sample.X.cols)) {
+  // The methods give different estimates, so rows of weight 0 must have no say in which is used.
+  Index count = 0;
+  bool holes = false;
+  for (Index i = 0; i < sample.X.rows; ++i) {
+    if (sample.weight(i) == 0) continue;
+    ++count;
+    holes = holes || has_holes(sample.X.middle_rows(i, 1));
+  }
+  if (count == 0) fail_without_weight();
+  if (!holes) {
+    const std::vector<Index> rows = rows_by_class(Sample<T>{sample.X, nullptr, sample.weights}, 1)[0];
+    return from_rows(Gatherer<Sample<T>>(sample)(rows.data(), count));
+  }
+  if (is_wide(count, sample.X.cols)) {
     const auto found = WideCompletion<T>(sample, groups, settings.name).solve();
     return reported(from_rows(Sample<T>{view(found.point), sample.codes, sample.weights}), found);
   }
