@@ -237,6 +237,7 @@ TEST_CASE("a pipeline refuses bad input by its raw row and column") {
   const Linear pipeline = fit(data, {KernelOptions{4}});
   CHECK_REFUSED(pipeline.predict(MatrixXd(data.X.leftCols(2))), size_mismatch, "2 columns where 3");
   CHECK_REFUSED(fit({data.X, {0, 1}}, {PcaOptions{}}), size_mismatch, "2100 rows but 2 labels");
+  CHECK_REFUSED(fit({MatrixXd::Ones(2100, 3), data.y}, {PcaOptions{}}), singular, "all rows are equal");
   CHECK_REFUSED(fit(data, Steps(17)), too_large, "16 steps");
   CHECK_REFUSED(Linear({separa::fit_pca(data.X, {1})}, pipeline.classifier()), size_mismatch,
                 "gives 1 columns");

@@ -166,6 +166,8 @@ class PipelineFitter {
   /// Makes the PCA the next step, without the faint components along which the classes do not differ.
   template <class Input>
   void reduce(const Pca<Scalar>& pca, const Input& X, Index pending) {
+    if (pca.variances().size() == 0)
+      fail(ErrorCode::singular, "all rows are equal, so PCA has no component to pass on");
     steps.emplace_back(pca);
     const std::vector<Index> faint = faint_components(Access::fitted(pca));
     if (faint.empty()) return;
