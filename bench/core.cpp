@@ -90,9 +90,6 @@ void add_streams() {
 
   const auto by_class = labeled_scatter<separa::ClassMoments<int>>(stream.rows);
   in_all_formats(stream, [&](const auto& subject) {
-    subject.time_with(
-        "add_one", stream.scatter(), scatter,
-        for_each_row([](auto& moments, const auto& X, Index i) { return &moments.add_one(X.row(i)); }));
     subject.time_with("add_one_labeled", stream.scatter(), by_class,
                       [](auto& moments, const auto& X, const Labels& y) {
                         for (Index i = 0; i < X.rows(); ++i)

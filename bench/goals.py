@@ -44,12 +44,10 @@ def goals(order: str, kernel_path: str) -> Iterator[Goal]:
     else:
         yield against("eigen", "eigen_2x2", "1024x3x1", 4)
         for shape, ratio in (("256x2x2", 1), ("256x16x4", 1), ("256x100x10", 1.3), ("64x1000x3", 1.3)):
-            for operation in ("predict_one", "predict_proba_one", "transform_one"):
+            for operation in ("predict_one", "predict_proba_one", "transform_one", "add_one"):
                 for scalar in ("double", "float"):
                     ours, theirs = (name(operation, shape, who, scalar) for who in ("separa", "eigen"))
                     yield Goal("against eigen", ours, [theirs], ratio)
-
-    yield against("eigen", "add_one", "1024x16x4")
 
     compute_bound = [(fit, shape) for fit in ("fit_pca", "fit_lda", "fit_qda") for shape in (BROAD, IMAGES)]
     for operation, shape in (*compute_bound, ("qda_predict", BROAD), ("qda_predict", FEWER_IMAGES)):

@@ -15,6 +15,23 @@ struct Lines {
   Vector centered = Vector(coefficients.rows());
 };
 
+/// Welford's update of the mean and the scatter.
+struct Stream {
+  Eigen::VectorXd mean;
+  Eigen::VectorXd deviation = mean;
+  Eigen::MatrixXd scatter = Eigen::MatrixXd::Zero(mean.size(), mean.size());
+  double count = 0;
+
+  template <class Row>
+  const Stream* add(const Row& x) {
+    count += 1;
+    deviation = x.transpose().template cast<double>() - mean;
+    mean += deviation / count;
+    scatter.selfadjointView<Eigen::Lower>().rankUpdate(deviation, 1 - 1 / count);
+    return this;
+  }
+};
+
 /// Times `ours(model, x, out)` and `theirs(lines, x)` on each row x.
 template <class Scalar, class Fit, class Copy, class Ours, class Theirs>
 void add_pair(const char* operation, Shape shape, Fit fit, Copy copy, Ours ours, Theirs theirs) {
@@ -70,6 +87,12 @@ void add_shape(Shape shape) {
         lines.scores.noalias() = lines.coefficients.transpose() * lines.centered;
         return lines.scores.data();
       });
+  Subject<ByRows<Scalar>>{shape}.time_with(
+      "add_one", 0, [](const auto& X, const Labels&) { return separa::Moments(X.cols()); },
+      for_each_row([](auto& moments, const auto& X, Index i) { return &moments.add_one(X.row(i)); }));
+  Subject<ByRows<Scalar>>{shape, "eigen"}.time_with(
+      "add_one", 0, [](const auto& X, const Labels&) { return Stream{Eigen::VectorXd::Zero(X.cols())}; },
+      for_each_row([](Stream& sums, const auto& X, Index i) { return sums.add(X.row(i)); }));
 }
 
 const Suite suite([] {

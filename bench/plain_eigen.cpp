@@ -68,31 +68,9 @@ void add_eigenproblems() {
   });
 }
 
-/// Welford's update of the mean and the scatter.
-struct Stream {
-  double count = 0;
-  Eigen::VectorXd mean = Eigen::VectorXd::Zero(stream.features);
-  Eigen::VectorXd deviation = mean;
-  MatrixXd scatter = MatrixXd::Zero(stream.features, stream.features);
-
-  template <class Row>
-  const Stream* add(const Row& x) {
-    count += 1;
-    deviation = x.transpose() - mean;
-    mean += deviation / count;
-    scatter.selfadjointView<Eigen::Lower>().rankUpdate(deviation, 1 - 1 / count);
-    return this;
-  }
-};
-
 const Suite suite([] {
   add_models();
   add_eigenproblems();
-  in_both_orders(stream, "eigen", [](const auto& subject) {
-    subject.time_with(
-        "add_one", stream.scatter(), [](const auto&...) { return Stream(); },
-        for_each_row([](Stream& sums, const auto& X, Index i) { return sums.add(X.row(i)); }));
-  });
 });
 
 }  // namespace bench::plain_eigen
