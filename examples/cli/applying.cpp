@@ -96,8 +96,8 @@ std::vector<double> squares_about_means(const Rows& rows) {
   // About the first row, a constant feature is exactly 0.
   Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(X.cols());
   Eigen::RowVectorXd squares = mean;
-  for (const auto row : X.rowwise()) mean += (row - X.row(0)) / static_cast<double>(X.rows());
-  for (const auto row : X.rowwise()) squares += (row - X.row(0) - mean).cwiseAbs2();
+  for (const auto& row : X.rowwise()) mean += (row - X.row(0)) / static_cast<double>(X.rows());
+  for (const auto& row : X.rowwise()) squares += (row - X.row(0) - mean).cwiseAbs2();
   return to_vector(squares);
 }
 

@@ -74,6 +74,12 @@ inline constexpr bool has_storage<Eigen::ArrayWrapper<Inner>> = has_storage<std:
 template <class Inner>
 inline constexpr bool has_storage<Eigen::MatrixWrapper<Inner>> = has_storage<std::remove_const_t<Inner>>;
 
+inline void require_vector(Index rows, Index cols, const char* what) {
+  if (rows > 1 && cols > 1) {
+    fail(ErrorCode::size_mismatch, what, " must be a vector, not a ", rows, " x ", cols, " matrix");
+  }
+}
+
 /// An Eigen object's coefficients. Only an expression that has no storage is evaluated.
 template <class Derived>
 class Coefficients {
@@ -93,9 +99,7 @@ class Coefficients {
     const View<Scalar> all = view();
     if (Derived::RowsAtCompileTime == 1) return all.transposed();
     if (Derived::ColsAtCompileTime == 1) return all;
-    if (all.rows > 1 && all.cols > 1) {
-      fail(ErrorCode::size_mismatch, what, " must be a vector, not a ", all.rows, " x ", all.cols, " matrix");
-    }
+    require_vector(all.rows, all.cols, what);
     return all.cols == 1 || all.rows == 0 ? all : all.transposed();
   }
 

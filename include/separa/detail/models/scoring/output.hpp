@@ -73,7 +73,8 @@ SEPARA_INLINE Output<T> output_of(Buffer& buffer, Index size, const char* what) 
     fail(ErrorCode::size_mismatch, what, " need a vector of size ", size, ", not ", size_of(buffer));
   }
   if constexpr (is_eigen<Buffer>) {
-    return {buffer.data(), size, 0, Coefficients(buffer).column(what).row_stride};
+    require_vector(buffer.rows(), buffer.cols(), what);
+    return {buffer.data(), size, 0, buffer.rows() == 1 ? buffer.colStride() : buffer.rowStride()};
   } else {
     return {buffer.data(), size, 0, 1};
   }
