@@ -110,37 +110,41 @@ struct AddOuter {
   }
 
  private:
-  /// With ever narrower vectors.
+  /// The rows from `first` on, with ever narrower vectors. It goes down the columns, as they lie in memory.
   template <int W, bool More>
-  SEPARA_INLINE void from(Index i) const {
-    for (; i + W <= size; i += W) add_rows<W, More>(i);
-    if constexpr (W > 1) from<W / 2, More>(i);
+  SEPARA_INLINE void from(Index first) const {
+    const Index end = size & -W;
+    for (Index left = 0; first < end && left < end; left += W) {
+      double factors[W];
+      SEPARA_UNROLL
+      for (int k = 0; k < W; ++k) factors[k] = factor * d[left + k];
+      for (Index i = larger(first, left); i < end; i += W) add_block<W, More>(i, left, factors);
+    }
+    for (Index i = first; offset != nullptr && i < end; i += W) {
+      Vec<double, W> step;
+      load(step, d + i);
+      step *= share;
+      add_as<W>(offset + i, step);
+    }
+    if constexpr (W > 1) from<W / 2, More>(end);
   }
 
   template <int W, bool More>
-  SEPARA_INLINE void add_rows(Index i) const {
-    Vec<double, W> scaled;
-    load(scaled, d + i);
-    if (offset != nullptr) {
-      Vec<double, W> moved;
-      load(moved, offset + i);
-      moved += share * scaled;
-      store(offset + i, moved);
-    }
-    scaled *= factor;
-    for (Index left = 0; left < i + W; left += W) {
-      SEPARA_UNROLL
-      for (Index j = left; j < left + W; ++j) {
-        Vec<double, W> sum;
-        load(sum, scatter + i + j * size);
-        if constexpr (More) {
-          Vec<double, W> other;
-          load(other, more + i + j * size);
-          sum += other;
-        }
-        sum += scaled * d[j];
-        store(scatter + i + j * size, sum);
+  SEPARA_INLINE void add_block(Index i, Index left, const double* factors) const {
+    Vec<double, W> step;
+    load(step, d + i);
+    SEPARA_UNROLL
+    for (int k = 0; k < W; ++k) {
+      const Index place = i + (left + k) * size;
+      Vec<double, W> sum;
+      load(sum, scatter + place);
+      if constexpr (More) {
+        Vec<double, W> other;
+        load(other, more + place);
+        sum += other;
       }
+      sum += step * factors[k];
+      store(scatter + place, sum);
     }
   }
 };

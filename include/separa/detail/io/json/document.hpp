@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/matrix.hpp"
 #include "separa/error.hpp"
 #include "separa/save_options.hpp"
 
