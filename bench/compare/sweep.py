@@ -140,9 +140,9 @@ def main() -> int:
     print(table.heading(COLUMNS), *entries[: arguments.show], sep="\n")
     losses = sum(entry.ratio < 1 for entry in entries)
     wrong = sum(not entry.result.agrees for entry in entries)
-    print(
-        f"\nSeeds {arguments.seed} to {seed - 1}: {len(entries)} ratios, {losses} below 1, {wrong} with other answers."
-    )
+    doubled = sum(entry.ratio >= 2 for entry in entries)
+    print(f"\nSeeds {arguments.seed} to {seed - 1}: {len(entries)} ratios, {doubled} of 2 or more, {losses} below 1,")
+    print(f"and {wrong} with other answers.")
     return 1 if wrong else 0
 
 
