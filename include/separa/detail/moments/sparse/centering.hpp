@@ -75,7 +75,7 @@ inline Matrix center_rows(const SparseSample& sample, const std::vector<SparsePo
     own_sums[features] += sample.weight(row);
     // Long sums are taken in parts, as the products are, as long as that costs less than the entries.
     recent_entries += block.end(i) - block.begin(i) + 1;
-    if (row % block_depth != 0 || recent_entries < sums.size()) return;
+    if (row % kernel::block_depth != 0 || recent_entries < sums.size()) return;
     add_scaled(sums, 1, recent);
     recent.setZero();
     recent_entries = 0;
