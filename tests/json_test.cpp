@@ -233,6 +233,17 @@ TEST_CASE("a regular covariance stands in a file once, as one triangle") {
   check_same_bits(qda, X);
 }
 
+TEST_CASE("loaded moments of a singular class that pooling cannot mend are refused by QDA") {
+  Eigen::MatrixXd X = support::normal_matrix(30, 2, 3);
+  X.col(1).head(10).setZero();
+  std::vector<int> y(30);
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] = static_cast<int>(i / 10);
+  Json document = separa::to_json(separa::ClassMoments<int>(2).add(X, y));
+  document["mean_weights"] = {3e-308, 1.0, 1.0};  // The first class's effective size overflows.
+  const auto moments = separa::from_json<separa::ClassMoments<int>>(document);
+  CHECK_THROWS_WITH(separa::fit_qda(moments), ContainsSubstring("pooling leaves class 0 singular"));
+}
+
 TEST_CASE("a whitening that the covariance does not give is kept through saving") {
   Json document = separa::to_json(small_lda());
   document["pooled"]["whitening"] = Json::parse("[[2, 0, 0], [1, 2, 0], [1, 1, 2]]");

@@ -88,7 +88,10 @@ class ClassCovariances {
       at(pooling_.amounts, k) = freedom(k) > 0 && size(k) > 1 ? share * rank / (size(k) - 1 + rank) : 1;
     }
     lift_constant_features();
-    whiten_all();
+    if (const Index k = whiten_all(); k < classes()) {
+      fail(ErrorCode::out_of_range, "pooling leaves class ", settings_.name(k),
+           " singular, since its sums are near the limits of a double; rescale the columns or the weights");
+    }
   }
 
   /// A feature that is constant in a class would have only the share a of the pooled variance there, and that
