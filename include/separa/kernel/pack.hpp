@@ -49,7 +49,8 @@ struct Pack {
 #ifdef SEPARA_VECTOR_EXTENSIONS
       // AVX-512 shuffles across a whole register in one step, and the others only within 16 bytes.
       constexpr int span = Bytes == 64 ? width : lanes<T, 16>;
-      if (from.col_stride == 1) return transpose < width, span, Bytes < 64 ? span : 2 > (ahead);
+      constexpr int piece = Bytes < 64 ? span : 2;
+      if (from.col_stride == 1) return transpose<width, span, piece>(ahead);
 #endif
     }
     return pick<smaller(width, 4)>(ahead);  // More lanes would need more addresses than there are registers.

@@ -68,7 +68,8 @@ std::shared_ptr<const Estimate> estimate(const SparseSample& sample, Index class
                                          const Settings& settings) {
   const Index rows = sample.X.rows;
   const Index features = sample.X.cols;
-  require_room(4, smaller(rows, features), "drop rare columns, or classify a few components from fit_pca");
+  require_room(matrices_a_fit, smaller(rows, features),
+               "drop rare columns, or classify a few components from fit_pca");
   require_room_for_classes(features, classes);
   require_fittable_rows(sample, classes, settings);
   if (!is_wide(rows, features)) {

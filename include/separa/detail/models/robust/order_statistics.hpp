@@ -1,5 +1,5 @@
 // Sorting and selection of values, on which the robust estimates spend most of their time. Both are
-// Hoare's, on a partition that has no branch to mispredict, as `std::sort` and `std::nth_element` have.
+// Hoare's. Unlike that of `std::sort` and `std::nth_element`, the partition has no branch to mispredict.
 #pragma once
 
 #include <algorithm>
