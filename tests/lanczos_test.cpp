@@ -3,7 +3,7 @@
 #include <limits>
 #include <optional>
 
-#include "separa/detail/models/components/centered_rows.hpp"
+#include "separa/detail/core/components/centered_rows.hpp"
 #include "support/catch.hpp"
 #include "support/spectra.hpp"
 

@@ -1,6 +1,6 @@
 // The expected values are SciPy's `chi2.sf` and `f.sf`.
 #include <limits>
-#include <separa/detail/tails.hpp>
+#include <separa/detail/modules/explain/tails.hpp>
 
 #include "support/compare.hpp"
 

@@ -1,5 +1,5 @@
 // The routes from scatter matrices to whiteners and maps, at the sizes where one gives way to another.
-#include "separa/detail/models/discriminants.hpp"
+#include "separa/detail/core/discriminants.hpp"
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"
 #include "separa/qda.hpp"

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "separa/detail/evaluation/checks/check.hpp"
+#include "separa/detail/modules/checks/check.hpp"
 #include "separa/finding.hpp"
 #include "separa/mda.hpp"
 #include "separa/pipeline.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "separa/class_moments.hpp"
-#include "separa/detail/evaluation/classical_tests.hpp"
+#include "separa/detail/modules/explain/classical_tests.hpp"
 
 namespace separa {
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/input/labels.hpp"
-#include "separa/detail/input/priors.hpp"
+#include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/core/input/priors.hpp"
 #include "separa/moments.hpp"
 
 namespace separa {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/models/scoring/affine_map.hpp"
-#include "separa/detail/models/scoring/observation.hpp"
+#include "separa/detail/core/scoring/affine_map.hpp"
+#include "separa/detail/core/scoring/observation.hpp"
 #include "separa/kernel/one_row.hpp"
 #include "separa/report.hpp"
 

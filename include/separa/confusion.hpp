@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/input/labels.hpp"
-#include "separa/detail/io/text/prose.hpp"
+#include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/modules/text/prose.hpp"
 
 namespace separa {
 namespace detail {

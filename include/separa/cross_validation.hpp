@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/evaluation/validation/any_classifier.hpp"
-#include "separa/detail/evaluation/validation/cross_validator.hpp"
+#include "separa/detail/modules/validation/any_classifier.hpp"
+#include "separa/detail/modules/validation/cross_validator.hpp"
 #include "separa/folds.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"

@@ -4,7 +4,7 @@
 // take an `Lda` or a `Fisher`. For an `Mda`, pass its `subclass_model()`.
 #pragma once
 
-#include "separa/detail/evaluation/classical_tests.hpp"
+#include "separa/detail/modules/explain/classical_tests.hpp"
 #include "separa/fisher.hpp"
 #include "separa/pca.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "separa/detail/io/c/models.hpp"
+#include "separa/detail/modules/c/models.hpp"
 
 namespace separa {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "separa/class_moments.hpp"
-#include "separa/detail/models/selection/class_scatter.hpp"
+#include "separa/detail/modules/selection/class_scatter.hpp"
 #include "separa/explain.hpp"
 #include "separa/manova.hpp"
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/evaluation/validation/deal.hpp"
-#include "separa/detail/input/labels.hpp"
+#include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/modules/validation/deal.hpp"
 
 namespace separa {
 namespace detail {

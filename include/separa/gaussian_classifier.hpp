@@ -8,9 +8,9 @@
 
 #include "separa/class_moments.hpp"
 #include "separa/classifier.hpp"
-#include "separa/detail/input/given_priors.hpp"
+#include "separa/detail/core/fitted.hpp"
+#include "separa/detail/core/input/given_priors.hpp"
 #include "separa/detail/lazy.hpp"
-#include "separa/detail/models/fitted.hpp"
 
 namespace separa {
 

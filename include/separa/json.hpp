@@ -6,8 +6,8 @@
 #include <ostream>
 #include <string>
 
-#include "separa/detail/io/json/pipelines.hpp"
-#include "separa/detail/io/json/version_1.hpp"
+#include "separa/detail/modules/json/pipelines.hpp"
+#include "separa/detail/modules/json/version_1.hpp"
 #include "separa/save_options.hpp"
 
 namespace separa {

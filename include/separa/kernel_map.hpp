@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "separa/detail/access.hpp"
-#include "separa/detail/input/input.hpp"
-#include "separa/detail/io/text/summary_parts.hpp"
-#include "separa/detail/models/nystroem/fit.hpp"
+#include "separa/detail/core/input/input.hpp"
+#include "separa/detail/modules/kernel_map/fit.hpp"
+#include "separa/detail/modules/text/summary_parts.hpp"
 
 namespace separa {
 

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/models/discriminants.hpp"
-#include "separa/detail/models/scoring/distances.hpp"
-#include "separa/detail/models/scoring/linear_rule.hpp"
+#include "separa/detail/core/discriminants.hpp"
+#include "separa/detail/core/scoring/distances.hpp"
+#include "separa/detail/core/scoring/linear_rule.hpp"
 #include "separa/gaussian_classifier.hpp"
 #include "separa/transformer.hpp"
 

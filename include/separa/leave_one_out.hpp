@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "separa/detail/evaluation/validation/leave_one_out.hpp"
+#include "separa/detail/modules/validation/leave_one_out.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"
 #include "separa/validation.hpp"

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "separa/detail/models/mixture/fit.hpp"
-#include "separa/detail/models/mixture/rule.hpp"
+#include "separa/detail/modules/mixture/fit.hpp"
+#include "separa/detail/modules/mixture/rule.hpp"
 #include "separa/lda.hpp"
 
 namespace separa {

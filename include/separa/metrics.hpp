@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "separa/confusion.hpp"
-#include "separa/detail/input/posteriors.hpp"
+#include "separa/detail/core/input/posteriors.hpp"
 #include "separa/detail/linalg/product.hpp"
 
 namespace separa {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "separa/detail/access.hpp"
-#include "separa/detail/input/input.hpp"
-#include "separa/detail/moments/add_rows.hpp"
-#include "separa/detail/moments/summary_input.hpp"
+#include "separa/detail/core/input/input.hpp"
+#include "separa/detail/core/moments/add_rows.hpp"
+#include "separa/detail/core/moments/summary_input.hpp"
 
 namespace separa {
 

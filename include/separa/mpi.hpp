@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "separa/class_moments.hpp"
-#include "separa/detail/io/mpi/ranks.hpp"
+#include "separa/detail/modules/mpi/ranks.hpp"
 
 namespace separa {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/input/labels.hpp"
-#include "separa/detail/models/robust/outlyingness.hpp"
+#include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/modules/outliers/outlyingness.hpp"
 
 namespace separa {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "separa/class_moments.hpp"
-#include "separa/detail/models/components/principal.hpp"
+#include "separa/detail/core/components/principal.hpp"
 #include "separa/transformer.hpp"
 
 namespace separa {

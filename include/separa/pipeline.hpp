@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "separa/detail/models/pipeline/fit.hpp"
+#include "separa/detail/modules/pipeline/fit.hpp"
 #include "separa/summary.hpp"
 
 namespace separa {

@@ -4,9 +4,9 @@
 //   const Eigen::Vector3d normal = axes.rotation.col(2);
 #pragma once
 
-#include "separa/detail/input/input.hpp"
-#include "separa/detail/models/components/few_points.hpp"
-#include "separa/detail/models/components/point_axes.hpp"
+#include "separa/detail/core/input/input.hpp"
+#include "separa/detail/modules/geometry/few_points.hpp"
+#include "separa/detail/modules/geometry/point_axes.hpp"
 
 namespace separa {
 

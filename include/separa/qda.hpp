@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "separa/detail/models/scoring/distances.hpp"
-#include "separa/detail/models/scoring/quadratic_rule.hpp"
+#include "separa/detail/core/scoring/distances.hpp"
+#include "separa/detail/core/scoring/quadratic_rule.hpp"
 #include "separa/gaussian_classifier.hpp"
 
 namespace separa {

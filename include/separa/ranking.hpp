@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "separa/detail/evaluation/decorrelated.hpp"
+#include "separa/detail/modules/explain/decorrelated.hpp"
 #include "separa/mda.hpp"
 #include "separa/qda.hpp"
 

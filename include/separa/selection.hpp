@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "separa/class_moments.hpp"
-#include "separa/detail/io/text/prose.hpp"
-#include "separa/detail/models/selection/stepwise.hpp"
+#include "separa/detail/modules/selection/stepwise.hpp"
+#include "separa/detail/modules/text/prose.hpp"
 #include "separa/kernel/sizes.hpp"
 
 namespace separa {

@@ -9,10 +9,10 @@
 //   const auto lda = separa::fit_lda(X, topics);
 #pragma once
 
-#include "separa/detail/evaluation/validation/sparse.hpp"
-#include "separa/detail/models/components/sparse.hpp"
-#include "separa/detail/models/scoring/sparse.hpp"
-#include "separa/detail/models/selection/sparse.hpp"
+#include "separa/detail/modules/sparse/components.hpp"
+#include "separa/detail/modules/sparse/scoring.hpp"
+#include "separa/detail/modules/sparse/selection.hpp"
+#include "separa/detail/modules/sparse/validation.hpp"
 #include "separa/fisher.hpp"
 #include "separa/lda.hpp"
 #include "separa/pca.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "separa/detail/io/text/summary_parts.hpp"
+#include "separa/detail/modules/text/summary_parts.hpp"
 #include "separa/explain.hpp"
 #include "separa/fisher.hpp"
 #include "separa/mda.hpp"

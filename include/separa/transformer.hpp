@@ -1,9 +1,9 @@
 // What every model with a `transform` offers: PCA, Fisher, LDA and MDA differ only in their projection.
 #pragma once
 
+#include "separa/detail/core/scoring/affine_map.hpp"
+#include "separa/detail/core/scoring/projection.hpp"
 #include "separa/detail/lazy.hpp"
-#include "separa/detail/models/scoring/affine_map.hpp"
-#include "separa/detail/models/scoring/projection.hpp"
 
 namespace separa {
 

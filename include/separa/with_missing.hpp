@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/input/incomplete.hpp"
+#include "separa/detail/modules/missing/incomplete.hpp"
 
 namespace separa {
 

@@ -1,0 +1,95 @@
+// The forms in which a model holds a covariance C. Each gives its diagonal, C W, w' C w, and C as a matrix.
+#pragma once
+
+#include <cmath>
+#include <memory>
+
+#include "separa/detail/core/covariance/residual_operator.hpp"
+
+namespace separa::detail {
+
+/// (1 - a) C + a diag(C)
+inline Matrix shrunk(Matrix covariance, double amount) {
+  if (amount == 0) return covariance;
+  const Vector variances = diagonal_of(covariance);
+  scale_by(covariance, 1 - amount);
+  for (Index j = 0; j < variances.size(); ++j) covariance(j, j) = variances(j);
+  return covariance;
+}
+
+/// Of tall data: both triangles of the p x p matrix.
+struct DenseCovariance {
+  Matrix matrix;
+
+  Vector variances() const { return diagonal_of(matrix); }
+  Matrix times(const Matrix& w) const { return multiply(matrix, w); }
+  double variance_along(const Matrix& w) const { return dot(w, times(w)); }
+  Matrix dense() const { return matrix; }
+};
+
+/// Of wide data: C = (1 - a) G + a diag(G) + diag(extra), where G = Z diag(row_roots)^2 Z'.
+struct WideCovariance {
+  std::shared_ptr<const ResidualOperator> residuals;  ///< Z. All covariances of a model have the same.
+  Vector row_roots;
+  double shrinkage = 0;  ///< a
+  Vector extra{};        ///< Variance that is added to each feature, or empty for none.
+
+  /// sqrt(1 - a) row_roots
+  Vector shrunk_roots() const {
+    Vector roots = row_roots;
+    scale_by(roots, std::sqrt(1 - shrinkage));
+    return roots;
+  }
+
+  Vector variances() const { return diagonal_part(1); }
+
+  Matrix times(const Matrix& w) const {
+    Matrix result = residuals->times(scale_rows(scores(w), row_roots));
+    scale_by(result, 1 - shrinkage);
+    add_scaled(result, 1, scale_rows(w, diagonal_part(shrinkage)));
+    return result;
+  }
+
+  /// As a sum of squares, so that it cannot cancel.
+  double variance_along(const Matrix& w) const {
+    return (1 - shrinkage) * squared_norm(scores(w)) + dot(w, scale_rows(w, diagonal_part(shrinkage)));
+  }
+
+  Matrix dense() const {
+    require_room(2, residuals->features(),
+                 "with this many features, use the directions or coefficients instead");
+    Matrix result = shrunk(gram(view(scale_columns(residuals->dense(), row_roots))), shrinkage);
+    for (Index j = 0; j < extra.size(); ++j) result(j, j) += extra(j);
+    return result;
+  }
+
+ private:
+  /// share diag(G) + extra
+  Vector diagonal_part(double share) const {
+    Vector result = residuals->squares(row_roots);
+    scale_by(result, share);
+    if (extra.size() > 0) add_scaled(result, 1, extra);
+    return result;
+  }
+
+  /// diag(row_roots) Z' W
+  Matrix scores(const Matrix& w) const { return scale_rows(residuals->transposed_times(w), row_roots); }
+};
+
+[[noreturn]] inline void fail_without_covariance() {
+  fail(ErrorCode::invalid_option,
+       "this call needs the covariance, which a model of wide data leaves out of its file; save the fitted "
+       "model with SaveOptions::covariance = true");
+}
+
+/// Of a linear model of wide data that was saved without its covariance: only the diagonal is left.
+struct OmittedCovariance {
+  Vector diagonal;
+
+  Vector variances() const { return diagonal; }
+  static Matrix times(const Matrix& /*w*/) { fail_without_covariance(); }
+  static double variance_along(const Matrix& /*w*/) { fail_without_covariance(); }
+  static Matrix dense() { fail_without_covariance(); }
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,49 @@
+// What the caller asks of a classifier's covariances. The type says whether the classes share one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/core/moments/statistic.hpp"
+#include "separa/options.hpp"
+
+namespace separa::detail {
+
+/// For Fisher, LDA and MDA.
+struct LinearSettings {
+  static constexpr Scatter scatter = Scatter::pooled;
+
+  Shrinkage shrinkage = Shrinkage::automatic();
+  Divisor divisor = Divisor::unbiased;
+  /// The covariances are given, not estimated: rows are never too few, and a faint direction is real.
+  bool known = false;
+  Namer name{};  ///< A class's label, for messages.
+};
+
+/// How far each class of a QDA is drawn towards the pooled covariance.
+struct ClassPooling {
+  std::vector<double> amounts;
+  /// p x K: the variance that is added to features that are constant in a class. Only automatic pooling has
+  /// it.
+  Matrix added{};
+
+  bool is_automatic() const { return added.size() > 0; }
+};
+
+struct QuadraticSettings : LinearSettings {
+  static constexpr Scatter scatter = Scatter::per_class;
+
+  Pooling pooling = Pooling::automatic();
+  /// What a fit to all rows chose, for a refit to try before `pooling`.
+  ClassPooling held{};
+  const char* singular_remedy = "use Pooling::automatic(), more pooling, or LDA";
+};
+
+inline LinearSettings settings_of(const LdaOptions& options) { return {options.shrinkage, options.divisor}; }
+
+inline QuadraticSettings settings_of(const QdaOptions& options) {
+  return {{options.shrinkage, options.divisor}, options.pooling};
+}
+
+}  // namespace separa::detail

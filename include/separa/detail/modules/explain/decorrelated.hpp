@@ -1,0 +1,108 @@
+// Splits the separation of the classes among the features, as ranking.hpp explains. R is the correlation
+// matrix within classes.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "separa/detail/core/covariance/within.hpp"
+#include "separa/detail/linalg/eigen.hpp"
+#include "separa/detail/linalg/tolerances.hpp"
+
+namespace separa::detail {
+
+/// The most that (matrices to decompose) x p^3 may be: a second or so. Beyond it R is taken for the identity.
+inline constexpr double most_ranking_work = 2e9;
+
+/// The features of an estimate, standardized and then made uncorrelated within classes.
+template <class = OnDemand>
+class Decorrelated {
+ public:
+  explicit Decorrelated(const Estimate& estimate)
+      : estimate_(estimate),
+        standard_deviations_(pooled_standard_deviations(estimate)),
+        inverses_(reciprocals(standard_deviations_)) {
+    const auto p = static_cast<double>(standard_deviations_.size());
+    if (p * p * p * static_cast<double>(1 + estimate.classes.size()) > most_ranking_work) return;
+    correlations_ = symmetric_eigen(standardized(estimate.pooled), standard_deviations_.size());
+  }
+
+  /// Each feature's part of sum_k pi_k |m_k - m|^2, in the span of the directions.
+  Vector parts_of_means(const Matrix& directions, const Vector& priors) const {
+    Vector parts = filled(standard_deviations_.size(), 0);
+    if (directions.cols() == 0) return parts;
+    const Matrix loadings = loadings_of(directions);
+    const Matrix scores = inner(estimate_.centered_means, directions);
+    for (Index i = 0; i < directions.cols(); ++i) {
+      const double between = weighted_squares(scores.col(i), priors) - square(dot(scores.col(i), priors));
+      const double length = has_correlations() ? squared_norm(loadings.col(i)) : 1;
+      if (between <= 0 || length == 0) continue;
+      for (Index j = 0; j < parts.size(); ++j) parts(j) += between * square(loadings(j, i)) / length;
+    }
+    return parts;
+  }
+
+  /// Each feature's part of tr C_k - p - log det C_k, which is 0 where class k has the pooled covariance.
+  Vector parts_of_covariance(Index k) const {
+    const auto divergence = [](double ratio) { return ratio - 1 - std::log(larger(ratio, epsilon<double>)); };
+    const Whitener& own = at(estimate_.classes, k);
+    Vector parts = filled(standard_deviations_.size(), 0);
+    if (!has_correlations()) {
+      const Vector variances = own.variances();
+      for (Index j = 0; j < parts.size(); ++j) {
+        if (varies(j)) parts(j) = divergence(variances(j) * square(inverses_(j)));
+      }
+      return parts;
+    }
+    const Vector& values = correlations_.values;
+    const Index rank = correlations_.count_above(least_ranked_eigenvalue * values(0));
+    if (rank == 0) return parts;
+    const Matrix basis = columns_of(correlations_.vectors, 0, rank);
+    const Matrix whitening = inverse_root(basis, values);
+    const Spectrum ratios = symmetric_eigen(inner(whitening, multiply(standardized(own), whitening)), rank);
+    const Matrix axes = multiply(basis, ratios.vectors);
+    for (Index i = 0; i < rank; ++i) {
+      const double amount = divergence(ratios.values(i));
+      for (Index j = 0; j < parts.size(); ++j) parts(j) += amount * square(axes(j, i));
+    }
+    return parts;
+  }
+
+ private:
+  bool has_correlations() const { return correlations_.values.size() > 0; }
+
+  bool varies(Index j) const {
+    const std::vector<Index>& separating = estimate_.report.separating_features;
+    return standard_deviations_(j) > 0 && !std::binary_search(separating.begin(), separating.end(), j);
+  }
+
+  /// A covariance in units of the pooled deviations. A separating feature is uncorrelated with the others.
+  Matrix standardized(const Whitener& whitener) const {
+    Matrix c = whitener.covariance();
+    for (Index j = 0; j < c.cols(); ++j) {
+      for (Index i = 0; i < c.rows(); ++i) c(i, j) = c(i, j) * inverses_(i) * inverses_(j);
+    }
+    for (const Index j : estimate_.report.separating_features) {
+      for (Index i = 0; i < c.rows(); ++i) c(i, j) = c(j, i) = i == j ? 1 : 0;
+    }
+    return c;
+  }
+
+  /// The correlations of the directions' scores with the decorrelated features: R^1/2 times the standardized
+  /// coefficients. R has lost any eigenvalue under its rounding, so only a column's direction can be trusted.
+  Matrix loadings_of(const Matrix& directions) const {
+    if (!has_correlations()) return score_correlations(estimate_, directions);
+    Vector roots = correlations_.values;
+    for (double& root : roots) root = std::sqrt(larger(root, epsilon<double>));
+    const Matrix coordinates = inner(correlations_.vectors, scale_rows(directions, standard_deviations_));
+    return multiply(correlations_.vectors, scale_rows(coordinates, roots));
+  }
+
+  const Estimate& estimate_;
+  Vector standard_deviations_;
+  Vector inverses_;        ///< Of the deviations; 0 for a constant.
+  Spectrum correlations_;  ///< Of R; empty if the features are too many.
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,258 @@
+// The caller's sparse matrix, read in place a block at a time. Nothing else knows its types or its order.
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <type_traits>
+#include <utility>
+
+#include "separa/detail/core/input/input.hpp"
+#include "separa/detail/modules/sparse/block.hpp"
+#include "separa/kernel/sizes.hpp"
+
+namespace separa::detail {
+
+/// Compressed storage. Its lines are the rows of a row-major matrix, and the columns of a column-major one.
+template <class T, class Inner, class Start = Inner>
+struct CompressedLines {
+  const Start* starts;
+  const Start* sizes;  ///< Null, unless there are gaps between the lines.
+  const Inner* inner;
+  const T* values;
+  Index count;
+  Index length;                         ///< Of a line.
+  std::shared_ptr<const void> owner{};  ///< Of the arrays, if nothing else keeps them alive.
+
+  Index begin(Index line) const { return static_cast<Index>(starts[line]); }
+  Index end(Index line) const {
+    return sizes != nullptr ? begin(line) + static_cast<Index>(sizes[line]) : begin(line + 1);
+  }
+
+  Index entries() const {
+    Index sum = 0;
+    for (Index line = 0; line < count; ++line) sum += end(line) - begin(line);
+    return sum;
+  }
+
+  /// Copies part of some lines to a block: as its rows or, if `across`, as its columns.
+  void operator()(IndexRange lines, IndexRange part, bool across, SparseBlock& block) const {
+    const Scratch<IndexRange> found(lines.count);
+    Index total = 0;
+    for (Index l = 0; l < lines.count; ++l) {
+      const Index first = find(lines.first + l, part.first);
+      found[l] = {first, find(lines.first + l, part.end()) - first};
+      total += found[l].count;
+    }
+    const auto for_each_entry = [&](const auto& visit) {
+      for (Index l = 0; l < lines.count; ++l) {
+        for (Index k = found[l].first, last = found[l].end(); k < last; ++k) {
+          visit(l, static_cast<Index>(inner[k]) - part.first, static_cast<double>(values[k]));
+        }
+      }
+    };
+    block.cols = across ? lines.count : part.count;
+    block.resize_entries(total);
+    if (across) {  // A counting sort, after which each row's cursor stands at the start of the next.
+      block.starts.assign(static_cast<std::size_t>(part.count + 2), 0);
+      for_each_entry([&](Index, Index i, double) { ++at(block.starts, i + 2); });
+      std::partial_sum(block.starts.begin(), block.starts.end(), block.starts.begin());
+      for_each_entry(
+          [&](Index j, Index i, double value) { block.set_entry(at(block.starts, i + 1)++, j, value); });
+      block.starts.pop_back();
+    } else {
+      block.starts.assign(1, 0);
+      for (Index l = 0; l < lines.count; ++l) block.starts.push_back(block.starts.back() + found[l].count);
+      Index used = 0;
+      for_each_entry([&](Index, Index j, double value) { block.set_entry(used++, j, value); });
+    }
+  }
+
+  /// Checks a line's indices and values. Returns whether the indices ascend, which reading a part of it
+  /// needs.
+  bool check(Index line, bool by_rows) const {
+    bool ascending = true;
+    for (Index k = begin(line), last = end(line), previous = -1; k < last; ++k) {
+      const auto index = static_cast<Index>(inner[k]);
+      const auto value = static_cast<double>(values[k]);
+      if (index < 0 || index >= length || !is_finite(value)) refuse(line, by_rows, index, value);
+      ascending = std::exchange(previous, index) < index && ascending;
+    }
+    return ascending;
+  }
+
+ private:
+  /// Where a line's entries from `index` on begin.
+  Index find(Index line, Index index) const {
+    if (index == 0 || index == length) return index == 0 ? begin(line) : end(line);
+    return std::lower_bound(inner + begin(line), inner + end(line), index) - inner;
+  }
+
+  [[noreturn]] SEPARA_NOINLINE void refuse(Index line, bool by_rows, Index index, double value) const {
+    if (index < 0 || index >= length) {
+      fail(ErrorCode::size_mismatch, by_rows ? "row " : "column ", line,
+           " of the sparse matrix has the index ", index, ", outside 0 to ", length - 1,
+           "; check the sizes and the storage order of the map");
+    }
+    fail(ErrorCode::not_finite, "row ", by_rows ? line : index, ", column ", by_rows ? index : line, " is ",
+         value, ", not a finite number; remove the row or fill in the value");
+  }
+};
+
+inline CompressedLines<double, std::uint32_t, Index> lines_of(
+    const std::shared_ptr<const SparseBlock>& block) {
+  return {block->starts.data(), nullptr, block->columns.data(), block->values.data(), block->rows(),
+          block->cols,          block};
+}
+
+/// A rectangle of a sparse matrix, used as a dense `View` is.
+class SparseView {
+ public:
+  Index rows;
+  Index cols;
+
+  /// `lines` is a `CompressedLines`.
+  template <class Lines>
+  SparseView(const Lines& lines, bool by_rows, double input_epsilon)
+      : rows(by_rows ? lines.count : lines.length),
+        cols(by_rows ? lines.length : lines.count),
+        read_(lines),
+        by_rows_(by_rows),
+        density_(static_cast<double>(lines.entries()) / larger(cells(), 1.0)),
+        input_epsilon_(input_epsilon) {}
+
+  /// How many are stored: for a part of a matrix, at the density of the whole.
+  double entries() const { return density_ * cells(); }
+  double input_epsilon() const { return input_epsilon_; }
+
+  SparseView middle_rows(Index first, Index count) const {
+    SparseView part = *this;
+    part.top_ += first;
+    part.rows = count;
+    return part;
+  }
+  SparseView middle_cols(Index first, Index count) const {
+    return transposed().middle_rows(first, count).transposed();
+  }
+  SparseView transposed() const {
+    SparseView result = *this;
+    std::swap(result.rows, result.cols);
+    std::swap(result.top_, result.left_);
+    result.by_rows_ = !by_rows_;
+    return result;
+  }
+
+  void read(SparseBlock& block) const {
+    const IndexRange down{top_, rows};
+    const IndexRange along{left_, cols};
+    read_(by_rows_ ? down : along, by_rows_ ? along : down, !by_rows_, block);
+  }
+
+  /// Calls `visit(first, block)` on blocks of rows that cover the matrix. It may change them.
+  void for_each_block(const std::function<void(Index, SparseBlock&)>& visit) const {
+    const auto width = static_cast<double>(cols);
+    const double searches =
+        by_rows_ ? 0
+                 : smaller(kernel::sparse_search_cost * width, kernel::most_sparse_block_share * entries());
+    const double wanted = larger(kernel::sparse_block_entries, searches);
+    const auto height = static_cast<Index>(std::ceil(wanted / (density_ * width + 1)));
+    SparseBlock block;
+    for (Index first = 0; first < rows; first += height) {
+      middle_rows(first, smaller(height, rows - first)).read(block);
+      visit(first, block);
+    }
+  }
+
+  /// Calls `visit(i, j, value)` on the entries, in the order in which they are stored.
+  template <class Visit>
+  void for_each_entry(const Visit& visit) const {
+    (by_rows_ ? *this : transposed()).for_each_block([&](Index first, const SparseBlock& block) {
+      for (Index line = 0; line < block.rows(); ++line) {
+        for (Index k = block.begin(line), end = block.end(line); k < end; ++k) {
+          visit(by_rows_ ? first + line : block.column(k), by_rows_ ? block.column(k) : first + line,
+                block.value(k));
+        }
+      }
+    });
+  }
+
+ private:
+  double cells() const { return static_cast<double>(rows) * static_cast<double>(cols); }
+
+  std::function<void(IndexRange, IndexRange, bool, SparseBlock&)> read_;
+  Index top_ = 0;
+  Index left_ = 0;
+  bool by_rows_;
+  double density_;
+  double input_epsilon_;
+};
+
+/// A checked view of a matrix that has compressed storage. The view keeps `owner` alive.
+template <class Derived>
+SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& owner) {
+  using T = std::remove_const_t<typename Derived::Scalar>;
+  static_assert(std::is_arithmetic_v<T>, "separa: a sparse matrix must hold real numbers");
+  constexpr Index most = highest<std::int32_t>;
+  if (larger(X.rows(), X.cols()) > most) {
+    fail(ErrorCode::too_large, "the sparse matrix is ", X.rows(), " x ", X.cols(), ", and the limit is ",
+         most, " rows or columns; drop the empty ones");
+  }
+  constexpr bool by_rows = Derived::IsRowMajor;
+  const CompressedLines<T, typename Derived::StorageIndex> lines{X.outerIndexPtr(),
+                                                                 X.innerNonZeroPtr(),
+                                                                 X.innerIndexPtr(),
+                                                                 X.valuePtr(),
+                                                                 X.outerSize(),
+                                                                 X.innerSize(),
+                                                                 owner};
+  bool sorted = true;
+  for (Index line = 0; line < lines.count; ++line) sorted = lines.check(line, by_rows) && sorted;
+  if (sorted) return {lines, by_rows, epsilon<T>};
+  // SciPy allows indices in any order. Transposing a copy sorts them.
+  const auto copy = std::make_shared<SparseBlock>();
+  lines({0, lines.count}, {0, lines.length}, /*across=*/true, *copy);
+  copy->sum_duplicates();
+  return {lines_of(copy), !by_rows, epsilon<T>};
+}
+
+/// Matrices, maps, their transposes and ranges of their lines are read in place. Other expressions are
+/// evaluated, and stay sparse.
+template <class Derived>
+SparseView sparse_view(const Eigen::SparseMatrixBase<Derived>& X) {
+  if constexpr (std::is_base_of_v<Eigen::SparseCompressedBase<Derived>, Derived> &&
+                !Derived::IsVectorAtCompileTime) {
+    return view_compressed(X.derived(), nullptr);
+  } else {
+    using Plain = Eigen::SparseMatrix<std::remove_const_t<typename Derived::Scalar>,
+                                      Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
+                                      typename Derived::StorageIndex>;
+    const auto evaluated = std::make_shared<const Plain>(X.derived());
+    return view_compressed(*evaluated, evaluated);
+  }
+}
+
+using SparseSample = SampleOf<SparseView>;
+
+/// The entries were checked when the view was made.
+inline void require_finite(const SparseView& /*X*/) {}
+
+/// What `rows_of` gives for a sparse matrix.
+template <class Derived>
+class OtherRows<Derived, std::enable_if_t<is_sparse<Derived>>> {
+ public:
+  using Scalar = std::remove_const_t<typename Derived::Scalar>;
+
+  explicit OtherRows(const Derived& X) : view_(sparse_view(X)) {}
+  const SparseView& view() const { return view_; }
+  SparseSample sample(const std::uint32_t* codes, const Weights& weights) const {
+    return {view_, codes, weights.data()};
+  }
+
+ private:
+  SparseView view_;
+};
+
+}  // namespace separa::detail
