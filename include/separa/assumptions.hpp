@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/checks/check.hpp"
 #include "separa/finding.hpp"
 #include "separa/mda.hpp"
@@ -48,5 +49,10 @@ std::vector<Finding> check_assumptions(const Pipeline<Model>& pipeline, const Ei
   return check_assumptions(pipeline.classifier(), pipeline.preprocess(X), y,
                            pipeline.preprocessed_names(feature_names));
 }
+
+template <class Input, class... Rest>
+detail::NeedsDense<Input> check_assumptions(const Input&, const Rest&...);
+template <class Model, class Input, class Labels, class... Rest, class = decltype(&Model::features)>
+detail::NeedsDense<Input> check_assumptions(const Model&, const Input&, const Labels&, const Rest&...);
 
 }  // namespace separa

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "separa/class_moments.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/explain/classical_tests.hpp"
 
 namespace separa {
@@ -19,5 +20,8 @@ BoxM box_m(const LabeledMoments<Label, Kind>& moments) {
                 "separa: Box's M needs each class's scatter; use ClassMoments");
   return detail::box_m_of(moments);
 }
+
+template <class Input, class... Rest>
+detail::NeedsDense<Input> box_m(const Input&, const Rest&...);
 
 }  // namespace separa

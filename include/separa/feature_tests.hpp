@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "separa/class_moments.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/selection/class_scatter.hpp"
 #include "separa/explain.hpp"
 #include "separa/manova.hpp"
@@ -21,7 +22,7 @@ std::vector<FTest> univariate_f(const LabeledMoments<Label, Kind>& moments) {
 template <class Derived, class Labels, class Weights = detail::Unweighted>
 std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels& y,
                                 const Weights& weights = {}) {
-  if (X.cols() > 0 && X.cols() <= detail::smaller(X.rows(), kernel::scatter_columns_a_pass)) {
+  if (X.cols() > 0 && X.cols() <= detail::smaller(X.rows(), detail::scatter_columns_a_pass)) {
     return univariate_f(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights));
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
@@ -44,5 +45,8 @@ std::vector<FTest> f_to_remove_tests(const Model& model) {
   }
   return tests;
 }
+
+template <class Input, class... Rest>
+detail::NeedsComplete<Input> univariate_f(const Input&, const Rest&...);
 
 }  // namespace separa

@@ -12,6 +12,7 @@
 
 #include "separa/detail/access.hpp"
 #include "separa/detail/core/input/input.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/kernel_map/fit.hpp"
 #include "separa/detail/modules/text/summary_parts.hpp"
 
@@ -109,5 +110,8 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
                                              const KernelMap<Scalar>& map) {
   return out << summary(map);
 }
+
+template <class Input, class... Rest>
+detail::NeedsDense<Input> fit_kernel_map(const Input&, const Rest&...);
 
 }  // namespace separa

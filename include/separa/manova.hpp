@@ -2,6 +2,7 @@
 #pragma once
 
 #include "separa/class_moments.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/explain/classical_tests.hpp"
 
 namespace separa {
@@ -17,5 +18,8 @@ template <class Label, detail::Scatter Kind>
 Manova manova(const LabeledMoments<Label, Kind>& moments) {
   return detail::manova_of(*detail::fit_from({Shrinkage::none()}, {}, moments).estimate);
 }
+
+template <class Input, class... Rest>
+detail::NeedsDense<Input> manova(const Input&, const Rest&...);
 
 }  // namespace separa

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/mixture/fit.hpp"
 #include "separa/detail/modules/mixture/rule.hpp"
 #include "separa/lda.hpp"
@@ -123,5 +124,8 @@ template <class Derived, class Labels>
 auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const MdaOptions& options = {}) {
   return fit_mda(X, y, detail::Unweighted{}, options);
 }
+
+template <class Input, class... Rest>
+detail::NeedsDense<Input> fit_mda(const Input&, const Rest&...);
 
 }  // namespace separa

@@ -1,8 +1,6 @@
 // The choices that shape an estimate.
 #pragma once
 
-#include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <type_traits>
 #include <vector>
@@ -124,57 +122,6 @@ struct QdaOptions {
   Pooling pooling = Pooling::automatic();
   /// Shrink towards naive Bayes when there are few rows for the features.
   Shrinkage shrinkage = Shrinkage::automatic();
-  Divisor divisor = Divisor::unbiased;
-};
-
-struct SelectionOptions {
-  /// The most features to select. By default there is no limit, unless the features number over half of the
-  /// n - K degrees of freedom. Some then always pass the test by chance, and the limit is (n - K) / 4.
-  std::optional<Index> max_features{};
-  /// Turn it off for forward selection, in which no feature leaves.
-  bool stepwise = true;
-  /// A feature enters if its p-value is at most this. Lower it for fewer features; 1 lets any in.
-  double enter = 0.15;
-  /// A feature leaves if its p-value rises above this.
-  double stay = 0.15;
-};
-
-/// For the fits to `with_missing(X, options)`.
-struct MissingOptions {
-  /// The most steps of EM. It needs more the more is missing.
-  Index max_iterations = 1000;
-  /// EM stops when a step moves no mean or covariance by more than this, in standard deviations.
-  double tolerance = 1e-8;
-};
-
-/// One number for every class, or one for each class in order. Empty leaves the choice to the data.
-struct SubclassCounts {
-  SubclassCounts() = default;
-  SubclassCounts(Index all) : counts{all} {}
-  SubclassCounts(std::initializer_list<Index> each) : counts(each) {}
-  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-  SubclassCounts(const std::vector<Integer>& each) : counts(each.begin(), each.end()) {}
-
-  std::vector<Index> counts;
-};
-
-struct MdaOptions {
-  /// In class order. Give them when the classes' shares in use differ from those in training.
-  std::vector<double> priors{};
-  /// `3`, or `{1, 2}`. By default BIC chooses. A class gets at most one subclass for every two of its rows.
-  SubclassCounts subclasses{};
-  /// Of the covariance within subclasses.
-  Shrinkage shrinkage = Shrinkage::automatic();
-  /// Chooses the starts. It draws the same numbers on every platform.
-  std::uint64_t seed = 0;
-  /// How many k-means starts compete. More find a better optimum, at a cost in proportion.
-  Index starts = 8;
-  /// The most steps of EM from the winning start.
-  Index max_iterations = 100;
-  /// EM stops when a step gains less log-likelihood than this for each row.
-  double tolerance = 1e-5;
-  /// The most subclasses that BIC may give a class.
-  Index max_subclasses = 8;
   Divisor divisor = Divisor::unbiased;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/outliers/outlyingness.hpp"
 
 namespace separa {
@@ -85,5 +86,8 @@ Outliers find_outliers(const Eigen::DenseBase<Derived>& X, const OutlierOptions&
   const auto rows = detail::rows_of(X);
   return detail::outliers_of(detail::Sample<typename decltype(rows)::Scalar>{rows.view()}, 1, options);
 }
+
+template <class Input, class... Rest>
+detail::NeedsDense<Input> find_outliers(const Input&, const Rest&...);
 
 }  // namespace separa

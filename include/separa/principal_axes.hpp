@@ -5,6 +5,7 @@
 #pragma once
 
 #include "separa/detail/core/input/input.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/geometry/few_points.hpp"
 #include "separa/detail/modules/geometry/point_axes.hpp"
 
@@ -60,5 +61,8 @@ PrincipalAxes<detail::ScalarOf<Derived>, Derived::ColsAtCompileTime> principal_a
   detail::set_axes(result, X.cols(), found.mean.data(), found.axes.values.data(), found.axes.vectors.data());
   return result;
 }
+
+template <class Input>
+detail::NeedsDense<Input> principal_axes(const Input&);
 
 }  // namespace separa

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "separa/class_moments.hpp"
+#include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/selection/stepwise.hpp"
 #include "separa/detail/modules/text/prose.hpp"
 #include "separa/kernel/sizes.hpp"
@@ -70,7 +71,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 Selection select_features(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                           const SelectionOptions& options = {}) {
   const Index wanted = std::clamp<Index>(options.max_features.value_or(X.cols()), 1, X.cols() + 1);
-  if (X.cols() <= detail::smaller(X.rows(), kernel::scatter_columns_a_pass * wanted)) {
+  if (X.cols() <= detail::smaller(X.rows(), detail::scatter_columns_a_pass * wanted)) {
     return select_features(PooledMoments<detail::LabelOf<Labels>>(X.cols()).add(X, y, weights), options);
   }
   const detail::LabeledData<Derived, Labels> data(X, y, weights);
@@ -106,5 +107,8 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
                                              const Selection& selection) {
   return out << summary(selection);
 }
+
+template <class Input, class... Rest>
+detail::NeedsComplete<Input> select_features(const Input&, const Rest&...);
 
 }  // namespace separa

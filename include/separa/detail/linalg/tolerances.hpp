@@ -49,44 +49,6 @@ inline constexpr double tied_eigenvalues = 1e-8;
 /// direction is orthogonal to the basis already. Any value well between eps and 1 would serve.
 inline constexpr double lanczos_breakdown = 1e-3;
 
-// ---- Sparse input ----
-
-/// Centering a column implicitly, where a share f of it is nonzero, cancels by up to 1 / (1 - f). At this
-/// share that costs two bits, and centering a fuller column explicitly adds at most a third to its entries.
-inline constexpr double nearly_full_share = 0.75;
-
-/// A new row's entry that is within this share of the model's center is centered explicitly. Taking any other
-/// through x a - center a loses at most ten bits of (x - center) a.
-inline constexpr double near_center_share = 0x1p-9;
-
-/// `lanczos_tolerance` for sparse rows, whose spectra are flat: each further digit costs two more passes of
-/// fifty. The gap that counts is to the values that have not converged, a block further on, and one of 1%
-/// leaves nine digits.
-inline constexpr double sparse_lanczos_tolerance = 1e-11;
-
-// ---- The axes of points ----
-
-/// A variance below this share of the largest, sqrt(eps), has lost half its digits to the rounding of the
-/// scatter. The points are then measured again along the axes found, where the scatter is nearly diagonal.
-inline constexpr double poorly_resolved = 1e-8;
-
-/// The normal of flat points errs by eps over the share that their second variance has of the first. Above
-/// this share it keeps 14 digits, and only the thickness needs measuring again.
-inline constexpr double thin_strip_share = 0.01;
-
-/// The 3 x 3 closed form takes fourth powers of the scatter, and the squares of differences of eps among
-/// them. They stay in range if the trace lies between this and its inverse.
-inline constexpr double least_closed_form_trace = 1e-50;
-
-/// A 3 x 3 matrix whose squared distance from a I is under this share of a^2, about (eps / 20)^2, is a I.
-inline constexpr double isotropic_share = 1e-34;
-
-/// Below this scatter, a direction eps times as thin as the widest has squares near underflow. Points are
-/// then multiplied by `underflow_magnification`, which brings all from the least double up to there into
-/// range.
-inline constexpr double least_safe_scatter = 1e-250;
-inline constexpr double underflow_magnification = 1e180;
-
 // ---- The passes over the rows ----
 
 /// Floats underflow at 1e-38, so squares below this have lost digits that a float sum would keep.
@@ -154,6 +116,10 @@ inline double aligned_rounding(Index features, Index rows) {
   return 1 + static_cast<double>(features) / static_cast<double>(rows);
 }
 
+/// A covariance of p features stays positive definite through Cholesky's rounding, which is at most p^2 eps
+/// of its diagonal, if this share is added to that diagonal and p is in the hundreds.
+inline constexpr double definite_ridge = 1e-9;
+
 // ---- Weights ----
 
 /// The reciprocal of a smaller total weight would near overflow, so its group counts as empty.
@@ -190,9 +156,6 @@ inline constexpr double faint_variance = 1e-8;
 /// on Wilson and Hilferty's scale. That is a level of 1e-6, to within a factor of 2 from 1 degree of freedom
 /// up.
 inline constexpr double faint_significance = 4.6;
-
-/// That level, for a test whose tail is computed.
-inline constexpr double faint_level = 1e-6;
 
 /// A class is singular along a faint direction where its variance is below this share of the pooled one.
 /// Otherwise all the classes are about as faint there, and the direction was kept for its means.
@@ -252,24 +215,7 @@ inline constexpr double most_whitened_offset = sizeof(T) == 4 ? 100 : 1e3;
 /// A squared distance that is a difference, and keeps this share of its terms, has about eleven digits.
 inline constexpr double least_uncanceled_share = 1e-4;
 
-// ---- Missing values ----
-
-/// EM adds this share to each variance, so that a singular covariance has an inverse. Rounding then moves a
-/// filled value by up to eps over this, 2e-4 of a standard deviation, and only where two holes depend on each
-/// other. It is also where a regression through normal equations takes an eigenvalue for 0.
-inline constexpr double least_residual_variance = 1e-12;
-
-/// A total variance less the sum of the kept ones is only rounding below this share: p eps, for p in
-/// hundreds.
-inline constexpr double least_unexplained_share = 1e-13;
-
-// ---- Saved models ----
-
-/// Saved priors sum to 1 within K eps. This allows for the most classes, and for priors typed to ten digits.
-inline constexpr double prior_sum_error = 1e-9;
-
-/// A saved PCA's variances may pass their total by this share, which allows for a fit in float.
-inline constexpr double variance_sum_error = 1e-3;
+// ---- Wide covariances without their rows ----
 
 /// Principal axes of n residuals have products of about n eps of the largest squared length. Below this
 /// share, which allows for n = 100,000, they count as orthogonal.
@@ -278,58 +224,5 @@ inline constexpr double orthogonal_axes = 1e-10;
 /// A computed null vector of the Gram matrix leaves an axis of a few eps times the longest, for each residual
 /// that it sums. This is the square of 16 eps.
 inline constexpr double null_axis_share = 256 * epsilon<double> * epsilon<double>;
-
-// ---- Validation and checks ----
-
-/// A row that leaves less than this share of a covariance's determinant may lower its rank, and dividing by
-/// the share would cost digits. Leverages sum to the rank, so few rows do; they are refitted.
-inline constexpr double least_remainder = 0.01;
-
-/// Leave-one-out expands squared distances about the center. A class this far from it, in squared standard
-/// deviations, leaves the scores an error of 2e-10; beyond, every row is refitted.
-inline constexpr double most_expanded_distance = 1e6;
-
-/// With shrinkage, it iterates until a squared distance is known to within this. A posterior of type T then
-/// has at most the same relative error.
-template <class T>
-inline constexpr double iterated_distance_error = sizeof(T) == 4 ? 1e-7 : 1e-10;
-
-/// On wide data, it takes the Woodbury factor for exact. That errs by up to eps p / a under a shrinkage a,
-/// and the distances by the square. Below this amount, every row is refitted.
-inline constexpr double least_iterated_shrinkage = 1e-4;
-
-/// The distances are rounded as a whole, and only their differences count. So a row is refitted if its
-/// standardized residuals have a mean square above this, which would cost two digits. The mean over rows
-/// is 1.
-inline constexpr double most_mean_square = 100;
-
-/// Within this distance of 1, four terms of the logarithm's series leave an error of h^5 / 5 = eps.
-inline constexpr double log_series_radius = 1e-3;
-
-/// A class's covariance is compared with the pooled one along eigenvalues above this share of the largest.
-/// The ratio's error is eps over that share, so it keeps six digits.
-inline constexpr double least_ranked_eigenvalue = 1e-10;
-
-// ---- Outliers, selection and the kernel map ----
-
-/// A covariance of p features stays positive definite through Cholesky's rounding, which is at most p^2 eps
-/// of its diagonal, if this share is added to that diagonal and p is in the hundreds.
-inline constexpr double definite_ridge = 1e-9;
-
-/// A feature may enter a selection only if those in it leave this share of its scatter unexplained. It is the
-/// default of SAS STEPDISC, and sqrt(eps): a sweep then keeps half of its digits.
-inline constexpr double least_entry_tolerance = 1e-8;
-
-/// A feature's residual scatter within classes counts as at least this share of its total scatter, which is
-/// thousands of times the rounding of a sweep. So a feature that separates the classes has a finite F.
-inline constexpr double least_within_share = 1e-12;
-
-/// Added to the unit diagonal of the landmarks' kernel matrix. The map then amplifies the rounding of a
-/// kernel value by at most its inverse root, 1e4.
-inline constexpr double landmark_ridge = 1e-8;
-
-/// A landmark is dropped if the earlier ones leave less than this of its unit variance. At 100 times the
-/// ridge, what it adds is still the kernel's and not the ridge's.
-inline constexpr double least_landmark_residual = 1e-6;
 
 }  // namespace separa::detail

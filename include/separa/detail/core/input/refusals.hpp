@@ -8,15 +8,11 @@
 
 namespace separa {
 
-template <class Scalar, int Dim = Eigen::Dynamic>
-class WithMissing;
-
 namespace detail {
 
+/// A kind of input whose rows may be incomplete specializes this, and `Refused` with a sentence of its own.
 template <class Input>
 inline constexpr bool is_with_missing = false;
-template <class Scalar, int Dim>
-inline constexpr bool is_with_missing<WithMissing<Scalar, Dim>> = true;
 
 template <class Input>
 inline constexpr bool is_std_vector = false;
@@ -29,9 +25,6 @@ struct Refused {
   static_assert(!is_std_vector<Input>,
                 "separa: the data must be an Eigen matrix with one observation a row; copy nested vectors "
                 "into one, or view a flat vector with separa::as_rows(values, features)");
-  static_assert(!is_with_missing<Input>,
-                "separa: this call takes only complete rows; drop those with holes, or fill them, as in "
-                "impute(fit_qda(with_missing(X), y), X)");
   static_assert(!is_sparse<Input>,
                 "separa: this call takes no sparse matrix; pass X.toDense(), or the scores of a PCA of X");
 };
@@ -54,27 +47,5 @@ template <class Input, class... Rest>
 detail::NeedsMatrix<Input> fit_lda(const Input&, const Rest&...);
 template <class Input, class... Rest>
 detail::NeedsMatrix<Input> fit_qda(const Input&, const Rest&...);
-
-template <class Input, class... Rest>
-detail::NeedsComplete<Input> select_features(const Input&, const Rest&...);
-template <class Input, class... Rest>
-detail::NeedsComplete<Input> univariate_f(const Input&, const Rest&...);
-
-template <class Input, class... Rest>
-detail::NeedsDense<Input> fit_mda(const Input&, const Rest&...);
-template <class Input, class... Rest>
-detail::NeedsDense<Input> fit_kernel_map(const Input&, const Rest&...);
-template <class Input, class... Rest>
-detail::NeedsDense<Input> find_outliers(const Input&, const Rest&...);
-template <class Input, class... Rest>
-detail::NeedsDense<Input> manova(const Input&, const Rest&...);
-template <class Input, class... Rest>
-detail::NeedsDense<Input> box_m(const Input&, const Rest&...);
-template <class Input>
-detail::NeedsDense<Input> principal_axes(const Input&);
-template <class Input, class... Rest>
-detail::NeedsDense<Input> check_assumptions(const Input&, const Rest&...);
-template <class Model, class Input, class Labels, class... Rest, class = decltype(&Model::features)>
-detail::NeedsDense<Input> check_assumptions(const Model&, const Input&, const Labels&, const Rest&...);
 
 }  // namespace separa

@@ -10,6 +10,8 @@
 
 #include "separa/detail/modules/checks/survey.hpp"
 #include "separa/detail/modules/explain/classical_tests.hpp"
+#include "separa/detail/modules/explain/results.hpp"
+#include "separa/detail/modules/mixture/options.hpp"
 #include "separa/detail/modules/mixture/search.hpp"
 
 namespace separa::detail {

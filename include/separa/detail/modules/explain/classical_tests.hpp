@@ -7,6 +7,7 @@
 #include "separa/detail/core/covariance/within.hpp"
 #include "separa/detail/core/discriminants.hpp"
 #include "separa/detail/core/fitted.hpp"
+#include "separa/detail/modules/explain/results.hpp"
 #include "separa/detail/modules/explain/tails.hpp"
 
 namespace separa::detail {

@@ -12,6 +12,10 @@
 
 namespace separa::detail {
 
+/// A class's covariance is compared with the pooled one along eigenvalues above this share of the largest.
+/// The ratio's error is eps over that share, so it keeps six digits.
+inline constexpr double least_ranked_eigenvalue = 1e-10;
+
 /// The most that (matrices to decompose) x p^3 may be: a second or so. Beyond it R is taken for the identity.
 inline constexpr double most_ranking_work = 2e9;
 

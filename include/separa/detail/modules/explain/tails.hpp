@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "separa/detail/matrix.hpp"
+#include "separa/detail/modules/explain/results.hpp"
 #include "separa/report.hpp"
 
 namespace separa::detail {

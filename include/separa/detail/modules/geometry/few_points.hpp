@@ -5,6 +5,7 @@
 #include <array>
 
 #include "separa/detail/linalg/signs.hpp"
+#include "separa/detail/modules/geometry/constants.hpp"
 #include "separa/detail/modules/geometry/three.hpp"
 
 namespace separa::detail {

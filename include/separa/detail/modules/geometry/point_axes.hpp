@@ -8,6 +8,7 @@
 #include "separa/detail/core/moments/add_rows.hpp"
 #include "separa/detail/linalg/graded_eigen.hpp"
 #include "separa/detail/linalg/signs.hpp"
+#include "separa/detail/modules/geometry/constants.hpp"
 
 namespace separa::detail {
 

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "separa/detail/linalg/closed_form.hpp"
+#include "separa/detail/modules/geometry/constants.hpp"
 
 namespace separa::detail {
 

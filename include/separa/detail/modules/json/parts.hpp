@@ -11,6 +11,12 @@
 
 namespace separa::detail::json {
 
+/// Saved priors sum to 1 within K eps. This allows for the most classes, and for priors typed to ten digits.
+inline constexpr double prior_sum_error = 1e-9;
+
+/// A saved PCA's variances may pass their total by this share, which allows for a fit in float.
+inline constexpr double variance_sum_error = 1e-3;
+
 inline bool is_share(double value) { return value >= 0 && value <= 1; }
 inline bool is_positive(const Vector& values) {
   return (values.array() > 0).all() && is_finite(values.sum());

@@ -15,6 +15,18 @@
 
 namespace separa::detail {
 
+/// Added to the unit diagonal of the landmarks' kernel matrix. The map then amplifies the rounding of a
+/// kernel value by at most its inverse root, 1e4.
+inline constexpr double landmark_ridge = 1e-8;
+
+/// A landmark is dropped if the earlier ones leave less than this of its unit variance. At 100 times the
+/// ridge, what it adds is still the kernel's and not the ridge's.
+inline constexpr double least_landmark_residual = 1e-6;
+
+/// A kernel map takes this many rows at a time. Their values at 1,000 landmarks then stay near the
+/// second-level cache, and still repay reading the whitener.
+inline constexpr Index kernel_block_rows = 96;
+
 /// Loading a map factors its landmarks' kernel matrix, which for this many takes 200 MB and about a second.
 inline constexpr Index most_landmarks = 5000;
 
@@ -89,8 +101,8 @@ class NystroemMap {
     auto result = allocate<MatrixOf<Scalar>>(X.rows, m);
     for_each_part(
         part_count(static_cast<double>(X.rows * m * m)), X.rows, [&](Index, Index begin, Index end) {
-          for (Index first = begin; first < end; first += kernel::kernel_block_rows) {
-            Matrix points(X.cols, smaller(kernel::kernel_block_rows, end - first));
+          for (Index first = begin; first < end; first += kernel_block_rows) {
+            Matrix points(X.cols, smaller(kernel_block_rows, end - first));
             for (Index i = 0; i < points.cols(); ++i) scale_row(landmarks_, X, first + i, &points(0, i));
             Matrix mapped(points.cols(), m);
             whiten_.map_rows(view(gaussian_kernel(points, closeness_, m)), output_of(mapped));

@@ -10,6 +10,7 @@
 #include "separa/detail/core/components/principal.hpp"
 #include "separa/detail/core/covariance/shrinkage.hpp"
 #include "separa/detail/core/covariance/whitener.hpp"
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/latent_regression.hpp"
 #include "separa/detail/modules/missing/singular_regression.hpp"
 

@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "separa/detail/core/covariance/estimate.hpp"
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/expectation.hpp"
 #include "separa/detail/modules/missing/moment_space.hpp"
 #include "separa/detail/modules/missing/observed.hpp"
+#include "separa/detail/modules/missing/options.hpp"
 
 namespace separa::detail {
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "separa/detail/core/moments/accumulate.hpp"
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/regression.hpp"
 
 namespace separa::detail {
@@ -20,7 +21,7 @@ class Expectation {
  public:
   /// `start` has means near the groups' own.
   Expectation(const Sample<T>& sample, const Statistic& start) : sample_(sample), complete_(start) {
-    const Index length = larger(kernel::most_reordered_cells / sample.X.cols, block_depth);
+    const Index length = larger(most_reordered_cells / sample.X.cols, block_depth);
     std::vector<Block> complete;
     Holes holes;
     for (Index i = 0; i < sample.X.rows; ++i) {

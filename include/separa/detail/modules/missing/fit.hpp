@@ -7,6 +7,7 @@
 
 #include "separa/detail/core/components/principal.hpp"
 #include "separa/detail/core/input/gather.hpp"
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/em.hpp"
 #include "separa/detail/modules/missing/wide_completion.hpp"
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "separa/detail/modules/missing/incomplete.hpp"
+#include "separa/detail/modules/missing/options.hpp"
 #include "separa/detail/random.hpp"
 #include "separa/kernel/welford.hpp"
 

@@ -6,7 +6,14 @@
 
 #include "separa/detail/access.hpp"
 #include "separa/detail/core/input/refusals.hpp"
-#include "separa/options.hpp"
+#include "separa/detail/modules/missing/options.hpp"
+
+namespace separa {
+
+template <class Scalar, int Dim = Eigen::Dynamic>
+class WithMissing;
+
+}  // namespace separa
 
 /// What `EigenBase` asks of a type that stands in for a matrix.
 template <class Scalar, int Dim>
@@ -15,6 +22,16 @@ struct Eigen::internal::traits<separa::WithMissing<Scalar, Dim>> {
 };
 
 namespace separa::detail {
+
+template <class Scalar, int Dim>
+inline constexpr bool is_with_missing<WithMissing<Scalar, Dim>> = true;
+
+template <class Scalar, int Dim>
+struct Refused<WithMissing<Scalar, Dim>> {
+  static_assert(sizeof(Scalar) == 0,
+                "separa: this call takes only complete rows; drop those with holes, or fill them, as in "
+                "impute(fit_qda(with_missing(X), y), X)");
+};
 
 template <class T>
 struct IncompleteRows {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/regression.hpp"
 
 namespace separa::detail {

@@ -6,6 +6,7 @@
 #include "separa/detail/core/moments/statistic.hpp"
 #include "separa/detail/linalg/cholesky.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/fixed_point.hpp"
 
 namespace separa::detail {

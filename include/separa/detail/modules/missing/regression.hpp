@@ -12,8 +12,8 @@
 #include "separa/detail/linalg/cholesky.hpp"
 #include "separa/detail/linalg/eigen.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/modules/missing/hole_kernel.hpp"
 #include "separa/detail/modules/missing/holes.hpp"
-#include "separa/kernel/holes.hpp"
 
 namespace separa::detail {
 

@@ -7,6 +7,7 @@
 
 #include "separa/detail/core/input/gather.hpp"
 #include "separa/detail/core/scoring/scorer.hpp"
+#include "separa/detail/modules/missing/constants.hpp"
 #include "separa/detail/modules/missing/incomplete.hpp"
 #include "separa/detail/modules/missing/marginals.hpp"
 
@@ -20,7 +21,7 @@ class MarginalRule {
   template <class... State>
   explicit MarginalRule(const State&... state) : model_(gaussians_of(state...)) {}
 
-  Index work_per_row() const { return kernel::marginal_work(model_.centered_means.size()); }
+  Index work_per_row() const { return marginal_work(model_.centered_means.size()); }
 
   template <class T, class Source>
   void score(const RowBlock<T, Source>& block, T* scores) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "separa/detail/core/fitted.hpp"
+#include "separa/detail/modules/mixture/options.hpp"
 #include "separa/detail/modules/mixture/search.hpp"
 
 namespace separa::detail {

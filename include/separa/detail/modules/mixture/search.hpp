@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/modules/mixture/options.hpp"
 #include "separa/detail/modules/mixture/starts.hpp"
 
 namespace separa::detail {

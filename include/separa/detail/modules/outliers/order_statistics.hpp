@@ -10,6 +10,9 @@
 
 namespace separa::detail {
 
+/// Up to this many values are sorted by comparing all pairs, which is quicker than the loops of a partition.
+inline constexpr int most_ranked_values = 8;
+
 class Partitioner {
  public:
   /// For up to this many values.
@@ -39,7 +42,7 @@ class Partitioner {
  private:
   /// Orders the values about a random one of them, and returns the range that is then in place.
   std::pair<Index, Index> partition(double* values, Index count) {
-    if (count <= kernel::most_ranked_values) return {0, sort_by_ranks(values, count)};
+    if (count <= most_ranked_values) return {0, sort_by_ranks(values, count)};
     const double pivot = values[random_.below(count)];
     double* greater = spare_.data();
     Index below = 0;
@@ -57,7 +60,7 @@ class Partitioner {
 
   /// Counts the values that come before each. Returns `count`.
   Index sort_by_ranks(double* values, Index count) {
-    constexpr int most = kernel::most_ranked_values;
+    constexpr int most = most_ranked_values;
     double given[most];
     for (Index i = 0; i < most; ++i) given[i] = i < count ? values[i] : 0;
     int ranks[most] = {};

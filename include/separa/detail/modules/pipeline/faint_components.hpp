@@ -11,6 +11,9 @@
 
 namespace separa::detail {
 
+/// The level of `faint_significance`, for a test whose tail is computed.
+inline constexpr double faint_level = 1e-6;
+
 template <class T>
 std::vector<Index> faint_components(const Principal<T>& pca) {
   const Matrix squares = pca.components.template cast<double>().cwiseAbs2();

@@ -129,7 +129,7 @@ class PipelineFitter {
   /// X has yet to go through the steps from `pending` on.
   template <class Input>
   Model from_blocks(const Input& X, Index pending) {
-    if (X.rows() > kernel::pipeline_block_rows && !next_needs_rows()) {
+    if (X.rows() > pipeline_block_rows && !next_needs_rows()) {
       if constexpr (may_include<PcaOptions, Given...>) {
         if (const auto* pca = next<PcaOptions>()) {
           reduce(fit_pca<Scalar>(moments_of<Scatter::pooled>(X, pending), *pca), X, pending);

@@ -17,6 +17,10 @@
 
 namespace separa::detail {
 
+/// A pipeline holds this many mapped rows at a time: 16 MB at 1,000 landmarks. Fewer would not repay the
+/// update of the moments that follows each block.
+inline constexpr Index pipeline_block_rows = 2048;
+
 template <class Scalar>
 using Step = std::variant<Pca<Scalar>, Selection, KernelMap<Scalar>>;
 
@@ -90,9 +94,8 @@ void for_each_mapped(const std::vector<Step<Scalar>>& steps, Index next, const I
     if (std::holds_alternative<KernelMap<Scalar>>(at(steps, next))) {
       const auto rows = rows_of(X);
       require_finite(rows.view());  // Here, where the message can count rows from the first.
-      for (Index first = 0; first < X.rows(); first += kernel::pipeline_block_rows) {
-        const auto block =
-            rows.view().middle_rows(first, smaller(kernel::pipeline_block_rows, X.rows() - first));
+      for (Index first = 0; first < X.rows(); first += pipeline_block_rows) {
+        const auto block = rows.view().middle_rows(first, smaller(pipeline_block_rows, X.rows() - first));
         MatrixOf<Scalar> Z = Access::fitted(*std::get_if<KernelMap<Scalar>>(&at(steps, next)))
                                  ->template map_rows<Scalar>(block);
         for (Index s = next + 1; s < size_of(steps); ++s) Z = apply_step(at(steps, s), Z);

@@ -10,9 +10,17 @@
 #include "separa/detail/core/moments/wide_statistic.hpp"
 #include "separa/detail/linalg/thin_product.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/modules/explain/results.hpp"
 #include "separa/detail/modules/explain/tails.hpp"
 
 namespace separa::detail {
+
+/// A feature's residual scatter within classes counts as at least this share of its total scatter, which is
+/// thousands of times the rounding of a sweep. So a feature that separates the classes has a finite F.
+inline constexpr double least_within_share = 1e-12;
+
+/// The scatter matrix yields about this many columns in the time that a pass over the rows takes for one.
+inline constexpr Index scatter_columns_a_pass = 64;
 
 /// The total scatter is S = W + F F'. W is formed only a column at a time, from the source that it refers to.
 struct ClassScatter {

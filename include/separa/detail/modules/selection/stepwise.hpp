@@ -11,9 +11,14 @@
 #include <vector>
 
 #include "separa/detail/modules/selection/class_scatter.hpp"
+#include "separa/detail/modules/selection/options.hpp"
 #include "separa/detail/modules/selection/sweep.hpp"
 
 namespace separa::detail {
+
+/// A feature may enter a selection only if those in it leave this share of its scatter unexplained. It is the
+/// default of SAS STEPDISC, and sqrt(eps): a sweep then keeps half of its digits.
+inline constexpr double least_entry_tolerance = 1e-8;
 
 /// Refuses a cell of those columns that is not finite.
 template <class Source, class T>

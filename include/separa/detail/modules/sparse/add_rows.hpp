@@ -9,6 +9,7 @@
 
 #include "separa/detail/core/moments/add_rows.hpp"
 #include "separa/detail/modules/sparse/centering.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/outer_products.hpp"
 
 namespace separa::detail {
@@ -33,7 +34,7 @@ inline Statistic sparse_statistic(const SparseSample& sample, Scatter kind, Inde
 /// Each thread fills a statistic of its own, so it must have enough rows to pay for the merge.
 inline Statistic statistic_of(const SparseSample& sample, Scatter kind, Index groups) {
   const SparseView& X = sample.X;
-  const double merge_cost = kernel::scattered_update_cost * square(static_cast<double>(X.cols)) *
+  const double merge_cost = scattered_update_cost * square(static_cast<double>(X.cols)) *
                             static_cast<double>(kind == Scatter::per_class ? groups : 1);
   const double work = outer_products_cost(X);
   const auto parts =

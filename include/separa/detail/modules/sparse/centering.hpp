@@ -14,6 +14,7 @@
 
 #include "separa/detail/core/moments/group_means.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/view.hpp"
 
 namespace separa::detail {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "separa/detail/core/components/principal.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/sources.hpp"
 
 namespace separa::detail {
@@ -32,10 +33,9 @@ inline LanczosPlan sparse_lanczos_plan(const SparseView& X, Index count) {
   const auto k = static_cast<double>(count);
   const double size = smaller(n, p);
   const double direct = outer_products_cost(wide ? X.transposed() : X) +
-                        kernel::eigenproblem_cost * size * size * size +
-                        (wide ? n * p * (k + kernel::sparse_run_cost) : 0);
-  const double step = kernel::sparse_product_cost * (X.entries() + kernel::sparse_block_passes * (n + p) +
-                                                     size * (k + kernel::usual_spare_basis));
+                        eigenproblem_cost * size * size * size + (wide ? n * p * (k + sparse_run_cost) : 0);
+  const double step =
+      sparse_product_cost * (X.entries() + sparse_block_passes * (n + p) + size * (k + usual_spare_basis));
   return {sparse_width, sparse_lanczos_tolerance, direct / step};
 }
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "separa/detail/columns.hpp"
-#include "separa/kernel/sparse_product.hpp"
+#include "separa/detail/modules/sparse/product_kernel.hpp"
 
 namespace separa::detail {
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "separa/detail/linalg/product.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/view.hpp"
 #include "separa/kernel/sizes.hpp"
 
@@ -13,9 +14,9 @@ namespace separa::detail {
 
 /// What a row's outer product costs from its entries, and as a dense row, in the product kernel's operations.
 inline double sparse_outer_cost(double entries) {
-  return kernel::scattered_update_cost * entries * (entries + kernel::sparse_run_cost);
+  return scattered_update_cost * entries * (entries + sparse_run_cost);
 }
-inline double dense_outer_cost(double cols) { return cols * (cols + kernel::sparse_run_cost); }
+inline double dense_outer_cost(double cols) { return cols * (cols + sparse_run_cost); }
 
 /// Of all the rows of X, if they are about equally full.
 inline double outer_products_cost(const SparseView& X) {

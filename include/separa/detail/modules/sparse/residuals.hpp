@@ -10,6 +10,7 @@
 
 #include "separa/detail/core/covariance/residual_operator.hpp"
 #include "separa/detail/modules/sparse/centering.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/interleaved.hpp"
 #include "separa/detail/modules/sparse/outer_products.hpp"
 
@@ -173,9 +174,7 @@ class SparseResiduals final : public ResidualOperator {
     return std::move(sums[0]);
   }
 
-  Index parts() const {
-    return part_count(kernel::sparse_product_cost * static_cast<double>(values_.size()));
-  }
+  Index parts() const { return part_count(sparse_product_cost * static_cast<double>(values_.size())); }
 
   /// `kernel::SparseProduct` on rows [begin, end) of S.
   void multiply_rows(Index begin, Index end, const Interleaved* in, const Interleaved& u,

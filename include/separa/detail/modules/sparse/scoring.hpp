@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "separa/detail/core/scoring/linear_rule.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/interleaved.hpp"
 #include "separa/detail/modules/sparse/view.hpp"
 
@@ -28,8 +29,8 @@ class SparseAffineMap {
   /// Calls `use(Scores<T>)` on blocks that cover X, with room for `columns` columns.
   template <class T, class Use>
   void map_rows(const SparseView& X, Index columns, const Use& use) const {
-    constexpr Index height = kernel::sparse_score_rows;
-    const double work = kernel::sparse_product_cost * X.entries() * static_cast<double>(groups_.size());
+    constexpr Index height = sparse_score_rows;
+    const double work = sparse_product_cost * X.entries() * static_cast<double>(groups_.size());
     for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
       const Index stride = kernel::round_up(smaller(height, end - begin), kernel::panel_height<T>);
       const Scratch<T> room(stride * columns);
@@ -117,7 +118,7 @@ template <class T, class Visit>
 void for_each_block(const SparseView& X, Index columns, Index work_per_row, const Visit& visit,
                     Index offset = 0) {
   const double work = static_cast<double>(X.rows) * static_cast<double>(work_per_row);
-  const Index height = std::clamp<Index>(kernel::most_expanded_cells / X.cols, sparse_width, block_depth);
+  const Index height = std::clamp<Index>(most_expanded_cells / X.cols, sparse_width, block_depth);
   for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
     Matrix buffer;
     X.middle_rows(begin, end - begin).for_each_block([&](Index first, const SparseBlock& sparse) {

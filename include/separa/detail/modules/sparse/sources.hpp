@@ -7,6 +7,7 @@
 
 #include "separa/detail/core/covariance/estimate.hpp"
 #include "separa/detail/modules/sparse/add_rows.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/detail/modules/sparse/residuals.hpp"
 
 namespace separa::detail {
@@ -22,7 +23,7 @@ inline Residuals residuals_of(const SparseSample& sample, const GroupMeans& mean
 
 inline void require_room_for_classes(Index features, Index classes) {
   require_room(
-      kernel::sparse_class_vectors, features, classes,
+      sparse_class_vectors, features, classes,
       classes > 1 ? "drop empty or rare columns, or use fewer classes" : "drop empty or rare columns");
 }
 

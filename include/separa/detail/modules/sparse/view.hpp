@@ -12,6 +12,7 @@
 
 #include "separa/detail/core/input/input.hpp"
 #include "separa/detail/modules/sparse/block.hpp"
+#include "separa/detail/modules/sparse/constants.hpp"
 #include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
@@ -155,9 +156,8 @@ class SparseView {
   void for_each_block(const std::function<void(Index, SparseBlock&)>& visit) const {
     const auto width = static_cast<double>(cols);
     const double searches =
-        by_rows_ ? 0
-                 : smaller(kernel::sparse_search_cost * width, kernel::most_sparse_block_share * entries());
-    const double wanted = larger(kernel::sparse_block_entries, searches);
+        by_rows_ ? 0 : smaller(sparse_search_cost * width, most_sparse_block_share * entries());
+    const double wanted = larger(sparse_block_entries, searches);
     const auto height = static_cast<Index>(std::ceil(wanted / (density_ * width + 1)));
     SparseBlock block;
     for (Index first = 0; first < rows; first += height) {

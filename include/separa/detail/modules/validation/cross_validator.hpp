@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/modules/validation/constants.hpp"
 #include "separa/detail/modules/validation/dense_passes.hpp"
 #include "separa/detail/modules/validation/refit.hpp"
 #include "separa/kernel/sizes.hpp"
@@ -38,7 +39,7 @@ class CrossValidator {
         gather_(sample),
         by_moments_(suits_moments(sample.X.rows - folds_.longest(), classes, sample.X.cols)) {
     const double bytes = static_cast<double>(folds_.count()) * statistic_bytes();
-    if (by_moments_ && folds_.longest() > 1 && bytes <= kernel::most_fold_moment_bytes) {
+    if (by_moments_ && folds_.longest() > 1 && bytes <= most_fold_moment_bytes) {
       moments_.assign(static_cast<std::size_t>(folds_.count()), Statistic(scatter, sample.X.cols, classes));
     }
     if (moments_.empty()) {
@@ -56,7 +57,7 @@ class CrossValidator {
     // the rows, fresh memory for them costs more than another pass.
     const double row_bytes = sizeof(Real) * static_cast<double>(sample_.X.rows * sample_.X.cols);
     const double batch =
-        dense && by_moments_ ? smaller(kernel::most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
+        dense && by_moments_ ? smaller(most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
     std::vector<Refit<Rule>> models;
     const auto fit = [&](Index fold, const Statistic* others) {
       models.emplace_back(gather_, classes_, plan, held_out(folds_, fold), others);
@@ -85,8 +86,7 @@ class CrossValidator {
   /// Adds the rows of the folds [first, end). Sparse ones are only listed, not copied, so they come at once.
   void add_listed(Statistic& sum, Index first, Index end) {
     for (const Index* rows = folds_.begin(first); rows < folds_.begin(end);) {
-      const Index count =
-          smaller<Index>(folds_.begin(end) - rows, dense ? kernel::gathered_rows : highest<Index>);
+      const Index count = smaller<Index>(folds_.begin(end) - rows, dense ? gathered_rows : highest<Index>);
       add_rows(sum, gather_(rows, count));
       rows += count;
     }

@@ -8,6 +8,7 @@
 
 #include "separa/detail/core/input/labels.hpp"
 #include "separa/detail/core/scoring/output.hpp"
+#include "separa/detail/modules/validation/constants.hpp"
 #include "separa/kernel/scores.hpp"
 #include "separa/kernel/sizes.hpp"
 
@@ -28,7 +29,7 @@ void record_posteriors(MatrixOf<T>& all, View<T> given, const std::vector<Index>
 /// Gives each row its most probable class, and counts the errors. `Result` is a `Validation`.
 template <class Result, class T, class Label>
 Result decide(MatrixOf<T> posteriors, const WeightedLabels<Label>& labels) {
-  constexpr Index block = kernel::decided_rows;
+  constexpr Index block = decided_rows;
   const Index rows = posteriors.rows();
   Result result{labels.classes(), room_for_labels<Label>(rows), std::move(posteriors)};
   const MatrixOf<T>& all = result.posteriors;

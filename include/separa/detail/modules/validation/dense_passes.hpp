@@ -8,6 +8,7 @@
 #include "separa/detail/core/input/row_block.hpp"
 #include "separa/detail/core/input/row_order.hpp"
 #include "separa/detail/core/moments/add_rows.hpp"
+#include "separa/detail/modules/validation/constants.hpp"
 #include "separa/detail/modules/validation/fold_lists.hpp"
 
 namespace separa::detail {
@@ -40,7 +41,7 @@ void sum_folds(const Sample<T>& sample, const FoldLists& folds, std::vector<Stat
 template <class T, class Visit>
 void for_each_fold_block(View<T> X, const FoldLists& folds, IndexRange some, Index columns,
                          Index work_per_row, const Visit& visit) {
-  const Index length = smaller(X.rows, kernel::fold_chunk_rows(X.cols, folds.count()));
+  const Index length = smaller(X.rows, fold_chunk_rows(X.cols, folds.count()));
   const auto visit_part = [&](Index, Index top, Index bottom) {
     RowBlock<RealOf<T>, T> block(X, columns, X.rows);
     const Scratch<RealOf<T>> scratch(block.capacity() * columns);

@@ -11,6 +11,7 @@
 
 #include "separa/detail/core/covariance/estimate.hpp"
 #include "separa/detail/core/scoring/affine_map.hpp"
+#include "separa/detail/modules/validation/constants.hpp"
 
 namespace separa::detail {
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "separa/detail/modules/validation/constants.hpp"
 #include "separa/detail/modules/validation/cross_validator.hpp"
 #include "separa/detail/modules/validation/quadratic_downdate.hpp"
 #include "separa/detail/modules/validation/shrunk_downdate.hpp"

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "separa/detail/core/scoring/quadratic_rule.hpp"
+#include "separa/detail/modules/validation/constants.hpp"
 #include "separa/detail/modules/validation/downdate.hpp"
 
 namespace separa::detail {

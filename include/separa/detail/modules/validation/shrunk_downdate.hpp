@@ -23,6 +23,7 @@
 #include <vector>
 
 #include "separa/detail/core/covariance/within.hpp"
+#include "separa/detail/modules/validation/constants.hpp"
 #include "separa/detail/modules/validation/downdate.hpp"
 #include "separa/detail/modules/validation/perturbed_identity.hpp"
 
@@ -36,7 +37,7 @@ class ShrunkDowndate {
   static bool suits(const Estimate& estimate) {
     const Woodbury* wide = estimate.pooled.woodbury();
     const Index size = wide != nullptr ? wide->factor.rows() : estimate.report.rank;
-    if (estimate.counts.size() > kernel::most_iterated_classes(size)) return false;
+    if (estimate.counts.size() > most_iterated_classes(size)) return false;
     if (wide == nullptr) return estimate.pooled.factor()->triangular;
     return wide->covariance.residuals->stored() != nullptr &&
            estimate.report.shrinkage >= least_iterated_shrinkage;
@@ -75,7 +76,7 @@ class ShrunkDowndate {
   /// Fills in the posteriors of the rows that it covers, and marks the others.
   template <class Real>
   void judge(MatrixOf<Real>& posteriors, std::vector<char>& refit) const {
-    const Index length = larger<Index>(kernel::iterated_columns / classes(), 1);
+    const Index length = larger<Index>(iterated_columns / classes(), 1);
     const Index stride = kernel::round_up(length, kernel::panel_height<double>);
     const Scratch<double> scores(stride * (classes() + 1));
     for (Index first = 0; first < rows_.rows(); first += length) {

@@ -1,0 +1,16 @@
+// The choices that shape a fit to rows with missing values.
+#pragma once
+
+#include "separa/detail/matrix.hpp"
+
+namespace separa {
+
+/// For the fits to `with_missing(X, options)`.
+struct MissingOptions {
+  /// The most steps of EM. It needs more the more is missing.
+  Index max_iterations = 1000;
+  /// EM stops when a step moves no mean or covariance by more than this, in standard deviations.
+  double tolerance = 1e-8;
+};
+
+}  // namespace separa
