@@ -58,8 +58,8 @@ class Folds {
   Folds(Index count, std::uint64_t seed, Numbers given)
       : count_(count), seed_(seed), given_(std::move(given)) {
     if (count < 2 || count > detail::most_classes) {
-      detail::fail(ErrorCode::invalid_option, "there must be from 2 to ", detail::most_classes,
-                   " folds, not ", count);
+      detail::fail(ErrorCode::invalid_option, detail::AtOption{"folds"}, "there must be from 2 to ",
+                   detail::most_classes, " folds, not ", count);
     }
   }
 
@@ -76,8 +76,8 @@ class Folds {
       return given_;
     }
     if (count_ > rows) {
-      detail::fail(ErrorCode::too_few_rows, "there are ", count_, " folds but only ", rows,
-                   " rows; use fewer folds");
+      detail::fail(ErrorCode::too_few_rows, detail::AtOption{"folds"}, "there are ", count_,
+                   " folds but only ", rows, " rows; use fewer folds");
     }
     return detail::deal_folds(codes, rows, classes, count_, seed_);
   }

@@ -107,7 +107,8 @@ RocCurve roc_curve(const Actual& actual, const Scores& scores, const detail::Lab
     for (Index i = 0; i < rows; ++i) {
       const auto score = static_cast<double>(items[i]);
       if (!detail::is_finite(score)) {
-        detail::fail(ErrorCode::not_finite, "the score of row ", i, " is ", score, ", not a finite number");
+        detail::fail(ErrorCode::not_finite, "the score of ", detail::AtRow{i}, " is ", score,
+                     ", not a finite number");
       }
       if (checked[i] > 0)
         ranked.emplace_back(score,

@@ -55,7 +55,7 @@ Outliers outliers_of(const Sample<T>& sample, Index classes, const OutlierOption
   OutlierRule rule;
   if (options.level) {
     if (!is_finite(*options.level) || *options.level < 0.5 || *options.level >= 1) {
-      fail(ErrorCode::invalid_option,
+      fail(ErrorCode::invalid_option, AtOption{"level"},
            "the level is the share of sound rows to keep, such as 0.975; it must be ",
            "at least 0.5 and under 1, not ", *options.level);
     }

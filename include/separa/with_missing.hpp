@@ -28,9 +28,12 @@ class WithMissing : public Eigen::EigenBase<WithMissing<T, Dim>> {
 
   explicit WithMissing(detail::IncompleteRows<Scalar> given) : rows_(std::move(given)) {
     const auto [steps, tolerance] = rows_.options;
-    if (steps < 1) detail::fail(ErrorCode::invalid_option, "max_iterations must be at least 1, not ", steps);
+    if (steps < 1)
+      detail::fail(ErrorCode::invalid_option, detail::AtOption{"max_iterations"},
+                   "max_iterations must be at least 1, not ", steps);
     if (!detail::is_finite(tolerance) || tolerance < 0) {
-      detail::fail(ErrorCode::invalid_option, "tolerance must be finite and 0 or more, not ", tolerance);
+      detail::fail(ErrorCode::invalid_option, detail::AtOption{"tolerance"},
+                   "tolerance must be finite and 0 or more, not ", tolerance);
     }
   }
 

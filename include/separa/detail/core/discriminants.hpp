@@ -32,8 +32,9 @@ inline bool exceeds_rounding(const Estimate& estimate, const Matrix& directions,
 inline Index require_discriminants(std::optional<Index> components, Index classes, Index features) {
   const Index most = smaller(features, classes - 1);
   if (components && (*components < 1 || *components > most)) {
-    fail(ErrorCode::invalid_option, "cannot keep ", *components, " components: ", classes, " classes of ",
-         features, " features have from 1 to ", most, " discriminant directions");
+    fail(ErrorCode::invalid_option, AtOption{"components"}, "cannot keep ", *components,
+         " components: ", classes, " classes of ", features, " features have from 1 to ", most,
+         " discriminant directions");
   }
   return most;
 }

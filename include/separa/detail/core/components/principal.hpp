@@ -29,11 +29,13 @@ struct Principal {
 
 inline void require_valid(const PcaOptions& options) {
   if (options.components && options.variance_fraction) {
-    fail(ErrorCode::invalid_option, "give components or variance_fraction, not both");
+    fail(ErrorCode::invalid_option, AtOption{"variance_fraction"},
+         "give components or variance_fraction, not both");
   }
   const double fraction = options.variance_fraction.value_or(1);
   if (!is_finite(fraction) || fraction <= 0 || fraction > 1) {
-    fail(ErrorCode::invalid_option, "variance_fraction must be above 0 and at most 1, not ", fraction);
+    fail(ErrorCode::invalid_option, AtOption{"variance_fraction"},
+         "variance_fraction must be above 0 and at most 1, not ", fraction);
   }
 }
 
@@ -43,8 +45,8 @@ inline Index wanted_components(const GroupMeans& statistic, const PcaOptions& op
   const auto most =
       static_cast<Index>(smaller(static_cast<double>(statistic.features()), rows - (options.center ? 1 : 0)));
   if (options.components && (*options.components < 1 || *options.components > most)) {
-    fail(ErrorCode::invalid_option, "cannot keep ", *options.components, " components: ", rows, " rows of ",
-         statistic.features(), " features have from 1 to ", most);
+    fail(ErrorCode::invalid_option, AtOption{"components"}, "cannot keep ", *options.components,
+         " components: ", rows, " rows of ", statistic.features(), " features have from 1 to ", most);
   }
   return options.components.value_or(most);
 }

@@ -79,7 +79,8 @@ struct WideCovariance {
 [[noreturn]] inline void fail_without_covariance() {
   fail(ErrorCode::invalid_option,
        "this call needs the covariance, which a model of wide data leaves out of its file; save the fitted "
-       "model with SaveOptions::covariance = true");
+       "model with ",
+       Remedy{"SaveOptions::covariance = true"});
 }
 
 /// Of a linear model of wide data that was saved without its covariance: only the diagonal is left.

@@ -52,9 +52,9 @@ class ShrinkageIntensity {
   /// Ledoit and Wolf (2004), on the standardized residuals z: the error is (mean |z|^4 - |R|^2) / n.
   double ledoit_wolf() const {
     if (!source_.has_rows()) {
-      fail(ErrorCode::invalid_option,
-           "Ledoit-Wolf shrinkage needs fourth powers, which moments lack; use Shrinkage::oas(), or fit from "
-           "the rows");
+      fail(ErrorCode::invalid_option, AtOption{"shrinkage"},
+           "Ledoit-Wolf shrinkage needs fourth powers, which moments lack; use ", Remedy{"Shrinkage::oas()"},
+           ", or fit from the rows");
     }
     const double excess = source_.fourth_powers(pooled_, standardize_) * source_.groups().count() - norm_;
     return shrinkage_amount(excess > canceled_share * norm_ ? excess / rows_ : 0, norm_, features_);

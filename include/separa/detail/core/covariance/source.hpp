@@ -160,7 +160,7 @@ class CovarianceSource {
         lost = lost || (offset > 0 && std::abs(means_(j, k)) + offset < least_safe_length);
       }
       if (lost) {
-        fail(ErrorCode::out_of_range, "the variance of column ", j,
+        fail(ErrorCode::out_of_range, "the variance of ", AtColumn{j},
              " is outside the range of a double; rescale the column");
       }
     }

@@ -46,8 +46,8 @@ inline void require_textbook_covariance(const Estimate& estimate, const char* wh
          "; select features, or reduce them by PCA");
   }
   if (estimate.report.shrinkage > 0) {
-    fail(ErrorCode::invalid_option, what,
-         " is undefined for a shrunk covariance; fit with Shrinkage::none()");
+    fail(ErrorCode::invalid_option, what, " is undefined for a shrunk covariance; fit with ",
+         Remedy{"Shrinkage::none()"});
   }
 }
 

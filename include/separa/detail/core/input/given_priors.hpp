@@ -21,8 +21,8 @@ std::vector<double> priors_by_label(const Pairs& pairs, const std::vector<Label>
   }
   for (Index k = 0; k < size_of(classes); ++k) {
     if (at(times, k) == 1) continue;
-    fail(ErrorCode::invalid_priors, "class ", to_text<Label>(at(classes, k)), " has ", at(times, k),
-         " priors; give one for each class");
+    fail(ErrorCode::invalid_priors, AtOption{"priors"}, "class ", to_text<Label>(at(classes, k)), " has ",
+         at(times, k), " priors; give one for each class");
   }
   return priors;
 }

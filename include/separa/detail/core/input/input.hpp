@@ -175,10 +175,10 @@ inline void require_one_per_row(Index count, Index rows, const char* what) {
 
 inline void require_weight(double weight, Index row) {
   if (!is_finite(weight)) {
-    fail(ErrorCode::not_finite, "the weight of row ", row, " is ", weight, ", not a finite number");
+    fail(ErrorCode::not_finite, "the weight of ", AtRow{row}, " is ", weight, ", not a finite number");
   }
   if (weight < 0) {
-    fail(ErrorCode::invalid_weight, "the weight of row ", row, " is negative (", weight,
+    fail(ErrorCode::invalid_weight, "the weight of ", AtRow{row}, " is negative (", weight,
          "); weights are frequencies, 0 or more");
   }
 }

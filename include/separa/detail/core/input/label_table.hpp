@@ -27,7 +27,7 @@ template <class Label>
 void require_label(const Label& label, Index row) {
   if constexpr (std::is_floating_point_v<Label>) {
     if (!is_finite(label)) {
-      fail(ErrorCode::not_finite, "the label of row ", row, " is ", label, ", not a finite number");
+      fail(ErrorCode::not_finite, "the label of ", AtRow{row}, " is ", label, ", not a finite number");
     }
   }
 }

@@ -123,7 +123,7 @@ class Encoding {
       const auto given = +items[i];
       const auto label = static_cast<Label>(given);
       if (static_cast<decltype(given)>(label) != given || (+label > 0) != (given > 0)) {
-        fail(ErrorCode::out_of_range, "the label of row ", i, " is ", given,
+        fail(ErrorCode::out_of_range, "the label of ", AtRow{i}, " is ", given,
              ", which the classes' type cannot hold");
       }
       return label;

@@ -18,8 +18,8 @@ void require_posteriors(View<T> posteriors, Index rows, Index classes) {
     for (Index i = 0; i < rows; ++i) {
       const T value = posteriors(i, k);
       if (!is_finite(value) || value < 0 || value > T(1.001)) {
-        fail(is_finite(value) ? ErrorCode::out_of_range : ErrorCode::not_finite, "the posterior in row ", i,
-             ", column ", k, " is ", value, "; give probabilities, as predict_proba does");
+        fail(is_finite(value) ? ErrorCode::out_of_range : ErrorCode::not_finite, "the posterior in ",
+             AtRow{i}, ", ", AtColumn{k}, " is ", value, "; give probabilities, as predict_proba does");
       }
     }
   }

@@ -40,18 +40,20 @@ inline Vector proportions(Vector amounts) {
 inline Vector checked_priors(const std::vector<double>& given, const Vector& counts) {
   if (given.empty()) return proportions(counts);
   if (size_of(given) != counts.size()) {
-    fail(ErrorCode::invalid_priors, "there are ", counts.size(), " classes with positive weight but ",
-         given.size(), " priors; give one for each, in ascending order of label");
+    fail(ErrorCode::invalid_priors, AtOption{"priors"}, "there are ", counts.size(),
+         " classes with positive weight but ", given.size(),
+         " priors; give one for each, in ascending order of label");
   }
   Vector priors = to_vector(given);
   for (Index k = 0; k < priors.size(); ++k) {
     if (!is_finite(priors(k)) || priors(k) < 0) {
-      fail(ErrorCode::invalid_priors, "prior ", k, " is ", priors(k),
+      fail(ErrorCode::invalid_priors, AtOption{"priors"}, "prior ", k, " is ", priors(k),
            "; priors must be finite and 0 or more");
     }
   }
   const double largest = largest_magnitude(priors);
-  if (largest == 0) fail(ErrorCode::invalid_priors, "all priors are 0; at least one must be positive");
+  if (largest == 0)
+    fail(ErrorCode::invalid_priors, AtOption{"priors"}, "all priors are 0; at least one must be positive");
   if (!is_finite(priors.sum())) divide_by(priors, largest);
   return proportions(std::move(priors));
 }

@@ -15,7 +15,7 @@
 namespace separa::detail {
 
 [[noreturn]] SEPARA_NOINLINE inline void too_far(Index row) {
-  fail(ErrorCode::out_of_range, "row ", row, " is so far from the training data that its result overflows");
+  fail(ErrorCode::out_of_range, AtRow{row}, " is so far from the training data that its result overflows");
 }
 
 /// A block of the caller's rows, and scratch space to pack it as [1, x - center].

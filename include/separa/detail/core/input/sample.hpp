@@ -100,7 +100,7 @@ inline void require_width(Index rows, Index columns, Index features) {
 }
 
 [[noreturn]] inline void fail_on_cell(Index row, Index column, double value) {
-  fail(ErrorCode::not_finite, "row ", row, ", column ", column, " is ", value,
+  fail(ErrorCode::not_finite, AtRow{row}, ", ", AtColumn{column}, " is ", value,
        ", not a finite number; remove the row, fill in the value, or pass with_missing(X) if NaN marks a "
        "missing one");
 }

@@ -131,7 +131,8 @@ inline double degrees_of_freedom(double count, Index means, Divisor divisor) {
   if (!leaves_freedom(count, means)) {
     fail(ErrorCode::too_few_rows, "rows of total weight ", count, " leave no degrees of freedom after ",
          means, means == 1 ? " mean" : " class means",
-         "; add rows, rescale the weights so that they count rows, or use Divisor::maximum_likelihood",
+         "; add rows, rescale the weights so that they count rows, or use ",
+         Remedy{"Divisor::maximum_likelihood"},
          means > 2 ? " (if the labels are a continuous target, bin them into classes)" : "");
   }
   return count - static_cast<double>(means);

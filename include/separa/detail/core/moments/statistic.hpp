@@ -87,7 +87,7 @@ struct Statistic : GroupMeans {
   }
 
   [[noreturn]] static void overflowed(Index feature) {
-    fail(ErrorCode::out_of_range, "the weighted sum of squares of column ", feature,
+    fail(ErrorCode::out_of_range, "the weighted sum of squares of ", AtColumn{feature},
          " overflows a double; rescale the column or the weights");
   }
 

@@ -19,7 +19,8 @@ inline void require_identifier(const std::string& name) {
   const auto is_allowed = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; };
   if (name.empty() || !is_letter(name.front()) || !std::all_of(name.begin(), name.end(), is_allowed) ||
       (name + '_').find("__") != std::string::npos) {
-    fail(ErrorCode::invalid_option, "cannot export a model under the name ", string_literal(name),
+    fail(ErrorCode::invalid_option, AtOption{"name"}, "cannot export a model under the name ",
+         string_literal(name),
          ": it must start with a letter, and hold only ASCII letters, digits, and single underscores between "
          "them");
   }

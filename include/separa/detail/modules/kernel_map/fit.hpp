@@ -39,9 +39,11 @@ Landmarks find_landmarks(const Sample<T>& sample, Index most, std::optional<doub
   constexpr Index least_drawn = 1000;         // They cost nothing, and place a few centers better.
   require_data(sample.X);
   if (most < 1 || most > most_landmarks)
-    fail(ErrorCode::invalid_option, "landmarks must be from 1 to ", most_landmarks, ", not ", most);
+    fail(ErrorCode::invalid_option, AtOption{"landmarks"}, "landmarks must be from 1 to ", most_landmarks,
+         ", not ", most);
   if (bandwidth && !(is_finite(*bandwidth) && *bandwidth > 0)) {
-    fail(ErrorCode::invalid_option, "the bandwidth must be a positive number, not ", *bandwidth);
+    fail(ErrorCode::invalid_option, AtOption{"bandwidth"}, "the bandwidth must be a positive number, not ",
+         *bandwidth);
   }
   std::vector<Index> rows = std::move(rows_by_class(sample, 1)[0]);
   const Index count = smaller(most, size_of(rows) / least_rows_a_landmark);

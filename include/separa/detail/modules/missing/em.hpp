@@ -35,9 +35,9 @@ class MissingEm {
         pseudo_shares_(filled(variances_.cols(), 0)) {
     const Shrinkage::Method method = settings.shrinkage.method();
     if (method == Shrinkage::Method::ledoit_wolf) {
-      fail(ErrorCode::invalid_option,
-           "Ledoit-Wolf shrinkage needs fourth powers, which rows with missing values lack; use "
-           "Shrinkage::oas()");
+      fail(ErrorCode::invalid_option, AtOption{"shrinkage"},
+           "Ledoit-Wolf shrinkage needs fourth powers, which rows with missing values lack; use ",
+           Remedy{"Shrinkage::oas()"});
     }
     if (method != Shrinkage::Method::fixed || settings.shrinkage.amount() > 0) add_pseudo_row(sample);
     discount_holes();

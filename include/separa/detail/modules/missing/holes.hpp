@@ -61,7 +61,7 @@ bool has_holes(View<T> X) {
       if (is_finite(*X.address(i, j))) continue;
       found = true;
       if (is_nan(*X.address(i, j))) continue;
-      fail(ErrorCode::not_finite, "row ", i, ", column ", j, " is ", X(i, j),
+      fail(ErrorCode::not_finite, AtRow{i}, ", ", AtColumn{j}, " is ", X(i, j),
            "; only NaN marks a missing value, so make it NaN or remove the row");
     }
   }

@@ -38,7 +38,7 @@ struct ObservedCells {
         for (Index k = 0; k < groups; ++k) origins(j, k) = offsets(j, k) = squares(j, k) = 0;
       } else {
         const char* few = " has at most one value in each class, so its variance is unknown";
-        fail(ErrorCode::too_few_rows, "column ", j, row_of(cells, j).sum() == 0 ? " has no values" : few,
+        fail(ErrorCode::too_few_rows, AtColumn{j}, row_of(cells, j).sum() == 0 ? " has no values" : few,
              "; remove it");
       }
     }

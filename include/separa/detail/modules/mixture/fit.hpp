@@ -74,7 +74,7 @@ inline constexpr Index most_subclasses = 1000;
 inline std::vector<Index> checked_counts(const MdaOptions& options, Index classes) {
   const auto require = [](Index value, Index most, const char* what) {
     if (value < 1 || value > most) {
-      fail(ErrorCode::invalid_option, what, " must be from 1 to ", most, ", not ", value);
+      fail(ErrorCode::invalid_option, AtOption{what}, what, " must be from 1 to ", most, ", not ", value);
     }
   };
   require(options.starts, 1000, "starts");
@@ -82,11 +82,11 @@ inline std::vector<Index> checked_counts(const MdaOptions& options, Index classe
   require(options.max_subclasses, most_subclasses, "max_subclasses");
   checked_share(options.tolerance, "tolerance");
   std::vector<Index> counts = options.subclasses.counts;
-  for (const Index count : counts) require(count, most_subclasses, "a number of subclasses");
+  for (const Index count : counts) require(count, most_subclasses, "subclasses");
   if (counts.size() == 1) counts.resize(static_cast<std::size_t>(classes), counts[0]);
   if (!counts.empty() && size_of(counts) != classes) {
-    fail(ErrorCode::invalid_option, "there are ", classes, " classes with positive weight but ",
-         counts.size(),
+    fail(ErrorCode::invalid_option, AtOption{"subclasses"}, "there are ", classes,
+         " classes with positive weight but ", counts.size(),
          " numbers of subclasses; give one for all, or one for each in ascending order of label");
   }
   return counts;

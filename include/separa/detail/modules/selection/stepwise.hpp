@@ -141,10 +141,11 @@ class StepwiseSearch {
 
 template <class = OnDemand>
 std::vector<SelectionStep> stepwise(const ClassScatter& scatter, const SelectionOptions& options) {
-  checked_share(options.enter, "the level to enter");
-  checked_share(options.stay, "the level to stay");
+  checked_share(options.enter, "enter");
+  checked_share(options.stay, "stay");
   if (options.max_features.value_or(1) < 1) {
-    fail(ErrorCode::invalid_option, "max_features must be at least 1, not ", *options.max_features);
+    fail(ErrorCode::invalid_option, AtOption{"max_features"}, "max_features must be at least 1, not ",
+         *options.max_features);
   }
   return StepwiseSearch<>(scatter, options).run();
 }

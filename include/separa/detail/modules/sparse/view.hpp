@@ -94,11 +94,11 @@ struct CompressedLines {
 
   [[noreturn]] SEPARA_NOINLINE void refuse(Index line, bool by_rows, Index index, double value) const {
     if (index < 0 || index >= length) {
-      fail(ErrorCode::size_mismatch, by_rows ? "row " : "column ", line,
+      fail(ErrorCode::size_mismatch, by_rows ? to_part(AtRow{line}) : to_part(AtColumn{line}),
            " of the sparse matrix has the index ", index, ", outside 0 to ", length - 1,
            "; check the sizes and the storage order of the map");
     }
-    fail(ErrorCode::not_finite, "row ", by_rows ? line : index, ", column ", by_rows ? index : line, " is ",
+    fail(ErrorCode::not_finite, AtRow{by_rows ? line : index}, ", ", AtColumn{by_rows ? index : line}, " is ",
          value, ", not a finite number; remove the row or fill in the value");
   }
 };

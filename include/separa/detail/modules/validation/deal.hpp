@@ -48,7 +48,7 @@ VectorOf<std::uint32_t> deal_folds(const std::uint32_t* codes, Index rows, Index
 template <class = OnDemand>
 VectorOf<std::uint32_t> deal_groups(VectorOf<std::uint32_t> numbers, Index groups, Index folds) {
   if (folds > groups) {
-    fail(ErrorCode::too_few_rows, "there are ", folds, " folds but only ", groups,
+    fail(ErrorCode::too_few_rows, AtOption{"folds"}, "there are ", folds, " folds but only ", groups,
          " groups; use fewer folds");
   }
   std::vector<std::pair<Index, std::uint32_t>> by_size;
