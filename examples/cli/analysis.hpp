@@ -21,6 +21,13 @@ struct Roc {
   double area = 0;  ///< Under the whole curve, not only the points that are kept.
 };
 
+/// The rows whose predicted class had a posterior in some range.
+struct CalibrationBin {
+  double claimed = 0;   ///< The mean of those posteriors.
+  double observed = 0;  ///< The share of those rows that are right.
+  std::int64_t rows = 0;
+};
+
 /// With more classes than this, the text has no confusion matrix.
 constexpr std::size_t max_printed_classes = 30;
 
@@ -37,7 +44,8 @@ struct Confusion {
   std::vector<double> recall;  ///< One a class.
   std::vector<double> precision;
   std::optional<Roc> roc;
-  std::string table;  ///< The counts with labeled axes.
+  std::vector<CalibrationBin> calibration;  ///< Ascending, with no empty bin. None unless `validated`.
+  std::string table;                        ///< The counts with labeled axes.
 };
 
 struct Ranking {
@@ -61,6 +69,11 @@ struct Analysis {
   std::vector<std::string> notes;    ///< What was left out, or judged from a sample.
   std::vector<std::string> remarks;  ///< The steps of the fit, and what it did about awkward data.
   std::string summary;               ///< The method and the data's shape, as a line of text.
+  std::vector<std::string>
+      settings;  ///< The choices of the fit, as in "standardized" or "2 components kept".
+  std::optional<std::int64_t> components_above_noise;
+  /// The share of the variance that each leading component must beat to stand above noise; or none.
+  std::vector<double> noise_shares;
   std::optional<Confusion> confusion;
   std::optional<Ranking> ranking;
   std::vector<TextTable> tables;       ///< Classes or components, tests, coefficients and selection steps.
