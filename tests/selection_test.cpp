@@ -141,7 +141,7 @@ TEST_CASE("a feature that leaves and enters again is listed once, by its last en
 TEST_CASE("selection refuses bad input by name") {
   Sample data = support::gaussian_classes(30, GENERATE(3, 80), 2, 4, 20);
   CHECK_REFUSED(select_features(data.X, data.y, {0}), invalid_option, "max_features");
-  CHECK_REFUSED(select_features(data.X, data.y, {{}, true, 15}), invalid_option, "level to enter");
+  CHECK_REFUSED(select_features(data.X, data.y, {{}, true, 15}), invalid_option, "enter must be");
   CHECK_REFUSED(select_features(data.X, std::vector<int>(30)), class_count, "one class");
   CHECK_REFUSED(select_features(data.X, data.y, std::vector<double>(30)), too_few_rows, "weights are 0");
   const separa::Selection chosen = select_features(data.X, data.y);

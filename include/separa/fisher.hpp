@@ -44,6 +44,15 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
   /// The projection at which the two posteriors are equal. Above it, the second class wins.
   Scalar threshold() const { return threshold_; }
 
+  /// n x 2: each row's distance from each class mean, in all features. A row far from both belongs to
+  /// neither.
+  template <class Derived>
+  MatrixOf<Scalar> mahalanobis(const Eigen::EigenBase<Derived>& X) const {
+    this->checked_height(X.derived());
+    return detail::distances<Scalar>(detail::PooledDistances<>(estimate()),
+                                     detail::rows_of(X.derived()).view());
+  }
+
  private:
   friend detail::Access;
   using Base::estimate;

@@ -47,6 +47,12 @@ void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Q
 #ifdef NESTED_VECTORS_TO_PREDICT  // copy nested vectors into
   planar.predict(std::vector<std::vector<double>>(4));
 #endif
+#ifdef ONE_VECTOR_TO_PREDICT  // is one observation. call predict_one
+  planar.predict(std::vector<double>(2));
+#endif
+#ifdef LDA_OPTIONS_FOR_QDA  // fit_qda takes QdaOptions
+  separa::fit_qda(X, y, separa::LdaOptions{});
+#endif
 #ifdef WRONG_FIXED_SIZE  // size is not the model's dimension
   planar.predict_one(Eigen::Vector3d(1, 2, 3));
 #endif

@@ -118,6 +118,14 @@ class Coefficients {
 template <class Input>
 inline constexpr bool is_observation = is_eigen<Input> || has_data<Input, void>;
 
+/// A `std::vector` or a `std::array` of numbers.
+template <class Input, class = void>
+inline constexpr bool is_plain_observation = false;
+template <class Input>
+inline constexpr bool
+    is_plain_observation<Input, std::enable_if_t<std::is_arithmetic_v<typename Input::value_type>>> =
+        is_observation<Input> && !is_eigen<Input>;
+
 /// An observation as an Eigen vector, without a copy.
 template <class Input>
 decltype(auto) as_vector(const Input& x) {

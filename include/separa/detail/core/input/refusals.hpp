@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "separa/detail/core/input/input.hpp"
+#include "separa/options.hpp"
 
 namespace separa {
 
@@ -37,6 +38,15 @@ template <class Input>
 using NeedsDense =
     std::enable_if_t<is_std_vector<Input> || is_with_missing<Input> || is_sparse<Input>, Refused<Input>>;
 
+template <class Options>
+struct WrongOptions {
+  static_assert(sizeof(Options) == 0,
+                "separa: fit_qda takes QdaOptions, and fit_lda and fit_fisher take LdaOptions");
+};
+
+template <class Wrong, class... Arguments>
+using RefusesOptions = std::enable_if_t<(std::is_same_v<Arguments, Wrong> || ...), WrongOptions<Wrong>>;
+
 }  // namespace detail
 
 template <class Input, class... Rest>
@@ -47,5 +57,12 @@ template <class Input, class... Rest>
 detail::NeedsMatrix<Input> fit_lda(const Input&, const Rest&...);
 template <class Input, class... Rest>
 detail::NeedsMatrix<Input> fit_qda(const Input&, const Rest&...);
+
+template <class... Arguments>
+detail::RefusesOptions<QdaOptions, Arguments...> fit_fisher(const Arguments&...);
+template <class... Arguments>
+detail::RefusesOptions<QdaOptions, Arguments...> fit_lda(const Arguments&...);
+template <class... Arguments>
+detail::RefusesOptions<LdaOptions, Arguments...> fit_qda(const Arguments&...);
 
 }  // namespace separa

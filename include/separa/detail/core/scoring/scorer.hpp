@@ -15,8 +15,11 @@ namespace separa::detail {
 /// like it may add `as_row(x)`, which returns one observation as an input of one row.
 template <class Input, class = void>
 struct Scorer {
+  static_assert(!is_plain_observation<Input>,
+                "separa: a vector of numbers is one observation; call predict_one, predict_proba_one or "
+                "transform_one, or view many rows with separa::as_rows(values, features)");
   static_assert(
-      sizeof(Input) == 0,
+      is_plain_observation<Input>,
       "separa: the data must be an Eigen matrix with one observation a row; copy nested vectors into "
       "one, and include <separa/sparse.hpp> for a sparse one");
 };
