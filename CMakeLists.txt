@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(separa VERSION 0.2.0 LANGUAGES CXX
+project(separa VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "PCA and discriminant analysis for C++17, header-only, on Eigen")
 
 option(SEPARA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SEPARA_BUILD_EXAMPLES "Build the examples and the separa command" ${PROJECT_IS_TOP_LEVEL})
+option(SEPARA_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SEPARA_BUILD_COMMAND "Build the separa command" ${SEPARA_BUILD_EXAMPLES})
 option(SEPARA_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(SEPARA_BUILD_MPI "Build the tests and the example that need MPI" OFF)
 option(SEPARA_BUILD_FUZZERS "Build the libFuzzer targets (Clang)" OFF)
@@ -21,18 +22,25 @@ target_include_directories(separa INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_
 target_compile_features(separa INTERFACE cxx_std_17)
 target_link_libraries(separa INTERFACE Eigen3::Eigen)
 
+if(SEPARA_BUILD_TESTS OR SEPARA_BUILD_EXAMPLES OR SEPARA_BUILD_COMMAND OR SEPARA_BUILD_BENCHMARKS)
+  include(cmake/development.cmake)
+endif()
+
+set(separa_include_dir "${PROJECT_SOURCE_DIR}/include")
+include(cmake/separa-compiled.cmake)
+
 if(SEPARA_INSTALL)
   include(cmake/install.cmake)
 endif()
 
-if(SEPARA_BUILD_TESTS OR SEPARA_BUILD_EXAMPLES OR SEPARA_BUILD_BENCHMARKS)
-  include(cmake/development.cmake)
-endif()
 if(SEPARA_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 if(SEPARA_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(SEPARA_BUILD_COMMAND)
+  add_subdirectory(examples/cli)
 endif()
 if(SEPARA_BUILD_BENCHMARKS)
   add_subdirectory(bench)

@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(separa_config_dir "${CMAKE_INSTALL_DATADIR}/cmake/separa")
-write_basic_package_version_file(separa-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+# Before 1.0, a minor release may break its users.
+write_basic_package_version_file(separa-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 file(RELATIVE_PATH separa_pc_to_include
      "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(cmake/separa.pc.in separa.pc @ONLY)
@@ -11,7 +12,7 @@ configure_file(cmake/separa.pc.in separa.pc @ONLY)
 install(DIRECTORY include/separa TYPE INCLUDE)
 install(TARGETS separa EXPORT separa-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT separa-targets NAMESPACE separa:: DESTINATION "${separa_config_dir}")
-install(FILES cmake/separa-config.cmake cmake/separa-eigen.cmake
+install(FILES cmake/separa-compiled.cmake cmake/separa-config.cmake cmake/separa-eigen.cmake
               "${PROJECT_BINARY_DIR}/separa-config-version.cmake"
         DESTINATION "${separa_config_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/separa.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
@@ -32,7 +33,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4)")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nlohmann-json3-dev, libopenmpi-dev")
-  if(SEPARA_BUILD_EXAMPLES)
+  if(SEPARA_BUILD_COMMAND)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON) # the separa command is a binary
   else()
     set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE all)

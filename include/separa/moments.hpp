@@ -5,6 +5,7 @@
 
 #include "separa/detail/access.hpp"
 #include "separa/detail/core/input/input.hpp"
+#include "separa/detail/core/instances.hpp"
 #include "separa/detail/core/moments/add_rows.hpp"
 #include "separa/detail/core/moments/summary_input.hpp"
 

@@ -38,7 +38,8 @@ using kernel::least_normal;
 using kernel::smaller;
 using kernel::View;
 
-/// `template <class = OnDemand>` marks code that few files need, so that only its callers compile it.
+/// `template <class = OnDemand>` makes a template of heavy code, so that only its callers compile it, and so
+/// that `separa::compiled` can hold it.
 struct OnDemand;
 
 /// The type in which a model of values of type T computes. A double holds integers of up to 32 bits exactly.

@@ -23,25 +23,30 @@ inline Index part_count([[maybe_unused]] double operations) {
 /// Calls `body(part, begin, end)` on `parts` consecutive ranges of [0, count), some perhaps empty.
 /// The cuts depend on nothing else, so results repeat bit for bit. The first part's error wins.
 /// They fall on multiples of `grain`: by default, whole words of a vector<bool>.
+///
+/// Without OpenMP the parts run in turn. There can still be several, since a program whose files are built
+/// with and without it may link this function from one file and `part_count` from another. For the same
+/// reason, ask `part_count` once for each job.
 template <class Body>
-void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body,
-                   [[maybe_unused]] Index grain = 64) {
+void for_each_part(Index parts, Index count, const Body& body, Index grain = 64) {
+  const Index length = parts > 1 ? kernel::round_up((count + parts - 1) / parts, grain) : count;
+  const auto run = [&](Index part) SEPARA_INLINE_LAMBDA {
+    const Index begin = smaller(part * length, count);
+    body(part, begin, smaller(begin + length, count));
+  };
 #ifdef _OPENMP
   if (parts > 1) {
-    const Index length = kernel::round_up((count + parts - 1) / parts, grain);
     std::vector<std::exception_ptr> errors(static_cast<std::size_t>(parts));
 #pragma omp parallel for schedule(static) num_threads(static_cast <int>(parts))
     for (Index part = 0; part < parts; ++part) {
-      const Index begin = smaller(part * length, count);
-      const Index end = smaller(begin + length, count);
 #ifdef __cpp_exceptions
       try {
-        body(part, begin, end);
+        run(part);
       } catch (...) {
         at(errors, part) = std::current_exception();
       }
 #else
-      body(part, begin, end);
+      run(part);
 #endif
     }
     for (const auto& error : errors) {
@@ -50,7 +55,7 @@ void for_each_part([[maybe_unused]] Index parts, Index count, const Body& body,
     return;
   }
 #endif
-  body(Index{0}, Index{0}, count);
+  for (Index part = 0; part < larger<Index>(parts, 1); ++part) run(part);
 }
 
 /// Calls `body(i)` for each of a few large jobs, which together take about `operations`.

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <initializer_list>
+#include <utility>
 
 #include "separa/kernel/cpu.hpp"
 #include "separa/kernel/sizes.hpp"
@@ -104,9 +105,12 @@ SEPARA_INLINE auto run_inline(const Kernel& kernel) {
 #endif
 }
 
+template <class Kernel>
+using ResultOf = decltype(std::declval<const Kernel&>().template run<16>());
+
 /// Runs a kernel on an available path.
 template <class Kernel>
-auto run(const Kernel& kernel, [[maybe_unused]] Path path = active_path()) {
+ResultOf<Kernel> run(const Kernel& kernel, [[maybe_unused]] Path path = active_path()) {
 #ifdef SEPARA_WIDE_PATHS
   if (path == Path::avx512) return run_at<64>(kernel);
   if (path == Path::avx2) return run_at<32>(kernel);

@@ -86,8 +86,9 @@ inline WhitenedAxes between_axes(const Estimate& estimate, const Matrix& points,
 }
 
 /// Solves B a = lambda W a. Whitening turns that into an SVD of the K means, so W^-1 B is never formed.
-inline Discriminants solve_discriminants(const Estimate& estimate, const Vector& priors,
-                                         std::optional<Index> components = {}) {
+template <class = OnDemand>
+Discriminants solve_discriminants(const Estimate& estimate, const Vector& priors,
+                                  std::optional<Index> components = {}) {
   const Index classes = priors.size();
   const Index most = require_discriminants(components, classes, estimate.pooled.features());
   const Matrix center = matrix_of(view(estimate.center));

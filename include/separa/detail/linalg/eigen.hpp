@@ -47,7 +47,8 @@ inline Index order_rows(const Matrix& a, double* keys, Index* rows) {
 
 /// The `count` largest eigenpairs of a finite symmetric matrix, of which both triangles are given. The
 /// eigenvector of a zero row is that axis, and every other eigenvector is exactly zero there.
-inline Spectrum symmetric_eigen(Matrix a, Index count) {
+template <class = OnDemand>
+Spectrum symmetric_eigen(Matrix a, Index count) {
   const Index n = a.rows();
   Spectrum result;
   result.values.resize(count);

@@ -50,8 +50,9 @@ struct Strips {
   Index cols;
   /// Makes rows [first, first + count), using the buffers if it must.
   std::function<View<double>(Index first, Index count, Buffers& buffers)> make;
+  Index threads = part_count(static_cast<double>(rows * cols) * static_cast<double>(cols));
 
-  Index parts() const { return part_count(static_cast<double>(rows * cols) * static_cast<double>(cols)); }
+  Index parts() const { return threads; }
 
   /// Calls `visit(part, first, strip, buffers)` on every strip.
   void for_each(const std::function<void(Index, Index, View<double>, Buffers&)>& visit) const {
