@@ -21,7 +21,7 @@ set(per_row fitting.cpp applying.cpp cures.cpp checks.cpp model_file.cpp scoreca
 set(run_once plots.cpp overview.cpp coefficients.cpp analyze.cpp validation.cpp arguments.cpp main.cpp printing.cpp
              staged_file.cpp export.cpp report/page.cpp)
 add_executable(separa_cli ${per_row} ${run_once})
-target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::separa nlohmann_json::nlohmann_json CLI11::CLI11
+target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::compiled nlohmann_json::nlohmann_json CLI11::CLI11
                       Threads::Threads)
 target_compile_definitions(separa_cli PRIVATE SEPARA_COMMAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(separa_cli PROPERTIES OUTPUT_NAME separa)
