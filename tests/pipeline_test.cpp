@@ -113,6 +113,58 @@ TEST_CASE("a pipeline takes sparse rows and missing values if its first step doe
                 "first step");
 }
 
+TEST_CASE("a pipeline without steps takes whatever its classifier takes") {
+  Sample data = support::gaussian_classes(80, 4, 2, 14);
+  const Eigen::SparseMatrix<double> S = data.X.sparseView();
+  const auto lda = separa::fit_lda(data.X, data.y);
+  const Linear sparse = separa::fit_pipeline(S, data.y, LdaOptions{});
+  CHECK(absolute_error(sparse.predict_proba(S), lda.predict_proba(data.X)) < 1e-9);
+  CHECK(absolute_error(sparse.mahalanobis(S), lda.mahalanobis(data.X)) < 1e-9);
+  CHECK(sparse.preprocess(S) == data.X);
+  data.X(3, 1) = data.X(8, 0) = std::nan("");
+  const auto holed = separa::with_missing(data.X);
+  CHECK(separa::fit_pipeline(holed, data.y, LdaOptions{}).predict_proba(holed) ==
+        separa::fit_lda(holed, data.y).predict_proba(holed));
+}
+
+TEST_CASE("an outlier step fits all that follows without the planted rows") {
+  Sample data = support::gaussian_classes(200, 4, 2, 15);
+  Eigen::VectorXd weights = Eigen::VectorXd::Constant(200, 2);
+  weights(2) = 0;
+  for (const Index i : {2, 17, 90}) data.X(i, 1) = 1000;
+  const Linear robust =
+      separa::fit_pipeline(data.X, data.y, weights, separa::OutlierOptions{}, PcaOptions{2}, LdaOptions{});
+  CHECK(robust.outliers() == std::vector<Index>{17, 90});
+  weights(17) = weights(90) = 0;
+  const MatrixXd Z = by_hand(data, weights, {PcaOptions{2}});
+  CHECK(absolute_error(robust.predict_proba(data.X), separa::fit_lda(Z, data.y, weights).predict_proba(Z)) <
+        1e-9);
+  CHECK(separa::from_json<Linear>(separa::to_json(robust)).outliers() == robust.outliers());
+  CHECK_THAT(separa::summary(robust), ContainsSubstring("without 2 outliers"));
+
+  data.X(5, 0) = data.X(17, 2) = std::nan("");
+  const Steps steps{separa::OutlierOptions{}};
+  CHECK(separa::fit_pipeline(separa::with_missing(data.X), data.y, steps, LdaOptions{}).outliers() ==
+        std::vector<Index>{2, 17, 90});
+}
+
+TEST_CASE("a PCA step keeps as many components as there are, if that is fewer than was asked") {
+  CHECK(fit(support::gaussian_classes(50, 6, 2, 16), {SelectionOptions{2, false, 1}, PcaOptions{4}})
+            .classifier()
+            .features() == 2);
+  CHECK(fit(support::gaussian_classes(8, 20, 2, 17), {PcaOptions{12}}).classifier().features() == 7);
+}
+
+TEST_CASE("a pipeline has not converged if a step has not") {
+  Sample data = support::gaussian_classes(80, 5, 2, 18);
+  for (Index i = 0; i < 80; ++i) data.X(i, i % 5) = std::nan("");
+  const Steps steps{PcaOptions{2}};
+  CHECK(separa::fit_pipeline(separa::with_missing(data.X), data.y, steps, LdaOptions{}).report().converged);
+  CHECK_FALSE(separa::fit_pipeline(separa::with_missing(data.X, {1, 0}), data.y, steps, LdaOptions{})
+                  .report()
+                  .converged);
+}
+
 TEST_CASE("a pipeline writes one row's results to the caller's vector") {
   const Sample data = support::gaussian_classes(60, 6, 3, 13);
   const auto model = fit(data, {PcaOptions{3}});

@@ -1,6 +1,8 @@
 // Saves and loads every model and all moments, as JSON or MessagePack. It needs nlohmann/json.
 #pragma once
 
+#include <filesystem>
+#include <fstream>
 #include <istream>
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -9,6 +11,7 @@
 #include "separa/detail/modules/json/pipelines.hpp"
 #include "separa/detail/modules/json/version_1.hpp"
 #include "separa/save_options.hpp"
+#include "separa/staged_file.hpp"
 
 namespace separa {
 
@@ -30,24 +33,38 @@ inline int require_known_format(const Value& document) {
   return version;
 }
 
+/// The caller may add keys, but must leave those by which every file is known.
+inline std::string checked_bytes(const Value& document, const SaveOptions& options) {
+  const auto has = [&document](const char* key, bool (Value::*is_kind)() const noexcept) {
+    Writer::require(document.contains(key) && (document[key].*is_kind)(), key,
+                    "is not as to_json wrote it; keep your own data under other keys");
+  };
+  for (const char* key : {"format", "type", "scalar"}) has(key, &Value::is_string);
+  for (const char* key : {"version", "features"}) has(key, &Value::is_number_integer);
+  const auto version = document["version"].get<std::int64_t>();
+  Writer::require(document["format"] == "separa" && version >= 1 && version <= format_version, "format",
+                  "or \"version\" is not as to_json wrote it; keep your own data under other keys");
+  return to_bytes(document, options);
+}
+
 }  // namespace detail::json
 
 /// The document that `save` writes. Keys that the caller adds to it are ignored on loading.
 template <class Model>
 nlohmann::json to_json(const Model& model, const SaveOptions& options = {}) {
   nlohmann::json document{{"format", "separa"}, {"version", format_version}};
-  detail::json::write_model({document, options}, model);
+  detail::json::File<Model>::write({document, options}, model);
   return document;
 }
 
-/// The model in a document, which must be of this type and scalar.
+/// The model in a document, which must be of this type and scalar. An `AnyClassifier` takes any classifier.
 template <class Model>
 Model from_json(const nlohmann::json& document) {
   namespace json = detail::json;
   const json::Reader fields(document);
-  if (json::require_known_format(document) == format_version) return json::read_model<Model>(fields);
+  if (json::require_known_format(document) == format_version) return json::File<Model>::read(fields);
   const nlohmann::json migrated = json::migrated_from_version_1(document, json::read_features(fields));
-  return json::read_model<Model>(json::Reader(migrated));
+  return json::File<Model>::read(json::Reader(migrated));
 }
 
 /// The document in the rest of a stream, for a caller who must see its "type" to know what to load.
@@ -57,23 +74,55 @@ inline nlohmann::json read_json(std::istream& in, std::size_t most_bytes = defau
   return document;
 }
 
-/// Writes a document in the encoding that the options ask for, and flushes the stream. If it is too large to
-/// be read back, nothing is written.
+inline nlohmann::json read_json(std::istream&& in, std::size_t most_bytes = default_file_limit) {
+  return read_json(in, most_bytes);
+}
+
+inline nlohmann::json read_json(const std::filesystem::path& path,
+                                std::size_t most_bytes = default_file_limit) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) detail::json::refuse(path.string(), " is a folder");
+  std::ifstream in(path, std::ios::binary);
+  if (!in)
+    detail::json::refuse(path.string(), " cannot be opened; check that the file exists and may be read");
+  return read_json(in, most_bytes);
+}
+
+/// Writes a document in the encoding that the options ask for, as a `StagedFile`. One that could not be read
+/// back is refused.
+inline void write_json(const nlohmann::json& document, const std::filesystem::path& path,
+                       const SaveOptions& options = {}) {
+  StagedFile(path, detail::json::checked_bytes(document, options)).commit();
+}
+
+/// The same to a stream, which it flushes. If the document is refused, nothing is written.
 inline void write_json(const nlohmann::json& document, std::ostream& out, const SaveOptions& options = {}) {
-  const std::string bytes = detail::json::to_bytes(document, options);
+  const std::string bytes = detail::json::checked_bytes(document, options);
   if (!out.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush()) {
     detail::fail(ErrorCode::bad_file,
                  "cannot save the model: writing failed; check the path and the free space");
   }
 }
 
-/// Writes a model or moments, and flushes the stream. The file holds no training row.
+inline void write_json(const nlohmann::json& document, std::ostream&& out, const SaveOptions& options = {}) {
+  write_json(document, out, options);
+}
+
+/// Writes a model or moments. A file that is there is replaced only by a complete one.
+///
+///     separa::save(lda, "model.json");
+///     auto loaded = separa::load<separa::Lda<double, int>>("model.json");
+template <class Model>
+void save(const Model& model, const std::filesystem::path& path, const SaveOptions& options = {}) {
+  write_json(to_json(model, options), path, options);
+}
+
+/// The same to a stream, which it flushes. For a file give the path, since opening a stream empties the file.
 template <class Model>
 void save(const Model& model, std::ostream& out, const SaveOptions& options = {}) {
   write_json(to_json(model, options), out, options);
 }
 
-/// For the common case of a temporary file stream.
 template <class Model>
 void save(const Model& model, std::ostream&& out, const SaveOptions& options = {}) {
   save(model, out, options);
@@ -81,9 +130,11 @@ void save(const Model& model, std::ostream&& out, const SaveOptions& options = {
 
 /// Reads what `save` wrote, in either encoding. On the same build and kernel path, the result predicts the
 /// same bits, or for a classifier of wide data the same to rounding.
-///
-///     separa::save(lda, std::ofstream("model.json"));
-///     auto loaded = separa::load<separa::Lda<double, int>>(std::ifstream("model.json"));
+template <class Model>
+Model load(const std::filesystem::path& path, std::size_t most_bytes = default_file_limit) {
+  return from_json<Model>(read_json(path, most_bytes));
+}
+
 template <class Model>
 Model load(std::istream& in, std::size_t most_bytes = default_file_limit) {
   return from_json<Model>(read_json(in, most_bytes));

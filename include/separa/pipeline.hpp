@@ -16,7 +16,7 @@ namespace separa {
 
 /// `Model` is an `Lda`, a `Qda` or an `Mda`. The steps are no part of the type, so a saved pipeline loads
 /// without knowledge of them. Its methods are those of `Model`, and take the raw columns. Its `report()` is
-/// the classifier's, whose features are the last step's outputs.
+/// the classifier's, whose features are the last step's outputs, but it counts the steps' iterations too.
 ///
 ///     auto fisherfaces = separa::fit_pipeline(X, y, separa::PcaOptions{40}, separa::LdaOptions{});
 ///     auto labels = fisherfaces.predict(X);
@@ -30,13 +30,14 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   using Step = detail::Step<Scalar>;
 
   /// Joins parts that were fitted one by one.
-  Pipeline(std::vector<Step> steps, Model classifier)
+  Pipeline(std::vector<Step> steps, Model classifier, std::vector<Index> outliers = {})
       : Pipeline::Classifier(
             classifier.classes(), detail::Access::fitted(classifier).priors,
             detail::Matrix(steps.empty() ? classifier.features() : detail::inputs_of(steps.front()), 0),
-            classifier.counts(), classifier.report()),
+            classifier.counts(), detail::report_after(steps, classifier.report())),
         steps_(std::move(steps)),
-        classifier_(std::move(classifier)) {
+        classifier_(std::move(classifier)),
+        outliers_(std::move(outliers)) {
     detail::require_step_count(detail::size_of(steps_));
     for (std::size_t s = 0; s < steps_.size(); ++s) {
       const Index wanted = s + 1 < steps_.size() ? detail::inputs_of(steps_[s + 1]) : classifier_.features();
@@ -50,6 +51,9 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   const std::vector<Step>& steps() const { return steps_; }
   /// It takes the rows that `preprocess` gives.
   const Model& classifier() const { return classifier_; }
+  /// The training rows that an outlier step left out, ascending. That step is not among `steps()`, since new
+  /// rows are all classified.
+  const std::vector<Index>& outliers() const { return outliers_; }
 
   /// The class means are known only after the steps, as `classifier().means()`.
   void means() const = delete;
@@ -59,10 +63,10 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   MatrixOf<Scalar> preprocess(const Input& X) const {
     this->checked_height(X);
     if (!steps_.empty()) return detail::apply_steps(steps_, 0, X);
-    if constexpr (detail::is_eigen<Input>) {
-      return X.template cast<Scalar>();
+    if constexpr (detail::is_with_missing<Input>) {
+      return detail::as_matrix(detail::Access::rows(X).cells).template cast<Scalar>();
     } else {
-      detail::refuse_first_step();
+      return X.template cast<Scalar>();
     }
   }
 
@@ -74,20 +78,24 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   template <class Input>
   MatrixOf<Scalar> mahalanobis(const Input& X) const {
-    return classifier_.mahalanobis(preprocess(X));
+    auto distances = detail::allocate<MatrixOf<Scalar>>(this->checked_height(X), this->class_count());
+    detail::for_each_mapped(steps_, 0, X, [&](Index first, const auto& Z) {
+      distances.middleRows(first, Z.rows()) = detail::distances_from(classifier_, Z);
+    });
+    return distances;
   }
 
   /// The discriminant scores of an `Lda` or an `Mda`.
   template <class Input>
   MatrixOf<Scalar> transform(const Input& X) const {
-    auto scores = detail::allocate<MatrixOf<Scalar>>(X.rows(), classifier_.directions().cols());
+    auto scores = detail::allocate<MatrixOf<Scalar>>(X.rows(), directions_kept());
     transform(X, scores);
     return scores;
   }
 
   template <class Input, class Buffer>
   void transform(const Input& X, Buffer&& scores) const {
-    detail::output_of<Scalar>(scores, X.rows(), classifier_.directions().cols(), "the scores");
+    detail::output_of<Scalar>(scores, X.rows(), directions_kept(), "the scores");
     this->checked_height(X);
     detail::for_each_mapped(steps_, 0, X, [&](Index first, const auto& Z) {
       classifier_.transform(Z, scores.middleRows(first, Z.rows()));
@@ -97,12 +105,12 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   /// Unlike a plain model's, the calls for one observation use the heap.
   template <class Input>
   Label predict_one(const Input& x) const {
-    return this->predict(one_row(x))[0];
+    return this->predict(detail::one_row(x, this->features()))[0];
   }
 
   template <class Input>
   VectorOf<Scalar> predict_proba_one(const Input& x) const {
-    return this->predict_proba(one_row(x)).transpose();
+    return this->predict_proba(detail::one_row(x, this->features())).transpose();
   }
 
   template <class Input, class Buffer>
@@ -113,12 +121,12 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   template <class Input>
   VectorOf<Scalar> transform_one(const Input& x) const {
-    return transform(one_row(x)).transpose();
+    return transform(detail::one_row(x, this->features())).transpose();
   }
 
   template <class Input, class Buffer>
   void transform_one(const Input& x, Buffer&& z) const {
-    const auto out = detail::output_of<Scalar>(z, classifier_.directions().cols(), "the scores");
+    const auto out = detail::output_of<Scalar>(z, directions_kept(), "the scores");
     out.write(detail::Scores<Scalar>{transform_one(x).data(), 0, 1, 1});
   }
 
@@ -144,11 +152,11 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   /// The same steps, with the classifier's `with_priors`.
   template <class Priors = std::vector<double>>
   Pipeline with_priors(const Priors& priors) const {
-    return {steps_, classifier_.with_priors(priors)};
+    return {steps_, classifier_.with_priors(priors), outliers_};
   }
 
   Pipeline with_priors(std::initializer_list<std::pair<Label, double>> priors) const {
-    return {steps_, classifier_.with_priors(priors)};
+    return {steps_, classifier_.with_priors(priors), outliers_};
   }
 
   /// The same pipeline in another scalar type.
@@ -157,7 +165,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
     std::vector<detail::Step<NewScalar>> steps;
     for (const Step& step : steps_) steps.push_back(detail::cast_step<NewScalar>(step));
     auto classifier = classifier_.template cast<NewScalar>();
-    return Pipeline<decltype(classifier)>(std::move(steps), std::move(classifier));
+    return Pipeline<decltype(classifier)>(std::move(steps), std::move(classifier), outliers_);
   }
 
  private:
@@ -173,18 +181,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
     });
   }
 
-  template <class Input>
-  auto one_row(const Input& x) const {
-    if constexpr (detail::is_observation<Input>) {
-      detail::Matrix row(1, this->features());
-      detail::with_observation<Eigen::Dynamic>(x, row.size(), [&row](auto values) {
-        for (Index j = 0; j < row.size(); ++j) row(j) = values(j);
-      });
-      return row;
-    } else {
-      return detail::as_one_row(x);
-    }
-  }
+  Index directions_kept() const { return detail::Access::projection(classifier_).outputs; }
 
   detail::LinearFunctions on_raw_columns(const MatrixOf<Scalar>& slopes) const {
     return detail::before_steps(steps_, {slopes.template cast<double>(), detail::filled(slopes.cols(), 0)});
@@ -192,11 +189,14 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   std::vector<Step> steps_;
   Model classifier_;
+  std::vector<Index> outliers_;
 };
 
-/// Fits the steps in turn, and then the classifier. The options are any number of `PcaOptions`,
-/// `SelectionOptions`, `KernelOptions` and `std::vector<StepOptions>`, and last `LdaOptions`, `QdaOptions` or
-/// `MdaOptions`. Within `cross_validate`, every step is fitted anew in each fold.
+/// Fits the steps in turn, and then the classifier. The options are any number of `OutlierOptions`,
+/// `PcaOptions`, `SelectionOptions`, `KernelOptions` and `std::vector<StepOptions>`, and last `LdaOptions`,
+/// `QdaOptions` or `MdaOptions`. With `ClassifierOptions` last, the result is an `AnyClassifier`, from
+/// any_classifier.hpp. A PCA step keeps at most its `components`. Within `cross_validate`, every step is
+/// fitted anew in each fold.
 template <class Input, class Labels, class Weights, class... Options, detail::IfWeights<Weights> = 0,
           std::enable_if_t<!detail::is_step_options<Weights>, int> = 0>
 auto fit_pipeline(const Input& X, const Labels& y, const Weights& weights, const Options&... options) {
@@ -210,10 +210,9 @@ auto fit_pipeline(const Input& X, const Labels& y, const Weights& weights, const
   if constexpr (valid) {
     std::vector<StepOptions> steps;
     (detail::append_steps(steps, options), ...);
-    detail::PipelineFitter<decltype(detail::model_scalar(X)), Labels, Weights, Last, Options...> fitter(
+    detail::PipelineFitter<decltype(detail::model_scalar(X)), Labels, Last, Options...> fitter(
         X.rows(), y, weights, steps, last);
-    auto classifier = fitter.from_rows(X);
-    return Pipeline<decltype(classifier)>(std::move(fitter.steps), std::move(classifier));
+    return fitter.from_rows(X);
   }
 }
 
@@ -226,7 +225,9 @@ auto fit_pipeline(const Input& X, const Labels& y, const First& first, const Opt
 /// Each step's summary, and then the classifier's. `feature_names` has one name a raw column, or is empty.
 template <class Model>
 std::string summary(const Pipeline<Model>& pipeline, std::vector<std::string> feature_names = {}) {
-  std::string text;
+  const Index left_out = detail::size_of(pipeline.outliers());
+  std::string text =
+      left_out > 0 ? "Fitted without " + detail::counted(left_out, "outlier", "outliers") + ".\n\n" : "";
   Index number = 0;
   for (const auto& step : pipeline.steps()) {
     text += "Step " + detail::to_text(++number) + ". " +

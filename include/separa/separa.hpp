@@ -1,6 +1,7 @@
 // The whole library, except json.hpp and mpi.hpp, which need more than Eigen, and sparse.hpp and export.hpp.
 #pragma once
 
+#include "separa/any_classifier.hpp"
 #include "separa/as_rows.hpp"
 #include "separa/assumptions.hpp"
 #include "separa/box_m.hpp"

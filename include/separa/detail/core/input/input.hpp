@@ -33,6 +33,15 @@ inline constexpr bool is_range<T, std::void_t<decltype(std::begin(std::declval<c
 /// Stands for weights that were not given.
 struct Unweighted {};
 
+/// Weights that may or may not have been given, which only the running program knows.
+struct OptionalWeights {
+  const double* values;  ///< Null: all are 1.
+  Index rows;
+
+  const double* begin() const { return values; }
+  double operator[](Index row) const { return values != nullptr ? values[row] : 1; }
+};
+
 /// As a leading parameter pack, keeps an overload for rows out of calls like fit_lda<float>(moments,
 /// options).
 using Deduced = int&;
@@ -195,6 +204,9 @@ inline void require_weight(double weight, Index row) {
 class Weights {
  public:
   Weights(Unweighted /*unused*/, Index /*rows*/) {}
+  Weights(OptionalWeights weights, Index rows) : borrowed_(weights.values) {
+    if (borrowed_ != nullptr) check(rows);
+  }
 
   template <class Sequence>
   Weights(const Sequence& weights, Index rows) {
@@ -205,6 +217,16 @@ class Weights {
       copy_.resize(rows);
       for (Index i = 0; i < rows; ++i) copy_(i) = static_cast<double>(items[i]);
     });
+    check(rows);
+  }
+
+  WeightRange range() const { return range_; }
+  const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }
+  /// 1 if there are none.
+  double operator[](Index row) const { return data() != nullptr ? data()[row] : 1; }
+
+ private:
+  void check(Index rows) {
     // One scan finds every fault too: doubles of 0 or more are ordered as their bits are, with infinity and
     // NaN above the rest, and negative ones have negative bits.
     std::int64_t bits[] = {highest<std::int64_t>, 0};
@@ -217,12 +239,6 @@ class Weights {
     for (Index i = 0; i < rows; ++i) require_weight(data()[i], i);
   }
 
-  WeightRange range() const { return range_; }
-  const double* data() const { return borrowed_ != nullptr ? borrowed_ : copy_.data(); }
-  /// 1 if there are none.
-  double operator[](Index row) const { return data() != nullptr ? data()[row] : 1; }
-
- private:
   const double* borrowed_ = nullptr;
   Vector copy_;
   WeightRange range_;

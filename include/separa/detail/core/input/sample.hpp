@@ -84,8 +84,9 @@ void require_data(const Rows& X) {
 
 inline void require_width(Index columns, Index features) {
   if (columns != features) {
-    fail(ErrorCode::size_mismatch, "the data have ", columns, " columns where ", features,
-         " are expected; give one observation a row, with the same features as before");
+    fail(ErrorCode::size_mismatch, "the data have ", columns, " columns where ", features, " are expected; ",
+         features == 0 ? "the model is empty"
+                       : "give one observation a row, with the same features as before");
   }
 }
 

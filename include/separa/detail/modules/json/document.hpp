@@ -68,7 +68,7 @@ class DocumentBuilder {
  public:
   /// `encoding` is its name in messages.
   DocumentBuilder(Value& document, std::size_t bytes, const char* encoding)
-      : member_(&document), bytes_(bytes), encoding_(encoding) {}
+      : document_(document), bytes_(bytes), encoding_(encoding) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -78,9 +78,9 @@ class DocumentBuilder {
   bool string(std::string& value) { return add(checked(value)); }
   static bool binary(Value::binary_t& /*value*/) { refuse("it holds raw bytes, which no saved model does"); }
 
-  bool start_object(std::size_t /*length*/) { return start(Value::object()); }
+  bool start_object(std::size_t /*length*/) { return start(/*is_array=*/false); }
   bool key(std::string& name) {
-    member_ = &(*open_.back())[checked(name)];
+    open_.back().key = checked(name);
     return true;
   }
   bool end_object() { return end(); }
@@ -88,8 +88,8 @@ class DocumentBuilder {
   /// Text gives no length, and MessagePack's may be false.
   bool start_array(std::size_t length) {
     constexpr std::size_t most_trusted = 1 << 12;
-    start(Value::array());
-    if (length <= most_trusted) open_.back()->get_ptr<Value::array_t*>()->reserve(length);
+    start(/*is_array=*/true);
+    if (length <= most_trusted) open_.back().items.reserve(length);
     return true;
   }
   bool end_array() { return end(); }
@@ -107,30 +107,41 @@ class DocumentBuilder {
     return text;
   }
 
-  /// Where the next value goes.
-  Value& place() {
-    const bool in_array = !open_.empty() && open_.back()->is_array();
-    return in_array ? open_.back()->get_ptr<Value::array_t*>()->emplace_back() : *member_;
-  }
-
   bool add(Value value) {
-    place().swap(value);
+    if (open_.empty()) {
+      document_ = std::move(value);
+    } else if (Container& container = open_.back(); container.is_array) {
+      container.items.push_back(std::move(value));
+    } else {
+      container.members[container.key] = std::move(value);
+    }
     return true;
   }
 
-  bool start(Value container) {
+  bool start(bool is_array) {
     if (open_.size() == deepest_nesting) refuse("it is nested more than ", deepest_nesting, " levels deep");
-    open_.push_back(&(place() = std::move(container)));
+    open_.emplace_back().is_array = is_array;
     return true;
   }
 
   bool end() {
+    Container& last = open_.back();
+    Value whole = last.is_array ? Value(std::move(last.items)) : Value(std::move(last.members));
     open_.pop_back();
-    return true;
+    return add(std::move(whole));
   }
 
-  std::vector<Value*> open_;  // The arrays and objects that have not ended, innermost last.
-  Value* member_;             // That of the last key, or the document itself.
+  /// It becomes a `Value` only when it is complete. Under JSON_DIAGNOSTICS each value points to its parent,
+  /// and one that is put into a `Value`'s storage directly would not.
+  struct Container {
+    bool is_array = false;
+    Value::array_t items;
+    Value::object_t members;
+    std::string key;  ///< Of the member that comes next.
+  };
+
+  std::vector<Container> open_;  // Those that have not ended, innermost last.
+  Value& document_;
   std::size_t bytes_;
   const char* encoding_;
 };
@@ -164,11 +175,30 @@ inline void require_file_limit(double bytes, const SaveOptions& options) {
   if (bytes <= static_cast<double>(options.most_bytes)) return;
   fail(ErrorCode::too_large, "cannot save the model: its file would take at least ", bytes,
        " bytes, over the limit of ", options.most_bytes, " for loading; ",
-       options.binary ? "" : "use the binary encoding, or ",
-       "raise SaveOptions::most_bytes and the limit of load");
+       options.binary ? "" : "use the binary encoding, or ", "raise ", Remedy{"SaveOptions::most_bytes"},
+       " and the limit of load");
 }
 
+/// Refuses what `DocumentBuilder` would, which only the caller's own keys can hold. `key` is the outermost.
+inline void require_loadable(const Value& value, const std::string& key, std::size_t depth) {
+  const auto require = [&key](bool holds, const char* complaint) {
+    if (!holds) fail(ErrorCode::bad_file, "cannot save the model: \"", key, "\" ", complaint);
+  };
+  const char* not_utf8 = "holds text that is not UTF-8, which JSON requires";
+  require(!value.is_binary() && !value.is_discarded(),
+          "holds raw bytes or a discarded value, which JSON cannot; use text or an array");
+  require(!value.is_string() || is_utf8(value), not_utf8);
+  if (!value.is_structured()) return;
+  require(depth < deepest_nesting, "is nested too deeply; a file may have 16 levels");
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    require(value.is_array() || is_utf8(member.key()), not_utf8);
+    if (!member->is_number()) require_loadable(*member, depth == 0 ? member.key() : key, depth + 1);
+  }
+}
+
+/// The document must be an object.
 inline std::string to_bytes(const Value& document, const SaveOptions& options) {
+  require_loadable(document, "a key", 0);
   std::string bytes;
   if (options.binary) {
     Value::to_msgpack(document, bytes);

@@ -1,4 +1,4 @@
-// The files of selections, kernel maps and pipelines.
+// The files of selections, kernel maps and pipelines, and a file of any classifier.
 #pragma once
 
 #include <string>
@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "separa/any_classifier.hpp"
 #include "separa/detail/modules/json/formats.hpp"
-#include "separa/pipeline.hpp"
 
 namespace separa::detail::json {
 
@@ -84,6 +84,7 @@ struct Format<Pipeline<Model>> : Computes<typename Pipeline<Model>::Scalar> {
       std::visit([&own](const auto& model) { write_model(own, model); }, step);
     });
     write_model(fields.object("classifier"), pipeline.classifier());
+    describe_outliers(fields, pipeline.outliers());
   }
   static Pipeline<Model> read(const Reader& fields, Index features) {
     std::vector<Step> steps;
@@ -95,12 +96,21 @@ struct Format<Pipeline<Model>> : Computes<typename Pipeline<Model>::Scalar> {
     });
     const Reader last = fields.object("classifier");
     last.require(read_features(last) == features, "features", "is not what the pipeline passes on");
-    return {std::move(steps), read_model<Model>(last)};
+    std::vector<Index> outliers;
+    describe_outliers(fields, outliers);
+    return {std::move(steps), read_model<Model>(last), std::move(outliers)};
   }
 
  private:
   using Scalar = typename Pipeline<Model>::Scalar;
   using Step = typename Pipeline<Model>::Step;
+
+  template <class Fields, class Rows>
+  static void describe_outliers(Fields& fields, Rows& rows) {
+    if (!fields.has("outliers", !rows.empty())) return;
+    describe_ascending(fields, "outliers", rows);
+    fields.require(rows.empty() || rows.front() >= 0, "outliers", "must not be negative");
+  }
 
   static Step read_step(const Reader& fields) {
     const auto kind = fields.get<std::string>("type");
@@ -108,6 +118,38 @@ struct Format<Pipeline<Model>> : Computes<typename Pipeline<Model>::Scalar> {
     if (kind == Format<KernelMap<Scalar>>::type) return read_model<KernelMap<Scalar>>(fields);
     fields.require(kind == Format<Pca<Scalar>>::type, "type", "must be pca, selection or kernel_map");
     return read_model<Pca<Scalar>>(fields);
+  }
+};
+
+/// How a whole file is written and read. An `AnyClassifier` has no format of its own, but that of its model.
+template <class Model>
+struct File {
+  static void write(const Writer& fields, const Model& model) { write_model(fields, model); }
+  static Model read(const Reader& fields) { return read_model<Model>(fields); }
+};
+
+template <class Scalar, class Label>
+struct File<AnyClassifier<Scalar, Label>> {
+  using Any = AnyClassifier<Scalar, Label>;
+
+  static void write(const Writer& fields, const Any& any) {
+    any.visit([&fields](const auto& model) { write_model(fields, model); });
+  }
+  static Any read(const Reader& fields) {
+    const bool piped = fields.get<std::string>("type") == "pipeline";
+    const Reader last = piped ? fields.object("classifier") : fields;
+    const auto type = last.get<std::string>("type");
+    if (type == "fisher") return read_as<Fisher<Scalar, Label>>(fields, piped);
+    if (type == "qda") return read_as<Qda<Scalar, Label>>(fields, piped);
+    if (type == "mda") return read_as<Mda<Scalar, Label>>(fields, piped);
+    if (type != "lda") require_text(last, "type", "a classifier");
+    return read_as<Lda<Scalar, Label>>(fields, piped);
+  }
+
+ private:
+  template <class Model>
+  static Any read_as(const Reader& fields, bool piped) {
+    return piped ? Any(read_model<Pipeline<Model>>(fields)) : Any(read_model<Model>(fields));
   }
 };
 

@@ -1,16 +1,19 @@
 // Fits each step of a pipeline to what the steps before it make of the rows.
 //
 // Up to a kernel map those rows are held whole, since each step only narrows them. Past it, they go a block
-// at a time into moments, from which the later steps and the classifier are fitted.
+// at a time into moments, from which the later steps and the classifier are fitted. An outlier step changes
+// no row: it gives some a weight of 0 in all that follows.
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "separa/detail/core/input/gather.hpp"
 #include "separa/detail/modules/pipeline/faint_components.hpp"
-#include "separa/detail/modules/pipeline/steps.hpp"
+#include "separa/detail/modules/pipeline/options.hpp"
 #include "separa/lda.hpp"
 #include "separa/mda.hpp"
 #include "separa/qda.hpp"
@@ -18,26 +21,10 @@
 
 namespace separa {
 
-/// A step of a pipeline that is chosen at run time.
-using StepOptions = std::variant<PcaOptions, SelectionOptions, KernelOptions>;
+template <class Scalar = double, class Label = int>
+class AnyClassifier;
 
 namespace detail {
-
-template <class T>
-inline constexpr bool is_classifier_options =
-    std::is_same_v<T, LdaOptions> || std::is_same_v<T, QdaOptions> || std::is_same_v<T, MdaOptions>;
-
-template <class T>
-inline constexpr bool is_step_options =
-    std::is_same_v<T, PcaOptions> || std::is_same_v<T, SelectionOptions> ||
-    std::is_same_v<T, KernelOptions> || std::is_same_v<T, StepOptions> ||
-    std::is_same_v<T, std::vector<StepOptions>>;
-
-/// Whether steps given as these types can include one of this kind. A kind that cannot is not compiled.
-template <class Kind, class... Given>
-inline constexpr bool may_include = ((std::is_same_v<Given, Kind> || std::is_same_v<Given, StepOptions> ||
-                                      std::is_same_v<Given, std::vector<StepOptions>>) ||
-                                     ...);
 
 /// The scalar in which models of these rows compute.
 template <class Derived>
@@ -47,16 +34,6 @@ template <class Model>
 using ModelScalar = typename std::decay_t<decltype(std::declval<Model>().priors())>::Scalar;
 template <class Model>
 using ModelLabel = typename std::decay_t<decltype(std::declval<Model>().classes())>::value_type;
-
-template <class Options>
-void append_steps(std::vector<StepOptions>& steps, const Options& options) {
-  if constexpr (std::is_same_v<Options, std::vector<StepOptions>>) {
-    steps.insert(steps.end(), options.begin(), options.end());
-  } else if constexpr (is_step_options<Options>) {
-    steps.emplace_back(options);
-  }
-  require_step_count(size_of(steps));
-}
 
 template <class Options, class Scalar, class Label>
 using ClassifierFor = std::conditional_t<
@@ -74,93 +51,159 @@ Result with_dynamic_size(Model model) {
 }
 
 /// `Given` are the types in which the steps were given. It refers to its arguments.
-template <class Scalar, class Labels, class RowWeights, class Last, class... Given>
+template <class Scalar, class Labels, class Last, class... Given>
 class PipelineFitter {
  public:
   using Label = LabelOf<Labels>;
-  using Model = ClassifierFor<Last, Scalar, Label>;
+  using Result = std::conditional_t<std::is_same_v<Last, ClassifierOptions>, AnyClassifier<Scalar, Label>,
+                                    Pipeline<ClassifierFor<Last, Scalar, Label>>>;
 
+  template <class RowWeights>
   PipelineFitter(Index rows, const Labels& y, const RowWeights& weights,
                  const std::vector<StepOptions>& options, const Last& last)
-      : y_(y), weights_(weights), labels_(y, weights, rows), options_(options), last_(last) {}
-
-  std::vector<Step<Scalar>> steps;
+      : y_(y), labels_(y, weights, rows), weights_{labels_.weights(), rows}, options_(options), last_(last) {}
 
   /// Fits the remaining steps, and then the classifier. X has been through the steps so far.
   template <class Input>
-  Model from_rows(const Input& X) {
+  Result from_rows(const Input& X) {
+    if constexpr (may_include<OutlierOptions, Given...> && !is_sparse<Input>) {
+      while (const auto* options = take<OutlierOptions>()) leave_out_outliers(X, *options);
+    }
     if constexpr (may_include<PcaOptions, Given...>) {
-      if (const auto* pca = next<PcaOptions>()) {
-        reduce(with_dynamic_size<Pca<Scalar>, Scalar>(fit_pca(X, weights_, *pca)), X, size_of(steps));
-        return from_rows(apply_step(steps.back(), X));
+      if (const auto* options = take<PcaOptions>()) {
+        const auto pca = fit_pca(X, weights_, at_most(*options, X.cols()));
+        reduce(with_dynamic_size<Pca<Scalar>, Scalar>(pca), X, size_of(steps_));
+        return from_rows(apply_step(steps_.back(), X));
       }
     }
     if constexpr (may_include<SelectionOptions, Given...> && !is_with_missing<Input>) {
-      if (next<SelectionOptions>() != nullptr) {
-        select(X, y_, weights_);
-        return from_rows(apply_step(steps.back(), X));
+      if (const auto* options = take<SelectionOptions>()) {
+        select(*options, X, y_, weights_);
+        return from_rows(apply_step(steps_.back(), X));
       }
     }
-    if constexpr (is_eigen<Input>) {
-      if constexpr (may_include<KernelOptions, Given...>) {
-        if (const auto* map = next<KernelOptions>()) {
-          steps.emplace_back(fit_kernel_map(X, weights_, *map));
-          return from_blocks(X, size_of(steps) - 1);
-        }
+    if constexpr (may_include<KernelOptions, Given...> && is_eigen<Input>) {
+      if (const auto* options = take<KernelOptions>()) {
+        steps_.emplace_back(fit_kernel_map(X, weights_, *options));
+        return from_blocks(X, size_of(steps_) - 1);
       }
-      return with_dynamic_size<Model, Scalar>(fit_classifier(X, y_, weights_));
-    } else {
-      refuse_first_step();
     }
+    if (!is_done()) refuse_input<Input>();
+    return visit_options(last_, [&](const auto& options) -> Result {
+      if constexpr (!std::is_same_v<decltype(options), const MdaOptions&> || is_eigen<Input>) {
+        return finish(options, X, y_, weights_);
+      } else if constexpr (is_with_missing<Input>) {
+        return finish(options, impute(fit_qda(X, y_, weights_), X), y_, weights_);
+      } else {
+        refuse_input<Input>();
+      }
+    });
   }
 
  private:
+  bool is_done() const { return taken_ == options_.size(); }
+
   template <class Kind>
-  const Kind* next() const {
-    return steps.size() < options_.size() ? std::get_if<Kind>(&options_[steps.size()]) : nullptr;
+  bool is_next() const {
+    return !is_done() && std::holds_alternative<Kind>(options_[taken_]);
+  }
+
+  /// The next step's options, if they are of this kind.
+  template <class Kind>
+  const Kind* take() {
+    return is_next<Kind>() ? std::get_if<Kind>(&options_[taken_++]) : nullptr;
   }
 
   /// Whether what comes next needs the rows themselves.
   bool next_needs_rows() const {
-    if (steps.size() < options_.size()) return next<KernelOptions>() != nullptr;
-    return std::is_same_v<Last, MdaOptions> || last_.shrinkage.method() == Shrinkage::Method::ledoit_wolf;
+    if (!is_done()) return !is_next<PcaOptions>() && !is_next<SelectionOptions>();
+    return visit_options(last_, [](const auto& options) {
+      return std::is_same_v<decltype(options), const MdaOptions&> ||
+             options.shrinkage.method() == Shrinkage::Method::ledoit_wolf;
+    });
   }
 
   /// X has yet to go through the steps from `pending` on.
   template <class Input>
-  Model from_blocks(const Input& X, Index pending) {
-    if (X.rows() > pipeline_block_rows && !next_needs_rows()) {
-      if constexpr (may_include<PcaOptions, Given...>) {
-        if (const auto* pca = next<PcaOptions>()) {
-          reduce(fit_pca<Scalar>(moments_of<Scatter::pooled>(X, pending), *pca), X, pending);
-          return from_blocks(X, pending);
-        }
-      }
-      if constexpr (may_include<SelectionOptions, Given...>) {
-        if (next<SelectionOptions>() != nullptr) {
-          select(moments_of<Scatter::pooled>(X, pending));
-          return from_blocks(X, pending);
-        }
-      }
-      if constexpr (std::is_same_v<Last, LdaOptions>) {
-        return fit_lda<Scalar>(moments_of<Scatter::pooled>(X, pending), last_);
-      } else if constexpr (std::is_same_v<Last, QdaOptions>) {
-        return fit_qda<Scalar>(moments_of<Scatter::per_class>(X, pending), last_);
+  Result from_blocks(const Input& X, Index pending) {
+    if (X.rows() <= pipeline_block_rows || next_needs_rows())
+      return from_rows(apply_steps(steps_, pending, X));
+    if constexpr (may_include<PcaOptions, Given...>) {
+      if (const auto* options = take<PcaOptions>()) {
+        const auto moments = moments_of<Scatter::pooled>(X, pending);
+        reduce(fit_pca<Scalar>(moments, at_most(*options, moments.features())), X, pending);
+        return from_blocks(X, pending);
       }
     }
-    return from_rows(apply_steps(steps, pending, X));
+    if constexpr (may_include<SelectionOptions, Given...>) {
+      if (const auto* options = take<SelectionOptions>()) {
+        select(*options, moments_of<Scatter::pooled>(X, pending));
+        return from_blocks(X, pending);
+      }
+    }
+    return visit_options(last_, [&](const auto& options) -> Result {
+      if constexpr (std::is_same_v<decltype(options), const LdaOptions&>) {
+        return finish(options, moments_of<Scatter::pooled>(X, pending));
+      } else if constexpr (std::is_same_v<decltype(options), const QdaOptions&>) {
+        return finish(options, moments_of<Scatter::per_class>(X, pending));
+      } else {
+        return from_rows(apply_steps(steps_, pending, X));
+      }
+    });
   }
 
   template <Scatter Kind, class Input>
   LabeledMoments<Label, Kind> moments_of(const Input& X, Index pending) const {
-    Statistic statistic(Kind, outputs_of(steps.back()), size_of(labels_.classes()));
-    for_each_mapped(steps, pending, X, [&](Index first, const auto& Z) {
+    Statistic statistic(Kind, outputs_of(steps_.back()), size_of(labels_.classes()));
+    for_each_mapped(steps_, pending, X, [&](Index first, const auto& Z) {
       if constexpr (std::is_same_v<decltype(Z), const MatrixOf<Scalar>&>) {
-        const double* weights = labels_.weights() != nullptr ? labels_.weights() + first : nullptr;
-        add_rows(statistic, Sample<Scalar>{view(Z), labels_.codes() + first, weights});
+        const Sample<Scalar> all{view(Z), labels_.codes() + first,
+                                 weights_.values != nullptr ? weights_.values + first : nullptr};
+        add_rows(statistic, all);
       }
     });
     return Access::make<LabeledMoments<Label, Kind>>(labels_.classes(), std::move(statistic));
+  }
+
+  std::vector<Index> rows_with_weight() const {
+    std::vector<Index> rows;
+    for (Index i = 0; i < weights_.rows; ++i) {
+      if (weights_[i] > 0) rows.push_back(i);
+    }
+    return rows;
+  }
+
+  /// Each row that has weight counts once in the search. Holes are filled first, so that only the cells that
+  /// a row has can make it an outlier.
+  template <class Input>
+  void leave_out_outliers(const Input& X, const OutlierOptions& options) {
+    if constexpr (is_with_missing<Input>) {
+      leave_out_outliers(impute(fit_lda(X, y_, weights_), X), options);
+    } else {
+      const auto all = rows_of(X);
+      require_finite(all.view());
+      const std::vector<Index> rows = rows_with_weight();
+      if (rows.empty()) fail_without_weight();
+      std::vector<std::uint32_t> classes;
+      for (const Index i : rows) classes.push_back(labels_.codes()[i]);
+      GatheredCells<decltype(all.view())> gather(all.view());
+      const auto cells = size_of(rows) == X.rows() ? all.view() : gather(rows.data(), size_of(rows));
+      const Outliers found = find_outliers(as_matrix(cells), classes, options);
+      if (found.rows().empty()) return;
+      Vector kept(X.rows());
+      for (Index i = 0; i < X.rows(); ++i) kept(i) = weights_[i];
+      for (const Index i : found.rows()) kept(outliers_.emplace_back(at(rows, i))) = 0;
+      std::sort(outliers_.begin(), outliers_.end());
+      kept_weights_ = std::move(kept);
+      weights_.values = kept_weights_.data();
+    }
+  }
+
+  /// A fold or an earlier step may leave fewer components than were asked for. The PCA then keeps them all.
+  PcaOptions at_most(PcaOptions options, Index features) const {
+    require_valid(options);
+    if (options.components > smaller(features, size_of(rows_with_weight()) - 1)) options.components.reset();
+    return options;
   }
 
   /// Makes the PCA the next step, without the faint components along which the classes do not differ.
@@ -168,40 +211,53 @@ class PipelineFitter {
   void reduce(const Pca<Scalar>& pca, const Input& X, Index pending) {
     if (pca.variances().size() == 0)
       fail(ErrorCode::singular, "all rows are equal, so PCA has no component to pass on");
-    steps.emplace_back(pca);
+    steps_.emplace_back(pca);
     const std::vector<Index> faint = faint_components(Access::fitted(pca));
     if (faint.empty()) return;
     const auto scores = moments_of<Scatter::pooled>(X, pending);
-    steps.back() = Access::make<Pca<Scalar>>(
+    steps_.back() = Access::make<Pca<Scalar>>(
         without_idle(Access::fitted(pca), faint, class_scatter_of(Access::statistic(scores))));
   }
 
   /// A classifier needs a feature, so the best one is kept even if it fails the test.
   template <class... Data>
-  void select(const Data&... data) {
-    Selection selection = select_features(data..., *next<SelectionOptions>());
+  void select(const SelectionOptions& options, const Data&... data) {
+    Selection selection = select_features(data..., options);
     if (selection.features().empty()) selection = select_features(data..., SelectionOptions{1, false, 1});
     if (selection.features().empty())
       fail(ErrorCode::singular, "all rows are equal, so there is no feature to select");
-    steps.emplace_back(std::move(selection));
+    steps_.emplace_back(std::move(selection));
   }
 
-  template <class... Data>
-  auto fit_classifier(const Data&... data) const {
-    if constexpr (std::is_same_v<Last, LdaOptions>) {
-      return fit_lda(data..., last_);
-    } else if constexpr (std::is_same_v<Last, QdaOptions>) {
-      return fit_qda(data..., last_);
+  /// `data` is rows, labels and weights, or moments.
+  template <class Options, class... Data>
+  auto fit_classifier(const Options& options, const Data&... data) const {
+    using Model = ClassifierFor<Options, Scalar, Label>;
+    if constexpr (std::is_same_v<Options, MdaOptions>) {
+      return with_dynamic_size<Model, Scalar>(fit_mda(data..., options));
     } else {
-      return fit_mda(data..., last_);
+      return Access::make<Model>(fit_gaussians(options, data...));
     }
   }
 
+  template <class Options, class... Data>
+  Result finish(const Options& options, const Data&... data) {
+    auto classifier = fit_classifier(options, data...);
+    if constexpr (std::is_same_v<Last, ClassifierOptions>) {
+      if (options_.empty()) return classifier;
+    }
+    return Pipeline<decltype(classifier)>(std::move(steps_), std::move(classifier), std::move(outliers_));
+  }
+
   const Labels& y_;
-  const RowWeights& weights_;
   WeightedLabels<Label> labels_;
+  OptionalWeights weights_;  // The caller's, until an outlier step finds a row.
+  Vector kept_weights_;
   const std::vector<StepOptions>& options_;
   const Last& last_;
+  std::size_t taken_ = 0;
+  std::vector<Step<Scalar>> steps_;
+  std::vector<Index> outliers_;
 };
 
 }  // namespace detail

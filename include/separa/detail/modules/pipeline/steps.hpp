@@ -15,7 +15,17 @@
 #include "separa/selection.hpp"
 #include "separa/with_missing.hpp"
 
+namespace separa {
+template <class Model>
+class Pipeline;
+}
+
 namespace separa::detail {
+
+template <class Model>
+inline constexpr bool is_pipeline = false;
+template <class Model>
+inline constexpr bool is_pipeline<Pipeline<Model>> = true;
 
 /// A pipeline holds this many mapped rows at a time: 16 MB at 1,000 landmarks. Fewer would not repay the
 /// update of the moments that follows each block.
@@ -65,11 +75,32 @@ Step<NewScalar> cast_step(const Step<Scalar>& step) {
   return std::get_if<KernelMap<Scalar>>(&step)->template cast<NewScalar>();
 }
 
-[[noreturn]] inline void refuse_first_step() {
-  fail(ErrorCode::invalid_option,
-       "a pipeline takes sparse rows only if its first step is PCA or a selection, and is fitted to missing "
-       "values only if it is PCA; put PcaOptions first, or pass a dense matrix with any holes filled by "
-       "impute");
+/// For a step or a classifier that is given rows which are not dense and complete.
+template <class Input>
+[[noreturn]] void refuse_input() {
+  if constexpr (is_with_missing<Input>) {
+    fail(ErrorCode::invalid_option,
+         "a kernel map, and the fit of a selection, take only complete rows; make PCA the pipeline's first "
+         "step, or fill the holes by impute");
+  } else {
+    fail(ErrorCode::invalid_option,
+         "a kernel map, an outlier step and MDA take no sparse rows; make PCA or a selection the pipeline's "
+         "first step, or pass X.toDense()");
+  }
+}
+
+/// One observation of any kind, as an input of one row.
+template <class Input>
+auto one_row(const Input& x, [[maybe_unused]] Index features) {
+  if constexpr (is_observation<Input>) {
+    Matrix row(1, features);
+    with_observation<Eigen::Dynamic>(x, features, [&row](auto values) {
+      for (Index j = 0; j < row.size(); ++j) row(j) = values(j);
+    });
+    return row;
+  } else {
+    return as_one_row(x);
+  }
 }
 
 template <class Scalar, class Input>
@@ -82,7 +113,7 @@ MatrixOf<Scalar> apply_step(const Step<Scalar>& step, const Input& X) {
     if (const auto* selection = std::get_if<Selection>(&step))
       return selection->transform(X).template cast<Scalar>();
   }
-  refuse_first_step();
+  refuse_input<Input>();
 }
 
 /// Calls `use(first, Z)`, where Z is the rows of X from `first` on, after the steps from `next` on. A kernel
@@ -123,10 +154,33 @@ MatrixOf<Scalar> apply_steps(const std::vector<Step<Scalar>>& steps, Index next,
     if constexpr (std::is_same_v<decltype(Z), const MatrixOf<Scalar>&>) {
       result.middleRows(first, Z.rows()) = Z;
     } else {
-      refuse_first_step();
+      fail(ErrorCode::invalid_option,
+           "these steps pass holes on, so they give no complete rows; fill them by impute");
     }
   });
   return result;
+}
+
+/// The report of a pipeline: its classifier's, which has not converged unless every step has.
+template <class Scalar>
+FitReport report_after(const std::vector<Step<Scalar>>& steps, FitReport report) {
+  for (const Step<Scalar>& step : steps) {
+    const auto* pca = std::get_if<Pca<Scalar>>(&step);
+    if (pca == nullptr) continue;
+    report.iterations += pca->report().iterations;
+    report.converged = report.converged && pca->report().converged;
+  }
+  return report;
+}
+
+/// A classifier's `mahalanobis`. A row with holes is judged as `impute` fills it.
+template <class Model, class Input>
+auto distances_from(const Model& model, const Input& X) {
+  if constexpr (is_with_missing<Input> && !is_pipeline<Model>) {
+    return model.mahalanobis(impute(model, X));
+  } else {
+    return model.mahalanobis(X);
+  }
 }
 
 /// Linear functions z' slopes + offsets, one a column.
