@@ -155,6 +155,12 @@ TEST_CASE("a PCA step keeps as many components as there are, if that is fewer th
   CHECK(fit(support::gaussian_classes(8, 20, 2, 17), {PcaOptions{12}}).classifier().features() == 7);
 }
 
+TEST_CASE("a parallel analysis step keeps the planted factors") {
+  Sample data = support::gaussian_classes(300, 2, 3, 19);
+  data.X = 3 * data.X.replicate(1, 6).eval() + support::normal_matrix(300, 12, 20);
+  CHECK(fit(data, {separa::ParallelOptions{}}).classifier().features() == 2);
+}
+
 TEST_CASE("a pipeline has not converged if a step has not") {
   Sample data = support::gaussian_classes(80, 5, 2, 18);
   for (Index i = 0; i < 80; ++i) data.X(i, i % 5) = std::nan("");

@@ -192,11 +192,13 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   std::vector<Index> outliers_;
 };
 
-/// Fits the steps in turn, and then the classifier. The options are any number of `OutlierOptions`,
-/// `PcaOptions`, `SelectionOptions`, `KernelOptions` and `std::vector<StepOptions>`, and last `LdaOptions`,
-/// `QdaOptions` or `MdaOptions`. With `ClassifierOptions` last, the result is an `AnyClassifier`, from
-/// any_classifier.hpp. A PCA step keeps at most its `components`. Within `cross_validate`, every step is
-/// fitted anew in each fold.
+/// Fits the steps in turn, and then the classifier. Within `cross_validate`, all are fitted anew in each
+/// fold.
+///
+/// The steps are any number of `OutlierOptions`, `SelectionOptions`, `KernelOptions`, `PcaOptions` (whose
+/// `components` is a most), `ParallelOptions` (a PCA of the components above noise), and
+/// `std::vector<StepOptions>`. Last come `LdaOptions`, `QdaOptions` or `MdaOptions`. With `ClassifierOptions`
+/// there, the result is an `AnyClassifier`, for which include any_classifier.hpp.
 template <class Input, class Labels, class Weights, class... Options, detail::IfWeights<Weights> = 0,
           std::enable_if_t<!detail::is_step_options<Weights>, int> = 0>
 auto fit_pipeline(const Input& X, const Labels& y, const Weights& weights, const Options&... options) {

@@ -132,4 +132,9 @@ Exporter exporter_of(const Pipeline<Model>& pipeline) {
           has_kernel_map(pipeline.steps()) || classifier.needs_double, write};
 }
 
+template <class Scalar, class Label>
+Exporter exporter_of(const AnyClassifier<Scalar, Label>& any) {
+  return any.visit([](const auto& model) { return exporter_of(model); });
+}
+
 }  // namespace separa::detail::c

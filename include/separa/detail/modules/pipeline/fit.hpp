@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -69,8 +70,8 @@ class PipelineFitter {
     if constexpr (may_include<OutlierOptions, Given...> && !is_sparse<Input>) {
       while (const auto* options = take<OutlierOptions>()) leave_out_outliers(X, *options);
     }
-    if constexpr (may_include<PcaOptions, Given...>) {
-      if (const auto* options = take<PcaOptions>()) {
+    if constexpr (may_include<PcaOptions, Given...> || may_include<ParallelOptions, Given...>) {
+      if (const std::optional<PcaOptions> options = take_pca(X)) {
         const auto pca = fit_pca(X, weights_, at_most(*options, X.cols()));
         reduce(with_dynamic_size<Pca<Scalar>, Scalar>(pca), X, size_of(steps_));
         return from_rows(apply_step(steps_.back(), X));
@@ -112,6 +113,17 @@ class PipelineFitter {
   template <class Kind>
   const Kind* take() {
     return is_next<Kind>() ? std::get_if<Kind>(&options_[taken_++]) : nullptr;
+  }
+
+  /// Those of a PCA step, whose count a parallel analysis of X may choose.
+  template <class Input>
+  std::optional<PcaOptions> take_pca([[maybe_unused]] const Input& X) {
+    if constexpr (may_include<ParallelOptions, Given...>) {
+      if (const auto* options = take<ParallelOptions>())
+        return parallel_analysis(X, weights_, *options).pca_options();
+    }
+    if (const auto* options = take<PcaOptions>()) return *options;
+    return std::nullopt;
   }
 
   /// Whether what comes next needs the rows themselves.

@@ -8,11 +8,13 @@
 #include "separa/detail/modules/mixture/options.hpp"
 #include "separa/detail/modules/pipeline/steps.hpp"
 #include "separa/outliers.hpp"
+#include "separa/parallel_analysis.hpp"
 
 namespace separa {
 
 /// A step of a pipeline that is chosen at run time.
-using StepOptions = std::variant<PcaOptions, SelectionOptions, KernelOptions, OutlierOptions>;
+using StepOptions =
+    std::variant<PcaOptions, SelectionOptions, KernelOptions, OutlierOptions, ParallelOptions>;
 /// Likewise its classifier.
 using ClassifierOptions = std::variant<LdaOptions, QdaOptions, MdaOptions>;
 
