@@ -65,7 +65,7 @@ class GaussianClassifier : public Classifier<Scalar, Label, Dim, Model<Scalar, L
 
   State fitted_;
   Rule rule_;
-  detail::LazyAny for_holes_;
+  detail::Cache cache_;
 };
 
 }  // namespace separa

@@ -106,7 +106,7 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
   detail::Vector inverse_scale_;  // Empty if the scale is all ones.
   detail::Vector whitening_;      // Each score's inverse standard deviation, if whitened.
   detail::Lazy<detail::AffineMap<Scalar>> to_points_;  // As large as the components, and often not needed.
-  detail::LazyAny for_holes_;
+  detail::Cache cache_;
 };
 
 namespace detail {

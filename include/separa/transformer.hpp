@@ -82,7 +82,6 @@ class Transformer {
 
   detail::RowProjector<Scalar> projector_;
   detail::Lazy<detail::AffineMap<Scalar>> packed_;  // As large as the coefficients, and often not needed.
-  detail::LazyAny for_sparse_;
 };
 
 }  // namespace separa

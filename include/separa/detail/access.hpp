@@ -18,28 +18,22 @@ struct Access {
     return moments.statistic_;
   }
 
-  /// The `IncompleteRows` of `with_missing(X)`.
+  /// What an input that stands in for a matrix holds.
   template <class Input>
   static const auto& rows(const Input& X) {
     return X.rows_;
   }
 
-  /// What a model is a function of: a `Fitted`, a `FittedMixture` or a `Principal`.
+  /// What a model is a function of, such as a `Fitted` or a `Principal`.
   template <class Model>
   static const auto& fitted(const Model& model) {
     return model.fitted_;
   }
 
-  /// Where a model keeps what it derives to read rows with missing values.
+  /// Where a model keeps what is derived from it for other kinds of input.
   template <class Model>
-  static const auto& for_holes(const Model& model) {
-    return model.for_holes_;
-  }
-
-  /// The same for the `transform` of sparse rows.
-  template <class Model>
-  static const auto& for_sparse(const Model& model) {
-    return model.for_sparse_;
+  static const auto& cache(const Model& model) {
+    return model.cache_;
   }
 
   /// How a classifier scores its classes.

@@ -36,18 +36,41 @@ class Lazy {
   mutable std::atomic<const T*> value_{nullptr};
 };
 
-/// For a value whose type only an optional header knows.
-class LazyAny {
+/// The same for values whose types the owner does not know: one of each type.
+class Cache {
  public:
-  /// Every call must make the same type.
+  /// The value of the type that `make` returns.
   template <class Make>
   const auto& get(const Make& make) const {
     using T = decltype(make());
-    return *static_cast<const T*>(value_.get([&make] { return std::make_shared<const T>(make()); }).get());
+    const Lazy<std::unique_ptr<const Entry>>* link = &first_;
+    for (;;) {
+      const Entry& entry = *link->get([] { return std::unique_ptr<const Entry>(new EntryOf<T>); });
+      if (entry.type == &EntryOf<T>::mark) return static_cast<const EntryOf<T>&>(entry).value.get(make);
+      link = &entry.next;
+    }
   }
 
  private:
-  Lazy<std::shared_ptr<const void>> value_;
+  struct Entry {
+    explicit Entry(const char* mark) : type(mark) {}
+    virtual ~Entry() = default;
+
+    const char* type;
+    Lazy<std::unique_ptr<const Entry>> next;
+  };
+
+  template <class T>
+  struct EntryOf : Entry {
+    /// Its address stands for T without RTTI. A shared library may have its own, and then its own entry.
+    static inline char mark = 0;
+
+    EntryOf() : Entry(&mark) {}
+
+    Lazy<T> value;
+  };
+
+  Lazy<std::unique_ptr<const Entry>> first_;
 };
 
 }  // namespace separa::detail

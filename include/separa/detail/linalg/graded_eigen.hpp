@@ -8,10 +8,11 @@
 //    where m(v) = sum v_j^2 S_jj is the variance that v would have if nothing canceled. Where the features
 //    merely differ in scale, v' S v is near m(v) and the matrix holds its digits. Where they cancel, it has
 //    lost them, and the subspace's scatter is formed anew from the rows: the second look.
-// 2. By first-order perturbation theory, that error tilts v towards each accepted eigenvector u by the angle
-//    noise * sqrt(m(u) m(v)) / lambda_u. The tilt gives v the false variance noise^2 m(v) a, where the
+// 2. By first-order perturbation theory, that error rotates v towards each accepted eigenvector u by the
+// angle
+//    noise * sqrt(m(u) m(v)) / lambda_u. So the variance noise^2 m(v) a leaks into v, where the
 //    `amplification` a is sum_u m(u) / lambda_u. Where that matters, one Newton step with the rows' products
-//    undoes the tilt.
+//    undoes the rotation.
 #pragma once
 
 #include <algorithm>
@@ -103,7 +104,7 @@ class GradedEigensolver {
   /// The most variance that rounding could give direction i.
   double floor(Index i, double amplification) const {
     const double share =
-        from_rows_ ? tilt_variance(rounding_.noise, amplification) : matrix_error(rounding_.noise, size_);
+        from_rows_ ? leaked_variance(rounding_.noise, amplification) : matrix_error(rounding_.noise, size_);
     return weighted_squares(axes_.vectors.col(i), rounding_.floors) + share * magnitude(i);
   }
 
@@ -138,7 +139,7 @@ class GradedEigensolver {
     const View<double> known = view(axes_.vectors).middle_cols(0, accepted_);
     rayleigh_ritz(
         multiply(known.transposed(), view(multiply(scatter_, columns_of(axes_.vectors, accepted_, count)))));
-    if (axes_.second_look && tilt_matters()) {
+    if (axes_.second_look && leakage_matters()) {
       amplification_ = 0;
       rayleigh_ritz(matrix_of(view(from_rows_(axes_.vectors)).block(0, accepted_, accepted_, count)));
       inverses_ = filled(size_, 0);  // Another step from the matrix would bring its noise back.
@@ -150,10 +151,10 @@ class GradedEigensolver {
     return false;
   }
 
-  /// Whether a remaining direction holds some variance, yet so little that the tilt spoils its digits.
-  bool tilt_matters() const {
+  /// Whether a remaining direction holds some variance, yet so little that leakage spoils its digits.
+  bool leakage_matters() const {
     for (Index i = accepted_; i < size_; ++i) {
-      if (value(i) > floor(i, 0) && value(i) <= floor(i, amplification_ / harmless_tilt)) return true;
+      if (value(i) > floor(i, 0) && value(i) <= floor(i, amplification_ / harmless_leakage)) return true;
     }
     return false;
   }

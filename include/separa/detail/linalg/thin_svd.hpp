@@ -11,7 +11,7 @@ namespace separa::detail {
 
 /// The leading eigenpairs of A' A, which is `gram`.
 inline Axes right_axes(const Strips& a, const Matrix& gram, Index wanted) {
-  const double floor = tilt_variance(epsilon<double>, 0) * diagonal_of(gram).sum();
+  const double floor = leaked_variance(epsilon<double>, 0) * diagonal_of(gram).sum();
   return graded_eigen(gram, wanted, {filled(a.cols, floor), summation_error(0)},
                       [&](const Matrix& directions) { return a.times(directions).gram(); });
 }
@@ -44,7 +44,7 @@ MatrixOf<T> left_vectors(const Strips& a, const Axes& right) {
   if (count == 0) return MatrixOf<T>(a.rows, 0);
   const Matrix scaled = inverse_root(right.vectors, right.values);
 
-  // Rounding tilts the vectors of small values towards the large ones. A Cholesky QR straightens them.
+  // Rounding rotates the vectors of small values towards the large ones. A Cholesky QR straightens them.
   if (right.values(count - 1) < resolved_share * right.values(0)) {
     const Strips vectors = a.times(scaled);
     if (Matrix straighten = vectors.gram(); inverse_cholesky(straighten))

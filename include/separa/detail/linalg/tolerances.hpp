@@ -103,12 +103,12 @@ inline constexpr double rounding_margin = 16;
 /// The same limit for a variance that is measured on the rows, along a direction that came from such a
 /// matrix. graded_eigen.hpp derives the amplification, and the 1 is the rounding of the direction's own
 /// entries.
-inline double tilt_variance(double noise, double amplification) {
+inline double leaked_variance(double noise, double amplification) {
   return rounding_margin * noise * noise * (1 + amplification);
 }
 
 /// That false variance may stay in a real one of which it is at most this share, since it is a 4 sigma bound.
-inline constexpr double harmless_tilt = 1e-5;
+inline constexpr double harmless_leakage = 1e-5;
 
 /// Independent rounding in p features of n rows gives its leading axis up to (1 + sqrt(p / n))^2 times a
 /// feature's own variance (Marchenko and Pastur, 1967). This is within a factor of 2 of that.
@@ -172,11 +172,11 @@ inline constexpr double separator_clearance = 100;
 /// A stream's feature is constant in a class once the rows in which it varied have faded to this share of
 /// their weight. Its variance has then fallen as far, which is worth log(100) / 2 = 2.3 on the class's every
 /// score.
-inline constexpr double quiet_in_class = 1e-2;
+inline constexpr double faded_in_class = 1e-2;
 
 /// The same for all classes at once, where the faded variance does no harm until its root nears a float's
 /// rounding. `Statistic::recency` is itself good to about 1e-13.
-inline constexpr double quiet_in_all = 1e-10;
+inline constexpr double faded_in_all = 1e-10;
 
 /// A sum of variances that misses its fraction of the total by less has reached it: p eps, for p in
 /// thousands, or the rounding of the squares of coarser input.

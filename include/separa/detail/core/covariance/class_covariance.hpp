@@ -49,14 +49,14 @@ class ClassCovariance {
     }
     const Matrix& t = pooled_.whitener().factor()->matrix;
     const Vector& standard_deviations = scales_.standard_deviations;
-    Vector blurs = filled(t.rows(), 0);
-    for (Index j = 0; j < t.rows() && !is_blend(); ++j) blurs(j) = scales_.blur(j);
+    Vector errors = filled(t.rows(), 0);
+    for (Index j = 0; j < t.rows() && !is_blend(); ++j) errors(j) = scales_.rounding_error(j);
     const auto from_rows = [&](const Matrix& u) {
       const Matrix directions = multiply(t, u);
       return regularized(source_.from_rows_along(directions, covariance_.weights), directions);
     };
     Matrix relative = regularized(source_.along(t, covariance_.weights), t);
-    Rounding rounding{along_each(t, blurs), source_.noise(), along_each(t, standard_deviations)};
+    Rounding rounding{along_each(t, errors), source_.noise(), along_each(t, standard_deviations)};
     // A faint column of T would spread its lost digits over all the eigenvectors.
     for (Index i = 0; i < t.cols() && source_.has_rows() && !result.second_look; ++i) {
       result.second_look = relative(i, i) <= trusted_share(rounding.noise) * rounding.magnitudes(i);

@@ -2,7 +2,7 @@
 // column, to as few digits as a file held, and a classifier that whitens one is wrecked by the next file's
 // rounding. So such a direction stays only if the classes differ along it.
 //
-// The plain F of a direction is fooled: noise tilts it towards the others, and it picks up a little of the
+// The plain F of a direction is fooled: noise turns it towards the others, and it picks up a little of the
 // means along those. The partial F, given the other directions, allows for that. Let the K-vector b hold a
 // direction's class means, centered, weighted and divided by the root of its within-class scatter, and let B
 // be the sum of b b' over the others. Principal axes are uncorrelated within classes, so the partial Wilks'
@@ -76,17 +76,17 @@ class FaintDirections {
     const Index nullity = standardize_.size() - axes_.count();
     const Axes found = column_axes(matrix_of(view(adjusted(matrix_of(view(rest).transposed()))).transposed()),
                                    smaller(nullity, classes() - 1));
-    double amplification = 0;  // The rows have undone the tilt towards faint axes.
+    double amplification = 0;  // The rows have undone the leakage into faint axes.
     for (const double value : axes_.values) {
       if (value >= faint_variance || !source_.has_rows()) amplification += 1 / value;
     }
     const double hidden = source_.has_rows() ? 0 : matrix_error(source_.noise(), standardize_.size());
     for (Index i = 0; i < found.count(); ++i) {
       const Matrix direction = columns_of(found.vectors, i, 1);
-      // Rounding and tilt need not average out over the rows, and may line up over the features. The variance
-      // that a matrix hides does average out.
+      // Rounding and leakage need not average out over the rows, and may line up over the features. The
+      // variance that a matrix hides does average out.
       const double bias =
-          weighted_squares(direction, standardize_.floors) + tilt_variance(source_.noise(), amplification);
+          weighted_squares(direction, standardize_.floors) + leaked_variance(source_.noise(), amplification);
       if (found.values(i) <= (rounding_margin + static_cast<double>(standardize_.size())) * bias) continue;
       const double df = static_cast<double>(nullity * (classes() - 1));
       if (hidden > 0 && !is_significant(rows_ * found.values(i) / hidden, df)) continue;

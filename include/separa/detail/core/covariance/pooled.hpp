@@ -20,7 +20,7 @@ class PooledCovariance {
                    const Matrix& centered_means, double freedom, FitReport& report)
       : source_(source),
         weights_{1 / freedom},
-        scales_(without_quiet_features(source.scales(weights_))),
+        scales_(without_faded_features(source.scales(weights_))),
         standardize_(scales_),
         report_(report) {
     const double rows = source.groups().effective_size();
@@ -73,9 +73,9 @@ class PooledCovariance {
 
  private:
   /// A feature that has long stopped varying in a stream counts as constant.
-  FeatureScales without_quiet_features(FeatureScales scales) const {
+  FeatureScales without_faded_features(FeatureScales scales) const {
     for (Index j = 0; j < source_.features(); ++j) {
-      if (source_.recency(j, std::nullopt) >= quiet_in_all) continue;
+      if (source_.recency(j, std::nullopt) >= faded_in_all) continue;
       scales.resolution(j) = larger(scales.resolution(j), scales.standard_deviations(j));
     }
     return scales;

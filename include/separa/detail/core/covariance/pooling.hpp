@@ -66,7 +66,7 @@ class ClassCovariances {
       if (freedom(k) == 0) continue;
       const FeatureScales own = source_.scales({0, k, 1 / freedom(k)});
       for (Index j = 0; j < source_.features(); ++j) {
-        if (pooled_.scales().varies(j) && (!own.varies(j) || source_.recency(j, k) < quiet_in_class))
+        if (pooled_.scales().varies(j) && (!own.varies(j) || source_.recency(j, k) < faded_in_class))
           visit(k, j);
       }
     }

@@ -20,8 +20,8 @@ struct FeatureScales {
   bool varies(Index j) const { return standard_deviations(j) > resolution(j); }
 
   /// The standard deviation that rounding could give feature j's part in a direction. Text with 15 digits is
-  /// not taken to blur a feature by itself, but only to explain a faint direction, where features cancel.
-  double blur(Index j) const {
+  /// not taken to hide a feature by itself, but only to explain a faint direction, where features cancel.
+  double rounding_error(Index j) const {
     const double faint = std::sqrt(faint_variance) * standard_deviations(j);
     return larger(resolution(j), smaller(printed_ratio * resolution(j), faint));
   }
@@ -40,7 +40,7 @@ struct Scaling {
       if (!scales.varies(j) || units(j) <= 0) continue;
       used.push_back(j);
       factors(j) = 1 / units(j);
-      floors(j) = square(scales.blur(j) * factors(j));
+      floors(j) = square(scales.rounding_error(j) * factors(j));
     }
   }
 

@@ -15,7 +15,6 @@
 #include "separa/detail/core/input/priors.hpp"
 #include "separa/detail/core/scoring/affine_map.hpp"
 #include "separa/detail/core/scoring/projection.hpp"
-#include "separa/detail/lazy.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 
 namespace separa::detail {
@@ -61,8 +60,6 @@ class LinearRule {
   const Matrix& slopes() const { return slopes_; }
   const Vector& biases() const { return biases_; }
   bool has_remote_classes() const { return !remote_.empty(); }
-  /// Where the rule keeps those in the layout that sparse rows need.
-  const LazyAny& for_sparse() const { return for_sparse_; }
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
@@ -195,7 +192,6 @@ class LinearRule {
   MatrixOf<T> contrasts_;
   Index implied_ = 0;
   RowProjector<T> projector_;
-  LazyAny for_sparse_;
 };
 
 }  // namespace separa::detail

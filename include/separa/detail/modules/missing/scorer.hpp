@@ -53,7 +53,7 @@ class MarginalRule {
 /// It costs as much as the fit's factoring, so the model keeps it from the first row with a hole on.
 template <class Model>
 const MarginalRule<>& marginal_rule(const Model& model) {
-  return Access::for_holes(model).get([&model] { return MarginalRule<>(Access::fitted(model)); });
+  return Access::cache(model).get([&model] { return MarginalRule<>(Access::fitted(model)); });
 }
 
 template <class Source, int Dim>

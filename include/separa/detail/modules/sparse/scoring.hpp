@@ -131,6 +131,11 @@ void for_each_block(const SparseView& X, Index columns, Index work_per_row, cons
   });
 }
 
+/// A type of its own, so that a model's cache can hold both its scores' map and this one.
+struct SparseProjection : SparseAffineMap {
+  using SparseAffineMap::SparseAffineMap;
+};
+
 template <class Input>
 struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
   template <class Model, class Use>
@@ -140,7 +145,7 @@ struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
     const SparseView rows = sparse_view(X);
     if constexpr (std::is_same_v<decltype(rule), const LinearRule<T>&>) {
       if (!rule.has_remote_classes()) {
-        const SparseAffineMap& map = rule.for_sparse().get(
+        const SparseAffineMap& map = Access::cache(model).get(
             [&rule] { return SparseAffineMap(rule.center().data(), rule.slopes(), rule.biases().data()); });
         return map.map_rows<T>(rows, columns, use);
       }
@@ -150,9 +155,9 @@ struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
 
   template <class Model, class T>
   static void transform(const Model& model, const Input& X, const Output<T>& out) {
-    const SparseAffineMap& map = Access::for_sparse(model).get([&model] {
+    const SparseAffineMap& map = Access::cache(model).get([&model] {
       const Projection<T> projection = Access::projection(model);
-      return SparseAffineMap(projection.center, projection.scaled_coefficients(), projection.biases);
+      return SparseProjection(projection.center, projection.scaled_coefficients(), projection.biases);
     });
     map.map_rows<T>(sparse_view(X), out.cols, [&out](const Scores<T>& scores) { out.write(scores); });
   }
