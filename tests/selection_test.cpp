@@ -134,6 +134,37 @@ TEST_CASE("each feature's F, alone and given the others, follows from the determ
   }
 }
 
+TEST_CASE("the features of a group move together, by the partial lambda of the determinants") {
+  const Sample data = support::gaussian_classes(80, 7, 2, 1, GENERATE(1U, 2U, 3U));
+  SelectionOptions options{{}, false, 1};
+  options.groups = {5, 0, 5, 1, 5, 2, 2};
+  const separa::Selection all = select_features(data.X, data.y, options);
+  REQUIRE(all.features().size() == 7);
+  Indices before;
+  for (std::size_t s = 0; s < 7;) {
+    const separa::SelectionStep& step = all.steps()[s];
+    Indices after = before;
+    for (Index j = 0; j < 7; ++j) {
+      if (options.groups[static_cast<std::size_t>(j)] !=
+          options.groups[static_cast<std::size_t>(step.feature)])
+        continue;
+      CHECK(all.steps()[s++].feature == j);
+      after.push_back(j);
+    }
+    // With two classes it is the F of two nested regressions.
+    const auto df1 = static_cast<double>(after.size() - before.size());
+    const auto df2 = static_cast<double>(79 - after.size());
+    CHECK_THAT(step.wilks, WithinRel(wilks(data, after), 1e-9));
+    CHECK_THAT(step.f, WithinRel((wilks(data, before) / wilks(data, after) - 1) * df2 / df1, 1e-7));
+    before = after;
+  }
+  options.max_features = 1;
+  options.groups.assign(7, 0);
+  CHECK(select_features(data.X, data.y, options).features().size() == 7);
+  options.groups.pop_back();
+  CHECK_REFUSED(select_features(data.X, data.y, options), size_mismatch, "groups has 6");
+}
+
 TEST_CASE("a feature that leaves and enters again is listed once, by its last entry") {
   CHECK(separa::Selection(3, {{2, true}, {0, true}, {2, false}, {2, true}}).features() == Indices{0, 2});
 }

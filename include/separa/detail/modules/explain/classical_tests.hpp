@@ -40,10 +40,8 @@ Manova manova_of(const Estimate& estimate) {
     at(result.directions, i) = {value, std::exp(-log_sum), bartlett * log_sum, df,
                                 chi_square_tail(bartlett * log_sum, df)};
   }
-  const double root = p * p + q * q > 5 ? std::sqrt((p * p * q * q - 4) / (p * p + q * q - 5)) : 1;
   const double s = smaller(p, q);
-  result.wilks =
-      f_test(std::exp(-log_sum), std::expm1(log_sum / root), p * q, bartlett * root - p * q / 2 + 1);
+  result.wilks = rao_test(log_sum, p, q, freedom);
   result.pillai = f_test(explained, explained / unexplained, p * q, s * (freedom - p + s));
   return result;
 }

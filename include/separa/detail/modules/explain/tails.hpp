@@ -85,6 +85,14 @@ inline FTest f_test(double statistic, double ratio, double df1, double df2) {
   return {statistic, ratio * df2 / df1, df1, df2, f_tail(ratio * df2 / df1, df1, df2)};
 }
 
+/// Rao's F for a Wilks' lambda of exp(-log_ratio), over p features, with q degrees of freedom between the
+/// classes and `freedom` within. It is exact if p or q is at most 2.
+inline FTest rao_test(double log_ratio, double p, double q, double freedom) {
+  const double root = p * p + q * q > 5 ? std::sqrt((p * p * q * q - 4) / (p * p + q * q - 5)) : 1;
+  return f_test(std::exp(-log_ratio), std::expm1(log_ratio / root), p * q,
+                (freedom - (p - q + 1) / 2) * root - p * q / 2 + 1);
+}
+
 /// P(chi-square > x), which is the limit of F's tail as df2 grows.
 inline double chi_square_tail(double x, double df) {
   // The relative error, about (x - df)^2 / df2, is below eps wherever the tail does not underflow.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "separa/detail/matrix.hpp"
 
@@ -17,9 +18,13 @@ struct SelectionOptions {
   double enter = 0.15;
   /// A feature leaves if its p-value rises above this.
   double stay = 0.15;
+  /// A number for each feature, or none. Those with the same number, such as the indicators of a category,
+  /// enter and leave together by one test, and count as one in `max_features`.
+  std::vector<Index> groups{};
 };
 
-/// One feature's entry or removal, with the test of what it adds to the others in the selection.
+/// One feature's entry or removal, with the test of what it adds to the others in the selection. The
+/// features of a group have a step each, with the figures of the whole group.
 struct SelectionStep {
   Index feature = 0;
   bool entered = true;    ///< False if it was removed.
