@@ -9,7 +9,7 @@ find_path(SEPARA_CSV_HEADERS csv.h REQUIRED)
 find_path(SEPARA_UTF8PROC_HEADERS utf8proc.h REQUIRED)
 
 # The reading code stands alone, so that the fuzzer builds without the models.
-add_library(separa_cli_csv STATIC csv/table.cpp)
+add_library(separa_cli_csv STATIC csv/table.cpp csv/suspects.cpp)
 target_include_directories(separa_cli_csv PUBLIC .)
 target_include_directories(separa_cli_csv SYSTEM PUBLIC ${SEPARA_CSV_HEADERS} ${SEPARA_UTF8PROC_HEADERS})
 target_link_libraries(separa_cli_csv PUBLIC ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8PROC_LIBRARY} FastFloat::fast_float

@@ -16,7 +16,8 @@ namespace {
 /// The rows of --test. The file is opened before the fit, so that a wrong name or column costs no time.
 class TestFile {
  public:
-  TestFile(const Request& request, Schema schema) : file_(open_data(Source(request.test), request.reading)) {
+  TestFile(const Request& request, Schema schema)
+      : file_(open_data(Source(request.test), request.reading, request.selection.excluded)) {
     schema.weights.clear();
     schema.groups.clear();
     blaming(name(), [&] { table_.emplace(file_, schema); });
@@ -57,7 +58,7 @@ class Judge {
     Scorecard card(analysis_.classes);
     PredictionsFile predictions(data_.schema(), analysis_.classes, false);
     const auto judge = [&](const Rows& rows) {
-      const Predictions own = predictions_of(model_, rows, card.ranks() || !request_.predictions.empty());
+      const Predictions own = predictions_of(model_, rows, true);
       card.count(rows, own);
       card.rank(rows, own.posteriors);
       if (!request_.predictions.empty()) predictions.add(rows, own, {});
@@ -87,7 +88,7 @@ class Judge {
  private:
   Confusion on_left_out_rows(bool writes_predictions) {
     Scorecard card(analysis_.classes);
-    const Validated validated = validate(data_.rows(), model_, request_, card.ranks() || writes_predictions);
+    const Validated validated = validate(data_.rows(), model_, request_, true);
     card.count(data_.rows(), validated.predictions);
     card.rank(data_.rows(), validated.predictions.posteriors);
     if (writes_predictions) {
@@ -191,6 +192,8 @@ void describe(const Model& model, const Dataset& data, const Request& request, A
   analysis.outliers_left_out = request.flags.robust;
   analysis.outlier_lines = outlier_lines(model);
   add_overview(model, request.flags, analysis);
+  if (!data.schema().weights.empty())
+    analysis.settings.push_back("weighted by " + in_quotes(data.schema().weights));
   if (classifies) {
     add_ranking(model, rows, request.flags, analysis);
     check(model, rows, request, analysis);
@@ -219,7 +222,7 @@ ModelPointer fit_naming_features(Dataset& data, const Request& request) {
 }  // namespace
 
 Outcome analyze(Request request) {
-  DataFile file = open_data(Source(request.data), request.reading);
+  DataFile file = open_data(Source(request.data), request.reading, request.selection.excluded);
   const std::string name = file.source.name();
   return blaming(name, [&] {
     Dataset data(file, request.selection, static_cast<std::size_t>(request.memory_mb * 1e6), !request.quiet);
@@ -229,6 +232,7 @@ Outcome analyze(Request request) {
       data.hold("--missing estimate");
       request.flags.estimate_missing = has_holes(data.rows());
     }
+    request.flags.feature_columns = data.schema().feature_columns();
     const ModelPointer model = fit_naming_features(data, request);
 
     Outcome outcome;
@@ -250,7 +254,8 @@ Outcome analyze(Request request) {
     if (!request.coefficients.empty()) outcome.coefficients_file = coefficients_file(*model, analysis);
     if (!request.model.empty()) {
       outcome.model_file =
-          model_file({model, data.schema().columns, request.reading.missing == Missing::estimate},
+          model_file({model, data.schema().columns, request.reading.missing == Missing::estimate,
+                      request.reading.missing_marks},
                      request.model, request.save_covariance);
     }
     return outcome;

@@ -59,12 +59,14 @@ std::vector<std::string> apply(const Request& request) {
   const Job job = blaming(request.model, [&] { return Job(*saved.model, request.command == "predict"); });
 
   ReadOptions options = request.reading;
+  options.missing_marks.insert(options.missing_marks.end(), saved.missing_marks.begin(),
+                               saved.missing_marks.end());
   if (saved.estimates_missing && options.missing == Missing::refuse) options.missing = Missing::estimate;
   if (options.missing == Missing::estimate && !takes_holes(*saved.model)) {
     fail(request.model,
          ": a model made with --select or --kernel cannot estimate missing values; give --drop-missing");
   }
-  const DataFile file = open_data(Source(request.data), options);
+  const DataFile file = open_data(Source(request.data), options, request.selection.excluded);
   return blaming(file.source.name(), [&] {
     Table table(file, saved.columns, request.selection.kept);
     // The header waits for the first block, so that a short file with a fault gives no output at all.

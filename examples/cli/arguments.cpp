@@ -50,9 +50,14 @@ void add_separator(CLI::App& command, Dialect& dialect) {
   command.add_option_function<std::string>("--separator", set, choices + " (default: found from the file)");
 }
 
-void add_columns(CLI::App& command, const char* name, std::vector<std::string>& columns,
-                 const char* description) {
-  command.add_option(name, columns, description)->type_name("A,B")->allow_extra_args(false);
+/// A flag that can be repeated. Were it bound to the vector, CLI11 would read [Na] as a list of Na.
+CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::string>& values,
+                      const char* description) {
+  const CLI::callback_t take = [&values](const CLI::results_t& given) {
+    values = given;
+    return true;
+  };
+  return command.add_option(name, take, description)->take_all()->type_name("A,B");
 }
 
 void add_reading_flags(CLI::App& command, Request& request) {
@@ -71,8 +76,13 @@ void add_reading_flags(CLI::App& command, Request& request) {
                    ->transform(whole_number(1, most_lines_above));
   command.add_flag("--no-header", dialect.no_header, "The file has no names; columns are called 1, 2, ...")
       ->excludes(line);
+  command.add_option("--data-line", dialect.data_line, "The line of the first row, below a second header")
+      ->transform(whole_number(2, most_lines_above))
+      ->excludes("--no-header");
   command.add_flag("--transpose", reading.transpose, "The file has one observation a column");
   command.add_option("--encoding", reading.encoding, "Such as windows-1252 or utf-16 (default: UTF-8)");
+  add_list(command, "--na", reading.missing_marks, "A word or number that marks a missing value; repeatable")
+      ->type_name("TEXT");
   add_word(command, "--missing", reading.missing, {{"drop", Missing::drop}, {"estimate", Missing::estimate}},
            "drop or estimate");
   command
@@ -92,13 +102,13 @@ void add_column_flags(CLI::App& command, Selection& selection) {
                   is_pca ? "A column that only colors the plots" : "The column of classes")
       ->type_name("COLUMN")
       ->required(!is_pca);
-  add_columns(command, "--features", selection.features, "The columns to use (default: all but identifiers)");
-  add_columns(command, "--exclude", selection.excluded, "Columns to leave out");
-  add_columns(command, "--categorical", selection.categorical, "Columns to turn into 0/1 indicators");
-  add_columns(command, "--log", selection.logarithms, "Columns to replace by their natural logarithms");
+  add_list(command, "--features", selection.features, "The columns to use (default: all but identifiers)");
+  add_list(command, "--exclude", selection.excluded, "Columns to leave out");
+  add_list(command, "--categorical", selection.categorical, "Columns to turn into 0/1 indicators");
+  add_list(command, "--log", selection.logarithms, "Columns to replace by their natural logarithms");
+  add_list(command, "--sqrt", selection.roots, "Columns to replace by their square roots");
   command.add_option("--weights", selection.weights, "How many times each row counts")->type_name("COLUMN");
-  if (!is_pca)
-    add_columns(command, "--keep", selection.kept, "Columns to copy into --predictions, such as IDs");
+  if (!is_pca) add_list(command, "--keep", selection.kept, "Columns to copy into --predictions, such as IDs");
 }
 
 void add_pca_flags(CLI::App& command, ModelFlags& model) {
@@ -126,7 +136,7 @@ void add_classifier_flags(CLI::App& command, ModelFlags& model) {
   };
   command
       .add_option_function<std::vector<std::string>>(
-          "--priors", set_priors, "One a class, in the order of their names (default: their shares)")
+          "--priors", set_priors, "One a class, in the byte order of their names (default: their shares)")
       ->type_name("P,Q")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -285,8 +295,11 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
         {"transform", "Write each row's PC or LD scores as CSV"}}) {
     CLI::App& command = *app.add_subcommand(name, description)->footer("");
     command.add_option("model", request.model, "A file that --save wrote")->required();
-    add_columns(command, "--keep", request.selection.kept, "Columns to copy into the output, such as IDs");
+    add_list(command, "--keep", request.selection.kept, "Columns to copy into the output, such as IDs");
     add_reading_flags(command, request);
+    add_list(command, "--exclude", request.selection.excluded,
+             "Columns of the file to drop before --transpose")
+        ->needs("--transpose");
   }
   CLI::App& exporting = *app.add_subcommand("export", "Write a model as one C header")->footer("");
   exporting.add_option("model", request.model, "A file that --save wrote")->required();
@@ -305,6 +318,7 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
   request.command = app.get_subcommands().front()->get_name();
   request.flags.method = request.command;
   request.flags.estimate_missing = request.reading.missing == Missing::estimate;
+  request.reading.dialect.has_thousands = request.reading.dialect.decimal != 0;
   request.reading.show_progress = isatty(STDERR_FILENO) != 0;
   return request;
 }

@@ -43,7 +43,11 @@ Model fit_after(const Step& step, const Rows& rows, const ModelFlags& rest) {
 
 Model fit_pipeline(const Rows& rows, const ModelFlags& flags) {
   std::vector<separa::StepOptions> steps;
-  if (flags.select) steps.emplace_back(separa::SelectionOptions{flags.most_selected});
+  if (flags.select) {
+    separa::SelectionOptions options{flags.most_selected};
+    options.groups = flags.feature_columns;
+    steps.emplace_back(options);
+  }
   if (flags.pca) steps.emplace_back(pca_step_options(rows, flags));
   if (flags.kernel) steps.emplace_back(kernel_options(flags));
   const auto fit = [&](const auto& last) {
@@ -93,6 +97,7 @@ Model fit_sound_rows(const Rows& rows, const ModelFlags& given) {
   selecting.method = "lda";
   selecting.select = true;
   selecting.most_selected = flags.most_selected;
+  selecting.feature_columns = flags.feature_columns;
   ModelFlags rest = flags;
   rest.select = false;
   return fit_after(fit_pipeline(rows, selecting).steps.front(), rows, rest);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "csv/suspects.hpp"
 #include "csv/table.hpp"
 #include "sampler.hpp"
 
@@ -27,13 +28,19 @@ Dataset::Dataset(DataFile& file, const Selection& selection, std::size_t memory_
     is_held_ = !table_->read(rows_);
   }
   row_count_ = static_cast<std::int64_t>(rows_.count);
+  suspects_ = notes_on_suspects(rows_, schema(), selection, file.options);
 }
 
 Dataset::~Dataset() = default;
 
 const Schema& Dataset::schema() const { return table_->schema(); }
-std::vector<std::string> Dataset::notes() const { return table_->notes(); }
 bool Dataset::can_revisit_all() const { return is_held_ || file_.source.size().has_value(); }
+
+std::vector<std::string> Dataset::notes() const {
+  std::vector<std::string> notes = table_->notes();
+  notes.insert(notes.end(), suspects_.begin(), suspects_.end());
+  return notes;
+}
 
 void Dataset::hold(const std::string& purpose) {
   for (; !is_held_; is_held_ = !table_->read(rows_)) {

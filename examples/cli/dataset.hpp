@@ -48,6 +48,7 @@ class Dataset {
   std::unique_ptr<Table> table_;
   bool wants_sample_;
   Rows rows_;
+  std::vector<std::string> suspects_;  ///< Notes on the first rows.
   std::size_t uniform_count_ = 0;
   std::int64_t row_count_ = 0;
   bool is_held_ = false;

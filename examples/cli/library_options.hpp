@@ -1,7 +1,7 @@
 // The library's options, from the flags.
 #pragma once
 
-#include <separa/options.hpp>
+#include <separa/mda.hpp>
 #include <string>
 
 #include "model_flags.hpp"

@@ -10,6 +10,7 @@
 
 #include "commands.hpp"
 #include "failure.hpp"
+#include "reading_order.hpp"
 #include "report/page.hpp"
 #include "staged_file.hpp"
 
@@ -66,7 +67,7 @@ void run_fit(const Request& request) {
   // Every file is written in full before any replaces its predecessor.
   std::list<StagedFile> files;
   if (!request.model.empty()) files.emplace_back(request.model, outcome.model_file);
-  if (!request.report.empty()) files.emplace_back(request.report, report_page(analysis));
+  if (!request.report.empty()) files.emplace_back(request.report, report_page(in_reading_order(analysis)));
   if (!request.predictions.empty()) files.emplace_back(request.predictions, outcome.predictions_file);
   if (!request.coefficients.empty()) files.emplace_back(request.coefficients, outcome.coefficients_file);
   for (StagedFile& file : files) file.commit();

@@ -48,7 +48,7 @@ std::vector<Column> columns_in(const nlohmann::json& document) {
     entry.at("name").get_to(column.name);
     column.categorical = entry.contains("levels");
     if (!column.categorical) {
-      column.logarithm = entry.value("log", false);
+      column.function = entry.value("log", false) ? "log" : entry.value("sqrt", false) ? "sqrt" : "";
       column.unit = normalized(entry.value("unit", ""));
       continue;
     }
@@ -73,11 +73,12 @@ std::string model_file(const SavedModel& saved, const std::string& path, bool wi
   for (const Column& column : saved.columns) {
     nlohmann::json entry{{"name", column.name}};
     if (column.categorical) entry["levels"] = column.levels;
-    if (column.logarithm) entry["log"] = true;
+    if (!column.function.empty()) entry[column.function] = true;
     if (!column.unit.empty()) entry["unit"] = column.unit;
     document["columns"].push_back(std::move(entry));
   }
   if (saved.estimates_missing) document["estimates_missing"] = true;
+  if (!saved.missing_marks.empty()) document["missing_marks"] = saved.missing_marks;
   std::ostringstream bytes;
   separa::write_json(document, bytes, options);
   return bytes.str();
@@ -87,7 +88,8 @@ SavedModel load_model(const std::string& path) {
   try {
     const nlohmann::json document = separa::read_json(*Source(path).open());
     return {std::make_shared<const Model>(model_in(document)), columns_in(document),
-            document.value("estimates_missing", false)};
+            document.value("estimates_missing", false),
+            document.value("missing_marks", std::vector<std::string>())};
   } catch (const nlohmann::json::exception& error) {
     fail("the model is damaged: ", error.what());
   }

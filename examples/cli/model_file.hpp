@@ -12,6 +12,7 @@ struct SavedModel {
   ModelPointer model;
   std::vector<Column> columns;
   bool estimates_missing = false;
+  std::vector<std::string> missing_marks;
 };
 
 /// The bytes for a file at `path`: MessagePack if it ends in .msgpack, and otherwise JSON.

@@ -30,6 +30,7 @@ struct ModelFlags {
   // The steps before the method, in their order.
   bool select = false;
   std::optional<int> most_selected;
+  std::vector<std::ptrdiff_t> feature_columns;  ///< A category's indicators are selected together.
   std::optional<int> pca;
   bool kernel = false;
   std::optional<int> landmarks;

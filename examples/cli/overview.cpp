@@ -3,6 +3,7 @@
 
 #include "csv/text.hpp"
 #include "describing.hpp"
+#include "reading_order.hpp"
 #include "steps.hpp"
 #include "tabulate.hpp"
 
@@ -59,6 +60,30 @@ std::string title_of(const Analysis& analysis, const ModelFlags& flags) {
                 '\n');
 }
 
+std::vector<std::string> settings_of(const ModelFlags& flags) {
+  std::vector<std::string> settings;
+  const auto add = [&settings](bool is_set, const auto&... parts) {
+    if (is_set) settings.push_back(concat(parts...));
+  };
+  add(flags.estimate_missing, "missing values estimated");
+  add(flags.robust, "outliers left out");
+  add(flags.select, "features selected");
+  add(!flags.center, "not centered");
+  add(flags.standardize, "standardized");
+  add(!flags.standardize && flags.method == "pca" && !flags.kernel, "not standardized");
+  add(flags.pca.has_value(), "after PCA");
+  add(flags.kernel, "Gaussian kernel");
+  add(flags.whiten, "whitened");
+  add(flags.components.has_value(), "at most ", counted(flags.components.value_or(0), "component"));
+  add(flags.variance_fraction.has_value(), "components kept up to ",
+      percent(flags.variance_fraction.value_or(0)), " of the variance");
+  add(flags.equal_priors || !flags.priors.empty(), flags.equal_priors ? "equal" : "given", " priors");
+  add(flags.shrinkage != "auto", "shrinkage ", flags.shrinkage);
+  add(flags.pooling != "auto", "pooling ", flags.pooling);
+  add(flags.divisor != "unbiased", flags.divisor, " divisor");
+  return settings;
+}
+
 template <class Fitted>
 void add_axes(const Fitted& model, const Eigen::VectorXd& values, Analysis& analysis) {
   const Eigen::VectorXd& shares = model.explained_variance_ratio();
@@ -90,17 +115,28 @@ void add_classes(const Classifier& model, Analysis& analysis) {
   add_matrix(analysis, "means", model.means());
   analysis.numbers.emplace_back("shrinkage", model.shrinkage());
 
+  const Confusion& confusion = analysis.confusion.value();
   TextTable table{"Classes", {"class", "rows", "prior", "recall", "precision"}, {}, "", false};
   if constexpr (std::is_same_v<Classifier, Mda>) table.heads.emplace_back("subclasses");
-  const Confusion& confusion = analysis.confusion.value();
-  for (const Index k : tabled_rows(model.counts())) {
-    table.rows.push_back({item_at(model.classes(), k), rounded(model.counts()(k)), rounded(model.priors()(k)),
-                          percent_right(item_at(confusion.recall, k)),
-                          percent_right(item_at(confusion.precision, k))});
+  Eigen::VectorXd actual = Eigen::VectorXd::Zero(model.counts().size());
+  Eigen::VectorXd predicted = actual;
+  for (Index i = 0; i < actual.size(); ++i) {
+    for (Index k = 0; k < actual.size(); ++k) {
+      actual(i) += static_cast<double>(item_at(item_at(confusion.counts, i), k));
+      predicted(k) += static_cast<double>(item_at(item_at(confusion.counts, i), k));
+    }
+  }
+  const std::vector<std::size_t> order = reading_order(model.classes());
+  const bool has_room = order.size() <= most_tabled_rows;
+  for (const Index k : has_room ? std::vector<Index>(order.begin(), order.end()) : tabled_rows(actual)) {
+    table.rows.push_back({item_at(model.classes(), k), rounded(actual(k)), rounded(model.priors()(k)),
+                          actual(k) > 0 ? percent_right(item_at(confusion.recall, k)) : "–",
+                          predicted(k) > 0 ? percent_right(item_at(confusion.precision, k)) : "–"});
     if constexpr (std::is_same_v<Classifier, Mda>)
       table.rows.back().push_back(concat(item_at(model.subclasses(), k)));
   }
   table.note = excerpt_note(table.rows.size(), model.counts().size(), "class");
+  if (actual != model.counts()) table.note += "The counts and rates are those of " + confusion.basis + '.';
   analysis.tables.push_back(std::move(table));
 }
 
@@ -189,6 +225,11 @@ void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags,
     flags.estimate_missing ? warn_of_units(*of_raw_rows, completed(model, rows), analysis)
                            : warn_of_units(*of_raw_rows, rows, analysis);
   }
+  const std::vector<std::size_t> order = reading_order(analysis.classes);
+  if (!std::is_sorted(order.begin(), order.end()) && (!flags.priors.empty() || flags.subclasses.size() > 1)) {
+    analysis.notes.push_back("A flag with a number for each class takes them in byte order: " +
+                             listed(analysis.classes, in_quotes) + '.');
+  }
   with_last_step(model, [&](const auto& last) {
     if constexpr (projects<decltype(last)>) {
       warn_of_fewer("--components", flags.components, last.explained_variance_ratio().size(), analysis);
@@ -199,6 +240,7 @@ void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags,
 
 void add_overview(const Model& model, const ModelFlags& flags, Analysis& analysis) {
   analysis.summary = title_of(analysis, flags);
+  analysis.settings = settings_of(flags);
   add_steps(model, analysis);
   with_last_step(model, [&](const auto& last) {
     std::istringstream sentences(separa::summary(last.report(), last.features(), analysis.last_features));
@@ -220,6 +262,7 @@ void add_ranking(const Model& model, const Rows& rows, const ModelFlags& flags, 
     plain.robust = flags.robust;
     plain.select = flags.select;
     plain.most_selected = flags.most_selected;
+    plain.feature_columns = flags.feature_columns;
     try {
       add_ranking(*fit_rows(rows, plain), rows, plain, analysis);
       analysis.ranking.value().caption += concat(" It is that of ", plain.method == "qda" ? "QDA" : "LDA",

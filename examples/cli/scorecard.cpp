@@ -3,7 +3,7 @@
 #include <separa/metrics.hpp>
 
 #include "classes.hpp"
-#include "csv/text.hpp"
+#include "reading_order.hpp"
 
 namespace cli {
 namespace {
@@ -39,6 +39,14 @@ void Scorecard::count(const Rows& rows, const Predictions& predictions) {
     const auto k = static_cast<std::size_t>(actual - classes_.begin());
     const std::size_t predicted = predictions.classes[i];
     ++counts_[predicted * classes_.size() + k];
+    if (predictions.posteriors.columns > 0) {
+      const double claimed = predictions.posteriors.row(i)[predicted];
+      CalibrationBin& bin = bins_[static_cast<std::size_t>(
+          std::upper_bound(bin_edges.begin(), bin_edges.end(), claimed) - bin_edges.begin())];
+      bin.claimed += claimed;
+      bin.observed += predicted == k ? 1 : 0;
+      ++bin.rows;
+    }
     if (rows.weights.empty()) continue;
     weight_ += rows.weights[i];
     if (predicted == k) right_weight_ += rows.weights[i];
@@ -80,7 +88,20 @@ Confusion Scorecard::confusion(std::string basis, bool validated) const {
   if (std::adjacent_find(actual_.begin(), actual_.end(), std::not_equal_to()) != actual_.end()) {
     confusion.roc = thinned(separa::roc_curve(actual_, scores_, 1), classes_[1]);
   }
-  if (classes_.size() <= max_printed_classes) confusion.table = table.to_string();
+  if (validated) {
+    for (CalibrationBin bin : bins_) {
+      if (bin.rows == 0) continue;
+      bin.claimed /= static_cast<double>(bin.rows);
+      bin.observed /= static_cast<double>(bin.rows);
+      confusion.calibration.push_back(bin);
+    }
+  }
+  if (classes_.size() <= max_printed_classes) {
+    const std::vector<std::size_t> order = reading_order(classes_);
+    std::vector<std::string> names;
+    for (const std::size_t k : order) names.push_back(classes_[k]);
+    confusion.table = separa::ConfusionMatrix<std::string>(names, table.counts()(order, order)).to_string();
+  }
   return confusion;
 }
 

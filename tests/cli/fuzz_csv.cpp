@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "csv/suspects.hpp"
 #include "csv/table.hpp"
 
 namespace {
@@ -48,6 +49,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   options.dialect.aligned = flag(13);
   options.dialect.separator = flag(13) ? (flag(4) ? '\t' : ' ') : (flag(4) ? ';' : '\0');
   options.dialect.decimal = flag(5) ? ',' : '\0';
+  options.dialect.has_thousands = flag(5);
+  options.dialect.data_line = flag(7) && !flag(2) ? 3 : 0;
+  if (flag(12)) options.missing_marks = {"-", "0"};
   if (flag(6)) options.encoding = flag(7) ? "utf-16le" : "windows-1258";
   options.skipped_lines = flag(14) ? 1 : 0;
   options.transpose = flag(15);
@@ -63,9 +67,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   options.chunk_bytes = 8 + 13 * static_cast<std::size_t>(flags >> 21);
 
   try {
-    cli::DataFile file = cli::open_data({"fuzz", std::string(data, data + size - 3)}, options);
+    cli::DataFile file =
+        cli::open_data({"fuzz", std::string(data, data + size - 3)}, options, selection.excluded);
     cli::Table table(file, selection);
     const cli::Rows rows = read_all(table, options.missing);
+    cli::notes_on_suspects(rows, table.schema(), selection, options);
     cli::Table again(file, table.schema());
     const cli::Rows same = read_all(again, options.missing);
     require(

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "csv/text.hpp"
 
@@ -38,9 +39,13 @@ inline bool read_number(std::string_view cell, char decimal, double& value) {
          (cell.size() <= longest_respelled && read_plain_number(respelled(cell), decimal, value));
 }
 
+inline bool read_either_way(std::string_view cell, double& value) {
+  return read_number(cell, cell.find(',') == std::string_view::npos ? '.' : ',', value);
+}
+
 inline bool is_number(std::string_view cell) {
   double value = 0;
-  return read_number(cell, cell.find(',') == std::string_view::npos ? '.' : ',', value);
+  return read_either_way(cell, value);
 }
 
 /// The number without its thousands separators, or nothing unless `mark` parts its digits in threes.
@@ -57,12 +62,18 @@ inline std::string ungrouped(std::string_view number, std::string_view mark) {
   return digits.append(number);
 }
 
-inline bool has_thousands(std::string_view cell) {
-  constexpr std::array<std::string_view, 6> marks{",", ".", "'", " ", "\u00A0", "\u202F"};
-  return cell.size() <= longest_respelled && std::any_of(marks.begin(), marks.end(), [cell](auto mark) {
-           const std::string digits = ungrouped(cell, mark);
-           return !digits.empty() && is_number(digits);
+/// Reads a number whose digits are grouped by any mark but the decimal one.
+inline bool read_grouped_number(std::string_view cell, char decimal, double& value) {
+  constexpr std::array<std::string_view, 7> marks{",", ".", "'", "’", " ", "\u00A0", "\u202F"};
+  return cell.size() <= longest_respelled && std::any_of(marks.begin(), marks.end(), [&](auto mark) {
+           const std::string digits = mark[0] == decimal ? "" : ungrouped(cell, mark);
+           return !digits.empty() && read_number(digits, decimal, value);
          });
+}
+
+inline bool has_thousands(std::string_view cell) {
+  double value = 0;
+  return read_grouped_number(cell, '.', value) || read_grouped_number(cell, ',', value);
 }
 
 struct NumberAndUnit {
@@ -93,8 +104,9 @@ inline NumberAndUnit split_unit(std::string_view cell) {
 constexpr std::string_view truth_unit = "boolean";
 
 /// Reads a number, perhaps with a percent or currency sign, or TRUE or FALSE. Money may have thousands
-/// separators.
-inline bool read_value(std::string_view cell, char decimal, double& value, std::string& unit) {
+/// separators, and so may any number if `grouped`.
+inline bool read_value(std::string_view cell, char decimal, double& value, std::string& unit,
+                       bool grouped = false) {
   unit.clear();
   if (read_plain_number(cell, decimal, value)) return true;
   if (cell.size() > longest_respelled) return false;
@@ -108,7 +120,7 @@ inline bool read_value(std::string_view cell, char decimal, double& value, std::
   unit = parts.unit;
   if (read_number(parts.number, decimal, value)) return true;
   const bool is_money = !unit.empty() && unit != "%";
-  return is_money && read_number(ungrouped(parts.number, decimal == '.' ? "," : "."), decimal, value);
+  return (grouped || is_money) && read_grouped_number(parts.number, decimal, value);
 }
 
 inline bool is_value(std::string_view cell) {
@@ -124,5 +136,30 @@ inline bool is_missing(std::string_view cell) {
                                                       "null", "#n/a", "<na>", "?"};
   return std::find(spellings.begin(), spellings.end(), folded(cell)) != spellings.end();
 }
+
+/// What stands for a missing value: the usual marks, and those of --na. A number does so in any spelling.
+class MissingMarks {
+ public:
+  explicit MissingMarks(const std::vector<std::string>& marks) {
+    for (const std::string& mark : marks) {
+      words_.push_back(folded(mark));
+      if (double value = 0; read_either_way(mark, value)) numbers_.push_back(value);
+    }
+  }
+
+  bool has_numbers() const { return !numbers_.empty(); }
+  bool has(double value) const {
+    return std::find(numbers_.begin(), numbers_.end(), value) != numbers_.end();
+  }
+
+  bool has(std::string_view cell) const {
+    if (double value = 0; read_either_way(cell, value)) return has(value);
+    return is_missing(cell) || std::find(words_.begin(), words_.end(), folded(cell)) != words_.end();
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<double> numbers_;
+};
 
 }  // namespace cli

@@ -6,7 +6,6 @@
 
 #include "csv/record_stream.hpp"
 #include "csv/schema.hpp"
-#include "csv/survey.hpp"
 
 namespace cli {
 
@@ -14,6 +13,7 @@ struct ChosenColumns {
   Schema schema;
   Positions unclaimed;  ///< Columns with no name that no flag mentions.
   std::vector<std::string> notes;
+  std::vector<std::string> stray_words{};  ///< In the first rows of the columns of numbers.
 };
 
 inline std::vector<std::string> names_of(const Header& header, const Positions& columns) {
@@ -40,12 +40,12 @@ class ColumnChooser {
     if (selection_.features.empty()) refuse_repeated_names(features);
     for (const std::size_t j : features) {
       const Use& use = uses_[j];
-      if (use.categorical && use.logarithm) fail("--categorical and --log both name ", quoted(j));
-      chosen_.schema.columns.push_back({header_.name(j), use.categorical, {}, use.logarithm, ""});
+      chosen_.schema.columns.push_back({header_.name(j), use.categorical, {}, use.function, ""});
       uses_[j].is_feature = true;
     }
     require_features("--categorical", selection_.categorical);
     require_features("--log", selection_.logarithms);
+    require_features("--sqrt", selection_.roots);
     if (features.empty()) {
       fail("no column is left to be a feature", chosen_.notes.empty()
                                                     ? "; if the cells were not split, give --separator"
@@ -59,14 +59,14 @@ class ColumnChooser {
     const char* role = nullptr;  ///< The flag that takes the column for something else.
     bool excluded = false;
     bool categorical = false;
-    bool logarithm = false;
+    std::string function;
     bool kept = false;
     bool is_feature = false;
   };
 
   std::string quoted(std::size_t j) const { return in_quotes(header_.name(j)); }
   std::string quoted(const Positions& columns) const { return listed(names_of(header_, columns), in_quotes); }
-  ColumnSurvey survey(std::size_t j) const { return {stream_.first_records(), j}; }
+  ColumnSurvey survey(std::size_t j) const { return stream_.survey(j); }
 
   std::string take(const char* flag, const std::string& entry) {
     if (entry.empty()) return "";
@@ -76,6 +76,15 @@ class ColumnChooser {
     return header_.name(j);
   }
 
+  void apply(const std::string& function, const std::vector<std::string>& entries) {
+    for (const std::size_t j : header_.find_all(entries).all) {
+      const std::string earlier =
+          uses_[j].categorical ? "categorical" : std::exchange(uses_[j].function, function);
+      if (!earlier.empty() && earlier != function)
+        fail("--", earlier, " and --", function, " both name ", quoted(j));
+    }
+  }
+
   void read_flags() {
     Schema& schema = chosen_.schema;
     schema.label = take("--label", selection_.label);
@@ -83,7 +92,8 @@ class ColumnChooser {
     schema.groups = take("--groups", selection_.groups);
     for (const std::size_t j : header_.find_all(selection_.excluded).all) uses_[j].excluded = true;
     for (const std::size_t j : header_.find_all(selection_.categorical).all) uses_[j].categorical = true;
-    for (const std::size_t j : header_.find_all(selection_.logarithms).all) uses_[j].logarithm = true;
+    apply("log", selection_.logarithms);
+    apply("sqrt", selection_.roots);
     const Positions kept = header_.find_all(selection_.kept).all;
     for (const std::size_t j : kept) uses_[j].kept = true;
     schema.kept = names_of(header_, kept);
@@ -96,7 +106,7 @@ class ColumnChooser {
     for (std::size_t j = 0; j < header_.size(); ++j) {
       const Use& use = uses_[j];
       if (use.role != nullptr || use.excluded) continue;
-      if (use.categorical || use.logarithm) {
+      if (use.categorical || !use.function.empty()) {
         features.push_back(j);
       } else if (use.kept) {
         if (!header_.is_unnamed(j) && !survey(j).is_text()) only_kept.push_back(j);
@@ -126,7 +136,8 @@ class ColumnChooser {
     if (columns.empty()) return;
     chosen_.notes.push_back(concat("Left out ", columns.size() == 1 ? "column " : "columns ", quoted(columns),
                                    ", which ", columns.size() == 1 ? one : many,
-                                   "; --features brings a column back."));
+                                   "; --features brings a column back, and --exclude ",
+                                   header_.as_flag_value(columns), " spares this note."));
   }
 
   /// A range passes over the columns that have another use.
@@ -163,7 +174,7 @@ class ColumnChooser {
   }
 
   /// One message, whose flags leave nothing else in the first rows to refuse.
-  void refuse_text(const Positions& features) const {
+  void refuse_text(const Positions& features) {
     Positions all;
     Positions categories;
     Positions others;
@@ -172,6 +183,8 @@ class ColumnChooser {
       const ColumnSurvey column = survey(j);
       const bool is_text = !uses_[j].categorical && column.is_text();
       const bool is_category = is_text && column.has_few_levels() && !header_.is_repeated(j);
+      if (!is_text && !uses_[j].categorical)
+        chosen_.stray_words.insert(chosen_.stray_words.end(), column.words().begin(), column.words().end());
       if (is_text) all.push_back(j);
       if (is_text) (is_category ? categories : others).push_back(j);
       if (gap == 0 && is_text == is_category) gap = column.first_gap();
@@ -181,7 +194,7 @@ class ColumnChooser {
     const bool is_one = all.size() == 1;
     std::string message =
         concat(is_one ? "column " : "columns ", quoted(all), is_one ? " holds" : " hold", " text, such as ",
-               in_quotes(survey(all[0]).first_word()), ". Give --exclude ", header_.as_flag_value(all),
+               in_quotes(survey(all[0]).words().front()), ". Give --exclude ", header_.as_flag_value(all),
                " to leave ", is_one ? "it" : "them", " out");
     if (!categories.empty()) {
       message += concat(", or --categorical ", header_.as_flag_value(categories),

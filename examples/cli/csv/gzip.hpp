@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <array>
 #include <cstdint>
 #include <istream>
 #include <string>
@@ -21,6 +22,7 @@ class Gunzip {
     constexpr int gzip_wrapper = 16;
     if (inflateInit2(&stream_, MAX_WBITS + gzip_wrapper) != Z_OK) throw std::bad_alloc();
     offer_packed();
+    watch_header();
   }
   Gunzip(const Gunzip&) = delete;
   Gunzip& operator=(const Gunzip&) = delete;
@@ -38,8 +40,20 @@ class Gunzip {
         read_chunk(in_, bytes, packed_);
         offer_packed();
       }
-      if (stream_.avail_in == 0 && member_ended_) break;
-      if (member_ended_) inflateReset(&stream_);
+      if (stream_.avail_in == 0 && member_ended_) {
+        if (is_bgzip_block() && stream_.total_out > 0)
+          fail("the bgzip file is cut short: it lacks the empty block that marks its end");
+        break;
+      }
+      if (member_ended_ && *stream_.next_in == 0) {  // Tapes and some transfers pad a file with zeros.
+        ++stream_.next_in;
+        --stream_.avail_in;
+        continue;
+      }
+      if (member_ended_) {
+        inflateReset(&stream_);
+        watch_header();
+      }
       const int status = inflate(&stream_, Z_NO_FLUSH);
       member_ended_ = status == Z_STREAM_END;
       if (status == Z_BUF_ERROR) fail("the gzip file is cut short");
@@ -61,6 +75,15 @@ class Gunzip {
   static constexpr std::uintmax_t max_ratio = 250;
   static constexpr std::uintmax_t free_bytes = std::uintmax_t{32} << 20;
 
+  void watch_header() {
+    subfield_ = {};
+    header_.extra = subfield_.data();
+    header_.extra_max = static_cast<uInt>(subfield_.size());
+    inflateGetHeader(&stream_, &header_);
+  }
+
+  bool is_bgzip_block() const { return subfield_[0] == 'B' && subfield_[1] == 'C'; }
+
   void offer_packed() {
     stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
     stream_.avail_in = static_cast<uInt>(packed_.size());
@@ -70,6 +93,8 @@ class Gunzip {
   std::istream& in_;
   std::string packed_;
   z_stream stream_{};
+  gz_header header_{};
+  std::array<Bytef, 2> subfield_{};  ///< The name of the first extra field in the member's header.
   std::uintmax_t packed_bytes_ = 0;
   std::uintmax_t unpacked_bytes_ = 0;
   bool member_ended_ = false;

@@ -38,6 +38,9 @@ class Head {
     width_ = usual_width();
     if (given.header_line == 0) find_header();
     dialect_.header_line = rows_[header_].line;
+    const auto below = rows_.begin() + static_cast<std::ptrdiff_t>(header_) + 1;
+    rows_.erase(below, std::find_if(below, rows_.end(),
+                                    [&](const Record& row) { return row.line >= given.data_line; }));
     dialect_.row_names = !given.no_header && names_all_but_first_column(header_);
     for (const Record& row : rows_) numbers_ += row.extent() == width_ ? count_values(row) : 0;
     has_names_ = numbers_ > 0 && !given.no_header && count_values(rows_[header_]) == 0;
@@ -82,6 +85,9 @@ class Head {
     if (rows_.empty())
       fail("no table found: the input is empty, or a quote in its first row is never closed");
     Dialect found = dialect_;
+    if (found.data_line != 0 && found.data_line <= found.header_line)
+      fail("--data-line must be below the names, which are on line ", found.header_line,
+           "; or give --header-line");
     if (found.decimal == 0) found.decimal = find_decimal();
     if (header_was_found_ && !found.no_header && looks_like_data(rows_[header_])) {
       fail("line ", found.header_line, " holds numbers where column names should be. Give --no-header",
@@ -216,7 +222,7 @@ class Head {
     if (votes['.'] + votes[','] == 0 && !doubt.empty()) {
       fail(doubt,
            " may be a fraction or have a thousands separator. Give --decimal point or --decimal comma ",
-           "to name the file's decimal mark; thousands separators must be removed, except from money");
+           "to name the file's decimal mark");
     }
     return votes[','] > votes['.'] ? ',' : '.';
   }

@@ -61,6 +61,14 @@ class Header {
     return matches(entry) == nullptr && position(entry) ? *position(entry) : find(entry);
   }
 
+  /// The columns of a name, or of a range between two names. None for anything else, positions included.
+  Positions find_by_name(const std::string& part) const {
+    if (const Positions* named = matches(part)) return *named;
+    Positions columns;
+    if (part.find_first_not_of("0123456789-:") != std::string::npos) add_range(part, columns);
+    return columns;
+  }
+
   /// What a list of columns stands for.
   struct Found {
     Positions all;    ///< In the list's order.

@@ -16,8 +16,8 @@ class Levels {
   static constexpr std::size_t max_groups = 1'000'000;
 
   /// With `exact`, values that look alike stay apart, and only an empty cell is missing.
-  Levels(std::string column, bool exact, std::size_t most = max_levels)
-      : column_(std::move(column)), exact_(exact), most_(most) {}
+  Levels(std::string column, const MissingMarks& marks, bool exact, std::size_t most = max_levels)
+      : column_(std::move(column)), marks_(&marks), exact_(exact), most_(most) {}
 
   /// The cell in normalized form, or empty if it is missing.
   const std::string& of(std::string_view cell, std::int64_t line) {
@@ -27,7 +27,7 @@ class Levels {
       fail("column ", in_quotes(column_), " has more than ", counted(most_, "different value"),
            ", too many for classes, categories or groups");
     }
-    std::string level = !exact_ && is_missing(cell) ? "" : normalized(cell);
+    std::string level = !exact_ && marks_->has(cell) ? "" : normalized(cell);
     if (!exact_ && !level.empty()) check_distinct(level, line);
     return spellings_.emplace(std::move(spelling), std::move(level)).first->second;
   }
@@ -56,6 +56,7 @@ class Levels {
   }
 
   std::string column_;
+  const MissingMarks* marks_;
   bool exact_;
   std::size_t most_;
   std::unordered_map<std::string, std::string> spellings_;

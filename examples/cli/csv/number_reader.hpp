@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "csv/cell.hpp"
+#include "csv/options.hpp"
 
 namespace cli {
 
@@ -14,19 +15,23 @@ class NumberReader {
  public:
   enum class Result { number, missing, text, other_unit };
 
-  explicit NumberReader(char decimal) : decimal_(decimal) {}
+  NumberReader(const Dialect& dialect, const MissingMarks& marks)
+      : decimal_(dialect.decimal), grouped_(dialect.has_thousands), marks_(&marks) {}
 
   /// That of the first value, once there has been one.
   const std::optional<std::string>& unit() const { return unit_; }
 
   /// The short way, which takes nearly every cell of nearly every file.
   bool read_plain(std::string_view cell, double& value) const {
-    return is_plain_ && read_plain_number(cell, decimal_, value);
+    return is_plain_ && read_plain_number(cell, decimal_, value) &&
+           !(marks_->has_numbers() && marks_->has(value));
   }
 
   Result read(std::string_view cell, double& value) {
     std::string unit;
-    if (!read_value(cell, decimal_, value, unit)) return is_missing(cell) ? Result::missing : Result::text;
+    if (!read_value(cell, decimal_, value, unit, grouped_))
+      return marks_->has(cell) ? Result::missing : Result::text;
+    if (marks_->has(value)) return Result::missing;
     if (!unit_) unit_ = unit;
     is_plain_ = unit_->empty();
     return unit == *unit_ ? Result::number : Result::other_unit;
@@ -34,6 +39,8 @@ class NumberReader {
 
  private:
   char decimal_;
+  bool grouped_;
+  const MissingMarks* marks_;
   bool is_plain_ = false;
   std::optional<std::string> unit_;
 };

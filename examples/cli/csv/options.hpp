@@ -12,6 +12,8 @@ struct Dialect {
   bool aligned = false;  ///< A run of separators counts as one. Among spaces, a tab is a space.
   char decimal = 0;
   std::int64_t header_line = 0;  ///< Without a header, the line of the first row.
+  std::int64_t data_line = 0;    ///< The lines between the header and this one are passed over.
+  bool has_thousands = false;    ///< Any number may have thousands separators.
   bool no_header = false;
   bool row_names = false;  ///< The header has no cell for the first column, as R's write.table leaves it.
   bool first_is_index = false;  ///< The first column names the rows, though it has a name itself.
@@ -26,6 +28,7 @@ struct ReadOptions {
   std::int64_t skipped_lines = 0;
   bool transpose = false;
   Missing missing = Missing::refuse;
+  std::vector<std::string> missing_marks;  ///< Beyond the usual ones, such as NA.
   bool exact_labels = false;
   bool show_progress = false;
   std::size_t chunk_bytes = std::size_t{1} << 17;  ///< Read at a time: few enough to stay in cache.
@@ -41,6 +44,7 @@ struct Selection {
   std::vector<std::string> excluded;
   std::vector<std::string> categorical;
   std::vector<std::string> logarithms;
+  std::vector<std::string> roots;
   std::vector<std::string> kept;
 };
 

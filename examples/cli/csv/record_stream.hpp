@@ -8,6 +8,7 @@
 
 #include "csv/dialect.hpp"
 #include "csv/header.hpp"
+#include "csv/survey.hpp"
 #include "csv/text_stream.hpp"
 
 namespace cli {
@@ -17,8 +18,9 @@ class RecordStream {
  public:
   RecordStream(const Source& source, const ReadOptions& options,
                const std::vector<std::string>& expected_names)
-      : text_(source, options) {
-    const std::string head = read_head(std::max(options.dialect.header_line, options.skipped_lines));
+      : text_(source, options), marks_(options.missing_marks) {
+    const std::string head =
+        read_head(std::max({options.dialect.header_line, options.dialect.data_line, options.skipped_lines}));
     if (options.dialect.separator == 0) refuse_libsvm(head);
     dialect_ = find_dialect(text_.has_ended() ? head + '\n' : head, options.dialect, expected_names);
 
@@ -27,11 +29,15 @@ class RecordStream {
     const auto header = std::find_if(records.begin(), records.end(), is_header);
     header_ = Header(*header, dialect_);
     title_rows_ = std::count_if(records.begin(), header, [](const Record& row) { return row.extent() > 0; });
-    first_records_.assign(header + (dialect_.no_header ? 0 : 1), records.end());
+    if (dialect_.data_line == 0) dialect_.data_line = dialect_.header_line + (dialect_.no_header ? 0 : 1);
+    const auto is_data = [this](const Record& record) { return record.line >= dialect_.data_line; };
+    first_records_.assign(std::find_if(header, records.end(), is_data), records.end());
   }
 
   const Dialect& dialect() const { return dialect_; }
   const Header& header() const { return header_; }
+  const MissingMarks& marks() const { return marks_; }
+  ColumnSurvey survey(std::size_t j) const { return {first_records_, j, marks_}; }
   std::ptrdiff_t title_rows() const { return title_rows_; }
 
   /// What the first call of `next` gives, and valid until the second.
@@ -91,6 +97,7 @@ class RecordStream {
   }
 
   TextStream text_;
+  MissingMarks marks_;
   std::optional<RecordReader> reader_;
   Dialect dialect_;
   Header header_;

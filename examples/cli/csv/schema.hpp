@@ -15,8 +15,8 @@ struct Column {
   std::string name;
   bool categorical = false;
   std::vector<std::string> levels;  ///< Ascending. Empty until a pass over the file has found them.
-  bool logarithm = false;
-  std::string unit;  ///< The sign on every value, such as % or $; `truth_unit`; or empty.
+  std::string function;             ///< "log" or "sqrt", if that is taken of the values.
+  std::string unit;                 ///< The sign on every value, such as % or $; `truth_unit`; or empty.
 
   /// A lone level keeps its indicator, so that the model reports the column as constant.
   std::size_t first_indicator() const { return levels.size() > 1 ? 1 : 0; }
@@ -34,12 +34,21 @@ struct Schema {
   std::vector<std::string> feature_names() const {
     std::vector<std::string> names;
     for (const Column& column : columns) {
-      if (!column.categorical) names.push_back(column.logarithm ? "log(" + column.name + ")" : column.name);
+      if (!column.categorical)
+        names.push_back(column.function.empty() ? column.name : column.function + "(" + column.name + ")");
       for (std::size_t k = column.first_indicator(); k < column.levels.size(); ++k) {
         names.push_back(column.name + "=" + column.levels[k]);
       }
     }
     return names;
+  }
+
+  /// The index of each feature's column.
+  std::vector<std::ptrdiff_t> feature_columns() const {
+    std::vector<std::ptrdiff_t> indices;
+    for (const Column& column : columns)
+      indices.insert(indices.end(), column.features(), &column - columns.data());
+    return indices;
   }
 };
 

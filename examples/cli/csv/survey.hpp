@@ -17,21 +17,26 @@ namespace cli {
 
 class ColumnSurvey {
  public:
-  ColumnSurvey(const std::vector<Record>& records, std::size_t position) {
+  ColumnSurvey(const std::vector<Record>& records, std::size_t position, const MissingMarks& marks) {
     for (const Record& record : records) {
       const std::string_view cell = record[position];
-      if (is_meant_as_number(cell)) {
-        values_.push_back(cell);
-      } else if (!is_missing(cell)) {
-        words_.push_back(cell);
+      if (!marks.has(cell)) {
+        (is_meant_as_number(cell) ? values_ : words_).push_back(cell);
       } else if (first_gap_ == 0 && record.extent() > 0) {
         first_gap_ = record.line;
       }
     }
   }
 
-  bool is_text() const { return words_.size() > values_.size(); }
-  std::string_view first_word() const { return words_.front(); }
+  /// A column of measurements may be mostly one or two words, such as "< LOD".
+  bool is_text() const {
+    constexpr std::size_t most_marks = 3;
+    constexpr std::size_t fewest_measurements = 5;
+    return words_.size() > values_.size() &&
+           (distinct(words_) > most_marks || distinct(values_) < fewest_measurements);
+  }
+
+  const std::vector<std::string_view>& words() const { return words_; }
   /// The line of the first missing value, or 0.
   std::int64_t first_gap() const { return first_gap_; }
 
@@ -45,23 +50,23 @@ class ColumnSurvey {
     return levels <= most_levels && 2 * levels <= words_.size() + values_.size() && !may_be_amounts;
   }
 
+  /// Whole numbers that only rise, mostly by 1.
+  bool counts_rows() const {
+    constexpr std::size_t fewest_rows = 10;  // Fewer may be a small example's measurements.
+    const std::vector<double> numbers = whole_numbers();
+    std::size_t unit_steps = 0;
+    for (std::size_t i = 1; i < numbers.size(); ++i) {
+      if (numbers[i] <= numbers[i - 1]) return false;
+      unit_steps += numbers[i] - numbers[i - 1] == 1 ? 1U : 0U;
+    }
+    return numbers.size() >= fewest_rows && 3 * unit_steps >= 2 * numbers.size();
+  }
+
   /// Whole numbers that count the rows, or that stand under an identifier's name.
   bool is_identifier(const std::string& name) const {
-    if (is_text() || values_.empty()) return false;
-    constexpr std::size_t fewest_counted_rows = 10;  // Fewer may be a small example's measurements.
-    bool counts_rows = values_.size() >= fewest_counted_rows;
-    double previous = 0;
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      double value = 0;
-      if (!read_plain_number(values_[i], values_[i].find(',') == std::string_view::npos ? '.' : ',', value) ||
-          value != std::floor(value)) {
-        return false;
-      }
-      counts_rows = counts_rows && (i == 0 || value - previous == 1);
-      previous = value;
-    }
-    return counts_rows || is_called_id(name) ||
-           (may_be_called_id(name) && distinct(values_) == values_.size());
+    return !is_text() && !whole_numbers().empty() &&
+           (counts_rows() || is_called_id(name) ||
+            (may_be_called_id(name) && distinct(values_) == values_.size()));
   }
 
   static bool is_called_id(const std::string& name) {
@@ -73,6 +78,17 @@ class ColumnSurvey {
   }
 
  private:
+  /// None unless all are.
+  std::vector<double> whole_numbers() const {
+    std::vector<double> numbers;
+    for (const std::string_view cell : values_) {
+      double value = 0;
+      if (!read_either_way(cell, value) || value != std::floor(value)) return {};
+      numbers.push_back(value);
+    }
+    return numbers;
+  }
+
   /// Also 1,234.5, (5) and 5-. They are refused one by one, since leaving their column out would be no
   /// remedy.
   static bool is_meant_as_number(std::string_view cell) {

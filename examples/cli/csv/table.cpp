@@ -23,7 +23,7 @@ class Table::Pass {
         options_(file.options),
         purpose_(purpose),
         file_notes_(file.notes),
-        next_line_(stream_.dialect().header_line + 1) {}
+        next_line_(stream_.dialect().data_line) {}
 
   const RecordStream& stream() const { return stream_; }
   const Schema& schema() const { return chosen_.schema; }
@@ -31,18 +31,19 @@ class Table::Pass {
 
   void use(ChosenColumns chosen) {
     chosen_ = std::move(chosen);
-    const NumberReader numbers(stream_.dialect().decimal);
+    const NumberReader numbers(stream_.dialect(), stream_.marks());
     for (std::size_t c = 0; c < schema().columns.size(); ++c) {
       const Column& column = schema().columns[c];
       const Place place{header().find(column.name), features_, c};
       if (column.categorical)
-        categories_.push_back({place, Levels(column.name, options_.exact_labels), {}, nullptr});
+        categories_.push_back(
+            {place, Levels(column.name, stream_.marks(), options_.exact_labels), {}, nullptr});
       if (!column.categorical) numbers_.push_back({place, numbers});
-      if (column.logarithm) logarithms_.push_back(place);
+      if (!column.function.empty()) functions_.push_back(place);
       features_ += column.features();
     }
     const auto words = [this](const std::string& name, std::size_t most) {
-      return Words{header().find(name), Levels(name, options_.exact_labels, most)};
+      return Words{header().find(name), Levels(name, stream_.marks(), options_.exact_labels, most)};
     };
     if (!schema().label.empty()) labels_ = words(schema().label, Levels::max_levels);
     if (!schema().groups.empty()) groups_ = words(schema().groups, Levels::max_groups);
@@ -218,7 +219,7 @@ class Table::Pass {
     }
 
     if (!holes_.empty()) add_to(estimated_, holes_.size(), record, holes_.front());
-    for (const Place& place : logarithms_) take_logarithm(record, place, row[place.feature]);
+    for (const Place& place : functions_) take_function(record, place, row[place.feature]);
     for (Category& category : categories_) set_indicators(record, category, row + category.place.feature);
     if (label != nullptr) rows.labels.push_back(*label);
     if (group != nullptr) rows.groups.push_back(*group);
@@ -261,19 +262,22 @@ class Table::Pass {
 
   std::optional<double> read_weight(const Record& record, std::size_t position) const {
     const std::string_view cell = record[position];
-    if (double weight = 0; read_number(cell, stream_.dialect().decimal, weight) && weight >= 0) return weight;
-    if (!is_missing(cell))
+    double weight = 0;
+    const auto result = NumberReader(stream_.dialect(), stream_.marks()).read(cell, weight);
+    if (result == NumberReader::Result::missing) return std::nullopt;
+    if (result == NumberReader::Result::text || weight < 0)
       fail(where(record, position), ": ", in_quotes(cell), " is not a weight of 0 or more");
-    return std::nullopt;
+    return weight;
   }
 
-  void take_logarithm(const Record& record, const Place& place, double& value) const {
+  void take_function(const Record& record, const Place& place, double& value) const {
     if (std::find(holes_.begin(), holes_.end(), place.position) != holes_.end()) return;
-    if (value <= 0) {
-      fail(where(record, place.position), ": ", in_quotes(record[place.position]),
-           " has no logarithm; --log takes only columns of positive values");
+    const bool is_root = schema().columns[place.column].function == "sqrt";
+    if (value < 0 || (value == 0 && !is_root)) {
+      fail(where(record, place.position), ": ", in_quotes(record[place.position]), " has no ",
+           is_root ? "square root" : "logarithm; --log takes only positive values, and --sqrt zeros too");
     }
-    value = std::log(value);
+    value = is_root ? std::sqrt(value) : std::log(value);
   }
 
   void set_indicators(const Record& record, Category& category, double* indicators) const {
@@ -316,18 +320,53 @@ class Table::Pass {
                           : "");
   }
 
+  /// Whether most of a row's filled cells are words where numbers should be.
+  bool is_second_header(const Record& record) const {
+    std::ptrdiff_t balance = 0;
+    for (const Number& number : numbers_) {
+      const std::string_view cell = record[number.place.position];
+      if (!stream_.marks().has(cell)) balance += is_value(cell) || has_thousands(cell) ? -1 : 1;
+    }
+    return balance > 0;
+  }
+
+  /// 3.9cm is a measurement in need of repair.
+  static bool may_be_a_mark(std::string_view word) { return !is_digits(word.substr(0, 1)); }
+
+  /// One --na for this word, and for each other that the first rows have among their numbers.
+  std::string flags_for_marks(std::string_view word) const {
+    std::set<std::string> words{std::string(word)};
+    for (const std::string& other : chosen_.stray_words) {
+      if (words.size() < most_listed && may_be_a_mark(other)) words.insert(other);
+    }
+    std::string flags;
+    for (const std::string& mark : words)
+      flags += (mark[0] == '-' ? " --na=" : " --na ") + shell_word(shortened(mark, 60));
+    return flags;
+  }
+
   [[noreturn]] void refuse_text(const Record& record, std::size_t position) const {
     const std::string_view cell = record[position];
     std::string advice;
     if (normalized(cell) == header().spelling(position)) {
       advice = "; the header is repeated here";
     } else if (is_value(cell) || has_thousands(cell)) {
-      advice =
-          concat(" with a decimal ", stream_.dialect().decimal == '.' ? "point" : "comma",
-                 ". Give --decimal if the file uses the other mark; thousands separators must be removed");
-    } else if (taken_ + dropped_.count == 0 && count_values(record) == 0) {
-      advice =
-          ". If this row holds units or names, remove it: one line of names must stand right above the data";
+      advice = concat(
+          " with a decimal ", stream_.dialect().decimal == '.' ? "point" : "comma",
+          ". Give --decimal point or --decimal comma, whichever the file uses; thousands separators are "
+          "then read too");
+    } else if (taken_ + dropped_.count == 0 && is_second_header(record)) {
+      const std::vector<Record>& first = stream_.first_records();
+      const auto data = std::find_if(first.begin(), first.end(), [this](const Record& row) {
+        return row.extent() > 0 && !is_second_header(row);
+      });
+      advice = concat(". If this row holds units or more names, ",
+                      options_.transpose
+                          ? "give --exclude with the name of its column in the file"
+                          : concat("give --data-line ", data == first.end() ? record.line + 1 : data->line));
+    } else if (may_be_a_mark(cell)) {
+      advice = ". If it marks a missing value, give" + flags_for_marks(cell) +
+               (options_.missing == Missing::refuse ? ", with --drop-missing or --missing estimate" : "");
     }
     fail(where(record, position), ": ", in_quotes(cell), " is not a finite number", advice);
   }
@@ -341,7 +380,7 @@ class Table::Pass {
   std::size_t features_ = 0;
   std::vector<Number> numbers_;
   std::vector<Category> categories_;
-  std::vector<Place> logarithms_;
+  std::vector<Place> functions_;
   std::optional<Words> labels_;
   std::optional<Words> groups_;
   std::optional<std::size_t> weights_;
@@ -365,13 +404,14 @@ std::vector<std::string> names_of(const std::vector<Column>& columns) {
 
 }  // namespace
 
-DataFile open_data(Source source, const ReadOptions& options) {
-  DataFile file{std::move(source), options, {}};
-  if (options.transpose) blaming(file.source.name(), [&] { transpose(file); });
+DataFile open_data(Source source, const ReadOptions& options, const std::vector<std::string>& excluded) {
+  DataFile file{std::move(source), options, {}, excluded};
+  if (options.transpose) blaming(file.source.name(), [&] { Transposer(file).run(); });
   return file;
 }
 
-Table::Table(DataFile& file, const Selection& selection) {
+Table::Table(DataFile& file, Selection selection) {
+  selection.excluded = file.excluded;
   std::vector<std::string> expected_names;
   if (!selection.label.empty()) expected_names.push_back(selection.label);
   if (!selection.categorical.empty()) file.source.hold();

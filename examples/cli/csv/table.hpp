@@ -17,10 +17,12 @@ struct DataFile {
   Source source;
   ReadOptions options;
   std::vector<std::string> notes;
+  std::vector<std::string> excluded;  ///< The entries of --exclude that are left to apply.
 };
 
-/// Under `options.transpose` this reads the whole source, and holds it turned.
-DataFile open_data(Source source, const ReadOptions& options);
+/// Under `options.transpose` this reads the whole source, and holds it turned, less those of its own
+/// columns that `excluded` names.
+DataFile open_data(Source source, const ReadOptions& options, const std::vector<std::string>& excluded);
 
 /// A row of the file that gives no observation.
 struct Gap {
@@ -31,7 +33,7 @@ struct Gap {
 class Table {
  public:
   /// For fitting. Categorical columns cost a first pass, which finds their levels.
-  Table(DataFile& file, const Selection& selection);
+  Table(DataFile& file, Selection selection);
 
   /// For judging a model, or reading its rows again. The columns are found by name, and others are ignored.
   Table(const DataFile& file, const Schema& schema);

@@ -3,6 +3,8 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -94,5 +96,18 @@ inline std::string shortened(std::string_view text, std::size_t limit) {
 
 /// The user's text in a message: short, in quotes, and unable to drive the terminal.
 inline std::string in_quotes(std::string_view text) { return '"' + shortened(normalized(text), 60) + '"'; }
+
+/// The user's text as the value of a flag, ready to be pasted into a shell.
+inline std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_.,-+").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  const std::string line = normalized(text);
+  if (std::all_of(line.begin(), line.end(), is_plain)) return line;
+  std::string word = "'";
+  for (const char c : line) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + '\'';
+}
 
 }  // namespace cli
