@@ -14,50 +14,20 @@
 
 #include "analysis.hpp"
 #include "classes.hpp"
-#include "failure.hpp"
 #include "model.hpp"
+#include "report/spectrum.hpp"
 
 namespace cli {
-
-/// The range with a margin, and never empty.
-inline Range padded(double low, double high) {
-  const double margin = high > low ? 0.04 * (high - low) : std::max(1.0, 1e-6 * std::abs(low));
-  return {low - margin, high + margin};
-}
-
-/// The positions of the `most` values that are largest in magnitude, the largest first.
-inline std::vector<std::size_t> leaders(const std::vector<double>& values, std::size_t most) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t a, std::size_t b) { return std::abs(values[a]) > std::abs(values[b]); });
-  order.resize(std::min(order.size(), most));
-  return order;
-}
-
-/// How many components it takes to hold most of the variance, and what those that are absent hold.
-inline std::string scree_caption(const std::vector<double>& shares) {
-  std::vector<double> totals(shares.size());
-  std::partial_sum(shares.begin(), shares.end(), totals.begin());
-  std::string caption = "The line is the running total.";
-  const auto needed = [&totals](double goal) {
-    return std::lower_bound(totals.begin(), totals.end(), goal) - totals.begin() + 1;
-  };
-  const double held = totals.empty() ? 0 : totals.back();
-  if (held >= 0.9) {
-    caption += concat(" It reaches 90% with ", counted(needed(0.9), "component"),
-                      held >= 0.95 ? concat(", and 95% with ", needed(0.95), '.') : ".");
-  }
-  constexpr double least_shown = 5e-4;  // Anything less would read as 0.0%.
-  if (1 - held < least_shown) return caption;
-  return concat(caption, " The components that were not kept hold the other ", percent(1 - held), '.');
-}
 
 /// A classifier in LD scores: there every class has unit covariance.
 inline Lda in_score_space(const Lda& lda, Eigen::Index directions) {
   const Eigen::MatrixXd means = lda.transform(view(RowMatrix(lda.means()))).leftCols(directions);
   const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(directions, directions);
   return separa::make_lda(lda.classes(), means, unit, to_vector(lda.priors()));
+}
+
+inline bool is_outlier(const Analysis& analysis, std::int64_t line) {
+  return std::binary_search(analysis.outlier_lines.begin(), analysis.outlier_lines.end(), line);
 }
 
 /// Adds the plots of the rows that are at hand to the analysis. `features` names their columns, or is empty
@@ -69,10 +39,8 @@ class Plotter {
     const bool by_class = !analysis.classes.empty() && analysis.classes.size() <= most_marked_classes;
     members_.resize(by_class ? analysis.classes.size() : 0);
     groups_.resize(rows.count);
-    const auto& far_lines = analysis.outlier_lines;
     for (std::size_t i = 0; i < rows.count; ++i) {
-      is_outlier_.push_back(!far_lines.empty() &&
-                            std::binary_search(far_lines.begin(), far_lines.end(), rows.lines[i]));
+      is_outlier_.push_back(!analysis.outlier_lines.empty() && is_outlier(analysis, rows.lines[i]));
       if (!by_class) continue;
       groups_[i] = position_of(analysis.classes, rows.labels[i]);
       if (!is_outlier_[i]) members_[groups_[i]].push_back(static_cast<Eigen::Index>(i));
@@ -84,7 +52,8 @@ class Plotter {
 
   void add_model(const Pca& pca) {
     add_components(pca, "");
-    add_biplot(pca);
+    if (pca.variances().size() == 1) add_scores_by_line(pca);
+    if (pca.variances().size() > 1) add_biplot(pca);
     add_coefficients(pca, "Loadings", "Each component has unit length.", pca.components());
   }
 
@@ -107,22 +76,26 @@ class Plotter {
   }
 
  private:
+  static constexpr std::size_t most_drawn = 1500;
+
   const Rows& fitted_rows() const { return sound_rows_ ? *sound_rows_ : rows_; }
 
   bool is_outlined() const { return !members_.empty() && members_.size() <= most_outlined_classes; }
 
-  /// A random choice in random order, so that no class covers another. A rare class keeps a few rows, and so
-  /// do the outliers.
+  /// A random choice in random order, so that no class covers another. A rare class keeps a few rows. The
+  /// outliers are taken in the file's order, in which a finding names them.
   void choose_drawn_rows() {
-    constexpr std::size_t most = 1500;
     constexpr std::size_t fewest_a_kind = 20;
     std::vector<std::size_t> order(rows_.count);
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), std::mt19937());
-    std::vector<std::size_t> seen(members_.size() + 2);
+    const std::vector<std::int64_t>& far_lines = analysis_.outlier_lines;
+    std::vector<std::size_t> seen(members_.size() + 1);
     for (const std::size_t i : order) {
-      std::size_t& of_its_kind = is_outlier_[i] ? seen.back() : seen[groups_[i]];
-      if (++of_its_kind <= fewest_a_kind || drawn_.size() < most) drawn_.push_back(i);
+      const bool is_needed = is_outlier_[i]
+                                 ? rows_.lines[i] <= far_lines[std::min(far_lines.size(), fewest_a_kind) - 1]
+                                 : ++seen[groups_[i]] <= fewest_a_kind;
+      if (is_needed || drawn_.size() < most_drawn) drawn_.push_back(i);
     }
   }
 
@@ -136,11 +109,14 @@ class Plotter {
     return {{pca.mean()(0), pca.mean()(1), group}, {axes(0, 0), axes(1, 0)}, {axes(0, 1), axes(1, 1)}};
   }
 
+  /// A PCA that was fitted to its outliers shows them where they are, since they explain its axes.
+  bool has_room_for_outliers() const { return analysis_.method == "pca" && !analysis_.outliers_left_out; }
+
   /// Covers the ordinary rows and the ellipses, and those outliers that leave them a third of the room.
-  static void choose_ranges(Scatter& scatter) {
+  void choose_ranges(Scatter& scatter) const {
     Eigen::AlignedBox2d box;
     for (const Point& point : scatter.points) {
-      if (!point.is_outlier) box.extend(Eigen::Vector2d(point.x, point.y));
+      if (!point.is_outlier || has_room_for_outliers()) box.extend(Eigen::Vector2d(point.x, point.y));
     }
     for (const auto& [center, major, minor] : scatter.ellipses) {
       const Eigen::Vector2d reach(std::hypot(major[0], minor[0]), std::hypot(major[1], minor[1]));
@@ -156,12 +132,45 @@ class Plotter {
     scatter.y = padded(box.min().y(), box.max().y());
   }
 
+  /// The drawn rows, and those that lie furthest each way, which a random choice would miss.
+  std::vector<std::size_t> with_extremes(const RowMatrix& coordinates) const {
+    std::vector<std::size_t> chosen = drawn_;
+    for (const Eigen::Index j : {0, 1}) {
+      std::array<std::size_t, 2> ends{};
+      coordinates.col(j).minCoeff(&ends[0]);
+      coordinates.col(j).maxCoeff(&ends[1]);
+      for (const std::size_t i : ends) {
+        if (std::find(chosen.begin(), chosen.end(), i) == chosen.end()) chosen.push_back(i);
+      }
+    }
+    return chosen;
+  }
+
+  /// Labels the few outliers that lie furthest from the middle. `chosen` are the rows of the points.
+  void name_far_rows(Scatter& scatter, const std::vector<std::size_t>& chosen) const {
+    constexpr std::size_t most = 3;
+    const auto offset = [](double value, Range range) {
+      return (value - range.at(0.5)) / (range.high - range.low);
+    };
+    std::vector<double> distances;
+    for (const Point& point : scatter.points) {
+      distances.push_back(
+          point.is_outlier ? 1 + std::hypot(offset(point.x, scatter.x), offset(point.y, scatter.y)) : 0);
+    }
+    for (const std::size_t i : leaders(distances, most)) {
+      const Point& point = scatter.points[i];
+      if (point.is_outlier)
+        scatter.far_rows.push_back({point.x, point.y, lines_text({rows_.lines[chosen[i]]})});
+    }
+  }
+
   /// Of the first two columns.
   Scatter scatter_of(const RowMatrix& coordinates, std::string title, std::array<std::string, 2> axes) const {
     Scatter scatter;
     scatter.title = std::move(title);
     scatter.axes = std::move(axes);
-    for (const std::size_t i : drawn_) {
+    const std::vector<std::size_t> chosen = with_extremes(coordinates);
+    for (const std::size_t i : chosen) {
       const auto row = coordinates.row(static_cast<Eigen::Index>(i));
       scatter.points.push_back({row(0), row(1), groups_[i], is_outlier_[i]});
     }
@@ -172,6 +181,7 @@ class Plotter {
       if (is_outlined() && own.rows() >= 3) scatter.ellipses.push_back(ellipse_of(own, k));
     }
     choose_ranges(scatter);
+    name_far_rows(scatter, chosen);
     if (!scatter.means.empty()) scatter.caption = "A label is tied to its class's mean. ";
     if (!scatter.ellipses.empty()) scatter.caption += "An ellipse holds 95% of a Gaussian class. ";
     scatter.caption += drawn_rows_caption();
@@ -180,8 +190,12 @@ class Plotter {
 
   std::string drawn_rows_caption() const {
     const bool has_outliers = std::find(is_outlier_.begin(), is_outlier_.end(), true) != is_outlier_.end();
-    return (drawn_.size() < rows_.count ? counted(drawn_.size(), "random row") + " are drawn. " : "") +
-           (has_outliers ? "An outlier has a ring, and is drawn on the edge if it lies far beyond. " : "");
+    return (drawn_.size() < rows_.count ? counted(most_drawn, "random row") + " are drawn, and the extremes. "
+                                        : "") +
+           (!has_outliers ? ""
+            : has_room_for_outliers()
+                ? "An outlier has a ring. "
+                : "An outlier has a ring, and is drawn on the edge if it lies far beyond. ");
   }
 
   template <class Classifier>
@@ -218,15 +232,28 @@ class Plotter {
 
   void add_components(const Pca& pca, const std::string& caption) {
     if (Scatter* scatter = add_scores(pca, "Principal components")) scatter->caption.insert(0, caption);
-    const std::vector<double> shares = to_vector(pca.explained_variance_ratio());
-    figures_.scree = {caption + scree_caption(shares), shares};
+    figures_.scree = {caption, to_vector(pca.explained_variance_ratio())};
+  }
+
+  /// One component makes no plane, so its scores are set against the rows' places in the file.
+  void add_scores_by_line(const Pca& pca) {
+    RowMatrix coordinates(rows_.count, 2);
+    std::transform(rows_.lines.begin(), rows_.lines.end(), coordinates.col(0).begin(),
+                   [](std::int64_t line) { return static_cast<double>(line); });
+    coordinates.col(1) = pca.transform(view(rows_));
+    Scatter scatter = scatter_of(coordinates, "Principal component", {"Line of the file", axis_name(pca, 0)});
+    scatter.means.clear();
+    scatter.ellipses.clear();
+    scatter.caption = drawn_rows_caption();
+    figures_.scatters.push_back(std::move(scatter));
   }
 
   /// The plot of the scores again, with an arrow for each leading feature in place of the classes' outlines.
+  /// A spectrum has none, as its leaders are neighbors that all point one way.
   void add_biplot(const Pca& pca) {
     constexpr std::size_t arrows_a_component = 4;
     constexpr double least_arrow = 0.1;  // Of the longest. A shorter one is all head.
-    if (figures_.scatters.empty() || features_.empty()) return;
+    if (features_.empty() || spectrum_of(features_)) return;
     Scatter biplot = figures_.scatters.back();
     if (members_.empty()) figures_.scatters.pop_back();
     biplot.title = "Biplot";
@@ -258,7 +285,7 @@ class Plotter {
       biplot.arrows.push_back({x, y, features_[j]});
       reach = std::max({reach, x / biplot.x.low, x / biplot.x.high, y / biplot.y.low, y / biplot.y.high});
     }
-    for (Arrow& arrow : biplot.arrows) {
+    for (NamedPoint& arrow : biplot.arrows) {
       arrow.x *= 0.9 / reach;
       arrow.y *= 0.9 / reach;
     }
@@ -329,23 +356,14 @@ class Plotter {
         separa::standardized_coefficients(lda));
   }
 
-  /// Each direction with its own leading features.
   template <class Fitted>
   void add_coefficients(const Fitted& model, std::string title, std::string caption,
                         const Eigen::MatrixXd& directions) {
     constexpr Eigen::Index most_directions = 4;
-    const std::size_t most_features = directions.cols() > 2 ? 8 : 12;
     if (directions.cols() == 0 || features_.empty()) return;
-    if (rows_.features > most_features) caption += concat(" Each shows its own ", most_features, " largest.");
-    Coefficients coefficients{std::move(title), std::move(caption), {}};
+    Coefficients coefficients{std::move(title), std::move(caption), features_, {}};
     for (Eigen::Index k = 0; k < std::min(directions.cols(), most_directions); ++k) {
-      const std::vector<double> values = to_vector(directions.col(k));
-      Bars& bars = coefficients.directions.emplace_back();
-      bars.heading = axis_name(model, k);
-      for (const std::size_t j : leaders(values, most_features)) {
-        bars.features.push_back(features_[j]);
-        bars.values.push_back(values[j]);
-      }
+      coefficients.directions.push_back({axis_name(model, k), to_vector(directions.col(k))});
     }
     figures_.coefficients = std::move(coefficients);
   }

@@ -16,7 +16,8 @@ namespace cli {
 
 using ConfusionCounts = std::vector<std::vector<std::int64_t>>;
 
-/// Each cell is shaded by its share of its row. Among many classes a zero is left blank.
+/// Each cell is shaded by its share of its row. Among many classes a zero is left blank. A class with no
+/// rows has dashes.
 inline Grid confusion_grid(const ConfusionCounts& counts, const std::vector<std::string>& classes,
                            const std::vector<std::string>& tags) {
   const bool is_crowded = classes.size() > 4;
@@ -32,7 +33,8 @@ inline Grid confusion_grid(const ConfusionCounts& counts, const std::vector<std:
       const std::string shade =
           concat(" style='background:hsl(208,55%,", std::lround(95 - 62 * std::sqrt(share)),
                  share > 0.55 ? "%);color:#fff'" : "%)'");
-      row.push_back({count == 0 && is_crowded ? "" : std::to_string(count), count == 0 ? "" : shade});
+      const char* nothing = total == 0 ? "–" : is_crowded ? "" : "0";
+      row.push_back(count == 0 ? GridCell{nothing} : GridCell{std::to_string(count), shade});
     }
   }
   return grid;

@@ -1,8 +1,11 @@
 // What a report plots, as plain numbers. A group is an index into the analysis' classes.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +19,12 @@ struct Range {
   double at(double fraction) const { return low + fraction * (high - low); }
 };
 
+/// The range with a margin, and never empty.
+inline Range padded(double low, double high) {
+  const double margin = high > low ? 0.04 * (high - low) : std::max(1.0, 1e-6 * std::abs(low));
+  return {low - margin, high + margin};
+}
+
 struct Point {
   double x;
   double y;
@@ -23,11 +32,10 @@ struct Point {
   bool is_outlier = false;
 };
 
-/// A feature in a biplot, from the origin.
-struct Arrow {
+struct NamedPoint {
   double x;
   double y;
-  std::string feature;
+  std::string name;
 };
 
 /// The curve center + cos(t) major + sin(t) minor.
@@ -49,7 +57,8 @@ struct Scatter {
   std::vector<Point> points;
   std::vector<Point> means;  ///< Of the groups that are labeled.
   std::vector<Ellipse> ellipses;
-  std::vector<Arrow> arrows;
+  std::vector<NamedPoint> arrows;    ///< The features of a biplot, from the origin.
+  std::vector<NamedPoint> far_rows;  ///< The outliers that are labeled with their lines.
   /// The predicted group at each grid cell, by rows from the top; or none.
   std::vector<std::size_t> regions;
 };
@@ -62,21 +71,31 @@ struct Histogram {
 };
 
 struct Scree {
-  std::string caption;
+  std::string caption;  ///< Which PCA it is, unless it is the model.
   std::vector<double> shares;
 };
 
-/// Features with a value each, the largest in magnitude first.
-struct Bars {
+/// A value for each feature.
+struct Series {
   std::string heading;
-  std::vector<std::string> features;
   std::vector<double> values;
 };
+
+/// The positions of the `most` values that are largest in magnitude, the largest first.
+inline std::vector<std::size_t> leaders(const std::vector<double>& values, std::size_t most) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return std::abs(values[a]) > std::abs(values[b]); });
+  order.resize(std::min(order.size(), most));
+  return order;
+}
 
 struct Coefficients {
   std::string title;
   std::string caption;
-  std::vector<Bars> directions;
+  std::vector<std::string> features;
+  std::vector<Series> directions;
 };
 
 struct Figures {

@@ -11,20 +11,37 @@
 
 namespace cli {
 
+/// A text, the point that it names and its own center, in the plot's units.
+struct Label {
+  std::string text;
+  double named_x, named_y;
+  double x, y;
+};
+
+/// A label that has moved gets a line to its point. `cards` is "narrow" or "broad" for one that only such
+/// cards show.
+inline void draw_label(Plot& plot, const Label& label, const char* edge = "", const std::string& cards = "") {
+  plot.line(label.named_x, label.named_y, label.x, label.y, ("leader " + cards).c_str());
+  plot.text(label.x, label.y, label.text, ("name " + cards).c_str(), edge);
+}
+
 class Labeler {
  public:
-  /// The plot must have its axes.
-  Labeler(Plot& plot, const std::vector<Point>& points) : plot_(plot) {
+  /// The plot must have its axes. A label goes further to spare the points as `reluctance` grows.
+  Labeler(const Plot& plot, const std::vector<Point>& points, double reluctance = 1) : plot_(plot) {
     for (const Point& point : points) {
-      const double cost = cost_of_hiding_all / static_cast<double>(points.size());
+      const double cost = reluctance * cost_of_hiding_all / static_cast<double>(points.size());
       dots_.push_back({plot.x(point.x), plot.y(point.y), point.is_outlier ? cost + cost_of_moving(3) : cost});
     }
   }
 
-  /// Tries rings around the point, which is in the plot's units. A label that has moved gets a line to it.
-  void place(double x, double y, const std::string& text, const char* edge) {
+  /// No later label covers this point, which is in the plot's units.
+  void keep_clear(double x, double y) { taken_.push_back({x, y, 8, 8}); }
+
+  /// Tries rings around the point, which is in the plot's units.
+  Label place(double x, double y, const std::string& text) {
     constexpr int rings = 36;
-    constexpr int spokes = 16;
+    constexpr int spokes = 24;
     const double pixel = plot_.pixel();
     const double half_width = (text_width(text) / 2 + 4) * pixel;
     const double half_height = 8.5 * pixel;
@@ -42,8 +59,16 @@ class Labeler {
       }
     }
     taken_.push_back(best);
-    plot_.line(x, y, best.x, best.y, "leader");
-    plot_.text(best.x, best.y, text, "name", edge);
+    return {text, x, y, best.x, best.y};
+  }
+
+  /// The share of the points that the labels hide on the narrowest card.
+  double hidden_share() const {
+    const auto hidden = std::count_if(dots_.begin(), dots_.end(), [this](const Dot& dot) {
+      return std::any_of(taken_.begin(), taken_.end(),
+                         [&dot](const Box& box) { return box.reaches(dot.x, dot.y, 0, 0); });
+    });
+    return static_cast<double>(hidden) / static_cast<double>(dots_.size());
   }
 
  private:
@@ -74,13 +99,13 @@ class Labeler {
 
   bool is_free(const Box& box) const {
     const bool is_inside = std::min(box.x, Plot::width - box.x) >= box.half_width &&
-                           std::min(box.y, Plot::height - box.y) >= box.half_height;
+                           std::min(box.y, plot_.height - box.y) >= box.half_height;
     return is_inside && std::none_of(taken_.begin(), taken_.end(), [&box](const Box& other) {
              return box.reaches(other.x, other.y, other.half_width, other.half_height);
            });
   }
 
-  Plot& plot_;
+  const Plot& plot_;
   std::vector<Dot> dots_;
   std::vector<Box> taken_;
 };

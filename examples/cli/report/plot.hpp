@@ -20,6 +20,9 @@ inline const char* color(std::size_t group) {
   return colors[group % colors.size()];
 }
 
+/// That of an outlier's ring in the style sheet.
+constexpr const char* outlier_color = "#c1272d";
+
 /// Path steps around the current point. Five shapes and eight colors pair up in forty ways.
 inline const char* marker(std::size_t group) {
   constexpr std::array shapes{"m-3 0a3 3 0 106 0a3 3 0 10-6 0z", "m0-4l3.6 6.4h-7.2z",
@@ -43,9 +46,9 @@ struct Scale {
 class Plot {
  public:
   static constexpr double width = Scatter::grid_columns;
-  static constexpr double height = Scatter::grid_rows;
 
-  Plot(Range x_values, Range y_values) : x{x_values, {0, width}}, y{y_values, {height, 0}} {
+  Plot(Range x_values, Range y_values, double own_height = Scatter::grid_rows)
+      : height(own_height), x{x_values, {0, width}}, y{y_values, {height, 0}} {
     drawing_.setf(std::ios::fixed);
     drawing_.precision(1);
   }
@@ -64,6 +67,10 @@ class Plot {
 
   void rect(double left, double top, double w, double h, const char* fill) {
     add("<rect x='", left, "' y='", top, "' width='", w, "' height='", h, "' fill='", fill, "'/>");
+  }
+
+  void dot(double across, double down, double radius) {
+    add("<circle r='", radius, "' cx='", across, "' cy='", down, "'/>");
   }
 
   /// `content` is plain text. It is centered on the point, unless `style` is an axis'.
@@ -98,7 +105,10 @@ class Plot {
       if (fits) text(at, height, ticks.labels[i], "x");
     }
     line(0, height, width, height, "axis");
-    x_title_ = "<p class='x-title'>" + escaped(title) + ticks.note + " →</p>";
+    if (title.empty() && ticks.note.empty()) return;
+    const char* arrow = x.units.low < x.units.high ? " →" : "";
+    x_title_ =
+        "<p class='x-title'>" + escaped(title.empty() ? "Position" : title) + ticks.note + arrow + "</p>";
   }
 
   std::string finish(std::string_view description) const {
@@ -107,6 +117,7 @@ class Plot {
                   "</svg>", texts_, "</div>", x_title_);
   }
 
+  double height;
   Scale x;
   Scale y;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "report/labels.hpp"
@@ -45,32 +46,80 @@ inline void draw_ellipse(Plot& plot, const Ellipse& ellipse) {
   plot.add("'/>");
 }
 
-/// An outlier has a ring, and stays at the edge if it lies beyond.
-inline void draw_point(Plot& plot, const Point& point) {
-  const double x = std::clamp(plot.x(point.x), 0.0, Plot::width);
-  const double y = std::clamp(plot.y(point.y), 0.0, Plot::height);
-  plot.add("<path class='point' fill='", color(point.group), "' d='M", x, ' ', y, marker(point.group), "'/>");
-  if (point.is_outlier) plot.add("<circle class='outlier' r='7' cx='", x, "' cy='", y, "'/>");
+/// In the plot's units. What lies beyond the plot stays on its edge.
+inline std::pair<double, double> place_within(const Plot& plot, double x, double y) {
+  return {std::clamp(plot.x(x), 0.0, Plot::width), std::clamp(plot.y(y), 0.0, plot.height)};
+}
+
+/// The outliers have rings, and lie on top. Under arrows, the other points are pale.
+inline void draw_points(Plot& plot, const Scatter& scatter) {
+  for (const bool are_outliers : {false, true}) {
+    plot.add(scatter.arrows.empty() || are_outliers ? "<g>" : "<g opacity='.45'>");
+    for (const Point& point : scatter.points) {
+      if (point.is_outlier != are_outliers) continue;
+      const auto [x, y] = place_within(plot, point.x, point.y);
+      plot.add("<path class='point' fill='", color(point.group), "' d='M", x, ' ', y, marker(point.group),
+               "'/>");
+      if (are_outliers) plot.add("<circle class='outlier' r='7' cx='", x, "' cy='", y, "'/>");
+    }
+    plot.add("</g>");
+  }
+}
+
+inline void label_far_rows(Plot& plot, Labeler& labeler, const Scatter& scatter, const std::string& cards) {
+  for (const NamedPoint& row : scatter.far_rows) {
+    const auto [x, y] = place_within(plot, row.x, row.y);
+    labeler.keep_clear(x, y);
+  }
+  for (const NamedPoint& row : scatter.far_rows) {
+    const auto [x, y] = place_within(plot, row.x, row.y);
+    draw_label(plot, labeler.place(x, y, row.name), outlier_color, cards);
+  }
+}
+
+/// Text keeps its size as a plot shrinks. So where labels at the means would hide many points on a phone, a
+/// narrow card gets a second set, which stands around the points and is tied to dots at the means.
+inline void label_classes(Plot& plot, const Scatter& scatter, const std::vector<std::string>& tags) {
+  constexpr double most_hidden = 0.15;
+  constexpr double reluctance_of_second_set = 60;
+  const auto place = [&](Labeler& labeler, const Point& mean) {
+    return labeler.place(plot.x(mean.x), plot.y(mean.y), tags[mean.group]);
+  };
+  const auto draw_set = [&](double reluctance, const std::string& cards) {
+    Labeler labeler(plot, scatter.points, reluctance);
+    label_far_rows(plot, labeler, scatter, cards);
+    for (const Point& mean : scatter.means) draw_label(plot, place(labeler, mean), color(mean.group), cards);
+  };
+  Labeler trial(plot, scatter.points);
+  for (const Point& mean : scatter.means) place(trial, mean);
+  if (trial.hidden_share() <= most_hidden) return draw_set(1, "");
+  draw_set(1, "broad");
+  draw_set(reluctance_of_second_set, "narrow");
+  plot.add("<g class='narrow'>");
+  for (const Point& mean : scatter.means) plot.dot(plot.x(mean.x), plot.y(mean.y), 2.5);
+  plot.add("</g>");
 }
 
 /// Returns the key to the arrows' tags, if they need one.
-inline std::string draw_arrows(Plot& plot, const std::vector<Arrow>& arrows) {
+inline std::string draw_arrows(Plot& plot, const Scatter& scatter) {
+  const std::vector<NamedPoint>& arrows = scatter.arrows;
   std::vector<std::string> names;
   std::vector<Point> tips;
-  for (const Arrow& arrow : arrows) {
+  for (const NamedPoint& arrow : arrows) {
     const double x = plot.x(arrow.x);
     const double y = plot.y(arrow.y);
     const double degrees = std::atan2(y - plot.y(0), x - plot.x(0)) * 180 / std::acos(-1.0);
     plot.line(plot.x(0), plot.y(0), x, y, "arrow");
     plot.add("<path d='M2 0l-10 4v-8z' transform='translate(", x, ' ', y, ")rotate(", degrees, ")'/>");
-    names.push_back(arrow.feature);
+    names.push_back(arrow.name);
     for (const double along : {0.6, 0.8, 1.0}) tips.push_back({along * arrow.x, along * arrow.y, 0});
   }
   const std::vector<std::string> tags = plot_tags(names);
   Labeler labeler(plot, tips);
+  label_far_rows(plot, labeler, scatter, "");
   std::string key;
   for (std::size_t j = 0; j < arrows.size(); ++j) {
-    labeler.place(plot.x(arrows[j].x), plot.y(arrows[j].y), tags[j], "");
+    draw_label(plot, labeler.place(plot.x(arrows[j].x), plot.y(arrows[j].y), tags[j]));
     key += "<li>" + escaped(keyed(tags[j], names[j])) + "</li>";
   }
   return tags == names ? "" : "<ul class='key'>" + key + "</ul>";
@@ -81,15 +130,10 @@ inline std::string scatter_plot(const Scatter& scatter, const std::vector<std::s
   plot.draw_y_axis(scatter.axes[1]);
   plot.draw_x_axis(scatter.axes[0]);
   if (!scatter.regions.empty()) draw_regions(plot, scatter.regions, class_tags.size());
-  plot.add(scatter.arrows.empty() ? "<g>" : "<g opacity='.45'>");
-  for (const Point& point : scatter.points) draw_point(plot, point);
-  plot.add("</g>");
+  draw_points(plot, scatter);
   for (const Ellipse& ellipse : scatter.ellipses) draw_ellipse(plot, ellipse);
-  Labeler labeler(plot, scatter.points);
-  for (const Point& mean : scatter.means) {
-    labeler.place(plot.x(mean.x), plot.y(mean.y), class_tags[mean.group], color(mean.group));
-  }
-  const std::string key = draw_arrows(plot, scatter.arrows);
+  if (scatter.arrows.empty()) label_classes(plot, scatter, class_tags);
+  const std::string key = scatter.arrows.empty() ? "" : draw_arrows(plot, scatter);
   return plot.finish(scatter.title) + key;
 }
 

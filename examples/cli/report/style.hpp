@@ -10,13 +10,20 @@ main{max-width:1180px;margin:auto;padding:28px 16px;overflow-wrap:anywhere}
 h1{margin:0;font-size:27px;line-height:1.25;letter-spacing:-.01em}
 h2{margin:0 0 6px;font-size:16px;break-after:avoid}
 p{margin:0}
-header p,figcaption,dt,.legend,.key,.x,.y,thead{color:#526172}
+header p,figcaption,.peaks,dt,.legend,.key,.x,.y,thead{color:#526172}
 header p{margin:4px 0 0}
 dl{display:flex;flex-wrap:wrap;gap:8px 36px;margin:18px 0}
 dl div{display:flex;flex-direction:column-reverse;justify-content:flex-end}
 dd{margin:0;font-size:24px;font-weight:650;line-height:1.25}
 dt,figcaption{font-size:13px}
 ul{margin:0;padding-left:20px}
+.unbroken{display:inline-block}
+.alerts{display:grid;gap:6px;margin:0 0 14px}
+.alerts a{padding:6px 12px;border-left:4px solid #94a1af;border-radius:4px;background:#fff;color:inherit;font-size:13.5px;text-decoration:none}
+.alerts [href='#findings']{border-color:#d98e04;background:#fff7e6}
+.alerts u{white-space:nowrap;color:#005a8f}
+section:target{border-color:#526172}
+section{scroll-margin:12px}
 sup{font-size:10px;line-height:0}
 .legend,.key{display:flex;flex-wrap:wrap;gap:2px 18px;margin:0 0 12px;padding:0;list-style:none}
 .legend svg{width:14px;margin-right:5px;vertical-align:-2px}
@@ -36,6 +43,7 @@ figcaption ul{margin-top:4px;color:#1c2733}
 .plot .y{transform:translate(calc(-100% - 6px),-50%)}
 .name{padding:0 2px;border:1px solid #94a1af;border-radius:4px;background:#fff}
 .x-title,.y-title{font-size:12.5px}
+.peaks{font-size:12.5px}
 .x-title{text-align:right}
 .grid{stroke:#e9edf1}
 .axis{stroke:#94a1af}
@@ -46,7 +54,12 @@ figcaption ul{margin-top:4px;color:#1c2733}
 .ellipse{fill:none;stroke-width:1.6}
 .leader{stroke:#526172;stroke-width:.7}
 .curve,.arrow{fill:none;stroke:#1c2733;stroke-width:1.4}
-.chance{stroke-dasharray:5 4}
+.chance,.ideal{stroke-dasharray:5 4}
+.noise{fill:none;stroke:#c1272d;stroke-width:1.8}
+.interval{stroke:#7d93a8;stroke-width:1.4}
+.spectrum{fill:none;stroke:#33587d;stroke-width:1.4;stroke-linejoin:round}
+.narrow{display:none}
+@container (width < 440px){.narrow{display:inline}.broad{display:none}}
 .threshold{stroke:#1c2733;stroke-width:1.5;stroke-dasharray:5 4}
 
 table{width:100%;border-collapse:collapse;font-size:11.5px;line-height:16px;font-variant-numeric:tabular-nums;overflow-wrap:normal}
@@ -66,6 +79,7 @@ tr{break-inside:avoid}
 .roomy td{height:min(44px,12cqw)}
 .upright{writing-mode:vertical-rl;white-space:nowrap;vertical-align:bottom}
 .panels{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,240px),1fr));align-items:start;gap:12px 20px}
+.curves{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(100%,440px),1fr));gap:16px 28px}
 .panels table{margin:0}
 caption{grid-column:1/-1;padding:2px 0;font-size:13px;font-weight:650;text-align:left}
 .bars{display:grid;grid-template-columns:fit-content(62%) 1fr auto;align-items:center}

@@ -37,6 +37,22 @@ inline std::string wrappable(std::string_view name) {
   return html;
 }
 
+/// Escaped, and kept on one line if it fits one.
+inline std::string unbroken(std::string_view text) {
+  return "<span class='unbroken'>" + escaped(text) + "</span>";
+}
+
+/// Escaped, and with each flag in one piece, which a browser would otherwise break between its two hyphens.
+inline std::string prose(std::string_view text) {
+  std::string html;
+  for (std::size_t start = text.find(" --"); start != std::string_view::npos; start = text.find(" --")) {
+    const std::size_t end = std::min(text.find(' ', start + 1), text.size());
+    html += escaped(text.substr(0, start + 1)) + unbroken(text.substr(start + 1, end - start - 1));
+    text.remove_prefix(end);
+  }
+  return html + escaped(text);
+}
+
 inline std::vector<std::string_view> characters(std::string_view text) {
   std::vector<std::string_view> result;
   for (std::size_t start = 0, end = 1; start < text.size(); start = end++) {
