@@ -13,6 +13,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 Browser = Chrome | Firefox
 DESKTOP = (1280, 860)
 PHONE = (390, 664)  # What a phone of 390 x 844 leaves to the page.
+SMALL_PHONE = (360, 640)
 LEGIBILITY = (Path(__file__).parent / "legibility.js").read_text()
 
 

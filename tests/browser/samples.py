@@ -59,3 +59,23 @@ def third_direction() -> str:
         for _ in range(100)
     ]
     return table([*(f"x{j}" for j in range(29)), "key"], rows)
+
+
+def factors(count: int, features: int, rows: int) -> str:
+    """Noise of unit variance, over `count` hidden factors that each load on all features."""
+    generator = random.Random(5)
+    loadings = [[generator.gauss(0, 0.35) for _ in range(count)] for _ in range(features)]
+    lines = []
+    for _ in range(rows):
+        hidden = [generator.gauss(0, 1) for _ in range(count)]
+        means = (sum(a * b for a, b in zip(own, hidden, strict=True)) for own in loadings)
+        lines.append([*(round(generator.gauss(mean, 1), 3) for mean in means), "A"])
+    return table([f"x{j}" for j in range(features)], lines)
+
+
+def spectra(names: Sequence[str], band: int, rows: int = 60) -> str:
+    """Faint noise, on which class B has a band around the feature at position `band`."""
+    generator = random.Random(6)
+    shape = [0.7 ** abs(j - band) for j in range(len(names))]
+    lines = ([*(round(generator.gauss(i % 2 * height, 0.05), 3) for height in shape), "AB"[i % 2]] for i in range(rows))
+    return table(names, lines)

@@ -2,66 +2,24 @@
 
 import json
 import math
-import os
 import random
 import re
 import string
-import subprocess
 import tempfile
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from statistics import NormalDist
 
 import samples
-from browser import DESKTOP, PHONE, BrowserTest, resize, show
+from browser import DESKTOP, PHONE, SMALL_PHONE, resize
+from report_page import ReportTest
 from samples import DIGITS, IRIS, WDBC, clouds, numbered, renamed_iris
-from selenium.webdriver import Chrome
 from selenium.webdriver.common.by import By
 
 REFERENCE = Path(__file__).resolve().parents[1] / "data"
-SMALL_PHONE = (360, 640)
 
 
-class Report(BrowserTest):
-    browser: Chrome
-
-    def open(self, method: str, table: str, *flags: str) -> Any:
-        """Returns what --json says of the same fit."""
-        with tempfile.TemporaryDirectory() as folder:
-            data, page = Path(folder) / "data.csv", Path(folder) / "report.html"
-            data.write_text(table, encoding="utf-8")
-            command = [os.environ["SEPARA_COMMAND"], method, str(data), "--label", "label", "--json", *flags]
-            run = subprocess.run([*command, "--report", str(page)], capture_output=True, check=False)
-            self.assertEqual(run.returncode, 0, run.stderr)
-            show(self.browser, page)
-        return json.loads(run.stdout)
-
-    def texts(self, selector: str, card: str = "") -> list[str]:
-        """Of the elements that are shown, in the whole page or in the card with that heading."""
-        script = """const [selector, heading] = arguments;
-            const within = [...document.querySelectorAll('h2')].find(h => h.innerText === heading)?.parentElement;
-            return [...(heading ? within : document).querySelectorAll(selector)]
-              .filter(element => element.checkVisibility()).map(element => element.textContent)"""
-        return list(self.browser.execute_script(script, selector, card))
-
-    def assert_legible_at_all_widths(self) -> None:
-        for size in (PHONE, SMALL_PHONE, DESKTOP):
-            resize(self.browser, size)
-            self.assert_legible(size[0])
-
-    def matrix(self) -> dict[tuple[str, str], int]:
-        """The counts that are shown and not 0, by the heads of their row and column."""
-        script = """return [...document.querySelectorAll('.matrix td')].filter(cell => cell.checkVisibility())
-            .map(cell => [cell.parentElement.cells[0], cell.closest('table').rows[0].cells[cell.cellIndex], cell]
-              .map(element => element.textContent))"""
-        cells = self.browser.execute_script(script)
-        return {(actual, predicted): int(count) for actual, predicted, count in cells if count not in ("", "0")}
-
-    def centers(self, selector: str) -> list[float]:
-        script = """return [...document.querySelectorAll(arguments[0])]
-            .map(element => element.getBoundingClientRect()).map(box => box.x + box.width / 2)"""
-        return list(self.browser.execute_script(script, selector))
-
+class Report(ReportTest):
     def test_an_lda_report_has_every_plot_and_the_right_counts(self) -> None:
         self.open("lda", IRIS)
         plots = {"Discriminant scores", "Principal components", "First discriminant", "Confusion matrix"}
@@ -194,9 +152,9 @@ class Report(BrowserTest):
             for reach, loading in zip(reaches, loadings, strict=True):
                 self.assertAlmostEqual(reach / math.hypot(*reaches), loading, delta=0.002)
 
-    def test_the_scree_is_whole_or_says_what_it_lacks(self) -> None:
+    def test_the_scree_says_what_it_lacks(self) -> None:
         self.open("pca", DIGITS)
-        self.assertEqual(len(self.texts("rect", "Scree plot")), 61)  # 3 of the 64 pixels are constant.
+        self.assertIn("30 of 61 components", self.texts("figcaption", "Scree plot")[0])  # 3 pixels are constant.
         self.assertIn("90% with 21 components, and 95% with 29", self.texts("figcaption", "Scree plot")[0])
         self.assert_legible_at_all_widths()
         self.open("pca", IRIS, "--components", "1")
@@ -238,7 +196,8 @@ class Report(BrowserTest):
     def test_labels_leave_the_tight_classes_of_wide_data_in_view(self) -> None:
         self.open("lda", clouds("ABCD", features=2308, rows_each=6))
         script = """const figure = document.querySelector('figure');
-            const boxes = selector => [...figure.querySelectorAll(selector)].map(e => e.getBoundingClientRect());
+            const boxes = selector => [...figure.querySelectorAll(selector)]
+              .filter(e => e.checkVisibility()).map(e => e.getBoundingClientRect());
             return boxes('.point').map(point => boxes('.name').some(name =>
               name.left < point.right && point.left < name.right &&
               name.top < point.bottom && point.top < name.bottom))"""
@@ -270,3 +229,153 @@ class Report(BrowserTest):
         self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.setEmulatedMedia", {"media": ""})
         resize(self.browser, (703, 1032))  # A4, less its margins.
         self.assert_legible(703)
+
+
+class Headline(ReportTest):
+    def test_it_says_how_the_model_was_fitted(self) -> None:
+        self.open("pca", IRIS)
+        self.assertEqual(self.texts("header p"), ["data.csv · not standardized"])
+        self.open("pca", IRIS, "--standardize", "--whiten", "--components", "2")
+        for setting in ("· standardized", "whitened", "2 components"):
+            self.assertIn(setting, self.texts("header p")[0])
+        self.assert_legible_at_all_widths()
+
+    def test_counts_and_rates_are_of_the_same_test_rows(self) -> None:
+        header, *lines = IRIS.splitlines()
+        with tempfile.TemporaryDirectory() as folder:
+            test = Path(folder) / "test.csv"
+            test.write_text("\n".join([header, *lines[50:90], *lines[100:125]]))
+            self.open("lda", IRIS, "--test", str(test))
+        self.assertEqual([self.headlines()[f"rows {which}"] for which in ("fitted", "tested")], ["150", "65"])
+        self.assertEqual(self.texts(".matrix td")[:3], ["–"] * 3)
+        heads = self.texts("thead th", "Classes")[1:]
+        setosa, versicolor = (self.texts(f"tbody tr:nth-child({k}) td", "Classes") for k in (1, 2))
+        self.assertRegex(setosa[heads.index("recall")], "^[-–]$")
+        # LDA of all of iris mistakes rows 71 and 84, of versicolor, and row 134.
+        self.assertEqual(versicolor[heads.index("recall")], "95.0%")
+        self.assertIn("40", versicolor)
+        self.assert_legible_at_all_widths()
+
+    def test_with_weights_it_gives_both_accuracies_by_name(self) -> None:
+        rows = [(0, 1, "a"), (1, 1, "a"), (2, 1, "a"), (9, 1, "a"), (8, 12, "b"), (9, 12, "b"), (10, 12, "b")]
+        self.open("lda", samples.table("xw", rows), "--weights", "w", "--cv", "none")
+        self.assertEqual(self.headlines()["correct on the training rows, unweighted, not validated"], f"{6 / 7:.1%}")
+        self.assertEqual(self.headlines()["correct by weight"], f"{39 / 40:.1%}")
+        self.assert_legible_at_all_widths()
+
+    def test_a_line_on_the_first_screen_leads_to_the_findings(self) -> None:
+        self.open("lda", clouds("AB", apart=0.4))
+        self.assertEqual(self.texts("nav a"), [])
+        name = "<img src=x> --<b>"
+        result = self.open("lda", IRIS.replace("virginica", name))
+        self.assertIn(name, self.texts("nav a")[0])
+        self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "img, b b, li b"), [])
+        self.assertEqual(self.texts("#findings li"), result["findings"])
+        for size in (SMALL_PHONE, DESKTOP):
+            resize(self.browser, size)
+            self.browser.execute_script("scrollTo(0, 0)")
+            self.assertLess(self.boxes("nav a")[0]["bottom"], size[1])
+            self.assertGreater(self.boxes("#findings")[0]["top"], size[1])
+            self.browser.find_element(By.CSS_SELECTOR, "nav a").click()
+            self.assertTrue(0 <= self.boxes("#findings")[0]["top"] < size[1] / 2)
+
+
+class Figures(ReportTest):
+    def test_among_many_components_the_leaders_can_be_counted_above_the_noise(self) -> None:
+        self.open("pca", samples.factors(5, features=120, rows=150))
+        self.assertEqual(self.headlines()["components above noise"], "5")
+        resize(self.browser, SMALL_PHONE)
+        bars, (noise,) = self.boxes("figure:has(.noise) rect"), self.boxes(".noise")
+        self.assertGreater(min(bar["width"] for bar in bars), 5)
+        self.assertGreater(min(bar["height"] for bar in bars[:5]), 60)
+        self.assertEqual([bar["top"] < noise["top"] for bar in bars[:8]], [True] * 5 + [False] * 3)
+        self.assert_legible_at_all_widths()
+
+    def test_a_wild_cell_among_thousands_of_rows_is_drawn_and_labeled(self) -> None:
+        lines = clouds("AB", features=4, rows_each=3000).splitlines()
+        lines[4321] = "99999," + lines[4321].split(",", 1)[1]
+        for flags in ((), ("--components", "1"), ("--robust",)):
+            with self.subTest(flags=flags):
+                self.open("pca", "\n".join(lines), *flags)
+                self.assertRegex(" ".join(self.texts("section li")), r"lines? [\d, ]*4322")
+                self.assertIn("line 4322", self.texts("figure:first-child .name"))
+                (frame,) = self.boxes("figure:first-child .plot svg")
+                rings = self.boxes("figure:first-child .outlier")
+                self.assertTrue(any(frame["left"] < ring["right"] and ring["left"] < frame["right"] for ring in rings))
+                self.assert_legible_at_all_widths()
+
+    def test_the_labels_of_many_classes_leave_the_points_in_view_on_a_phone(self) -> None:
+        for classes in (list(string.ascii_uppercase), numbered(26), numbered(12)):
+            self.open("lda", clouds(classes, features=10, rows_each=40, apart=1))
+            resize(self.browser, SMALL_PHONE)
+            for card in (1, 2):
+                within = f".cards:first-of-type figure:nth-child({card})"
+                names, points = self.boxes(f"{within} .name"), self.boxes(f"{within} .point")
+                self.assertGreaterEqual(len(names), len(classes))
+                centers = [(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2) for point in points]
+                hidden = sum(
+                    any(name["left"] < x < name["right"] and name["top"] < y < name["bottom"] for name in names)
+                    for x, y in centers
+                )
+                self.assertLess(hidden / len(points), 0.1, f"{classes[-1]}, card {card}")
+            self.assert_legible_at_all_widths()
+
+    def test_a_spectrums_loadings_and_ranking_are_curves_that_peak_at_its_band(self) -> None:
+        script = """const curve = document.querySelector(arguments[0]);
+            const points = [...curve.getAttribute('d').matchAll(/[ML](\\S+) ([^ML]+)/g)];
+            return points.reduce((a, b) => (+b[2] < +a[2] ? b : a))[1] / curve.ownerSVGElement.viewBox.baseVal.width"""
+        for names in (
+            [f"{1100 + 4 * j}" for j in range(101)],
+            [f"X{1800 - 3.857 * j:.2f}" for j in range(101)],
+            [f"{400 + j / 2} <nm>" for j in range(2001)],
+        ):
+            band = 3 * (len(names) - 1) // 10
+            for method, card in (("pca", "Loadings"), ("lda", "Features that matter")):
+                with self.subTest(name=names[0], method=method):
+                    self.open(method, samples.spectra(names, band, rows=24))
+                    self.assertEqual(self.texts(".bars"), [])
+                    self.assertNotIn("Biplot", self.texts("h2"))
+                    peak = self.texts(".peaks", card)[0].removeprefix("Peaks at ").split(", ")[0]
+                    self.assertIn(peak, names[band - 1 : band + 2])
+                    self.assertAlmostEqual(self.browser.execute_script(script, ".spectrum"), 0.3, delta=0.011)
+                    self.assert_legible_at_all_widths()
+
+    def test_a_curve_skips_a_missing_band(self) -> None:
+        self.open("pca", samples.spectra([f"{1000 + 2 * j + 200 * (j >= 20)}" for j in range(40)], band=5))
+        path = self.browser.find_element(By.CSS_SELECTOR, ".spectrum").get_attribute("d")
+        self.assertEqual([part.count("L") for part in str(path).split("M")[1:]], [19, 19])
+
+    def test_counters_and_identifiers_are_no_spectrum(self) -> None:
+        identifiers = sorted(random.Random(7).sample(range(10**5), 40))
+        for names in (
+            [f"q{j}" for j in range(1, 41)],
+            [str(number) for number in identifiers],
+            [f"{1000 + 2 * (j % 20)}.{j // 20}" for j in range(40)],
+        ):
+            self.open("pca", samples.spectra(names, band=5))
+            self.assertEqual(self.texts(".spectrum"), [])
+            self.assertEqual(self.texts("th", "Loadings")[0], names[5])
+
+    def test_a_validated_classifier_sets_its_claims_beside_its_accuracy(self) -> None:
+        card = "Claimed and observed accuracy"
+        script = """const figure = document.querySelector('figure:has(.ideal)');
+            const box = figure.querySelector('.ideal').getBBox();
+            const dots = [...figure.querySelectorAll('circle')].map(dot => [dot.cx, dot.cy].map(c => c.baseVal.value));
+            return dots.map(([x, y]) => [50 + 50 * (x - box.x) / box.width, 100 - 50 * (y - box.y) / box.height])"""
+        # Two unit Gaussians, 2 apart: LDA's posteriors are true, and it is right in Phi(1) of the rows.
+        gaussian = NormalDist()
+        rows = [(gaussian.inv_cdf((i + 0.5) / 500) + 2 * k, k) for i in range(500) for k in (0, 1)]
+        self.open("lda", samples.table("x", rows))
+        dots = self.browser.execute_script(script)
+        self.assertGreater(len(dots), 2)
+        for claimed, observed in dots:
+            self.assertAlmostEqual(claimed, observed, delta=2)
+        for share in re.findall(r"(\d+\.\d)%", self.texts("figcaption", card)[0]):
+            self.assertAlmostEqual(float(share), 100 * gaussian.cdf(1), delta=0.3)
+        self.assert_legible_at_all_widths()
+
+        # With priors of 19 to 1 for classes of equal size, it claims more than it achieves.
+        self.open("lda", samples.table("x", rows), "--priors", "0.95,0.05")
+        self.assertGreater(max(claimed - observed for claimed, observed in self.browser.execute_script(script)), 30)
+        self.open("lda", IRIS, "--cv", "none")
+        self.assertNotIn(card, self.texts("h2"))
