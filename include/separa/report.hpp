@@ -28,6 +28,19 @@ struct FitReport {
   Index iterations = 0;
   /// False if it stopped at its `max_iterations`. The model is usable either way.
   bool converged = true;
+  /// t and the b_k of a classifier's scores, delta_k = t (Gaussian score) + b_k + log pi_k. With few rows
+  /// they make the posteriors as sure as the model deserves to be. Otherwise they are 1 and 0.
+  double score_scale = 1;
+  std::vector<double> score_offsets{};
+  /// How many rows were left out in turn to choose the amounts, t and the b_k: 0 if the fit did not tune
+  /// itself.
+  Index validated_rows = 0;
+  /// Columns that vary in only one row of some class of a default QDA. There they are taken to be
+  /// uncorrelated with the others, since their covariances would spell out that row.
+  std::vector<Index> rare_features{};
+  /// How many combinations of columns were dropped although the class means differ along them, because
+  /// moments alone cannot measure so faint a variance. A fit to the rows can.
+  Index unresolved_directions = 0;
 };
 
 }  // namespace separa
