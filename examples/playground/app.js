@@ -160,11 +160,13 @@ for (const preset of presets) {
   button.textContent = preset.name;
   button.addEventListener("click", () => {
     showPreset(preset);
-    element("stage").scrollIntoView({ block: "nearest" });
+    // The style sheet keeps these within one screen's height.
+    for (const id of ["figures", "lesson", "plot"]) element(id).scrollIntoView({ block: "nearest" });
   });
 }
 element("undo").addEventListener("click", undo);
-element("clear").addEventListener("click", () => setPoints([]));
+// A preset may have turned the outlier switch on, which would drop a cluster of the next drawing.
+element("clear").addEventListener("click", () => step({ points: [], robust: false }));
 addEventListener("keydown", (event) => {
   if ((event.ctrlKey || event.metaKey) && event.key === "z") undo();
 });

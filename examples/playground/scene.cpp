@@ -25,8 +25,10 @@ using Labels = std::vector<int>;
 constexpr double extent = 10;
 constexpr int grid_side = 81;
 constexpr int groups = 3;
-constexpr int fewest_points = 3;    // That span the plane, and so give a class a covariance.
-constexpr int fewest_to_split = 8;  // MDA gives a class one subclass for every 4 rows at most.
+constexpr int fewest_points = 3;      // That span the plane, and so give a class a covariance.
+constexpr int fewest_a_subclass = 5;  // As fit_mda has it.
+constexpr int fewest_for_kernel =
+    15;                             // A landmark takes 3 points, and under 5 landmarks draw no closed curve.
 constexpr int most_landmarks = 30;  // Plenty for a plane, and few enough to shade it within a frame.
 
 /// The arrays that JavaScript views, kept until the next call.
@@ -104,16 +106,32 @@ Matrix make_grid() {
   return nodes;
 }
 
-template <class Model>
-val regions(const Model& model, const Matrix& X, const Labels& y) {
+/// The points and the grid's nodes, in the coordinates that the classifiers get.
+struct Space {
+  Matrix X;
+  Matrix grid;
+};
+
+/// Points on one line are given by their places along it. A fit in the plane would turn to what little lies
+/// across the line, which is only the rounding to pixels.
+Space space_of(const Matrix& X, const separa::Pca<double>& pca) {
+  constexpr double pixel = 0.025;  // About, on a phone.
   static const Matrix grid = make_grid();
-  shared.log_posteriors = model.predict_log_proba(grid);
+  const Eigen::VectorXd& variances = pca.variances();
+  const bool is_line = variances.size() < 2 || variances(1) < std::min(pixel * pixel, 0.01 * variances(0));
+  if (!is_line) return {X, grid};
+  return {pca.transform(X).leftCols(1), pca.transform(grid).leftCols(1)};
+}
+
+template <class Model>
+val regions(const Model& model, const Space& space, const Labels& y) {
+  shared.log_posteriors = model.predict_log_proba(space.grid);
   shared.classes = model.classes();
   val result = val::object();
   result.set("groups", view(shared.classes));
   result.set("side", grid_side);
   result.set("logPosteriors", view(shared.log_posteriors));
-  result.set("accuracy", accuracy(model, X, y));
+  result.set("accuracy", accuracy(model, space.X, y));
   return result;
 }
 
@@ -129,59 +147,102 @@ std::string more_points(Eigen::Index count) {
   return std::to_string(count) + (count == 1 ? " more point" : " more points");
 }
 
-/// As "Class B needs 2 more points", for the first class that has some points but under `fewest`.
-std::string shortfall(const Labels& y, int fewest) {
+/// A class that has points.
+struct Class {
+  int group;
+  Matrix points;
+
+  double variance() const {
+    return (points.rowwise() - points.colwise().mean()).squaredNorm() / static_cast<double>(points.rows());
+  }
+
+  /// As "Class B needs 2 more points".
+  std::string needs(int fewest) const {
+    return "Class " + std::string(1, static_cast<char>('A' + group)) + " needs " +
+           more_points(fewest - points.rows());
+  }
+};
+
+std::vector<Class> classes_of(const Matrix& X, const Labels& y) {
+  std::array<std::vector<Eigen::Index>, groups> members;
+  for (std::size_t i = 0; i < y.size(); ++i)
+    members.at(static_cast<std::size_t>(y[i])).push_back(static_cast<Eigen::Index>(i));
+  std::vector<Class> classes;
   for (int k = 0; k < groups; ++k) {
-    const auto count = std::count(y.begin(), y.end(), k);
-    if (count == 0 || count >= fewest) continue;
-    return "Class " + std::string(1, static_cast<char>('A' + k)) + " needs " + more_points(fewest - count);
+    const auto& own = members[static_cast<std::size_t>(k)];
+    if (!own.empty()) classes.push_back({k, X(own, Eigen::seq(0, 1))});
+  }
+  return classes;
+}
+
+/// A sentence on the first class that has too few points for a covariance, or nothing.
+std::string covariance_shortfall(const std::vector<Class>& classes) {
+  for (const Class& own : classes) {
+    if (own.points.rows() < fewest_points) return own.needs(fewest_points) + " for a covariance of its own.";
   }
   return "";
 }
 
+/// Adds MDA's regions, and returns why they may disappoint. The class that a user means to be split is the
+/// one that is spread widest.
+std::string add_mda_regions(val& scene, const Space& space, const Labels& y,
+                            const std::vector<Class>& classes) {
+  const auto mda = separa::fit_mda(space.X, y, quick_search(space.X.rows()));
+  scene.set("regions", regions(mda, space, y));
+  const Class& widest = *std::max_element(classes.begin(), classes.end(), [](const Class& a, const Class& b) {
+    return a.variance() < b.variance();
+  });
+  const std::string groups_text = "groups of " + std::to_string(fewest_a_subclass) + " or more";
+  if (widest.points.rows() < 2 * fewest_a_subclass) {
+    return widest.needs(2 * fewest_a_subclass) + " before MDA can split it into " + groups_text + '.';
+  }
+  if (mda.subclass_means().rows() > mda.means().rows()) return "";
+  return "MDA finds no clear " + groups_text + " points within a class, so its regions are LDA's.";
+}
+
 /// Adds the regions of a model other than LDA, and returns why they are absent or no better than LDA's.
-std::string add_curved_regions(val& scene, const Matrix& X, const Labels& y, const std::string& model) {
-  if (model == "qda" && shortfall(y, fewest_points).empty()) {
-    scene.set("regions", regions(separa::fit_qda(X, y), X, y));
+std::string add_curved_regions(val& scene, const Space& space, const Labels& y,
+                               const std::vector<Class>& classes, const std::string& model) {
+  const Matrix& X = space.X;
+  if (model == "mda") return add_mda_regions(scene, space, y, classes);
+  if (model == "qda") {
+    if (std::string lack = covariance_shortfall(classes); !lack.empty()) return lack;
+    scene.set("regions", regions(separa::fit_qda(X, y), space, y));
   }
   if (model == "kernel") {
+    if (X.rows() < fewest_for_kernel) {
+      return "The kernel needs " + more_points(fewest_for_kernel - X.rows()) + " to place its landmarks.";
+    }
     separa::KernelOptions kernel;
-    kernel.landmarks = std::min<Eigen::Index>(most_landmarks, X.rows() / 3);
-    scene.set("regions", regions(separa::fit_pipeline(X, y, kernel, separa::LdaOptions{}), X, y));
+    kernel.landmarks = most_landmarks;
+    scene.set("regions", regions(separa::fit_pipeline(X, y, kernel, separa::LdaOptions{}), space, y));
   }
-  if (model != "mda") return "";
-  const auto mda = separa::fit_mda(X, y, quick_search(X.rows()));
-  scene.set("regions", regions(mda, X, y));
-  if (const std::string lack = shortfall(y, fewest_to_split); !lack.empty()) {
-    return lack + " before MDA can split it into groups.";
-  }
-  const bool has_split = mda.subclass_means().rows() > mda.means().rows();
-  return has_split ? "" : "MDA finds no clear groups within a class, so its regions are LDA's.";
+  return "";
 }
 
 /// For classes with no spread. A fit would standardize x and y, but on the plane they have one unit, and the
 /// gap between the classes is the one that is seen.
 template <class Lda>
 Lda nearest_mean(const Lda& lda) {
-  const Eigen::MatrixXd small_spread = 0.01 * Eigen::MatrixXd::Identity(2, 2);
+  const Eigen::MatrixXd small_spread = 0.01 * Eigen::MatrixXd::Identity(lda.features(), lda.features());
   return separa::make_lda(lda.classes(), lda.means(), small_spread,
                           std::vector<double>(lda.classes().size(), 1));
 }
 
+/// Whether the points lie in a narrow band, and the direction is over 30 degrees off it.
+bool crosses_narrow_band(const separa::Pca<double>& pca, const Eigen::Vector2d& direction) {
+  constexpr double narrow = 0.08;  // Its width over its length.
+  return pca.variances().size() == 2 && pca.variances()(1) < narrow * narrow * pca.variances()(0) &&
+         std::abs(direction.dot(pca.components().col(1))) > 0.5;
+}
+
 /// Fills in as much of the scene as the points allow, and returns what is missing for the rest.
 std::string fill(val& scene, const Matrix& X, const Labels& y, const std::string& model) {
-  std::array<std::vector<Eigen::Index>, groups> members;
-  for (std::size_t i = 0; i < y.size(); ++i)
-    members.at(static_cast<std::size_t>(y[i])).push_back(static_cast<Eigen::Index>(i));
-
-  int classes = 0;
+  const std::vector<Class> classes = classes_of(X, y);
   bool any_spread = false;
-  for (int k = 0; k < groups; ++k) {
-    const Matrix points = X(members[static_cast<std::size_t>(k)], Eigen::seq(0, 1));
-    if (points.rows() == 0) continue;
-    ++classes;
-    any_spread = any_spread || has_spread(points);
-    scene["shapes"].call<void>("push", class_shape(points, k));
+  for (const Class& own : classes) {
+    any_spread = any_spread || has_spread(own.points);
+    scene["shapes"].call<void>("push", class_shape(own.points, own.group));
   }
   if (X.rows() == 0) return "Click or drag to add points, or pick a preset.";
   if (X.rows() == 1) return "PCA needs a second point, and LDA a second class.";
@@ -189,23 +250,36 @@ std::string fill(val& scene, const Matrix& X, const Labels& y, const std::string
   const auto pca = separa::fit_pca(X);
   if (pca.components().cols() == 0) return "All points lie on one spot. Add one elsewhere.";
   scene.set("pca", axis(X, pca.mean(), pca.components().col(0), shared.pca_scores));
-  if (classes < 2) return "LDA needs a second class. Pick another and add points.";
-  if (X.rows() < classes + 2)
-    return "LDA needs " + more_points(classes + 2 - X.rows()) + " to see the spread within classes.";
-
-  const auto lda = any_spread ? separa::fit_lda(X, y) : nearest_mean(separa::fit_lda(X, y));
-  judge(scene["pca"], shared.pca_scores, y);
-  if (model == "lda" || (model != "none" && !any_spread)) scene.set("regions", regions(lda, X, y));
-  std::string remark = any_spread ? add_curved_regions(scene, X, y, model) : "";
-  if (lda.directions().cols() == 0)
-    return "The class means coincide, so LDA has no axis." + (remark.empty() ? "" : ' ' + remark);
-  scene.set("lda", axis(X, pca.mean(), lda.directions().col(0).normalized(), shared.lda_scores));
-  if (!judge(scene["lda"], shared.lda_scores, y)) {
-    return any_spread ? "The classes have no spread along LDA's axis, so J(w) has no finite value there."
-                      : "The classes have no spread, so J(w) has no finite value. The nearest mean decides.";
+  if (classes.size() < 2) return "LDA needs a second class. Pick another and add points.";
+  if (const auto lack = static_cast<Eigen::Index>(classes.size()) + 2 - X.rows(); lack > 0) {
+    return "LDA needs " + more_points(lack) + " to see the spread within classes.";
   }
-  const std::string lack = shortfall(y, fewest_points);
-  return lack.empty() ? remark : lack + " for a covariance of its own.";
+
+  const Space space = space_of(X, pca);
+  const bool is_line = space.X.cols() == 1;
+  const auto lda = any_spread ? separa::fit_lda(space.X, y) : nearest_mean(separa::fit_lda(space.X, y));
+  judge(scene["pca"], shared.pca_scores, y);
+  if (model == "lda" || (model != "none" && !any_spread)) scene.set("regions", regions(lda, space, y));
+  std::string remark = any_spread ? add_curved_regions(scene, space, y, classes, model) : "";
+  const auto with_remark = [&remark](const std::string& first) {
+    return remark.empty() ? first : first + ' ' + remark;
+  };
+  if (lda.directions().cols() == 0) return with_remark("The class means coincide, so LDA has no axis.");
+
+  const Eigen::Vector2d direction = (is_line ? pca.components() : lda.directions()).col(0).normalized();
+  scene.set("lda", axis(X, pca.mean(), direction, shared.lda_scores));
+  if (!judge(scene["lda"], shared.lda_scores, y)) {
+    return with_remark(
+        any_spread ? "The classes have no spread along LDA's axis, so J(w) has no finite value there."
+                   : "The classes have no spread, so J(w) has no finite value. The nearest mean decides.");
+  }
+  if (is_line) return with_remark("All points lie on one line, so both axes follow it.");
+  if (crosses_narrow_band(pca, direction)) {
+    return with_remark(
+        "The points lie near one line. Across it the classes have so little spread that a slight "
+        "offset between them turns LDA's axis that way.");
+  }
+  return remark.empty() ? covariance_shortfall(classes) : remark;
 }
 
 /// Moves the outliers' positions into `shared`, and the other points up.

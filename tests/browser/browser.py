@@ -48,7 +48,7 @@ def start() -> Browser:
 
 
 def resize(browser: Chrome, size: tuple[int, int]) -> None:
-    is_phone = size[0] <= PHONE[0]
+    is_phone = min(size) <= PHONE[0]
     metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": is_phone}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
     browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": is_phone})

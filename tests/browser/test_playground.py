@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from browser import DESKTOP, PHONE, BrowserTest, show_playground
+from browser import DESKTOP, PHONE, SMALL_PHONE, BrowserTest, show_playground
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
@@ -33,13 +33,17 @@ def principal_angle(points: list[Point]) -> float:
     return math.atan2(2 * b, a - d) / 2
 
 
+def cluster(x: float, y: float, count: int, group: int) -> list[tuple[float, float, int]]:
+    return [(x + 0.4 * math.cos(2.4 * i), y + 0.5 * math.sin(1.7 * i), group) for i in range(count)]
+
+
 class Playground(BrowserTest):
     def setUp(self) -> None:
         self.open(DESKTOP)
 
     def open(self, size: tuple[int, int]) -> None:
         show_playground(self.browser, PAGE, size)
-        self.pointer = "touch" if size == PHONE else "mouse"
+        self.pointer = "touch" if min(size) <= PHONE[0] else "mouse"
         self.set_points([])
 
     def press(self, text: str) -> None:
@@ -100,11 +104,11 @@ class Playground(BrowserTest):
         across, up = self.browser.execute_script(script, selector)
         return across, up
 
-    def assert_axis(self, name: str, through: Point, angle: float) -> None:
+    def assert_axis(self, name: str, through: Point, angle: float, delta: float = 1e-4) -> None:
         first, second = (
             self.on_screen(f"#{name}-axis", f"e.x{i}.baseVal.value", f"e.y{i}.baseVal.value") for i in "12"
         )
-        self.assertAlmostEqual(math.sin(math.atan2(second[1] - first[1], second[0] - first[0]) - angle), 0, delta=1e-4)
+        self.assertAlmostEqual(math.sin(math.atan2(second[1] - first[1], second[0] - first[0]) - angle), 0, delta=delta)
         self.assertLess(math.dist(mean([first, second]), through), 1e-3)
 
     def test_clicked_points_give_the_textbooks_axes_means_and_criterion(self) -> None:
@@ -194,13 +198,70 @@ class Playground(BrowserTest):
         self.assertIn("no spread along", self.text("status"))
         self.assertEqual(self.text("lda-criterion"), "–")
 
-    def test_mda_says_how_many_points_it_needs_and_then_separates(self) -> None:
-        middle = [(5 + 0.4 * math.cos(i), 5 + 0.5 * math.sin(2 * i), 0) for i in range(8)]
-        sides = [(5.1 + 3 * (-1) ** i + 0.4 * math.cos(i), 5 + 0.5 * math.sin(2 * i), 1) for i in range(8)]
+    def test_classes_along_one_line_get_an_axis_along_it(self) -> None:
+        for slope in (0.15, -0.6, 4):
+            with self.subTest(slope=slope):
+                self.set_points([])
+                angle = math.atan(slope)
+                line = [(5 + t * math.cos(angle), 5 + t * math.sin(angle)) for t in (-4, -3.1, -2.5, -1, 1, 2.2, 3, 4)]
+                points = self.add("A", line[:4]) + self.add("B", line[4:])
+                self.assertIn("on one line", self.text("status"))
+                self.assert_axis("lda", mean(points), angle, delta=0.005)
+                # The border is square to the line: a step along it decides, however far one stands from it.
+                for across in (-3, 3):
+                    spots = [
+                        (
+                            5 + t * math.cos(angle) - across * math.sin(angle),
+                            5 + t * math.sin(angle) + across * math.cos(angle),
+                        )
+                        for t in (-1, 1)
+                    ]
+                    self.assertEqual([self.bluish(*spot) > 0 for spot in spots], [True, False])
+
+    def test_a_line_drawn_by_hand_gets_a_sentence_on_why_the_axis_crosses_it(self) -> None:
+        self.set_points([(1 + i, 3 + i / 2 + 0.08 * math.sin(2.4 * i) + 0.1 * (i // 4), i // 4) for i in range(8)])
+        self.assertIn("near one line", self.text("status"))
+
+    def test_the_kernel_says_how_many_points_it_needs_and_then_separates(self) -> None:
+        def ring(count: int) -> list[tuple[float, float, int]]:
+            return [
+                (5 + 3 * math.cos(math.tau * i / count), 5 + 3 * math.sin(math.tau * i / count), 1)
+                for i in range(count)
+            ]
+
+        self.press("Kernel")
+        for count in (4, 5, 6, 14):
+            self.set_points(cluster(5.2, 5, count // 2, 0) + ring(count - count // 2))
+            self.assertIn(f"kernel needs {15 - count} more point", self.text("status"))
+            self.assertEqual([self.text("model-accuracy"), self.color(0.2, 9.8)[3]], ["–", 0])
+        self.set_points(cluster(5.2, 5, 7, 0) + ring(8))
+        self.assertEqual([self.text("status"), self.accuracy("model")], ["", 100])
+
+    def test_clear_turns_off_the_outlier_switch_of_a_preset(self) -> None:
+        self.press("A few wild points")
+        self.press("Clear")
         self.press("MDA")
-        self.set_points(middle + sides[:7])
+        self.set_points(cluster(5, 5, 12, 0) + cluster(2, 5, 18, 1) + cluster(8, 5, 6, 1))
+        self.assertEqual(self.text("count"), "36 points")
+        self.assertEqual([self.bluish(x, 7) > 0 for x in (2, 5, 8)], [False, True, False])
+        self.press("Undo")
+        self.press("Undo")
+        self.assertEqual(self.text("count"), "105 points, 5 left out")
+
+    def test_mda_says_which_class_needs_how_many_points_and_then_separates(self) -> None:
+        def layout(middle: int, left: int, right: int, split: int = 1) -> None:
+            self.set_points(
+                cluster(5, 5, middle, 1 - split) + cluster(2, 5, left, split) + cluster(8.2, 5, right, split)
+            )
+
+        self.press("MDA")
+        layout(3, 3, 3)
+        self.assertIn("Class B needs 4 more points", self.text("status"))
+        layout(7, 2, 2, split=0)
+        self.assertIn("Class A needs 6 more points", self.text("status"))
+        layout(3, 5, 4)
         self.assertIn("Class B needs 1 more point", self.text("status"))
-        self.set_points(middle + sides)
+        layout(3, 5, 5)
         self.assertEqual(self.text("status"), "")
         self.assertEqual([self.bluish(x, 7) > 0 for x in (2, 5, 8)], [False, True, False])
         self.press("Well separated")
@@ -264,13 +325,17 @@ class Playground(BrowserTest):
         self.assertGreaterEqual(self.box("status")["top"], plane["bottom"])
         self.assertEqual(self.box("plot"), plane)
 
-    def test_a_preset_brings_the_plane_and_its_caption_into_view_on_a_phone(self) -> None:
-        self.open(PHONE)
-        for preset in ("PCA fails", "A few wild points"):
-            self.press(preset)
-            self.assertGreaterEqual(self.box("plot")["top"], 0)
-            self.assertLessEqual(self.box("lesson")["bottom"], PHONE[1])
-            self.assert_legible(PHONE[0])
+    def test_a_preset_brings_the_plane_its_caption_and_its_figures_into_view_on_a_phone(self) -> None:
+        for size in (PHONE, SMALL_PHONE, (360, 520), (640, 300), (664, 390), (844, 340)):
+            self.open(size)
+            for preset in ("Two phenotypes", "Two rings", "A few wild points"):
+                self.press(preset)
+                for name in ("plot", "lesson", "figures"):
+                    with self.subTest(size=size, preset=preset, part=name):
+                        self.assertGreaterEqual(self.box(name)["top"], 0)
+                        self.assertLessEqual(self.box(name)["bottom"], size[1])
+            self.assertGreater(self.box("plot")["width"], 270)
+            self.assert_legible(size[0])
             script = """const range = document.createRange();
                 range.selectNodeContents(document.getElementById(arguments[0]));
                 return range.getBoundingClientRect()[arguments[1]];"""
