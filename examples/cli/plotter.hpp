@@ -19,11 +19,24 @@
 
 namespace cli {
 
+/// Priors under which the plain Gaussian rule draws the model's borders: t (Gaussian score) + b + log prior
+/// ranks the classes as (Gaussian score) + (b + log prior) / t does.
+inline std::vector<double> equivalent_priors(const Lda& lda) {
+  const separa::FitReport& report = lda.report();
+  std::vector<double> priors = to_vector(lda.priors());
+  if (report.validated_rows == 0) return priors;
+  for (std::size_t k = 0; k < priors.size(); ++k) priors[k] = report.score_offsets[k] + std::log(priors[k]);
+  const double largest = *std::max_element(priors.begin(), priors.end());
+  for (double& prior : priors)
+    prior = prior == largest ? 1 : std::exp((prior - largest) / report.score_scale);
+  return priors;
+}
+
 /// A classifier in LD scores: there every class has unit covariance.
 inline Lda in_score_space(const Lda& lda, Eigen::Index directions) {
   const Eigen::MatrixXd means = lda.transform(view(RowMatrix(lda.means()))).leftCols(directions);
   const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(directions, directions);
-  return separa::make_lda(lda.classes(), means, unit, to_vector(lda.priors()));
+  return separa::make_lda(lda.classes(), means, unit, equivalent_priors(lda));
 }
 
 inline bool is_outlier(const Analysis& analysis, std::int64_t line) {

@@ -340,6 +340,19 @@ class Figures(ReportTest):
                     self.assertAlmostEqual(self.browser.execute_script(script, ".spectrum"), 0.3, delta=0.011)
                     self.assert_legible_at_all_widths()
 
+    def test_the_shading_is_what_a_model_that_tuned_itself_predicts(self) -> None:
+        header, *lines = clouds("ABC", features=30, rows_each=80, apart=0.2).splitlines()
+        result = self.open("lda", "\n".join([header, *lines[:15], *lines[80:115], *lines[160:]]), "--cv", "none")
+        script = """const figure = document.querySelector('figure');
+            const regions = [...figure.querySelectorAll('.region')];
+            return [...figure.querySelectorAll('.point')].map(point => {
+              const [x, y] = point.getAttribute('d').match(/^M(\\S+) ([\\d.]+)/).slice(1).map(Number);
+              return regions.findIndex(region => region.isPointInFill(new DOMPoint(x, y)));
+            })"""
+        shaded = self.browser.execute_script(script)
+        for k, column in enumerate(zip(*result["confusion"]["counts"], strict=True)):
+            self.assertAlmostEqual(shaded.count(k), sum(column), delta=1)  # A row may lie within a pixel of a border.
+
     def test_a_curve_skips_a_missing_band(self) -> None:
         self.open("pca", samples.spectra([f"{1000 + 2 * j + 200 * (j >= 20)}" for j in range(40)], band=5))
         path = self.browser.find_element(By.CSS_SELECTOR, ".spectrum").get_attribute("d")
