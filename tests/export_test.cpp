@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "export/program.hpp"
+#include "separa/explain.hpp"
 #include "support/datasets.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
@@ -125,6 +126,121 @@ TEST_CASE("exported pipelines and their steps agree with the library", "[.][comp
   program.run();
 }
 
+TEST_CASE("an exported PCA gives the library's T2 and Q", "[.][compiled]") {
+  Program program("exported_residuals");
+  const MatrixXd X = support::on_grid(support::gaussian_classes(60, 6, 3, 8).X *
+                                      support::random_units(6, 1, 1).asDiagonal());
+  const MatrixXd T = X.bottomRows(20);
+  int number = 0;
+  for (const separa::PcaOptions& options : {separa::PcaOptions{2}, {3, {}, true}, {3, {}, true, true}, {6}}) {
+    const auto pca = separa::fit_pca(X.topRows(40), options);
+    const std::string name = "pca" + std::to_string(++number);
+    program.add_t2_q<float>(name, pca, T, separa::hotelling_t2(pca, T), separa::q_residuals(pca, T), 1e-4);
+    program.add_t2_q<double>(name + "_double", pca, T, separa::hotelling_t2(pca, T),
+                             separa::q_residuals(pca, T), 1e-11);
+  }
+  const auto first = separa::fit_pca(X, 4);
+  const auto second = separa::fit_pca(first.transform(X), {2, {}, true});
+  const MatrixXd scores = first.transform(T);
+  const std::vector<separa::Pipeline<separa::Lda<>>::Step> steps{first, second};
+  program.add_t2_q<double>("after_step", steps, T, separa::hotelling_t2(second, scores),
+                           separa::q_residuals(second, scores), 1e-11);
+  program.add_header<double>("folded", steps);
+  program.add_calls<double>("folded", "transform", T, second.transform(scores), 1e-11);
+  program.run();
+}
+
+/// Start and end times within one year, of which only the difference tells the classes apart.
+support::Sample start_and_end_times() {
+  support::Sample sample = support::gaussian_classes(200, 3, 2, 9);
+  sample.X.col(0) = 1.7e9 + 1.5e7 * support::uniform_matrix(200, 1, 1).array();
+  sample.X.col(1) += sample.X.col(0) + Eigen::VectorXd{{10, 13}}.replicate(100, 1);
+  return sample;
+}
+
+template <class Model>
+bool takes_double(const Model& model, const separa::ExportOptions& options = {}) {
+  std::ostringstream out;
+  const bool reported = separa::write_c(model, out, "m", options).takes_double;
+  CHECK_THAT(out.str(),
+             ContainsSubstring(reported ? "_is_finite(const double* x)" : "_is_finite(const float* x)"));
+  return reported;
+}
+
+TEST_CASE("a header takes double where float would spoil its model, and only there") {
+  const auto [X, y] = start_and_end_times();
+  const separa::LdaOptions lda;
+  CHECK(takes_double(separa::fit_lda(X, y)));
+  CHECK(takes_double(separa::fit_qda(X, y)));
+  CHECK(takes_double(separa::fit_pca(X)));
+  CHECK(takes_double(separa::fit_pipeline(X, y, separa::PcaOptions{}, lda)));
+
+  // The start alone is well resolved, and the first component ignores the difference.
+  CHECK_FALSE(takes_double(separa::fit_lda(MatrixXd(X(Eigen::seqN(0, 200), {0, 2})), y)));
+  CHECK_FALSE(takes_double(separa::fit_pca(X, 1)));
+  separa::ExportOptions options;
+  options.distances = true;
+  CHECK(takes_double(separa::fit_pca(X, 1), options));
+
+  const support::Sample plain = support::gaussian_classes(60, 2, 2, 1);
+  const MatrixXd late = plain.X.array() + 1e8;
+  CHECK_FALSE(takes_double(separa::fit_pipeline(plain.X, plain.y, separa::KernelOptions{10}, lda)));
+  CHECK(takes_double(separa::fit_pipeline(late, plain.y, separa::KernelOptions{10}, lda)));
+  CHECK(takes_double(separa::fit_pipeline(late, plain.y, separa::SelectionOptions{}, lda)));
+  for (const std::string name : {"iris", "wdbc"}) {
+    const support::Table table = support::load_dataset(name)->train;
+    CHECK_FALSE(separa::write_c(separa::fit_lda(table.X, table.y), std::ostringstream(), "m", options)
+                    .computes_in_double);
+    CHECK_FALSE(
+        separa::write_c(separa::fit_qda(table.X, table.y), std::ostringstream(), "m").computes_in_double);
+  }
+}
+
+TEST_CASE("a header of times agrees with its model, and needs a real double", "[.][compiled]") {
+  const auto [X, y] = start_and_end_times();
+  const auto lda = separa::fit_lda(X, y);
+  Program program("exported_times");
+  program.add_classifier<double>("times", lda, X, 1e-6);
+  program.run();
+
+  const std::string folder = fresh_folder("exported_short_double");
+  const support::Sample plain = support::gaussian_classes(60, 2, 2, 1);
+  separa::write_c(lda, folder + "times.h", "times");
+  separa::write_c(separa::fit_lda(plain.X, plain.y).with_priors({0, 1}), folder + "plain.h", "plain");
+  std::ofstream(folder + "avr.h") << "#include <float.h>\n#include <math.h>\n#undef HUGE_VALF\n"
+                                     "#undef DBL_MANT_DIG\n#define DBL_MANT_DIG 24\n";
+  const std::string compile = "cd " + folder + " && " + compiler() + " -x c -fsyntax-only -include avr.h ";
+  CHECK(succeeds(compile + "plain.h"));
+  CHECK(succeeds(compile + "times.h 2>&1 | grep -q 'needs a double of 64 bits'"));
+}
+
+/// How many numbers the tables of a header hold.
+template <class Model>
+Index numbers_in_header(const Model& model) {
+  std::ostringstream out;
+  separa::write_c(model, out, "m");
+  std::istringstream lines(out.str());
+  Index count = 0;
+  bool in_table = false;
+  for (std::string line; std::getline(lines, line);) {
+    in_table = line.rfind("static const", 0) == 0 || (in_table && line != "};");
+    if (in_table) count += std::count(line.begin(), line.end(), '.');
+  }
+  return count;
+}
+
+TEST_CASE("a linear header holds a center and its directions, and no covariance or step") {
+  const auto [X, y] = support::gaussian_classes(120, 40, 3, 1);
+  const Index few = 20;  // For each class and direction.
+  const separa::LdaOptions lda;
+  CHECK(numbers_in_header(separa::fit_lda(X, y)) > 3 * 40);
+  CHECK(numbers_in_header(separa::fit_lda(X, y)) < 3 * 40 + few);
+  CHECK(numbers_in_header(separa::fit_pipeline(X, y, separa::PcaOptions{30}, lda)) < 3 * 40 + few);
+  const separa::SelectionOptions ten{10, false, 1};
+  CHECK(numbers_in_header(separa::fit_pipeline(X, y, separa::PcaOptions{30}, ten, lda)) < 3 * 40 + few);
+  CHECK(numbers_in_header(separa::fit_pipeline(X, y, ten, separa::PcaOptions{8}, lda)) < 3 * 10 + few);
+}
+
 TEST_CASE("exported names stay text, whatever they hold", "[.][compiled]") {
   const std::vector<std::string> names{"\"}; int broken = \\", "*/ /* // $ @work@ %s", "?\?/\n\r\t#error",
                                        "ros\xC3\xA9"
@@ -184,6 +300,12 @@ TEST_CASE("what cannot be exported is refused, and nothing is written") {
   CHECK_REFUSED(separa::write_c(lda, out, "m", {false, {"a"}}), size_mismatch, "1 feature names for 2");
   const auto huge = separa::fit_lda(MatrixXd(1e100 * sample.X), sample.y);
   CHECK_REFUSED(separa::write_c(huge, out, "m"), out_of_range, "double precision");
+  const auto pca = separa::fit_pca(sample.X);
+  CHECK_REFUSED(separa::write_c(lda, out, "m", {false, {}, -1}), invalid_option, "0 or more");
+  CHECK_REFUSED(separa::write_c(pca, out, "m", {false, {}, 3}), invalid_option, "give a PCA pca_limits");
+  CHECK_REFUSED(separa::write_c(lda, out, "m", {false, {}, {}, {{1, 1}}}), invalid_option, "distance_limit");
+  CHECK_REFUSED(separa::write_c(separa::Selection(3, {}), out, "m", {false, {}, 3}), invalid_option,
+                "have distances");
   CHECK_REFUSED(separa::write_c(separa::Selection(1 << 21, {}), out, "m"), too_large, "2097152 features");
   const std::vector<separa::Pipeline<separa::Lda<>>::Step> unfit{separa::fit_pca(sample.X),
                                                                  separa::Selection(3, {})};

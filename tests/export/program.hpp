@@ -43,6 +43,32 @@ class Program {
     const Eigen::MatrixXd rounded = X.cast<Real>().template cast<double>();
     add_header<Real>(name, model);
     add_calls<Real>(name, "predict_proba", rounded, model.predict_proba(rounded), tolerance);
+
+    // A second header has distances, and a limit that lies between two of them.
+    const Eigen::VectorXd nearest = model.mahalanobis(rounded).rowwise().minCoeff();
+    separa::ExportOptions options;
+    options.distance_limit = (nearest.minCoeff() + nearest.maxCoeff()) / 2 + 0.01;
+    const std::string limited = name + "_limited";
+    add_header<Real>(limited, model, options);
+    add_calls<Real>(limited, "predict_proba", rounded, model.predict_proba(rounded), tolerance);
+    add_calls<Real>(
+        limited, "distance", rounded, nearest, tolerance * (1 + nearest.maxCoeff()),
+        limited + "_is_stranger(x) == ((double)out[0] > " + std::to_string(*options.distance_limit) + ')');
+  }
+
+  /// The tolerance is relative to the largest of each statistic.
+  template <class Real, class Model>
+  void add_t2_q(const std::string& name, const Model& model, const Eigen::MatrixXd& X,
+                const Eigen::VectorXd& t2, const Eigen::VectorXd& q, double tolerance) {
+    separa::ExportOptions options;
+    options.pca_limits = {t2.mean(), q.mean() + 1e-3};
+    add_header<Real>(name, model, options);
+    includes_ += "#define " + name + "_t2(x, out) " + name + "_t2_q(x, out, &other)\n";
+    includes_ += "#define " + name + "_q(x, out) " + name + "_t2_q(x, &other, out)\n";
+    add_calls<Real>(name, "q", X, q, tolerance * (q.maxCoeff() + 1e-3));
+    add_calls<Real>(name, "t2", X, t2, tolerance * t2.maxCoeff(),
+                    name + "_is_stranger(x) == ((double)out[0] > " + std::to_string(options.pca_limits->t2) +
+                        " || (double)other > " + std::to_string(options.pca_limits->q) + ')');
   }
 
   /// For a model that has been added. The tolerance is relative to the largest score.
@@ -57,17 +83,19 @@ class Program {
   template <class Real, class Model>
   void add_header(const std::string& name, const Model& model, separa::ExportOptions options = {}) {
     options.double_precision = std::is_same_v<Real, double>;
+    options.single_precision = !options.double_precision;
     separa::write_c(model, std::ofstream(folder_ + name + ".h"), name, options);
     includes_ += "#include \"" + name + ".h\"\n";
   }
 
-  /// The function must give these values for the rows of X.
+  /// The function must give these values for the rows of X. `condition` is a C expression that must then
+  /// hold.
   template <class Real>
   void add_calls(const std::string& name, const std::string& function, const Eigen::MatrixXd& X,
-                 const Eigen::MatrixXd& values, double tolerance) {
-    const std::string status = function == "transform"
-                                   ? "result == 0"
-                                   : "out[result] == out[best] && result == " + name + "_predict(x)";
+                 const Eigen::MatrixXd& values, double tolerance, const std::string& condition = "1") {
+    const std::string status = function == "predict_proba"
+                                   ? "out[result] == out[best] && result == " + name + "_predict(x)"
+                                   : "result == 0 && " + condition;
     body_ += "  RUN(" + name + '_' + function + ", " + status +
              (std::is_same_v<Real, float> ? ", float" : ", double");
     for (const Eigen::Index size : {X.rows(), X.cols(), values.cols()}) body_ += ", " + std::to_string(size);
@@ -116,7 +144,7 @@ class Program {
 /* Each row must give `status`, and must be refused once it holds a NaN or an infinity. */
 #define RUN(call, status, real, rows, inputs, outputs)              \
   for (int i = 0; i < rows; ++i) {                                  \
-    real x[inputs], out[outputs];                                   \
+    real x[inputs], out[outputs], other = 0;                        \
     int result, best = 0;                                           \
     for (int j = 0; j < inputs; ++j) {                              \
       double value;                                                 \
@@ -129,6 +157,7 @@ class Program {
       if (out[k] > out[best]) best = k;                             \
     }                                                               \
     REQUIRE(status);                                                \
+    (void)other;                                                    \
     x[i % inputs] = i % 2 ? (real)NAN : (real)INFINITY;             \
     REQUIRE(call(x, out) == -1);                                    \
   }

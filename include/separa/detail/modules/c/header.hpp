@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "separa/detail/core/scoring/constants.hpp"
+#include "separa/detail/modules/c/options.hpp"
 #include "separa/detail/modules/c/steps.hpp"
 
 namespace separa::detail::c {
@@ -31,8 +33,11 @@ class Header {
  public:
   /// `kind` says what the model is, in the library's own words.
   Header(const std::string& name, const char* kind, const std::vector<std::string>& feature_names,
-         bool real_is_double, bool work_is_double)
-      : out_(name, real_is_double, work_is_double), input_{size_of(feature_names)}, prefix_(name) {
+         ExportReport precision)
+      : out_(name, precision.takes_double, precision.computes_in_double),
+        input_{size_of(feature_names)},
+        unprojected_(input_),
+        prefix_(name) {
     for (char& c : prefix_) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
     out_.code(R"(/* $: @kind@, exported by separa.
  *
@@ -41,10 +46,13 @@ class Header {
 #define @PREFIX@_SEPARA_MODEL_H
 
 #include <math.h>
+@guard@
+/* What the functions take and give. */
+typedef @real@ $_real;
 
 #define @PREFIX@_FEATURES @inputs@
 )",
-              marks({{"kind", kind}}));
+              marks({{"kind", kind}, {"guard", precision.computes_in_double ? double_guard : ""}}));
     out_.strings("feature_names", feature_names);
     out_.code(R"(static inline const char* $_feature_name(int j) { return $_feature_names[j]; }
 
@@ -60,53 +68,67 @@ static inline int $_is_finite(const @real@* x) {
 
   Source& out() { return out_; }
   const Input& input() const { return input_; }
+  const Input& unprojected() const { return unprojected_; }
 
-  /// Writes a map that `write_step` knows. All that follows reads its outputs.
-  template <class Map>
-  void add_step(const Map& map, Index outputs) {
-    const std::string step = "step" + to_text(++steps_);
-    const std::string result = "x" + to_text(steps_);
-    write_step(out_, step, input_, map);
-    arrays_ += "\n  @work@ " + result + '[' + to_text(larger<Index>(outputs, 1)) + "];";
-    calls_ += "\n  $_" + step + '(' + row_ + ", " + result + ");";
-    row_ = result;
-    input_ = {outputs, "@work@"};
+  /// All that follows reads the stage's outputs.
+  void add_step(const Stage& stage) {
+    const std::string step = "step" + to_text(steps_ + 1);
+    stage.write(out_, step, input_);
+    add_call(step, stage.outputs());
   }
 
-  /// Offers such a map as `$_transform`.
-  template <class Map>
-  void add_transform(const Map& map, Index outputs) {
-    if (outputs == 0)
+  /// The last step, whose tables are named `$_project_`. Distances read its input too.
+  void add_projection(const Affine& map) {
+    map.write(out_, "project", input_);
+    unprojected_ = input_;
+    unprojected_row_ = row_;
+    add_call("project", map.biases.size());
+  }
+
+  /// A function for the header's end, where its users look. "@arrays@" and "@calls@" apply the steps to x,
+  /// which leaves their outputs in "@row@", and the projection's input in "@unprojected@".
+  void add_function(const char* code, Marks values = {}) {
+    interface_.emplace_back(code, marks(std::move(values)));
+  }
+
+  /// Offers the last step's outputs as `$_transform`, times a factor and plus any offsets.
+  void add_transform(double factor = 1, const Vector& offsets = {}) {
+    if (input_.size == 0)
       fail(ErrorCode::singular, "cannot export a model that has no components or selected features");
-    write_step(out_, "project", input_, map);
-    interface_.emplace_back(R"(
-#define @PREFIX@_COMPONENTS @outputs@
+    std::string score = "@row@[k]";
+    if (offsets.size() > 0) {
+      out_.code("\n");
+      out_.list("transform_offsets", offsets);
+      score = '(' + out_.number(factor) + " * @row@[k] + $_transform_offsets[k])";
+    }
+    add_function(R"(
+#define @PREFIX@_COMPONENTS @inputs@
 
 /* Writes @PREFIX@_COMPONENTS scores to z, and returns 0.
  * If x or a score is not finite, it returns -1, and z is not specified. */
 static inline int $_transform(const @real@* x, @real@* z) {@arrays@
-  @work@ scores[@PREFIX@_COMPONENTS];
   if (!$_is_finite(x)) return -1;@calls@
-  $_project(@row@, scores);
   for (int k = 0; k < @PREFIX@_COMPONENTS; ++k) {
-    z[k] = (@real@)scores[k];
+    z[k] = (@real@)@score@;
     if (!isfinite(z[k])) return -1;
   }
   return 0;
 }
 )",
-                            marks({{"outputs", to_text(outputs)}}));
+                 {{"score", score}});
   }
 
-  /// Bayes' rule on `$_log_densities`, which scores groups with these priors. `sizes` says how many groups
-  /// each class has.
-  void add_classes(const std::vector<std::string>& names, Vector priors, const std::vector<Index>& sizes) {
+  /// Bayes' rule on `$_log_densities`, which scores groups with these priors, after the report's calibration.
+  /// `sizes` says how many groups each class has.
+  void add_classes(const std::vector<std::string>& names, const Vector& priors, const FitReport& report,
+                   const std::vector<Index>& sizes) {
     const bool mixture = priors.size() > size_of(names);
-    for (Index k = 0; k < priors.size(); ++k) priors(k) = std::log(priors(k));
+    Vector constants(priors.size());
+    for (Index k = 0; k < priors.size(); ++k) constants(k) = score_constant(report, priors, k);
     out_.code("\n#define @PREFIX@_CLASSES @classes@\n", marks({{"classes", to_text(names.size())}}));
     out_.strings("class_names", names);
     out_.code("static inline const char* $_class_name(int k) { return $_class_names[k]; }\n\n");
-    out_.list("log_priors", priors);
+    out_.list("score_constants", constants);
     if (mixture) out_.indices("subclasses", sizes);
     out_.code(R"(
 /* Writes the log posteriors, up to a constant, and returns the index of the largest or -1. */
@@ -116,7 +138,7 @@ static inline int $_score(const @real@* x, @work@* scores) {@arrays@
   $_log_densities(@row@, scores);
   for (int k = 0; k < @groups@; ++k) {
     if (!isfinite(scores[k])) return -1;
-    scores[k] += $_log_priors[k];
+    scores[k] = @scale@ * scores[k] + $_score_constants[k];
   }@mixture@
   for (int k = 1; k < @PREFIX@_CLASSES; ++k) {
     if (scores[k] > scores[best]) best = k;
@@ -124,8 +146,10 @@ static inline int $_score(const @real@* x, @work@* scores) {@arrays@
   return best;
 }
 )",
-              marks({{"mixture", mixture ? sum_subclasses : ""}, {"groups", to_text(priors.size())}}));
-    interface_.emplace_back(R"(
+              marks({{"scale", out_.number(report.score_scale)},
+                     {"mixture", mixture ? sum_subclasses : ""},
+                     {"groups", to_text(priors.size())}}));
+    add_function(R"(
 /* The index of the likeliest class, or -1 if x is not finite or so large that a score overflows. */
 static inline int $_predict(const @real@* x) {
   @work@ scores[@groups@];
@@ -148,7 +172,7 @@ static inline int $_predict_proba(const @real@* x, @real@* proba) {
   return best;
 }
 )",
-                            marks({{"groups", to_text(priors.size())}}));
+                 {{"groups", to_text(priors.size())}});
   }
 
   const std::string& finish() {
@@ -158,6 +182,21 @@ static inline int $_predict_proba(const @real@* x, @real@* proba) {
   }
 
  private:
+  static constexpr const char* double_guard = R"(#include <float.h>
+
+#if DBL_MANT_DIG < 53
+#error "$ needs a double of 64 bits, which this compiler lacks"
+#endif
+)";
+
+  void add_call(const std::string& step, Index outputs) {
+    const std::string result = "x" + to_text(++steps_);
+    arrays_ += "\n  @work@ " + result + (outputs > 0 ? '[' + to_text(outputs) + "];" : "[1] = {0};");
+    calls_ += "\n  $_" + step + '(' + row_ + ", " + result + ");";
+    row_ = result;
+    input_ = {outputs, "@work@"};
+  }
+
   static constexpr const char* sum_subclasses = R"(
   /* Each class is the sum of its subclasses. */
   for (int k = 0, first = 0; k < @PREFIX@_CLASSES; first += $_subclasses[k++]) {
@@ -172,19 +211,25 @@ static inline int $_predict_proba(const @real@* x, @real@* proba) {
     scores[k] = top + log@f@(total);
   })";
 
-  Source::Marks marks(Source::Marks others = {}) const {
-    others.insert(others.end(), {{"arrays", arrays_}, {"calls", calls_}, {"row", row_}, {"PREFIX", prefix_}});
+  Marks marks(Marks others = {}) const {
+    others.insert(others.end(), {{"arrays", arrays_},
+                                 {"calls", calls_},
+                                 {"row", row_},
+                                 {"unprojected", unprojected_row_},
+                                 {"PREFIX", prefix_}});
     return input_.marks(std::move(others));
   }
 
   Source out_;
   Input input_;            // What the next function reads,
   std::string row_ = "x";  // and that array's name.
-  std::string prefix_;     // Of the macros.
+  Input unprojected_;      // The same for the projection.
+  std::string unprojected_row_;
+  std::string prefix_;  // Of the macros.
   Index steps_ = 0;
-  std::string arrays_;                                            // The declarations of the steps' outputs.
-  std::string calls_;                                             // The statements that fill them.
-  std::vector<std::pair<const char*, Source::Marks>> interface_;  // Functions that wait for the header's end.
+  std::string arrays_;                                    // The declarations of the steps' outputs.
+  std::string calls_;                                     // The statements that fill them.
+  std::vector<std::pair<const char*, Marks>> interface_;  // Functions that wait for the header's end.
 };
 
 }  // namespace separa::detail::c

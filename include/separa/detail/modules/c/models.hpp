@@ -1,39 +1,55 @@
 // What each type of model puts into an exported header.
 #pragma once
 
-#include <algorithm>
-#include <functional>
+#include <cmath>
 #include <string>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
-#include "separa/detail/modules/c/header.hpp"
+#include "separa/any_classifier.hpp"
+#include "separa/detail/modules/c/exporter.hpp"
 #include "separa/detail/modules/c/linear_scores.hpp"
 #include "separa/detail/modules/c/quadratic_scores.hpp"
+#include "separa/detail/modules/c/strangers.hpp"
 #include "separa/fisher.hpp"
 #include "separa/mda.hpp"
 #include "separa/qda.hpp"
 
 namespace separa::detail::c {
 
-/// What a header's first lines must know of a model, and how to write the rest. It refers to the model.
-struct Exporter {
-  const char* kind;
-  Index features;
-  bool needs_double;
-  std::function<void(Header&)> write;
-};
-
 template <class Model>
-Exporter exporter_of(const Model& /*model*/) {
+Exporter exporter_of(const Model& /*model*/, const ExportOptions& /*options*/) {
   static_assert(sizeof(Model) == 0, "separa: only fitted models can be exported as C");
   return {};
 }
 
 template <class Scalar, int Dim>
-Exporter exporter_of(const Pca<Scalar, Dim>& pca) {
-  return {"principal component analysis", pca.features(), false,
-          [&pca](Header& header) { header.add_transform(projection_of(pca), pca.variances().size()); }};
+Exporter exporter_of(const Pca<Scalar, Dim>& pca, const ExportOptions& options) {
+  const Principal<Scalar>& fitted = Access::fitted(pca);
+  const bool distances = wants_t2_q(options);
+  const Affine projection = projection_of(pca);
+  const auto standardize = [&fitted, projection, distances](const Matrix& changes) {
+    Matrix scores = inner(projection.coefficients, changes);
+    if (!fitted.whiten) scores = scale_rows(scores, reciprocals(square_roots(fitted.variances)));
+    if (!distances || scores.rows() == changes.rows()) return scores;
+    Matrix outside = scale_rows(changes, reciprocals(fitted.scale));
+    divide_by(outside, std::sqrt(larger(fitted.total_variance - fitted.variances.sum(),
+                                        epsilon<Scalar> * fitted.total_variance)));
+    return side_by_side(scores.transpose(), outside.transpose());
+  };
+  const auto write = [&fitted, &options, distances](Header& header) {
+    header.add_transform();
+    if (distances) add_t2_q(header, fitted.scale, fitted.variances, fitted.whiten, options);
+  };
+  return {"principal component analysis",
+          {fitted.mean, feature_deviations(fitted)},
+          standardize,
+          write,
+          /*needs_double=*/false,
+          std::is_same_v<Scalar, float>,
+          projection,
+          /*folds=*/!distances};
 }
 
 template <class Label>
@@ -43,98 +59,134 @@ std::vector<std::string> names_of(const std::vector<Label>& classes) {
   return names;
 }
 
+inline Range range_of(const Estimate& estimate) {
+  Vector spread = square_roots(estimate.pooled.variances());
+  for (Index j = 0; j < spread.size(); ++j)
+    spread(j) += largest_magnitude(row_of(estimate.centered_means, j));
+  return {estimate.center, spread};
+}
+
 /// `groups` are the classes, or their subclasses, of which `sizes` says how many each class has.
 template <class Model, class Groups>
-Exporter linear_exporter(const char* kind, const Model& model, const Groups& groups,
-                         const std::vector<Index>& sizes = {}) {
-  const LinearScores scores(*groups.estimate, groups.priors, groups.components);
-  const auto write = [&model, &groups, scores, sizes](Header& header) {
-    scores.write(header.out(), header.input());
-    header.add_classes(names_of(model.classes()), groups.priors, sizes);
-    // Classes with equal means have no directions.
-    const Affine directions = projection_of(model);
-    if (directions.biases.size() > 0) header.add_transform(directions, directions.biases.size());
+Exporter linear_exporter(const char* kind, const Model& model, const ExportOptions& options,
+                         const Groups& groups, const std::vector<Index>& sizes = {}) {
+  const Estimate& estimate = *groups.estimate;
+  const bool distances = wants_distance(options);
+  const LinearScores scores(estimate, groups.priors, groups.components);
+  const Matrix& directions = scores.directions();
+  const auto standardize = [&estimate, directions, distances,
+                            unit = scores.forgiving_unit()](const Matrix& changes) {
+    return distances ? estimate.pooled.whiten(changes) : Matrix(inner(directions, changes) / unit);
   };
-  return {kind, model.features(), scores.needs_double(), write};
+  const auto write = [&model, &groups, &options, scores, sizes, distances](Header& header) {
+    scores.write(header.out());
+    header.add_classes(names_of(model.classes()), groups.priors, groups.estimate->report, sizes);
+    // Classes with equal means have no directions. Fisher's is in a unit of its own.
+    if (const Affine own = projection_of(model); own.biases.size() > 0) {
+      const auto first = scores.directions().col(0);
+      const double factor = dot(own.coefficients.col(0), first.normalized()) / first.stableNorm();
+      header.add_transform(factor, own.biases);
+    }
+    if (distances) add_pooled_distance(header, *groups.estimate, !groups.components, options);
+  };
+  return {kind,
+          range_of(estimate),
+          standardize,
+          write,
+          /*needs_double=*/false,
+          std::is_same_v<ModelScalar<Model>, float>,
+          Affine{estimate.center, directions, filled(directions.cols(), 0)},
+          /*folds=*/!distances};
 }
 
 template <class Scalar, class Label, int Dim>
-Exporter exporter_of(const Fisher<Scalar, Label, Dim>& fisher) {
-  return linear_exporter("Fisher's discriminant", fisher, Access::fitted(fisher));
+Exporter exporter_of(const Fisher<Scalar, Label, Dim>& fisher, const ExportOptions& options) {
+  return linear_exporter("Fisher's discriminant", fisher, options, Access::fitted(fisher));
 }
 
 template <class Scalar, class Label, int Dim>
-Exporter exporter_of(const Lda<Scalar, Label, Dim>& lda) {
-  return linear_exporter("linear discriminant analysis", lda, Access::fitted(lda));
+Exporter exporter_of(const Lda<Scalar, Label, Dim>& lda, const ExportOptions& options) {
+  return linear_exporter("linear discriminant analysis", lda, options, Access::fitted(lda));
 }
 
 template <class Scalar, class Label, int Dim>
-Exporter exporter_of(const Mda<Scalar, Label, Dim>& mda) {
-  return linear_exporter("mixture discriminant analysis", mda, Access::fitted(mda.subclass_model()),
+Exporter exporter_of(const Mda<Scalar, Label, Dim>& mda, const ExportOptions& options) {
+  return linear_exporter("mixture discriminant analysis", mda, options, Access::fitted(mda.subclass_model()),
                          mda.subclasses());
 }
 
 template <class Scalar, class Label, int Dim>
-Exporter exporter_of(const Qda<Scalar, Label, Dim>& qda) {
-  const QuadraticScores scores(*Access::fitted(qda).estimate);
-  const auto write = [&qda, scores](Header& header) {
-    scores.write(header.out(), header.input());
-    header.add_classes(names_of(qda.classes()), Access::fitted(qda).priors, {});
+Exporter exporter_of(const Qda<Scalar, Label, Dim>& qda, const ExportOptions& options) {
+  const Estimate& estimate = *Access::fitted(qda).estimate;
+  const bool distances = wants_distance(options);
+  const QuadraticScores scores(estimate);
+  const auto standardize = [&estimate](const Matrix& changes) {
+    Matrix largest = zeros(1, 1);  // The narrowest class feels a change most.
+    for (const Whitener& own : estimate.classes) {
+      Matrix whitened = own.whiten(changes);
+      if (!(squared_norm(whitened) <= squared_norm(largest))) largest = std::move(whitened);
+    }
+    return largest;
   };
-  return {"quadratic discriminant analysis", qda.features(), scores.needs_double(), write};
+  const auto write = [&qda, &options, scores, distances](Header& header) {
+    scores.write(header.out(), header.input());
+    header.add_classes(names_of(qda.classes()), Access::fitted(qda).priors, qda.report(), {});
+    if (distances) add_quadratic_distance(header, size_of(qda.classes()), options);
+  };
+  return {"quadratic discriminant analysis", range_of(estimate), standardize, write, scores.needs_double(),
+          std::is_same_v<Scalar, float>};
 }
 
+/// Puts the first `count` steps before a model.
 template <class Scalar>
-bool has_kernel_map(const std::vector<Step<Scalar>>& steps) {
-  return std::any_of(steps.begin(), steps.end(), [](const Step<Scalar>& step) {
-    return std::holds_alternative<KernelMap<Scalar>>(step);
-  });
-}
-
-/// Unless a classifier follows, the last step's outputs are the header's `transform`.
-template <class Scalar>
-void write_steps(Header& header, const std::vector<Step<Scalar>>& steps, bool classifier_follows) {
-  for (const Step<Scalar>& step : steps) {
-    require_width(header.input().size, inputs_of(step));
-    const auto add = [&](const auto& map) {
-      if (classifier_follows || &step != &steps.back()) return header.add_step(map, outputs_of(step));
-      header.add_transform(map, outputs_of(step));
-    };
-    std::visit(add, step);
+Exporter after_steps(const std::vector<Step<Scalar>>& steps, Index count, Exporter model) {
+  for (Index s = count - 1; s >= 0; --s) {
+    require_width(outputs_of(at(steps, s)), model.features());
+    model.stages.insert(model.stages.begin(), stage_of(at(steps, s)));
   }
+  return model;
 }
 
 template <class Scalar>
-Exporter exporter_of(const std::vector<Step<Scalar>>& steps) {
+Exporter exporter_of(const std::vector<Step<Scalar>>& steps, const ExportOptions& options) {
   if (steps.empty()) fail(ErrorCode::invalid_option, "there are no steps to export");
-  return {"a map to new features", inputs_of(steps.front()), has_kernel_map(steps),
-          [steps](Header& header) { write_steps(header, steps, /*classifier_follows=*/false); }};
+  if (const auto* pca = std::get_if<Pca<Scalar>>(&steps.back())) {
+    return after_steps(steps, size_of(steps) - 1, exporter_of(*pca, options));
+  }
+  if (options.distances || options.distance_limit || options.pca_limits) {
+    fail(ErrorCode::invalid_option, "only a classifier, a PCA, and steps that end in one have distances");
+  }
+  const Vector none = filled(outputs_of(steps.back()), 0);
+  return after_steps(steps, size_of(steps),
+                     {"a map to new features",
+                      {none, none},
+                      [](const Matrix& changes) { return changes; },
+                      [](Header& header) { header.add_transform(); },
+                      /*needs_double=*/false,
+                      std::is_same_v<Scalar, float>});
 }
 
 template <class Scalar = double>
-Exporter exporter_of(const Selection& selection) {
-  return exporter_of(std::vector<Step<Scalar>>{selection});
+Exporter exporter_of(const Selection& selection, const ExportOptions& options) {
+  return exporter_of(std::vector<Step<Scalar>>{selection}, options);
 }
 
 template <class Scalar>
-Exporter exporter_of(const KernelMap<Scalar>& map) {
-  return exporter_of(std::vector<Step<Scalar>>{map});
+Exporter exporter_of(const KernelMap<Scalar>& map, const ExportOptions& options) {
+  return exporter_of(std::vector<Step<Scalar>>{map}, options);
 }
 
 template <class Model>
-Exporter exporter_of(const Pipeline<Model>& pipeline) {
-  const Exporter classifier = exporter_of(pipeline.classifier());
-  const auto write = [&pipeline, classifier](Header& header) {
-    write_steps(header, pipeline.steps(), /*classifier_follows=*/true);
-    classifier.write(header);
-  };
-  return {"a pipeline that ends in discriminant analysis", pipeline.features(),
-          has_kernel_map(pipeline.steps()) || classifier.needs_double, write};
+Exporter exporter_of(const Pipeline<Model>& pipeline, const ExportOptions& options) {
+  Exporter model =
+      after_steps(pipeline.steps(), size_of(pipeline.steps()), exporter_of(pipeline.classifier(), options));
+  if (!model.stages.empty()) model.kind = "a pipeline that ends in discriminant analysis";
+  return model;
 }
 
 template <class Scalar, class Label>
-Exporter exporter_of(const AnyClassifier<Scalar, Label>& any) {
-  return any.visit([](const auto& model) { return exporter_of(model); });
+Exporter exporter_of(const AnyClassifier<Scalar, Label>& model, const ExportOptions& options) {
+  return model.visit([&options](const auto& own) { return exporter_of(own, options); });
 }
 
 }  // namespace separa::detail::c

@@ -21,6 +21,16 @@ inline std::string replaced(std::string text, const std::string& mark, const std
   return text;
 }
 
+using Marks = std::vector<std::pair<std::string, std::string>>;
+
+/// Each "@key@" becomes its value, in which only later keys are replaced.
+inline std::string with_marks(std::string text, const Marks& marks) {
+  for (const auto& [key, value] : marks) {
+    text = replaced(std::move(text), std::string("@").append(key).append("@"), value);
+  }
+  return text;
+}
+
 /// A string literal that holds these bytes and can mean nothing else. An octal escape has at most three
 /// digits, so it cannot swallow what follows, and an escaped "?" starts no trigraph.
 inline std::string string_literal(const std::string& text) {
@@ -43,13 +53,9 @@ inline std::string string_literal(const std::string& text) {
 /// that of the tables and the arithmetic. "@f@" is the suffix of <math.h>'s functions for it.
 class Source {
  public:
-  using Marks = std::vector<std::pair<std::string, std::string>>;
-
   Source(std::string name, bool real_is_double, bool work_is_double)
       : name_(std::move(name)), real_is_double_(real_is_double), work_is_double_(work_is_double) {
     stream_.imbue(std::locale::classic());
-    stream_.precision(work_is_double ? std::numeric_limits<double>::max_digits10
-                                     : std::numeric_limits<float>::max_digits10);
   }
 
   /// The values that a table will hold, for a caller that makes up for their rounding.
@@ -62,11 +68,9 @@ class Source {
     return values;
   }
 
-  /// Each "@key@" of the marks becomes its value. No user's text may pass through here.
+  /// No user's text may pass through here.
   void code(std::string text, const Marks& marks = {}) {
-    for (const auto& [key, value] : marks)
-      text = replaced(std::move(text), std::string("@").append(key).append("@"), value);
-    text = replaced(std::move(text), "@real@", real_is_double_ ? "double" : "float");
+    text = replaced(with_marks(std::move(text), marks), "@real@", real_is_double_ ? "double" : "float");
     text = replaced(std::move(text), "@work@", work_is_double_ ? "double" : "float");
     text = replaced(std::move(text), "@f@", work_is_double_ ? "" : "f");
     text_ += replaced(std::move(text), "$", name_);
@@ -95,6 +99,10 @@ class Source {
     array("char* const", table, size_of(values), [&](Index i) { return string_literal(at(values, i)); });
   }
 
+  /// Literals of the types "@work@" and "@real@".
+  std::string number(double value) { return literal(value, !work_is_double_); }
+  std::string real_number(double value) { return literal(value, !real_is_double_); }
+
   const std::string& text() const { return text_; }
 
  private:
@@ -106,36 +114,39 @@ class Source {
   }
 
   template <class Literal>
-  void array(const char* type, const std::string& table, Index count, const Literal& literal) {
+  void array(const char* type, const std::string& table, Index count, const Literal& item_at) {
     declare(type, table, extent(count));
-    items(count, "  ", literal);
+    items(count, "  ", item_at);
     text_ += "\n};\n";
   }
 
-  /// A literal that gives back the same number. The logarithm of a prior of 0 is the one infinity.
-  std::string number(double value) {
-    const bool single = !work_is_double_;
-    if (!is_finite(value) && value < 0) return single ? "-HUGE_VALF" : "-HUGE_VAL";
+  /// One that gives back the same number. The logarithm of a prior of 0 is the one infinity. It becomes the
+  /// lowest number, since not every C library has a name for it.
+  std::string literal(double value, bool single) {
+    if (!is_finite(value) && value < 0)
+      value = single ? -static_cast<double>(highest<float>) : -highest<double>;
     if (!is_finite(value) || (single && std::abs(value) > static_cast<double>(highest<float>))) {
       fail(ErrorCode::out_of_range, "cannot export a model that holds ", value, " as ",
            single ? "float; export it in double precision, or " : "double; ", "rescale the data");
     }
     stream_.str({});
+    stream_.precision(single ? std::numeric_limits<float>::max_digits10
+                             : std::numeric_limits<double>::max_digits10);
     single ? stream_ << static_cast<float>(value) : stream_ << value;
-    std::string literal = stream_.str();
-    if (literal.find_first_of(".e") == std::string::npos) literal += ".0";
-    return single ? literal + 'f' : literal;
+    std::string digits = stream_.str();
+    if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+    return single ? digits + 'f' : digits;
   }
 
   /// Separated by commas, in lines of a readable length.
   template <class Literal>
-  void items(Index count, const char* indent, const Literal& literal) {
+  void items(Index count, const char* indent, const Literal& item_at) {
     constexpr std::size_t line_length = 100;
     std::size_t line = text_.rfind('\n') + 1;
     if (line == text_.size()) text_ += indent;
     if (count == 0) text_ += '0';
     for (Index i = 0; i < count; ++i) {
-      const std::string item = literal(i);
+      const std::string item = item_at(i);
       if (i > 0 && text_.size() - line + item.size() + 4 > line_length) {
         line = (text_ += ",\n").size();
         text_ += indent;
@@ -158,7 +169,7 @@ struct Input {
   Index size;
   const char* type = "@real@";
 
-  Source::Marks marks(Source::Marks others = {}) const {
+  Marks marks(Marks others = {}) const {
     others.insert(others.end(), {{"inputs", to_text(size)}, {"input", type}});
     return others;
   }
