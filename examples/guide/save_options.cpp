@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <fstream>
-#include <separa/export.hpp>
 #include <separa/json.hpp>
+#include <separa/lda.hpp>
 #include <vector>
 
 int main() {
@@ -17,11 +17,6 @@ int main() {
       separa::load<separa::Lda<double, int>>(std::ifstream("model.msgpack", std::ios::binary));
   // [/options]
 
-  // [export]
-  separa::write_c(lda, std::ofstream("iris.h"), "iris");
-  // [/export]
-
   std::remove("model.msgpack");
-  std::remove("iris.h");
   return loaded.mahalanobis(X).isApprox(lda.mahalanobis(X)) ? 0 : 1;
 }
