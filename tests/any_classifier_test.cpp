@@ -41,6 +41,7 @@ void check_holds(const Model& model, const MatrixXd& X) {
   }
   CHECK(Any(model).mahalanobis(X) == model.mahalanobis(X));
   CHECK(separa::to_json(Any(model)) == separa::to_json(model));
+  CHECK(rank_features(Any(model))[0].share == rank_features(model)[0].share);
   CHECK(separa::summary(Any(model)) == separa::summary(model));
 }
 
@@ -59,6 +60,18 @@ TEST_CASE("an AnyClassifier gives the results of whichever model it is given or 
   CHECK(any.with_priors({0.9, 0.1}).predict(data.X) == lda.with_priors({0.9, 0.1}).predict(data.X));
   CHECK(any.get_if<separa::Qda<>>() == nullptr);
   CHECK(any.steps().empty());
+}
+
+TEST_CASE("Fisher's discriminant has the distances and the ranking of the LDA of its two classes") {
+  const Sample data = support::gaussian_classes(120, 4, 2, 5);
+  const auto fisher = separa::fit_fisher(data.X, data.y);
+  const auto lda = separa::fit_lda(data.X, data.y);
+  CHECK(absolute_error(fisher.mahalanobis(data.X), lda.mahalanobis(data.X)) < 1e-12);
+  for (std::size_t j = 0; j < 4; ++j) {
+    CHECK(rank_features(fisher)[j].feature == rank_features(lda)[j].feature);
+    CHECK_THAT(rank_features(fisher.with_priors({0, 1}))[j].share,
+               WithinAbs(rank_features(lda)[j].share, 1e-12));
+  }
 }
 
 TEST_CASE("an AnyClassifier takes sparse rows and holes") {

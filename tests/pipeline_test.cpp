@@ -161,6 +161,104 @@ TEST_CASE("a parallel analysis step keeps the planted factors") {
   CHECK(fit(data, {separa::ParallelOptions{}}).classifier().features() == 2);
 }
 
+TEST_CASE("after a PCA step, the holes say nothing of the class") {
+  const auto noise = [](unsigned seed) {  // The first class lacks six in ten of its cells.
+    Sample data{support::normal_matrix(200, 6, seed), std::vector<int>(200)};
+    const MatrixXd chances = support::normal_matrix(200, 6, seed + 1000);
+    for (Index i = 0; i < data.X.size(); ++i) {
+      data.y[static_cast<std::size_t>(i % 200)] = static_cast<int>(i % 2);
+      if (i % 2 == 0 && chances(i) < 0.25) data.X(i) = std::nan("");
+    }
+    return data;
+  };
+  double quadratic = 0;
+  double kernel = 0;
+  constexpr unsigned seeds = 10;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    const Sample train = noise(seed);
+    const Sample test = noise(seed + 100);
+    const auto correct = [&](const auto& model) {
+      const std::vector<int> labels = model.predict(separa::with_missing(test.X));
+      double count = 0;
+      for (std::size_t i = 0; i < labels.size(); ++i) count += labels[i] == test.y[i] ? 1 : 0;
+      return count / (200 * seeds);
+    };
+    const auto X = separa::with_missing(train.X);
+    quadratic += correct(separa::fit_pipeline(X, train.y, Steps{PcaOptions{4}}, separa::QdaOptions{}));
+    kernel +=
+        correct(separa::fit_pipeline(X, train.y, Steps{PcaOptions{4}, KernelOptions{20}}, LdaOptions{}));
+  }
+  CHECK_THAT(quadratic, WithinAbs(0.5, 0.06));
+  CHECK_THAT(kernel, WithinAbs(0.5, 0.06));
+}
+
+TEST_CASE("after a PCA step of all components, QDA judges a row with holes nearly by its marginal density") {
+  // The classes differ in spread alone, so the scores' means given few cells all look like the tight class.
+  Sample data{support::normal_matrix(2000, 4, 21), std::vector<int>(2000)};
+  data.X.bottomRows(1000) *= 1.5;
+  std::fill(data.y.begin() + 1000, data.y.end(), 1);
+  const auto model =
+      separa::fit_pipeline(data.X, data.y, Steps{PcaOptions{}}, separa::QdaOptions{}).with_priors({0.3, 0.7});
+  MatrixXd T = MatrixXd::Constant(71, 4, std::nan(""));
+  T.col(0).head(69) = Eigen::VectorXd::LinSpaced(69, -2, 2);
+  T.row(69) = data.X.row(0);
+  const MatrixXd posteriors = model.predict_proba(separa::with_missing(T));
+  for (Index i = 0; i < 69; ++i) {
+    const double odds = 0.3 / 0.7 * 1.5 * std::exp(-T(i, 0) * T(i, 0) * (1 - 1 / 2.25) / 2);
+    CHECK_THAT(posteriors(i, 0), WithinAbs(odds / (1 + odds), 0.1));  // The means would be off by 0.3.
+  }
+  CHECK(absolute_error(posteriors.row(69), model.predict_proba(data.X.topRows(1))) < 1e-12);
+  CHECK_THAT(posteriors(70, 0), WithinAbs(0.3, 1e-12));
+  CHECK(absolute_error(model.predict_proba_one(separa::with_missing(T.row(66))).transpose(),
+                       posteriors.row(66)) < 1e-12);
+  CHECK(model.with_priors({0, 1}).predict(separa::with_missing(T)) == std::vector<int>(71, 1));
+}
+
+Eigen::VectorXd shares_of(const std::vector<separa::RankedFeature>& ranking) {
+  Eigen::VectorXd shares(static_cast<Index>(ranking.size()));
+  for (const auto [feature, share] : ranking) shares(feature) = share;
+  return shares;
+}
+
+TEST_CASE("a linear pipeline ranks the raw columns") {
+  Sample data = support::gaussian_classes(400, 5, 3, 22);
+  data.X = data.X * support::random_units(5, 2, 1).asDiagonal();
+  const Steps all{PcaOptions{{}, {}, GENERATE(false, true), GENERATE(false, true)}};
+  CHECK(absolute_error(shares_of(rank_features(fit(data, all))),
+                       shares_of(rank_features(separa::fit_lda(data.X, data.y)))) < 1e-7);
+  CHECK(absolute_error(
+            shares_of(rank_features(separa::fit_pipeline(data.X, data.y, all, separa::QdaOptions{}))),
+            shares_of(rank_features(separa::fit_qda(data.X, data.y)))) < 1e-7);
+
+  const Linear selecting = fit(data, {SelectionOptions{3, false, 1}});
+  Eigen::VectorXd expected = Eigen::VectorXd::Zero(5);
+  expected(std::get<separa::Selection>(selecting.steps()[0]).features()) =
+      shares_of(rank_features(selecting.classifier()));
+  CHECK(absolute_error(shares_of(rank_features(selecting)), expected) < 1e-10);
+  CHECK_REFUSED(rank_features(fit(data, {KernelOptions{5}})), invalid_option, "no ranking");
+}
+
+TEST_CASE("through a few components, the columns that carry the signal rank first") {
+  Sample data{support::normal_matrix(300, 40, 23), std::vector<int>(300)};
+  std::fill(data.y.begin() + 150, data.y.end(), 1);
+  data.X.bottomLeftCorner(150, 4).array() += 2;
+  CHECK(shares_of(rank_features(fit(data, {PcaOptions{3}}))).head(4).sum() > 0.8);
+}
+
+TEST_CASE("a selection and a kernel map transform one observation") {
+  const Sample data = support::gaussian_classes(60, 4, 2, 24);
+  const separa::Selection selection = separa::select_features(data.X, data.y, {2, false, 1});
+  const Eigen::VectorXd x = data.X.row(7);
+  const Eigen::VectorXd chosen = x(selection.features());
+  CHECK(selection.transform_one(std::vector<double>(x.begin(), x.end())) == chosen);
+  CHECK(selection.transform_one(Eigen::SparseVector<double>(x.sparseView())) == chosen);
+  const auto map = separa::fit_kernel_map(data.X, KernelOptions{5});
+  Eigen::RowVectorXd z(map.outputs());
+  map.transform_one(x, z);
+  CHECK(absolute_error(z, map.transform(data.X).row(7)) < 1e-12);
+  CHECK_REFUSED(map.transform_one(chosen), size_mismatch, "2 columns where 4");
+}
+
 TEST_CASE("a pipeline has not converged if a step has not") {
   Sample data = support::gaussian_classes(80, 5, 2, 18);
   for (Index i = 0; i < 80; ++i) data.X(i, i % 5) = std::nan("");

@@ -96,6 +96,11 @@ class AnyClassifier : public Classifier<Scalar, Label, Eigen::Dynamic, AnyClassi
     return transform(detail::one_row(x, this->features())).transpose();
   }
 
+  template <class Input, class Buffer>
+  void transform_one(const Input& x, Buffer&& z) const {
+    detail::write_one_row(transform_one(x), z, "the scores");
+  }
+
   template <class Input>
   Label predict_one(const Input& x) const {
     if constexpr (is_direct<Input>()) {
@@ -175,6 +180,11 @@ class AnyClassifier : public Classifier<Scalar, Label, Eigen::Dynamic, AnyClassi
 
   std::shared_ptr<const Held> held_;
 };
+
+template <class Scalar, class Label>
+std::vector<RankedFeature> rank_features(const AnyClassifier<Scalar, Label>& model) {
+  return model.visit([](const auto& own) { return rank_features(own); });
+}
 
 template <class Scalar, class Label>
 std::string summary(const AnyClassifier<Scalar, Label>& model,

@@ -10,7 +10,7 @@ namespace separa {
 /// Tests that all classes have one covariance, assuming that they are Gaussian. Heavy tails also fail it, and
 /// with many rows so does a difference too small to matter.
 template <class Derived, class Labels, class Weights = detail::Unweighted>
-BoxM box_m(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
+BoxM box_m(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
   return detail::box_m_of(X, y, weights);
 }
 
@@ -22,6 +22,6 @@ BoxM box_m(const LabeledMoments<Label, Kind>& moments) {
 }
 
 template <class Input, class... Rest>
-detail::NeedsDense<Input> box_m(const Input&, const Rest&...);
+detail::NeedsComplete<Input> box_m(const Input&, const Rest&...);
 
 }  // namespace separa

@@ -13,6 +13,7 @@
 #include "separa/detail/access.hpp"
 #include "separa/detail/core/input/input.hpp"
 #include "separa/detail/core/input/refusals.hpp"
+#include "separa/detail/core/scoring/one_row.hpp"
 #include "separa/detail/modules/kernel_map/fit.hpp"
 #include "separa/detail/modules/text/summary_parts.hpp"
 
@@ -58,6 +59,18 @@ class KernelMap {
 
   template <class Input>
   detail::NeedsDense<Input> transform(const Input&) const;
+
+  /// Of one observation, as a column.
+  template <class Input>
+  auto transform_one(const Input& x) const {
+    const auto row = transform(detail::one_row(x, features()));
+    return VectorOf<typename decltype(row)::Scalar>(row.transpose());
+  }
+
+  template <class Input, class Buffer>
+  void transform_one(const Input& x, Buffer&& z) const {
+    detail::write_one_row(transform_one(x), z, "the results");
+  }
 
   /// The same map with results of another scalar type.
   template <class NewScalar>

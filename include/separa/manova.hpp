@@ -9,7 +9,7 @@ namespace separa {
 
 /// Tests that all classes have one mean, assuming that they are Gaussian with one covariance.
 template <class Derived, class Labels, class Weights = detail::Unweighted>
-Manova manova(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
+Manova manova(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights = {}) {
   return detail::manova_of(*detail::fit_from({Shrinkage::none()}, {}, X, y, weights).estimate);
 }
 
@@ -20,6 +20,6 @@ Manova manova(const LabeledMoments<Label, Kind>& moments) {
 }
 
 template <class Input, class... Rest>
-detail::NeedsDense<Input> manova(const Input&, const Rest&...);
+detail::NeedsComplete<Input> manova(const Input&, const Rest&...);
 
 }  // namespace separa

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "separa/detail/modules/pipeline/fit.hpp"
+#include "separa/detail/modules/pipeline/raw_features.hpp"
+#include "separa/ranking.hpp"
 #include "separa/summary.hpp"
 
 namespace separa {
@@ -115,8 +117,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   template <class Input, class Buffer>
   void predict_proba_one(const Input& x, Buffer&& posteriors) const {
-    const auto out = detail::output_of<Scalar>(posteriors, this->class_count(), "the posteriors");
-    out.write(detail::Scores<Scalar>{predict_proba_one(x).data(), 0, 1, 1});
+    detail::write_one_row(predict_proba_one(x), posteriors, "the posteriors");
   }
 
   template <class Input>
@@ -126,8 +127,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   template <class Input, class Buffer>
   void transform_one(const Input& x, Buffer&& z) const {
-    const auto out = detail::output_of<Scalar>(z, directions_kept(), "the scores");
-    out.write(detail::Scores<Scalar>{transform_one(x).data(), 0, 1, 1});
+    detail::write_one_row(transform_one(x), z, "the scores");
   }
 
   /// Whether no step is a kernel map. Only then do the next three exist.
@@ -173,12 +173,12 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   template <class Input, class Use>
   void score(const Input& X, Index columns, const Use& use) const {
-    detail::for_each_mapped(steps_, 0, X, [&](Index first, const auto& Z) {
-      detail::Access::score(classifier_, Z, columns, [&](detail::Scores<Scalar> block) {
-        block.first += first;
-        use(block);
-      });
-    });
+    if constexpr (detail::is_with_missing<Input>) {
+      constexpr bool linear_rule =
+          std::is_same_v<decltype(detail::Access::rule(classifier_)), const detail::LinearRule<Scalar>&>;
+      if (!linear_rule || !is_linear()) return detail::score_holes(steps_, 0, classifier_, X, columns, use);
+    }
+    detail::score_after(steps_, 0, classifier_, X, columns, use);
   }
 
   Index directions_kept() const { return detail::Access::projection(classifier_).outputs; }
@@ -222,6 +222,16 @@ template <class Input, class Labels, class First, class... Options,
           std::enable_if_t<detail::is_step_options<First> || detail::is_classifier_options<First>, int> = 0>
 auto fit_pipeline(const Input& X, const Labels& y, const First& first, const Options&... options) {
   return fit_pipeline(X, y, detail::Unweighted{}, first, options...);
+}
+
+/// The raw columns' shares of the separation, if no step is a kernel map. A column that was not selected has
+/// none. Of the columns' correlations, a PCA step knows only those within its components.
+template <class Model>
+std::vector<RankedFeature> rank_features(const Pipeline<Model>& pipeline) {
+  const Model& classifier = pipeline.classifier();
+  if (pipeline.steps().empty()) return rank_features(classifier);
+  const detail::FactorModel raw = detail::raw_features(pipeline.steps(), classifier.features());
+  return detail::ranked(detail::parts_of_separation(classifier, &raw));
 }
 
 /// Each step's summary, and then the classifier's. `feature_names` has one name a raw column, or is empty.

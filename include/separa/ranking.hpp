@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "separa/detail/modules/explain/decorrelated.hpp"
+#include "separa/fisher.hpp"
 #include "separa/mda.hpp"
 #include "separa/qda.hpp"
 
@@ -34,37 +35,48 @@ std::vector<RankedFeature> ranked(const Vector& parts) {
   return ranking;
 }
 
+/// Each feature's part or, with `others`, that of each feature which it describes.
+template <class Scalar, class Label, int Dim>
+Vector parts_of_separation(const Lda<Scalar, Label, Dim>& lda, const FactorModel* others) {
+  const auto& fitted = Access::fitted(lda);
+  return Decorrelated<>(*fitted.estimate, others)
+      .parts_of_means(lda.directions().template cast<double>(), fitted.priors);
+}
+
+/// The direction does not depend on the priors, and one of them may be 0.
+template <class Scalar, class Label, int Dim>
+Vector parts_of_separation(const Fisher<Scalar, Label, Dim>& fisher, const FactorModel* others) {
+  return parts_of_separation(Access::make<Lda<Scalar, Label, Dim>>(Access::fitted(fisher).with_priors({})),
+                             others);
+}
+
+template <class Scalar, class Label, int Dim>
+Vector parts_of_separation(const Mda<Scalar, Label, Dim>& mda, const FactorModel* others) {
+  return parts_of_separation(mda.subclass_model(), others);
+}
+
+template <class Scalar, class Label, int Dim>
+Vector parts_of_separation(const Qda<Scalar, Label, Dim>& qda, const FactorModel* others) {
+  const auto& fitted = Access::fitted(qda);
+  const Decorrelated<> features(*fitted.estimate, others);
+  Vector parts =
+      features.parts_of_means(solve_discriminants(*fitted.estimate, fitted.priors).directions, fitted.priors);
+  for (Index k = 0; k < fitted.priors.size(); ++k)
+    add_scaled(parts, fitted.priors(k), features.parts_of_covariance(k));
+  return parts;
+}
+
 }  // namespace detail
 
-/// Every feature with its share of the separation, largest first. All directions count, each by its share of
-/// the eigenvalues. The features' units play no part.
+/// Every feature with its share of the separation, largest first. The features' units play no part. For
+/// Fisher and LDA all directions count, each by its share of the eigenvalues, and for MDA those of the
+/// subclasses. For QDA, differences of covariance count too: the shares are of the classes' mean
+/// Kullback-Leibler divergence from the Gaussian with their common mean and pooled covariance.
 ///
 ///     for (auto [feature, share] : separa::rank_features(lda)) std::cout << names[feature] << ' ' << share;
-template <class Scalar, class Label, int Dim>
-std::vector<RankedFeature> rank_features(const Lda<Scalar, Label, Dim>& lda) {
-  const auto& fitted = detail::Access::fitted(lda);
-  return detail::ranked(detail::Decorrelated<>(*fitted.estimate)
-                            .parts_of_means(lda.directions().template cast<double>(), fitted.priors));
-}
-
-/// For MDA, the separation is that of the subclasses.
-template <class Scalar, class Label, int Dim>
-std::vector<RankedFeature> rank_features(const Mda<Scalar, Label, Dim>& mda) {
-  return rank_features(mda.subclass_model());
-}
-
-/// For QDA, differences of covariance count too: the shares are of the classes' mean Kullback-Leibler
-/// divergence from the Gaussian with their common mean and pooled covariance.
-template <class Scalar, class Label, int Dim>
-std::vector<RankedFeature> rank_features(const Qda<Scalar, Label, Dim>& qda) {
-  const auto& fitted = detail::Access::fitted(qda);
-  const detail::Decorrelated<> features(*fitted.estimate);
-  detail::Vector parts = features.parts_of_means(
-      detail::solve_discriminants(*fitted.estimate, fitted.priors).directions, fitted.priors);
-  for (Index k = 0; k < fitted.priors.size(); ++k) {
-    detail::add_scaled(parts, fitted.priors(k), features.parts_of_covariance(k));
-  }
-  return detail::ranked(parts);
+template <template <class, class, int> class Model, class Scalar, class Label, int Dim>
+std::vector<RankedFeature> rank_features(const Model<Scalar, Label, Dim>& model) {
+  return detail::ranked(detail::parts_of_separation(model, nullptr));
 }
 
 }  // namespace separa

@@ -10,6 +10,7 @@
 
 #include "separa/class_moments.hpp"
 #include "separa/detail/core/input/refusals.hpp"
+#include "separa/detail/core/scoring/one_row.hpp"
 #include "separa/detail/modules/selection/stepwise.hpp"
 #include "separa/detail/modules/text/prose.hpp"
 #include "separa/kernel/sizes.hpp"
@@ -51,6 +52,18 @@ class Selection {
     using detail::copy_selected;  // Sparse rows bring their own.
     copy_selected(rows.view(), features_, result);
     return result;
+  }
+
+  /// Of one observation, as a column.
+  template <class Input>
+  auto transform_one(const Input& x) const {
+    const auto row = transform(detail::one_row(x, input_features_));
+    return VectorOf<typename decltype(row)::Scalar>(row.transpose());
+  }
+
+  template <class Input, class Buffer>
+  void transform_one(const Input& x, Buffer&& z) const {
+    detail::write_one_row(transform_one(x), z, "the results");
   }
 
  private:

@@ -1,6 +1,7 @@
-// Random integers that are the same on every platform, which the standard distributions are not.
+// Random numbers that are the same on every platform, which the standard distributions are not.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -26,6 +27,13 @@ class Random {
   }
 
   Index below(Index bound) { return scaled(word(), bound); }
+
+  /// A standard Gaussian, by Box and Muller's method. It is the same on every platform only to rounding.
+  double normal() {
+    const auto uniform = [this] { return (static_cast<double>(word() >> 12) + 0.5) * 0x1p-52; };
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(6.283185307179586 * uniform());
+  }
 
  private:
   std::uint64_t state_;

@@ -15,6 +15,7 @@
 #include "separa/detail/core/input/gather.hpp"
 #include "separa/detail/modules/pipeline/faint_components.hpp"
 #include "separa/detail/modules/pipeline/options.hpp"
+#include "separa/detail/modules/pipeline/score_draws.hpp"
 #include "separa/lda.hpp"
 #include "separa/mda.hpp"
 #include "separa/qda.hpp"
@@ -74,6 +75,9 @@ class PipelineFitter {
       if (const std::optional<PcaOptions> options = take_pca(X)) {
         const auto pca = fit_pca(X, weights_, at_most(*options, X.cols()));
         reduce(with_dynamic_size<Pca<Scalar>, Scalar>(pca), X, size_of(steps_));
+        if constexpr (is_with_missing<Input>) {
+          if (!rest_is_linear()) return from_rows(drawn_scores(*std::get_if<Pca<Scalar>>(&steps_.back()), X));
+        }
         return from_rows(apply_step(steps_.back(), X));
       }
     }
@@ -124,6 +128,14 @@ class PipelineFitter {
     }
     if (const auto* options = take<PcaOptions>()) return *options;
     return std::nullopt;
+  }
+
+  bool rest_is_linear() const {
+    for (std::size_t s = taken_; s < options_.size(); ++s) {
+      if (std::holds_alternative<KernelOptions>(options_[s])) return false;
+    }
+    return visit_options(
+        last_, [](const auto& options) { return std::is_same_v<decltype(options), const LdaOptions&>; });
   }
 
   /// Whether what comes next needs the rows themselves.

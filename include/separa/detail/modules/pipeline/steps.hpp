@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "separa/detail/core/scoring/one_row.hpp"
 #include "separa/detail/modules/missing/holes.hpp"
 #include "separa/detail/modules/text/summary_parts.hpp"
 #include "separa/kernel_map.hpp"
@@ -89,18 +90,11 @@ template <class Input>
   }
 }
 
-/// One observation of any kind, as an input of one row.
 template <class Input>
-auto one_row(const Input& x, [[maybe_unused]] Index features) {
-  if constexpr (is_observation<Input>) {
-    Matrix row(1, features);
-    with_observation<Eigen::Dynamic>(x, features, [&row](auto values) {
-      for (Index j = 0; j < row.size(); ++j) row(j) = values(j);
-    });
-    return row;
-  } else {
-    return as_one_row(x);
-  }
+auto select_with_holes(const Selection& selection, const Input& X) {
+  const auto& rows = Access::rows(X);
+  has_holes(rows.cells);  // Refuses infinity here, where the message can name its column.
+  return owning_with_missing(select_columns(rows.cells, selection.features()), rows.options);
 }
 
 template <class Scalar, class Input>
@@ -136,14 +130,22 @@ void for_each_mapped(const std::vector<Step<Scalar>>& steps, Index next, const I
     }
   } else if constexpr (is_with_missing<Input>) {
     if (const auto* selection = std::get_if<Selection>(&at(steps, next))) {
-      const auto& rows = Access::rows(X);
-      has_holes(rows.cells);  // Refuses infinity here, where the message can name its column.
-      return for_each_mapped(
-          steps, next + 1,
-          owning_with_missing(select_columns(rows.cells, selection->features()), rows.options), use);
+      return for_each_mapped(steps, next + 1, select_with_holes(*selection, X), use);
     }
   }
   for_each_mapped(steps, next + 1, apply_step(at(steps, next), X), use);
+}
+
+/// Scores X, as `Scorer::score` does, by the steps from `next` on and then the classifier.
+template <class Scalar, class Model, class Input, class Use>
+void score_after(const std::vector<Step<Scalar>>& steps, Index next, const Model& classifier, const Input& X,
+                 Index columns, const Use& use) {
+  for_each_mapped(steps, next, X, [&](Index first, const auto& Z) {
+    Access::score(classifier, Z, columns, [&](Scores<Scalar> block) {
+      block.first += first;
+      use(block);
+    });
+  });
 }
 
 /// All the rows of X after the steps from `next` on, of which there must be one.
@@ -183,6 +185,22 @@ auto distances_from(const Model& model, const Input& X) {
   }
 }
 
+/// The variance in each direction outside `used` components, which have the variance `explained`.
+template <class T>
+double unexplained_variance(const Principal<T>& pca, double explained, Index used) {
+  const Index others = pca.mean.size() - size_of(pca.report.ignored_features) - used;
+  return others > 0 ? larger(pca.total_variance - explained, 0.0) / static_cast<double>(others) : 0;
+}
+
+/// Moves one row for each selected column to that column's place, among rows of zeros.
+inline Matrix before_selection(const Selection& selection, const Matrix& selected) {
+  Matrix all = zeros(selection.input_features(), selected.cols());
+  for (Index k = 0; k < selected.cols(); ++k) {
+    for (Index f = 0; f < selected.rows(); ++f) all(at(selection.features(), f), k) = selected(f, k);
+  }
+  return all;
+}
+
 /// Linear functions z' slopes + offsets, one a column.
 struct LinearFunctions {
   Matrix slopes;
@@ -199,10 +217,7 @@ LinearFunctions before_steps(const std::vector<Step<Scalar>>& steps, LinearFunct
         functions.offsets(k) -= dot(functions.slopes.col(k), Access::fitted(*pca).mean);
       }
     } else if (const auto* selection = std::get_if<Selection>(&at(steps, s))) {
-      Matrix all = zeros(selection->input_features(), functions.slopes.cols());
-      for (Index f = 0; f < functions.slopes.rows(); ++f)
-        all.row(at(selection->features(), f)) = functions.slopes.row(f);
-      functions.slopes = std::move(all);
+      functions.slopes = before_selection(*selection, functions.slopes);
     } else {
       fail(ErrorCode::invalid_option,
            "a pipeline with a kernel map is not linear in its features, so it has no coefficients on them");

@@ -164,9 +164,10 @@ struct Scorer<Input, std::enable_if_t<is_sparse<Input>>> {
 
   /// A sparse row or column.
   static auto as_row(const Input& x) {
-    using Row = Eigen::SparseMatrix<std::remove_const_t<typename Input::Scalar>, Eigen::RowMajor,
-                                    typename Input::StorageIndex>;
-    return x.cols() == 1 ? Row(x.transpose()) : Row(x);
+    SparseBlock block;
+    (x.cols() == 1 ? sparse_view(x.transpose()) : sparse_view(x)).read(block);
+    using Value = std::remove_const_t<typename Input::Scalar>;
+    return sparse_matrix_of<Value, typename Input::StorageIndex>(block, first_indices(block.rows()));
   }
 };
 

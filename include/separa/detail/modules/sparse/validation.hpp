@@ -44,15 +44,7 @@ auto row_copier(const OtherRows<Derived>& rows) {
   const auto all = std::make_shared<SparseBlock>();
   rows.view().read(*all);
   return [all](const std::vector<Index>& chosen) {
-    Eigen::SparseMatrix<ValueOf<Derived>, Eigen::RowMajor, Stored> copy(size_of(chosen), all->cols);
-    for (Index i = 0; i < size_of(chosen); ++i) {
-      copy.startVec(i);
-      for (Index k = all->begin(at(chosen, i)); k < all->end(at(chosen, i)); ++k) {
-        copy.insertBack(i, all->column(k)) = static_cast<ValueOf<Derived>>(all->value(k));
-      }
-    }
-    copy.finalize();
-    return copy;
+    return sparse_matrix_of<ValueOf<Derived>, Stored>(*all, chosen);
   };
 }
 

@@ -9,10 +9,12 @@
 #include <numeric>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "separa/detail/core/input/input.hpp"
 #include "separa/detail/modules/sparse/block.hpp"
 #include "separa/detail/modules/sparse/constants.hpp"
+#include "separa/detail/modules/sparse/expressions.hpp"
 #include "separa/kernel/sizes.hpp"
 
 namespace separa::detail {
@@ -93,11 +95,7 @@ struct CompressedLines {
   }
 
   [[noreturn]] SEPARA_NOINLINE void refuse(Index line, bool by_rows, Index index, double value) const {
-    if (index < 0 || index >= length) {
-      fail(ErrorCode::size_mismatch, by_rows ? to_part(AtRow{line}) : to_part(AtColumn{line}),
-           " of the sparse matrix has the index ", index, ", outside 0 to ", length - 1,
-           "; check the sizes and the storage order of the map");
-    }
+    if (index < 0 || index >= length) refuse_index(line, by_rows, index, length);
     fail(ErrorCode::not_finite, AtRow{by_rows ? line : index}, ", ", AtColumn{by_rows ? index : line}, " is ",
          value, ", not a finite number; remove the row or fill in the value");
   }
@@ -190,48 +188,56 @@ class SparseView {
   double input_epsilon_;
 };
 
-/// A checked view of a matrix that has compressed storage. The view keeps `owner` alive.
+/// A checked view of `CompressedLines`.
+template <class Lines>
+SparseView view_lines(const Lines& lines, bool by_rows, double input_epsilon) {
+  bool sorted = true;
+  for (Index line = 0; line < lines.count; ++line) sorted = lines.check(line, by_rows) && sorted;
+  if (sorted) return {lines, by_rows, input_epsilon};
+  // SciPy allows indices in any order. Transposing a copy sorts them.
+  const auto copy = std::make_shared<SparseBlock>();
+  lines({0, lines.count}, {0, lines.length}, /*across=*/true, *copy);
+  copy->sum_duplicates();
+  return {lines_of(copy), !by_rows, input_epsilon};
+}
+
+/// Matrices, maps, their transposes and ranges of a matrix's lines are read in place. Other expressions are
+/// copied, and stay sparse.
 template <class Derived>
-SparseView view_compressed(const Derived& X, const std::shared_ptr<const void>& owner) {
+SparseView sparse_view(const Eigen::SparseMatrixBase<Derived>& expression) {
   using T = std::remove_const_t<typename Derived::Scalar>;
   static_assert(std::is_arithmetic_v<T>, "separa: a sparse matrix must hold real numbers");
+  const Derived& X = expression.derived();
   constexpr Index most = highest<std::int32_t>;
   if (larger(X.rows(), X.cols()) > most) {
     fail(ErrorCode::too_large, "the sparse matrix is ", X.rows(), " x ", X.cols(), ", and the limit is ",
          most, " rows or columns; drop the empty ones");
   }
-  constexpr bool by_rows = Derived::IsRowMajor;
-  const CompressedLines<T, typename Derived::StorageIndex> lines{X.outerIndexPtr(),
-                                                                 X.innerNonZeroPtr(),
-                                                                 X.innerIndexPtr(),
-                                                                 X.valuePtr(),
-                                                                 X.outerSize(),
-                                                                 X.innerSize(),
-                                                                 owner};
-  bool sorted = true;
-  for (Index line = 0; line < lines.count; ++line) sorted = lines.check(line, by_rows) && sorted;
-  if (sorted) return {lines, by_rows, epsilon<T>};
-  // SciPy allows indices in any order. Transposing a copy sorts them.
-  const auto copy = std::make_shared<SparseBlock>();
-  lines({0, lines.count}, {0, lines.length}, /*across=*/true, *copy);
-  copy->sum_duplicates();
-  return {lines_of(copy), !by_rows, epsilon<T>};
+  if constexpr (is_compressed<Derived> && !Derived::IsVectorAtCompileTime) {
+    using Lines = CompressedLines<T, typename Derived::StorageIndex>;
+    const Lines lines{X.outerIndexPtr(), X.innerNonZeroPtr(), X.innerIndexPtr(),
+                      X.valuePtr(),      X.outerSize(),       X.innerSize()};
+    return view_lines(lines, Derived::IsRowMajor, epsilon<T>);
+  } else {
+    const auto copy = std::make_shared<SparseBlock>();
+    const bool by_rows = EntriesOf<Derived>::copy(X, {0, X.rows()}, {0, X.cols()}, *copy);
+    return view_lines(lines_of(copy), by_rows, epsilon<T>);
+  }
 }
 
-/// Matrices, maps, their transposes and ranges of their lines are read in place. Other expressions are
-/// evaluated, and stay sparse.
-template <class Derived>
-SparseView sparse_view(const Eigen::SparseMatrixBase<Derived>& X) {
-  if constexpr (std::is_base_of_v<Eigen::SparseCompressedBase<Derived>, Derived> &&
-                !Derived::IsVectorAtCompileTime) {
-    return view_compressed(X.derived(), nullptr);
-  } else {
-    using Plain = Eigen::SparseMatrix<std::remove_const_t<typename Derived::Scalar>,
-                                      Derived::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor,
-                                      typename Derived::StorageIndex>;
-    const auto evaluated = std::make_shared<const Plain>(X.derived());
-    return view_compressed(*evaluated, evaluated);
+/// Listed rows of a block, as an Eigen matrix.
+template <class Value, class Stored>
+Eigen::SparseMatrix<Value, Eigen::RowMajor, Stored> sparse_matrix_of(const SparseBlock& block,
+                                                                     const std::vector<Index>& rows) {
+  Eigen::SparseMatrix<Value, Eigen::RowMajor, Stored> copy(size_of(rows), block.cols);
+  for (Index i = 0; i < size_of(rows); ++i) {
+    copy.startVec(i);
+    for (Index k = block.begin(at(rows, i)); k < block.end(at(rows, i)); ++k) {
+      copy.insertBack(i, block.column(k)) = static_cast<Value>(block.value(k));
+    }
   }
+  copy.finalize();
+  return copy;
 }
 
 using SparseSample = SampleOf<SparseView>;
