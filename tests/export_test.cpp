@@ -52,7 +52,7 @@ TEST_CASE("exported models agree with the library on the reference sets", "[.][c
 separa::Qda<> with_a_full_factor(const separa::Qda<>& qda) {
   auto fitted = separa::detail::Access::fitted(qda);
   separa::detail::Estimate estimate = *fitted.estimate;
-  auto& factor = std::get<separa::detail::Factor>(estimate.classes[1].form);
+  auto& factor = std::get<separa::detail::Whitener::Tall>(estimate.classes[1].form);
   factor = {factor.matrix.rowwise().reverse(), false};
   fitted.estimate = std::make_shared<const separa::detail::Estimate>(estimate);
   return separa::detail::Access::make<separa::Qda<>>(fitted);

@@ -73,13 +73,7 @@ class Classifier {
   template <class Input>
   MatrixOf<Scalar> predict_log_proba(const Input& X) const {
     const Index K = class_count();
-    return logarithms(X, 2 * K + 1, [K](const Scores& block) {
-      Scalar* totals = block.col(2 * K);
-      kernel::run(kernel::Softmax<Scalar>{block.data, block.count, K, block.stride, block.col(K), totals});
-      for (Index i = 0; i < block.count; ++i) totals[i] = std::log(totals[i]);
-      using Column = Eigen::Map<VectorOf<Scalar>>;
-      for (Index k = 0; k < K; ++k) Column(block.col(k), block.count) -= Column(totals, block.count);
-    });
+    return logarithms(X, K + 1, [K](const Scores& block) { detail::to_log_posteriors(block, K); });
   }
 
   /// n x K: the discriminant functions delta_k, up to one constant a row. A prior of 0 gives -infinity.

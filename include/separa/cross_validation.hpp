@@ -41,6 +41,7 @@ template <class Scalar, class Take, class Labels, class Weights, class Fit>
 Validation<Scalar, LabelOf<Labels>> validate_copies(Index rows, const Take& take, const Labels& y,
                                                     const Weights& weights, const Folds& folds,
                                                     const Fit& fit) {
+  require_real_weights<Weights>();
   constexpr bool weighted = !std::is_same_v<Weights, Unweighted>;
   const WeightedLabels<LabelOf<Labels>> labels(y, weights, rows);
   const auto fold_of = FoldAccess::numbers(folds, y, labels, rows);
@@ -65,6 +66,7 @@ auto make_validator(const LabeledData<Derived, Labels>& data, const Labels& y, c
 template <class Derived, class Labels, class Weights, class Options>
 auto validate_folds(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                     const Folds& folds, const Options& options) {
+  require_real_weights<Weights>();
   using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   const auto plan = checked_plan<Rule>(options, data.classes(), data.sample().X);
@@ -89,6 +91,7 @@ Choice<Options> best_of(const std::vector<Options>& candidates, const Validate& 
 template <class Derived, class Labels, class Weights, class Options>
 Choice<Options> choose(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights,
                        const Folds& folds, const std::vector<Options>& candidates) {
+  require_real_weights<Weights>();
   using Rule = RuleFor<Options, ScalarOf<Derived>>;
   const LabeledData<Derived, Labels> data(X, y, weights);
   std::vector<Plan<Rule>> plans;

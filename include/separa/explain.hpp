@@ -65,16 +65,15 @@ VectorOf<Scalar> canonical_correlations(const Fisher<Scalar, Label, Dim>& fisher
 }
 
 /// The share of each feature's variance within classes that the others do not explain: 1 / VIF. It is 0 for a
-/// feature with no such variance. The model must not be shrunk.
+/// feature with no such variance. Any shrinkage is undone first.
 template <template <class, class, int> class Model, class Scalar, class Label, int Dim>
 VectorOf<Scalar> tolerances(const detail::LdaOrFisher<Model, Scalar, Label, Dim>& model) {
-  const detail::Estimate& estimate = *detail::Access::fitted(model).estimate;
-  detail::require_textbook_covariance(estimate, "tolerance");
+  const detail::Estimate estimate = detail::unshrunk(*detail::Access::fitted(model).estimate, "tolerance");
   return detail::tolerances_of(estimate).template cast<Scalar>();
 }
 
 /// For each feature, the F statistic of what it adds to the others, on K - 1 and n - K - p + 1 degrees of
-/// freedom. It is 0 for a feature that others determine. The model must not be shrunk. Priors play no part.
+/// freedom. It is 0 for a feature that others determine. Shrinkage and priors play no part.
 template <template <class, class, int> class Model, class Scalar, class Label, int Dim>
 VectorOf<Scalar> f_to_remove(const detail::LdaOrFisher<Model, Scalar, Label, Dim>& model) {
   return detail::partial_f(*detail::Access::fitted(model).estimate).template cast<Scalar>();

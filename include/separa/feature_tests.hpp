@@ -34,7 +34,7 @@ std::vector<FTest> univariate_f(const Eigen::EigenBase<Derived>& X, const Labels
 template <class Model>
 std::vector<FTest> f_to_remove_tests(const Model& model) {
   const auto f = f_to_remove(model);
-  const FitReport& report = model.report();
+  const FitReport report = detail::unshrunk(*detail::Access::fitted(model).estimate, "F-to-remove").report;
   const Index used = report.rank + detail::size_of(report.separating_features) + report.separating_directions;
   const auto df1 = static_cast<double>(model.counts().size() - 1);
   const double df2 = detail::larger(model.counts().sum() - df1 - static_cast<double>(used), 1.0);

@@ -80,8 +80,7 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
   }
 
   Fisher(const detail::Fitted<Label>& fitted, const detail::Discriminants& solved)
-      : Base(fitted,
-             {fitted.estimate->center, fitted.estimate->centered_means, solved.slopes, fitted.priors}) {
+      : Base(fitted, {*fitted.estimate, solved.slopes, fitted.priors}) {
     detail::Vector unit = second_less_first(solved.slopes);  // At first C^-1 (m_2 - m_1).
     optimum_ = detail::dot(unit, second_less_first(estimate().centered_means)) / estimate().freedom;
     const double largest = detail::largest_magnitude(unit);  // Keeps the squares in range.
@@ -90,7 +89,7 @@ class Fisher : public GaussianClassifier<Fisher, Scalar, Label, Dim, detail::Lin
     detail::divide_by(unit, length);
     direction_ = unit.cast<Scalar>();
     const double midpoint = detail::dot(unit, detail::row_sums(estimate().means)) / 2;
-    const double log_odds = std::log(fitted.priors(0)) - std::log(fitted.priors(1));
+    const double log_odds = (this->constant(0) - this->constant(1)) / this->report().score_scale;
     threshold_ = static_cast<Scalar>(midpoint + log_odds / (largest * length));
     bias_ = detail::dot(unit, estimate().center);
     this->prepare_transform();

@@ -10,6 +10,7 @@
 #include "separa/classifier.hpp"
 #include "separa/detail/core/fitted.hpp"
 #include "separa/detail/core/input/given_priors.hpp"
+#include "separa/detail/core/scoring/constants.hpp"
 #include "separa/detail/lazy.hpp"
 
 namespace separa {
@@ -47,8 +48,9 @@ class GaussianClassifier : public Classifier<Scalar, Label, Dim, Model<Scalar, L
  protected:
   GaussianClassifier(const State& fitted, const detail::Matrix& means, const detail::Vector& counts,
                      Rule rule)
-      : Classifier<Scalar, Label, Dim, Model<Scalar, Label, Dim>>(fitted.classes, fitted.priors, means,
-                                                                  counts, fitted.estimate->report),
+      : Classifier<Scalar, Label, Dim, Model<Scalar, Label, Dim>>(
+            fitted.classes, fitted.priors, means, counts,
+            detail::with_offsets(fitted.estimate->report, fitted.group_priors())),
         fitted_(fitted),
         rule_(std::move(rule)) {}
 
@@ -59,6 +61,8 @@ class GaussianClassifier : public Classifier<Scalar, Label, Dim, Model<Scalar, L
   const State& fitted() const { return fitted_; }
   const detail::Estimate& estimate() const { return *fitted_.estimate; }
   const Rule& rule() const { return rule_; }
+  /// b_k + log pi_k
+  double constant(Index k) const { return detail::score_constant(estimate().report, fitted_.priors, k); }
 
  private:
   friend detail::Access;

@@ -16,7 +16,7 @@
 namespace separa {
 
 /// The version of the format that is written, and the newest that can be read.
-inline constexpr int format_version = 2;
+inline constexpr int format_version = 3;
 
 namespace detail::json {
 
@@ -62,7 +62,7 @@ template <class Model>
 Model from_json(const nlohmann::json& document) {
   namespace json = detail::json;
   const json::Reader fields(document);
-  if (json::require_known_format(document) == format_version) return json::File<Model>::read(fields);
+  if (json::require_known_format(document) > 1) return json::File<Model>::read(fields);
   const nlohmann::json migrated = json::migrated_from_version_1(document, json::read_features(fields));
   return json::File<Model>::read(json::Reader(migrated));
 }

@@ -20,9 +20,9 @@ struct LinearBoundary {
   Scalar offset;
 };
 
-/// Class k scores delta_k(x) = x' C^-1 m_k - m_k' C^-1 m_k / 2 + log pi_k, and the largest wins. `transform`
-/// projects on the directions, about m = sum_k pi_k m_k. Distances between its scores are Mahalanobis
-/// distances.
+/// Class k scores delta_k(x) = t (x' C^-1 m_k - m_k' C^-1 m_k / 2) + b_k + log pi_k, and the largest wins.
+/// With plenty of rows t is 1 and b is 0; `report()` has them. `transform` projects on the directions, about
+/// m = sum_k pi_k m_k. Distances between its scores are Mahalanobis distances.
 ///
 ///     auto lda = separa::fit_lda(X, y);
 ///     auto labels = lda.predict(X);
@@ -51,8 +51,7 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
     detail::require_boundary(j, k, this->fitted().priors);
     const detail::Vector normal = this->rule().slopes().col(j) - this->rule().slopes().col(k);
     const double midpoint = normal.dot(estimate().means.col(j) + estimate().means.col(k)) / 2;
-    return {normal.cast<Scalar>(), static_cast<Scalar>(std::log(this->fitted().priors(j)) -
-                                                       std::log(this->fitted().priors(k)) - midpoint)};
+    return {normal.cast<Scalar>(), static_cast<Scalar>(this->constant(j) - this->constant(k) - midpoint)};
   }
 
   /// n x K: each row's distance from each class mean, in all features. A row far from all belongs to none.
@@ -76,8 +75,7 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
       : Lda(fitted, detail::solve_discriminants(*fitted.estimate, fitted.priors, fitted.components)) {}
 
   Lda(const detail::Fitted<Label>& fitted, detail::Discriminants solved)
-      : Base(fitted,
-             {fitted.estimate->center, fitted.estimate->centered_means, solved.slopes, fitted.priors}),
+      : Base(fitted, {*fitted.estimate, solved.slopes, fitted.priors}),
         directions_(detail::checked_cast_all<Columns>(solved.directions)),
         eigenvalues_(detail::checked_cast_all<VectorOf<Scalar>>(solved.values)),
         shares_(solved.values.size()),
@@ -91,9 +89,10 @@ class Lda : public GaussianClassifier<Lda, Scalar, Label, Dim, detail::LinearRul
     detail::Matrix& uncentered = solved.slopes;
     for (Index k = 0; k < uncentered.cols(); ++k) {
       detail::add_scaled(uncentered.col(k), 1, solved.shared);
+      detail::scale_by(uncentered.col(k), this->report().score_scale);
       intercepts_(k) =
           detail::checked_cast<Scalar>(-detail::dot(uncentered.col(k), estimate().means.col(k)) / 2) +
-          static_cast<Scalar>(std::log(fitted.priors(k)));
+          static_cast<Scalar>(this->constant(k));
     }
     coefficients_ = detail::checked_cast_all<Columns>(uncentered);
     this->prepare_transform();

@@ -30,7 +30,9 @@ inline double checked_share(double amount, const char* what) {
 
 }  // namespace detail
 
-/// Replaces a covariance C by (1 - a) C + a diag(C), which does not depend on the features' units.
+/// Replaces a covariance C by (1 - a) C + a D, where D is the diagonal of the pooled covariance. That does
+/// not depend on the features' units. An amount that is named, or named by its formula, gives the plain
+/// Gaussian rule.
 class Shrinkage {
  public:
   enum class Method { automatic, fixed, ledoit_wolf, oas };
@@ -39,12 +41,12 @@ class Shrinkage {
   template <class Number, detail::IfNumber<Number> = 0>
   Shrinkage(Number amount) : Shrinkage(fixed(static_cast<double>(amount))) {}
 
-  /// None from 3 p degrees of freedom up. Below that it fades in, to reach Ledoit-Wolf's amount (OAS's from
-  /// moments) at 2 p. With four features or fewer, it acts only where C is singular.
+  /// None from 10 p degrees of freedom up, or with four features or fewer unless C is singular. Below that,
+  /// the fit leaves out its own rows to choose the amount and to calibrate the posteriors.
   static Shrinkage automatic() { return {Method::automatic, 0}; }
   /// With too few rows, this gives the pseudo-inverse on standardized features.
   static Shrinkage none() { return fixed(0); }
-  /// An amount of 1 gives diagonal LDA, or Gaussian naive Bayes in QDA.
+  /// An amount of 1 gives diagonal LDA, in QDA too.
   static Shrinkage fixed(double amount) {
     return {Method::fixed, detail::checked_share(amount, "shrinkage")};
   }
@@ -72,8 +74,8 @@ class Pooling {
   template <class Number, detail::IfNumber<Number> = 0>
   Pooling(Number amount) : Pooling(fixed(static_cast<double>(amount))) {}
 
-  /// a_k = p / (n_k - 1 + p) if a class is singular, and otherwise a share of that which fades as automatic
-  /// shrinkage does. A feature that is constant in a class takes the whole pooled variance there.
+  /// Chosen together with automatic shrinkage, if a class has under 10 p degrees of freedom. Otherwise it is
+  /// a_k = p / (n_k - 1 + p) where a class is singular, and a share of that under 3 p.
   static Pooling automatic() { return {Method::automatic, 0}; }
   /// A singular class is then an error.
   static Pooling none() { return fixed(0); }
@@ -120,7 +122,7 @@ struct QdaOptions {
   std::vector<double> priors{};
   /// By default small classes are pooled towards LDA. Set it to choose the amount.
   Pooling pooling = Pooling::automatic();
-  /// Shrink towards naive Bayes when there are few rows for the features.
+  /// By default the classes are shrunk when there are few rows for the features. Set it to choose the amount.
   Shrinkage shrinkage = Shrinkage::automatic();
   Divisor divisor = Divisor::unbiased;
 };

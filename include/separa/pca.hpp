@@ -111,17 +111,6 @@ class Pca : public Transformer<Scalar, Dim, Pca<Scalar, Dim>> {
 
 namespace detail {
 
-template <class Sequence>
-constexpr bool holds_reals() {
-  if constexpr (is_eigen<Sequence>) {
-    return std::is_floating_point_v<typename Sequence::Scalar>;
-  } else if constexpr (is_range<Sequence>) {
-    return std::is_floating_point_v<std::decay_t<decltype(*std::begin(std::declval<const Sequence&>()))>>;
-  } else {
-    return false;
-  }
-}
-
 /// PCA takes no labels, so `fit_pca(X, y)` must not take them for weights.
 template <class Sequence>
 Weights pca_weights([[maybe_unused]] const Sequence& weights, Index rows) {

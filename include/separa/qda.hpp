@@ -17,8 +17,8 @@ struct QuadraticBoundary {
   Scalar constant;
 };
 
-/// Class k scores delta_k(x) = -(x - m_k)' C_k^-1 (x - m_k) / 2 - log det(C_k) / 2 + log pi_k, and the
-/// largest wins.
+/// Class k scores delta_k(x) = -t ((x - m_k)' C_k^-1 (x - m_k) + log det C_k) / 2 + b_k + log pi_k, and the
+/// largest wins. With plenty of rows t is 1 and b is 0; `report()` has them.
 ///
 ///     auto qda = separa::fit_qda(X, y);
 ///     auto posteriors = qda.predict_proba(X);
@@ -76,8 +76,9 @@ class Qda : public GaussianClassifier<Qda, Scalar, Label, Dim, detail::Quadratic
     detail::require_room(6, p, "with this many features, use decision_function instead");
     const detail::Matrix map = whitener(k).whiten(detail::Matrix::Identity(p, p));
     const detail::Matrix mean = whitener(k).whiten(estimate().means.col(k));
-    return {-0.5 * detail::gram(detail::view(map).transposed()), detail::inner(map, mean),
-            std::log(this->fitted().priors(k)) - (mean.squaredNorm() + whitener(k).log_determinant) / 2};
+    const double t = this->report().score_scale;
+    return {-t / 2 * detail::gram(detail::view(map).transposed()), t * detail::inner(map, mean),
+            this->constant(k) - t * (mean.squaredNorm() + whitener(k).log_determinant) / 2};
   }
 
   VectorOf<Scalar> log_determinants_;

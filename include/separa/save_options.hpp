@@ -9,8 +9,8 @@ namespace separa {
 inline constexpr std::size_t default_file_limit = std::size_t{1} << 30;
 
 struct SaveOptions {
-  /// Whether a Fisher, LDA or MDA model of wide data keeps its covariance, which `mahalanobis` needs and
-  /// which is as large as the training data. Every other model always keeps it.
+  /// Whether a Fisher, LDA or MDA model keeps its covariance, which `mahalanobis` and rows with holes need.
+  /// It gives away any row that has a feature to itself, and for wide data is as large as the training data.
   bool covariance = false;
   /// MessagePack in place of JSON text: under half the size, and several times as fast. Open the stream with
   /// `std::ios::binary`.

@@ -16,6 +16,9 @@ struct Validation {
   Index errors = 0;                ///< How many predictions differ from the labels, except at a weight of 0.
   double error_weight = 0;         ///< Of those rows. Without weights, each row has 1.
   double total_weight = 0;         ///< Of all rows.
+  /// n x K, finite where the posteriors underflow. A class that was never seen, or has a prior of 0, gets
+  /// -infinity.
+  MatrixOf<Scalar> log_posteriors{};
 
   double error_rate() const { return error_weight / total_weight; }
 };

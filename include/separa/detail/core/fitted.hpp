@@ -22,6 +22,9 @@ struct Fitted {
   Vector priors;
   std::optional<Index> components{};  ///< For LDA, the number of directions that was asked for.
 
+  /// Those of the estimate's Gaussians.
+  const Vector& group_priors() const { return priors; }
+
   Fitted with_priors(const std::vector<double>& given) const {
     return {classes, estimate, checked_priors(given, estimate->counts), components};
   }
@@ -51,12 +54,20 @@ auto fit_from(Settings settings, const std::vector<double>& priors, const Moment
   return fit_classes(moments.classes(), priors, std::move(settings), Access::statistic(moments), RowReader());
 }
 
-/// The state of the model that `LdaOptions` or `QdaOptions` ask for. `data` is what `fit_from` takes.
+/// The state of the model that `LdaOptions` or `QdaOptions` ask for, with `LinearSettings::target`. `data` is
+/// what `fit_from` takes.
 template <class Options, class... Data>
-auto fit_gaussians(const Options& options, const Data&... data) {
-  auto fitted = fit_from(settings_of(options), options.priors, data...);
+auto fit_gaussians_towards(Vector target, const Options& options, const Data&... data) {
+  auto settings = settings_of(options);
+  if (settings.shrinks_automatically()) settings.target = std::move(target);
+  auto fitted = fit_from(std::move(settings), options.priors, data...);
   if constexpr (std::is_same_v<Options, LdaOptions>) fitted.components = options.components;
   return fitted;
+}
+
+template <class Options, class... Data>
+auto fit_gaussians(const Options& options, const Data&... data) {
+  return fit_gaussians_towards({}, options, data...);
 }
 
 /// Classes whose parameters are known. Here the priors follow the order in which the classes are given.

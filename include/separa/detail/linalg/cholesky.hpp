@@ -57,6 +57,19 @@ inline bool inverse_cholesky(Matrix& a) {
   return true;
 }
 
+/// |U' x|^2 for each row x, where U is upper triangular.
+inline Vector whitened_squares(View<double> rows, const Matrix& upper) {
+  const Index n = upper.rows();
+  const PanelScratch<double, kernel::cache_line> left(rows.rows, n);
+  const PanelScratch<double, kernel::cache_line> right(n, n);
+  pack(rows, left.panels());
+  pack(view(upper).transposed(), right.panels());
+  Vector sums = filled(kernel::round_up(rows.rows, kernel::panel_height<double>), 0);
+  run_product<double, double>(
+      {left.panels(), right.panels(), sums.size(), n, n, sums.data(), 0, Store::add_squares, Shape::lower_b});
+  return vector_of({sums.data(), rows.rows});
+}
+
 /// log det A, from the U of `inverse_cholesky`.
 inline double log_determinant_from(const Matrix& upper) {
   return -2 * log_product(upper.rows(), [&upper](Index j) { return upper(j, j); });

@@ -27,7 +27,11 @@ class ClassCovariance {
         covariance_(std::move(covariance)),
         scales_(source.scales(covariance_.weights)) {
     for (Index j = 0; j < source.features(); ++j) {
-      // A share of the pooled covariance is real variance, however small.
+      if (const double a = covariance_.shrinkage; a > 0) {
+        scales_.standard_deviations(j) =
+            std::sqrt((1 - a) * square(scales_.standard_deviations(j)) + a * square(covariance_.target(j)));
+      }
+      // A share of the pooled covariance, or of the target, is real variance, however small.
       if (is_blend()) scales_.resolution(j) = 0;
       if (!pooled.scales().varies(j)) scales_.resolution(j) = scales_.standard_deviations(j);
       varying_ += scales_.varies(j) ? 1 : 0;
@@ -43,10 +47,6 @@ class ClassCovariance {
   /// The way that always gives an answer. Its rank is below the pooled one if the class is singular.
   ClassWhitener decompose() const {
     ClassWhitener result{source_.unfactored(covariance_)};
-    if (covariance_.shrinkage > 0 && varying_ < pooled_.varying()) {
-      result.whitener.rank = varying_;
-      return result;
-    }
     const Matrix& t = pooled_.whitener().factor()->matrix;
     const Vector& standard_deviations = scales_.standard_deviations;
     Vector errors = filled(t.rows(), 0);
@@ -80,7 +80,7 @@ class ClassCovariance {
   }
 
  private:
-  bool is_blend() const { return covariance_.weights.all > 0; }
+  bool is_blend() const { return covariance_.weights.all > 0 || covariance_.shrinkage > 0; }
 
   /// The variance of each direction, if the features were uncorrelated and had these standard deviations.
   static Vector along_each(const Matrix& directions, const Vector& standard_deviations) {
@@ -89,13 +89,10 @@ class ClassCovariance {
 
   /// U' C U, from U' G U.
   Matrix regularized(Matrix along, const Matrix& directions) const {
-    if (covariance_.shrinkage > 0 || covariance_.added.size() > 0) {
-      Vector diagonal = covariance_.added.size() > 0 ? covariance_.added : filled(directions.rows(), 0);
-      for (Index j = 0; j < diagonal.size(); ++j) {
-        diagonal(j) += covariance_.shrinkage * square(scales_.standard_deviations(j));
-      }
+    if (covariance_.has_diagonal()) {
       scale_by(along, 1 - covariance_.shrinkage);
-      add_scaled(along, 1, inner(directions, scale_rows(directions, diagonal)));
+      add_scaled(along, 1,
+                 inner(directions, scale_rows(directions, covariance_.diagonal(directions.rows()))));
     }
     mirror_lower(along);
     return along;

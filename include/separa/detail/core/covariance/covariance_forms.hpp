@@ -10,7 +10,6 @@ namespace separa::detail {
 
 /// (1 - a) C + a diag(C)
 inline Matrix shrunk(Matrix covariance, double amount) {
-  if (amount == 0) return covariance;
   const Vector variances = diagonal_of(covariance);
   scale_by(covariance, 1 - amount);
   for (Index j = 0; j < variances.size(); ++j) covariance(j, j) = variances(j);
@@ -27,12 +26,12 @@ struct DenseCovariance {
   Matrix dense() const { return matrix; }
 };
 
-/// Of wide data: C = (1 - a) G + a diag(G) + diag(extra), where G = Z diag(row_roots)^2 Z'.
+/// Of wide data: C = (1 - a) G + diag(diagonal), where G = Z diag(row_roots)^2 Z'.
 struct WideCovariance {
   std::shared_ptr<const ResidualOperator> residuals;  ///< Z. All covariances of a model have the same.
   Vector row_roots;
   double shrinkage = 0;  ///< a
-  Vector extra{};        ///< Variance that is added to each feature, or empty for none.
+  Vector diagonal{};
 
   /// sqrt(1 - a) row_roots
   Vector shrunk_roots() const {
@@ -41,49 +40,43 @@ struct WideCovariance {
     return roots;
   }
 
-  Vector variances() const { return diagonal_part(1); }
+  Vector variances() const {
+    Vector result = residuals->squares(shrunk_roots());
+    add_scaled(result, 1, diagonal);
+    return result;
+  }
 
   Matrix times(const Matrix& w) const {
-    Matrix result = residuals->times(scale_rows(scores(w), row_roots));
-    scale_by(result, 1 - shrinkage);
-    add_scaled(result, 1, scale_rows(w, diagonal_part(shrinkage)));
+    Matrix result = residuals->times(scale_rows(scores(w), shrunk_roots()));
+    add_scaled(result, 1, scale_rows(w, diagonal));
     return result;
   }
 
   /// As a sum of squares, so that it cannot cancel.
   double variance_along(const Matrix& w) const {
-    return (1 - shrinkage) * squared_norm(scores(w)) + dot(w, scale_rows(w, diagonal_part(shrinkage)));
+    return squared_norm(scores(w)) + dot(w, scale_rows(w, diagonal));
   }
 
   Matrix dense() const {
     require_room(2, residuals->features(),
                  "with this many features, use the directions or coefficients instead");
-    Matrix result = shrunk(gram(view(scale_columns(residuals->dense(), row_roots))), shrinkage);
-    for (Index j = 0; j < extra.size(); ++j) result(j, j) += extra(j);
+    Matrix result = gram(view(scale_columns(residuals->dense(), shrunk_roots())));
+    for (Index j = 0; j < diagonal.size(); ++j) result(j, j) += diagonal(j);
     return result;
   }
 
  private:
-  /// share diag(G) + extra
-  Vector diagonal_part(double share) const {
-    Vector result = residuals->squares(row_roots);
-    scale_by(result, share);
-    if (extra.size() > 0) add_scaled(result, 1, extra);
-    return result;
-  }
-
-  /// diag(row_roots) Z' W
-  Matrix scores(const Matrix& w) const { return scale_rows(residuals->transposed_times(w), row_roots); }
+  Matrix scores(const Matrix& w) const { return scale_rows(residuals->transposed_times(w), shrunk_roots()); }
 };
 
 [[noreturn]] inline void fail_without_covariance() {
   fail(ErrorCode::invalid_option,
-       "this call needs the covariance, which a model of wide data leaves out of its file; save the fitted "
+       "this call needs the covariance, which a linear model leaves out of its file; save the fitted "
        "model with ",
        Remedy{"SaveOptions::covariance = true"});
 }
 
-/// Of a linear model of wide data that was saved without its covariance: only the diagonal is left.
+/// Of a linear model that was saved without its covariance: only the diagonal is left.
 struct OmittedCovariance {
   Vector diagonal;
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/core/covariance/gram_source.hpp"
-#include "separa/detail/core/covariance/pooling.hpp"
-#include "separa/detail/core/covariance/scatter_source.hpp"
+#include "separa/detail/core/covariance/rare_features.hpp"
+#include "separa/detail/core/tuning/defaults.hpp"
 
 namespace separa::detail {
 
@@ -22,8 +22,54 @@ struct Estimate {
   Whitener pooled;                ///< Of C.
   std::vector<Whitener> classes;  ///< Of each C_k, for QDA.
   Matrix added_variances;         ///< `ClassPooling::added`, for refits. It is not saved.
+  Vector target;                  ///< The standard deviations that C was shrunk towards, unless its own.
+  bool few_rows = false;          ///< `Defaults::few_rows`, for refits. It is not saved.
   FitReport report;
 };
+
+/// Whitens the classes of a QDA, and hands them to the estimate with the pooled covariance.
+template <class = OnDemand>
+void whiten_classes(PooledCovariance& pooled, const QuadraticSettings& settings, Estimate& result) {
+  FitReport& report = result.report;
+  ClassCovariances<> classes(settings, pooled, report);
+  report.pooling = classes.pooling().amounts;
+  result.added_variances = classes.pooling().added;
+  for (ClassWhitener& own : classes.whiteners()) {
+    report.second_look = report.second_look || own.second_look;
+    result.classes.push_back(pooled.with_separators(std::move(own.whitener)));
+  }
+  result.pooled = pooled.with_separators(std::move(pooled.whitener()));
+}
+
+/// The same under any tuned pooling and, by default, without the correlations of rare features.
+template <class = OnDemand>
+void whiten_classes(PooledCovariance& pooled, QuadraticSettings settings, const std::optional<Tuning>& tuning,
+                    Estimate& result) {
+  FitReport& report = result.report;
+  const GroupMeans& groups = pooled.source().groups();
+  const bool can_mask = settings.is_default() && (pooled.source().wide() == nullptr || report.shrinkage > 0);
+  for (Index k = 0; tuning && k < groups.groups(); ++k)
+    settings.held.amounts.push_back(pooling_amount(groups, k, settings.divisor, tuning->pooled_rows));
+  if (!can_mask) return whiten_classes(pooled, settings, result);
+  const RareFeatures<> rare(pooled, result.few_rows || has_constant_in_class(pooled, settings.divisor));
+  report.rare_features = rare.columns();
+  if (report.rare_features.empty()) return whiten_classes(pooled, settings, result);
+  rare.with_source([&](const CovarianceSource& source) {
+    report.ignored_features.clear();
+    report.separating_features.clear();
+    PooledCovariance masked(source, settings, result.centered_means, result.freedom, report);
+    masked.whiten(report.shrinkage);
+    whiten_classes(masked, settings, result);
+  });
+  if (!tuning) return;
+  // The offsets were fitted beside the determinants that the classes had before.
+  Vector changes = tuning->log_determinants;
+  for (Index k = 0; k < changes.size(); ++k)
+    changes(k) -= at(result.classes, at(tuning->classes, k)).log_determinant;
+  const double common = changes.sum() / static_cast<double>(changes.size());
+  for (Index k = 0; k < changes.size(); ++k)
+    at(report.score_offsets, at(tuning->classes, k)) -= report.score_scale * (changes(k) - common) / 2;
+}
 
 /// `Settings` is `LinearSettings` or `QuadraticSettings`.
 template <class Settings = LinearSettings>
@@ -37,17 +83,15 @@ std::shared_ptr<const Estimate> estimate(const CovarianceSource& source, const S
   result->center = groups.center();
   result->centered_means = groups.means_about(result->center);
   PooledCovariance pooled(source, settings, result->centered_means, result->freedom, report);
-  if constexpr (Settings::scatter == Scatter::per_class) {
-    ClassCovariances<Settings> classes(source, settings, pooled, report);
-    report.pooling = classes.pooling().amounts;
-    result->added_variances = classes.pooling().added;
-    for (ClassWhitener& own : classes.whiteners()) {
-      report.second_look = report.second_look || own.second_look;
-      result->classes.push_back(pooled.with_separators(std::move(own.whitener)));
-    }
-  }
+  const Defaults defaults = whiten_as_asked(pooled, settings, report);
+  result->few_rows = defaults.few_rows;
   result->resolution = pooled.scales().resolution;
-  result->pooled = pooled.with_separators(std::move(pooled.whitener()));
+  if (report.shrinkage > 0 && !pooled.has_own_target()) result->target = pooled.target();
+  if constexpr (Settings::scatter == Scatter::per_class) {
+    whiten_classes(pooled, settings, defaults.tuning, *result);
+  } else {
+    result->pooled = pooled.with_separators(std::move(pooled.whitener()));
+  }
   return result;
 }
 

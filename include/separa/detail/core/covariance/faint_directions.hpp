@@ -89,7 +89,10 @@ class FaintDirections {
           weighted_squares(direction, standardize_.floors) + leaked_variance(source_.noise(), amplification);
       if (found.values(i) <= (rounding_margin + static_cast<double>(standardize_.size())) * bias) continue;
       const double df = static_cast<double>(nullity * (classes() - 1));
-      if (hidden > 0 && !is_significant(rows_ * found.values(i) / hidden, df)) continue;
+      if (hidden > 0 && !is_significant(rows_ * found.values(i) / hidden, df)) {
+        ++unresolved_;
+        continue;
+      }
       const double noise = std::sqrt(bias + hidden);
       add_separator(direction, larger(floored_scale(direction, noise), noise));
     }
@@ -97,6 +100,9 @@ class FaintDirections {
 
   /// The directions that separate the classes, as a whitener's columns.
   Matrix separating() const { return scale_rows(separating_, standardize_.factors); }
+  /// How many were dropped although the means differ along them, since the matrix may hide a variance that
+  /// explains it.
+  Index unresolved() const { return unresolved_; }
 
  private:
   Index classes() const { return means_.cols(); }
@@ -161,6 +167,7 @@ class FaintDirections {
   Matrix given_;  // The b of the directions that are kept so far.
   Axes given_axes_;
   Matrix separating_;
+  Index unresolved_ = 0;
 };
 
 }  // namespace separa::detail

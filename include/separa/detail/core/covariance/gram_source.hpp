@@ -25,10 +25,23 @@ class GramSource : public CovarianceSource {
  public:
   /// To be factored, the statistic must have kept its residuals.
   GramSource(const WideStatistic& statistic, const Residuals& rows)
-      : GramSource(statistic, rows, std::make_shared<const DenseResiduals>(statistic.residuals)) {}
+      : GramSource(
+            statistic, rows,
+            statistic.residuals ? std::make_shared<const DenseResiduals>(statistic.residuals) : nullptr) {}
+  GramSource(const WideStatistic& statistic, const Residuals& rows,
+             std::shared_ptr<const ResidualOperator> residuals)
+      : CovarianceSource(statistic, statistic.squares, summation_error(0), reader_of(rows)),
+        statistic_(statistic),
+        rows_(rows),
+        residuals_(std::move(residuals)) {}
   GramSource(const GramSource&) = delete;
   GramSource& operator=(const GramSource&) = delete;
   virtual ~GramSource() = default;
+
+  const GramSource* wide() const override { return this; }
+  const WideStatistic& statistic() const { return statistic_; }
+  const Residuals& all_rows() const { return rows_; }
+  const ResidualOperator& residuals() const { return *residuals_; }
 
   /// There must be no shrinkage.
   Axes axes(const PoolingWeights& weights, double /*shrinkage*/, const Scaling& scaling,
@@ -43,7 +56,7 @@ class GramSource : public CovarianceSource {
   std::pair<Axes, MatrixOf<T>> axes_in(const PoolingWeights& weights, const Scaling& scaling,
                                        Truncation wanted) const {
     const Strips a = columns(weights, scaling);
-    Axes right = right_axes(a, gram_of(weights, scaling), smaller(wanted.count, scaling.size()));
+    Axes right = right_axes(a, products(weights, scaling), smaller(wanted.count, scaling.size()));
     drop_rounding(a, scaling.floors, right);
     wanted.apply(right);
     MatrixOf<T> vectors = left_vectors<T>(a, right);
@@ -51,33 +64,46 @@ class GramSource : public CovarianceSource {
   }
 
   Whitener unfactored(const Regularized& covariance) const override {
-    return {WideCovariance{residuals_, row_roots(covariance.weights), covariance.shrinkage, covariance.added},
-            {},
-            {}};
+    Whitener::Wide form;
+    form.covariance = wide_form(covariance);
+    return {std::move(form)};
   }
 
   std::optional<Whitener> factor(const Regularized& covariance, const FeatureScales& scales) const override {
     if (covariance.shrinkage == 0) return std::nullopt;
     // In these units the diagonal term is the shrinkage times the identity.
-    Vector units = scales.standard_deviations;
+    Vector units = covariance.target;
     for (Index j = 0; j < covariance.added.size(); ++j) {
       units(j) = std::sqrt(square(units(j)) + covariance.added(j) / covariance.shrinkage);
     }
     const Scaling scaling(scales, units);
-    Whitener result = unfactored(covariance);
-    Woodbury form = Woodbury::of(*result.wide(), gram_of(covariance.weights, scaling), scaling.factors);
-    result.rank = scaling.size();
-    result.log_determinant = scaling.log_determinant() + form.log_determinant(scaling.size());
-    result.form = std::move(form);
+    Woodbury form =
+        Woodbury::of(wide_form(covariance), products(covariance.weights, scaling), scaling.factors);
+    const double log_determinant = scaling.log_determinant() + form.log_determinant(scaling.size());
+    return Whitener{std::move(form), {}, scaling.size(), log_determinant};
+  }
+
+  /// The statistic's own Gram matrix serves all classes, unless its features had other weights (one may have
+  /// turned out to be mere rounding) or its sums came near the ends of a double's range.
+  Matrix products(const PoolingWeights& weights, const Scaling& scaling) const override {
+    Vector roots = row_roots(weights);
+    const double largest = largest_magnitude(roots);
+    const double ratio =
+        statistic_.gram.size() > 0 ? common_ratio(scaling.factors, statistic_.gram_factors) * largest : 0;
+    const bool serves = ratio > least_rescaling && ratio < 1 / least_rescaling;
+    if (!serves && !residuals_) return columns(weights, scaling).gram();
+    // The common share of the rows goes into the factors, which keeps the sums in range whatever the weights.
+    Vector factors = scaling.factors;
+    scale_by(factors, largest);
+    divide_by(roots, serves ? largest / ratio : largest);
+    Matrix result =
+        scale_columns(scale_rows(serves ? statistic_.gram : residuals_->gram(factors), roots), roots);
+    mirror_lower(result);
     return result;
   }
 
-  double squared_entries(const PoolingWeights& weights, const Scaling& scaling) const override {
-    return squared_norm(gram_of(weights, scaling));
-  }
-
   double fourth_powers(const PoolingWeights& weights, const Scaling& scaling) const override {
-    const Vector lengths = diagonal_of(gram_of(weights, scaling));
+    const Vector lengths = diagonal_of(products(weights, scaling));
     double sum = 0;
     for (Index i = 0; i < lengths.size(); ++i) {
       if (rows_.weight(i) > 0) sum += square(lengths(i)) / rows_.weight(i);
@@ -86,13 +112,6 @@ class GramSource : public CovarianceSource {
   }
 
  protected:
-  GramSource(const WideStatistic& statistic, const Residuals& rows,
-             std::shared_ptr<const ResidualOperator> residuals)
-      : CovarianceSource(statistic, statistic.squares, summation_error(0), reader_of(rows)),
-        statistic_(statistic),
-        rows_(rows),
-        residuals_(std::move(residuals)) {}
-
   /// The root of each row's share of a covariance.
   Vector row_roots(const PoolingWeights& weights) const {
     Vector roots(rows_.rows());
@@ -101,9 +120,8 @@ class GramSource : public CovarianceSource {
   }
 
  private:
-  /// A' A, from the rows.
-  virtual Matrix new_gram(const PoolingWeights& weights, const Scaling& scaling) const {
-    return columns(weights, scaling).gram();
+  WideCovariance wide_form(const Regularized& covariance) const {
+    return {residuals_, row_roots(covariance.weights), covariance.shrinkage, covariance.diagonal(features())};
   }
 
   /// A, made a strip of features at a time.
@@ -127,22 +145,6 @@ class GramSource : public CovarianceSource {
       if (std::abs(factors(j) - ratio * others(j)) > summation_error(0) * factors(j)) return 0;
     }
     return ratio;
-  }
-
-  /// A' A. For the pooled covariance the statistic's own Gram matrix serves, unless its features had other
-  /// weights (one may have turned out to be mere rounding) or its sums came near the ends of a double's
-  /// range.
-  Matrix gram_of(const PoolingWeights& weights, const Scaling& scaling) const {
-    if (weights.own != 0) return new_gram(weights, scaling);
-    if (statistic_.gram.size() > 0) {
-      const double root = common_ratio(scaling.factors, statistic_.gram_factors) * std::sqrt(weights.all);
-      if (root > least_rescaling && root < 1 / least_rescaling) {
-        Matrix result = statistic_.gram;
-        scale_by(result, root * root);
-        return result;
-      }
-    }
-    return new_gram(weights, scaling);
   }
 
   const WideStatistic& statistic_;

@@ -3,7 +3,9 @@
 
 #include <memory>
 #include <utility>
+#include <vector>
 
+#include "separa/detail/linalg/strips.hpp"
 #include "separa/detail/linalg/thin_product.hpp"
 
 namespace separa::detail {
@@ -12,8 +14,6 @@ namespace separa::detail {
 /// life, so it owns its data, and many threads may call it at once.
 class ResidualOperator {
  public:
-  ResidualOperator() = default;
-  ResidualOperator(const ResidualOperator&) = delete;
   ResidualOperator& operator=(const ResidualOperator&) = delete;
   virtual ~ResidualOperator() = default;
 
@@ -26,12 +26,21 @@ class ResidualOperator {
   virtual Matrix transposed_times(const Matrix& w) const = 0;
   /// The diagonal of Z diag(roots)^2 Z'.
   virtual Vector squares(const Vector& roots) const = 0;
+  /// Z' diag(factors)^2 Z
+  virtual Matrix gram(const Vector& factors) const = 0;
+  /// A copy in which each column i is multiplied by column `codes[i]` of `mask`, whose entries are 0 or 1.
+  virtual std::shared_ptr<const ResidualOperator> masked(const Matrix& mask,
+                                                         const std::vector<Index>& codes) const = 0;
 
   /// Z itself if it is held as a matrix, for a caller that has a faster way with one. Otherwise null.
   virtual const Matrix* stored() const { return nullptr; }
 
   /// A copy of Z, which takes p x n doubles however it is held.
   Matrix dense() const { return stored() != nullptr ? *stored() : times(identity(count())); }
+
+ protected:
+  ResidualOperator() = default;
+  ResidualOperator(const ResidualOperator&) = default;
 };
 
 class DenseResiduals final : public ResidualOperator {
@@ -52,6 +61,25 @@ class DenseResiduals final : public ResidualOperator {
       for (Index j = 0; j < sum.size(); ++j) sum(j) += square(roots(i) * (*z_)(j, i));
     }
     return sum;
+  }
+
+  Matrix gram(const Vector& factors) const override {
+    const auto make = [&](Index first, Index size, Strips::Buffers& buffers) {
+      const Aligned out(buffers.strip, size, count());
+      for (Index i = 0; i < count(); ++i) {
+        copy_to({out.data + i * out.stride, size}, {&(*z_)(first, i), size});
+        scale_each({out.data + i * out.stride, size}, {&factors(first), size});
+      }
+      return out.view();
+    };
+    return Strips{features(), count(), make}.gram();
+  }
+
+  std::shared_ptr<const ResidualOperator> masked(const Matrix& mask,
+                                                 const std::vector<Index>& codes) const override {
+    auto z = std::make_shared<Matrix>(*z_);
+    for (Index i = 0; i < count(); ++i) scale_each(z->col(i), mask.col(at(codes, i)));
+    return std::make_shared<const DenseResiduals>(std::move(z));
   }
 
  private:

@@ -9,7 +9,7 @@
 
 namespace separa::detail {
 
-class ScatterSource final : public CovarianceSource {
+class ScatterSource : public CovarianceSource {
  public:
   explicit ScatterSource(const Statistic& statistic, RowReader rows = {})
       : CovarianceSource(statistic, diagonals(statistic), statistic.noise(), std::move(rows)),
@@ -20,6 +20,12 @@ class ScatterSource final : public CovarianceSource {
               at(statistic.scatters, k).data());
     }
   }
+
+  ScatterSource(const ScatterSource&) = delete;
+  ScatterSource& operator=(const ScatterSource&) = delete;
+  virtual ~ScatterSource() = default;
+
+  const Statistic& statistic() const { return statistic_; }
 
   Matrix along(const Matrix& directions, const PoolingWeights& weights) const override {
     return inner(directions, multiply(matrix({weights}), directions));
@@ -34,15 +40,22 @@ class ScatterSource final : public CovarianceSource {
       add_scaled(result, shrinkage, inner(directions, directions));
       return result;
     };
-    Axes result = graded_eigen(scaling.apply(matrix({weights, shrinkage})), wanted.count,
-                               {scaling.used_floors(), noise()}, has_rows() ? from_rows : ScatterAlong());
+    Matrix scaled = products(weights, scaling);
+    if (shrinkage > 0) {
+      scale_by(scaled, 1 - shrinkage);
+      for (Index j = 0; j < scaled.rows(); ++j) scaled(j, j) += shrinkage;
+    }
+    Axes result = graded_eigen(scaled, wanted.count, {scaling.used_floors(), noise()},
+                               has_rows() ? from_rows : ScatterAlong());
     wanted.apply(result);
     result.vectors = scaling.over_all_features(std::move(result.vectors));
     return result;
   }
 
   Whitener unfactored(const Regularized& covariance) const override {
-    return {DenseCovariance{matrix(covariance)}, {}, {}};
+    Whitener::Tall form;
+    form.covariance.matrix = matrix(covariance);
+    return {std::move(form)};
   }
 
   std::optional<Whitener> factor(const Regularized& covariance, const FeatureScales& scales) const override {
@@ -55,20 +68,16 @@ class ScatterSource final : public CovarianceSource {
     return static_cast<double>(features() + 64) * square(static_cast<double>(features()));
   }
 
-  double squared_entries(const PoolingWeights& weights, const Scaling& scaling) const override {
-    return squared_norm(scaling.apply(matrix({weights})));
+  Matrix products(const PoolingWeights& weights, const Scaling& scaling) const override {
+    return scaling.apply(matrix({weights}));
   }
 
   double fourth_powers(const PoolingWeights& weights, const Scaling& scaling) const override {
+    Vector factors = scaling.factors;
+    scale_by(factors, std::sqrt(weights.all));
     double sum = 0;
-    rows()([&](const Residuals& batch) {
-      Index row = 0;
-      batch.for_each_block(weights, &scaling.factors, [&](View<double> block) {
-        for (Index i = 0; i < block.cols; ++i, ++row) {
-          if (batch.weight(row) == 0) continue;
-          sum += square(squared_norm({block.address(0, i), block.rows})) / batch.weight(row);
-        }
-      });
+    for_each_residual(factors, [&sum](Index, double weight, Span<const double> z) {
+      sum += square(squared_norm(z)) / weight;
     });
     return sum;
   }
@@ -94,8 +103,11 @@ class ScatterSource final : public CovarianceSource {
     Matrix result = allocate(features(), features());
     combine(result, weights.all, weights.all != 0 ? all.data() : own.data(), weights.own, own.data());
     mirror_lower(result);
-    result = shrunk(std::move(result), covariance.shrinkage);
-    for (Index j = 0; j < covariance.added.size(); ++j) result(j, j) += covariance.added(j);
+    if (covariance.has_diagonal()) {
+      scale_by(result, 1 - covariance.shrinkage);
+      const Vector diagonal = covariance.diagonal(features());
+      for (Index j = 0; j < features(); ++j) result(j, j) += diagonal(j);
+    }
     return result;
   }
 

@@ -19,6 +19,14 @@ struct LinearSettings {
   /// The covariances are given, not estimated: rows are never too few, and a faint direction is real.
   bool known = false;
   Namer name{};  ///< A class's label, for messages.
+  /// False where leaving a row out would not hide it: it is part of a row, or was filled in from its label.
+  bool independent_rows = true;
+  /// The target of automatic shrinkage, as standard deviations up to a factor. Empty for the pooled ones.
+  Vector target{};
+
+  bool shrinks_automatically() const { return !known && shrinkage.method() == Shrinkage::Method::automatic; }
+  /// Whether the caller named no amount.
+  bool is_default() const { return shrinks_automatically(); }
 };
 
 /// How far each class of a QDA is drawn towards the pooled covariance.
@@ -37,7 +45,12 @@ struct QuadraticSettings : LinearSettings {
   Pooling pooling = Pooling::automatic();
   /// What a fit to all rows chose, for a refit to try before `pooling`.
   ClassPooling held{};
-  const char* singular_remedy = "use Pooling::automatic(), more pooling, or LDA";
+  /// What to do about a singular class, if not to pool it.
+  const char* singular_remedy = nullptr;
+
+  bool is_default() const {
+    return shrinks_automatically() && pooling.method() == Pooling::Method::automatic && held.amounts.empty();
+  }
 };
 
 inline LinearSettings settings_of(const LdaOptions& options) { return {options.shrinkage, options.divisor}; }

@@ -1,4 +1,5 @@
-// When rows are few, and how far to shrink the pooled correlation matrix R towards the identity.
+// The formulas for how far to shrink the pooled correlation matrix R towards the identity. They serve the
+// methods of those names, and the default where there are no rows to validate on.
 #pragma once
 
 #include <algorithm>
@@ -39,15 +40,14 @@ inline double oas_amount(double norm, double features, double rows) {
 /// Estimates of the best amount.
 class ShrinkageIntensity {
  public:
-  /// `standardize` is for the covariance of `pooled`, and `rows` is the n of the formulas.
-  ShrinkageIntensity(const CovarianceSource& source, const PoolingWeights& pooled, const Scaling& standardize,
-                     double rows)
+  /// `scaling` divides the covariance of `pooled` by the target, which leaves it a mean variance of 1.
+  ShrinkageIntensity(const CovarianceSource& source, const PoolingWeights& pooled, const Scaling& scaling)
       : source_(source),
         pooled_(pooled),
-        standardize_(standardize),
-        rows_(rows),
-        features_(static_cast<double>(standardize.size())),
-        norm_(source.squared_entries(pooled, standardize)) {}
+        scaling_(scaling),
+        rows_(source.groups().effective_size()),
+        features_(static_cast<double>(scaling.size())),
+        norm_(squared_norm(source.products(pooled, scaling))) {}
 
   /// Ledoit and Wolf (2004), on the standardized residuals z: the error is (mean |z|^4 - |R|^2) / n.
   double ledoit_wolf() const {
@@ -56,7 +56,7 @@ class ShrinkageIntensity {
            "Ledoit-Wolf shrinkage needs fourth powers, which moments lack; use ", Remedy{"Shrinkage::oas()"},
            ", or fit from the rows");
     }
-    const double excess = source_.fourth_powers(pooled_, standardize_) * source_.groups().count() - norm_;
+    const double excess = source_.fourth_powers(pooled_, scaling_) * source_.groups().count() - norm_;
     return shrinkage_amount(excess > canceled_share * norm_ ? excess / rows_ : 0, norm_, features_);
   }
 
@@ -71,20 +71,18 @@ class ShrinkageIntensity {
  private:
   const CovarianceSource& source_;
   const PoolingWeights& pooled_;
-  const Scaling& standardize_;
+  const Scaling& scaling_;
   double rows_;
   double features_;
   double norm_;  // |R|^2, summed over all entries.
 };
 
-/// The amount that the caller asked for. Automatic shrinkage starts from none.
+/// The amount that the caller named, or named the formula of.
 inline double requested_shrinkage(const Shrinkage& shrinkage, const CovarianceSource& source,
-                                  const PoolingWeights& pooled, const Scaling& standardize) {
+                                  const PoolingWeights& pooled, const Scaling& scaling) {
   const Shrinkage::Method method = shrinkage.method();
   if (method == Shrinkage::Method::automatic || method == Shrinkage::Method::fixed) return shrinkage.amount();
-  // Weights count rows here, unless they are so small that they cannot be meant to.
-  const double rows = larger(source.groups().count(), source.groups().effective_size());
-  const ShrinkageIntensity intensity(source, pooled, standardize, rows);
+  const ShrinkageIntensity intensity(source, pooled, scaling);
   return method == Shrinkage::Method::oas ? intensity.oas() : intensity.ledoit_wolf();
 }
 

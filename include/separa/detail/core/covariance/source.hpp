@@ -24,11 +24,21 @@ inline RowReader reader_of(const Residuals& rows) {
   return [&rows](const auto& visit) { visit(rows); };
 }
 
-/// The covariance (1 - a) G + a diag(G) + diag(added), where `weights` gives G and a is the shrinkage.
+/// The covariance (1 - a) G + a diag(target)^2 + diag(added), where `weights` gives G and a is the shrinkage.
 struct Regularized {
   PoolingWeights weights;
   double shrinkage = 0;
-  Vector added{};  ///< Empty for none.
+  Vector target{};  ///< Standard deviations, the same for all classes. Empty without shrinkage.
+  Vector added{};   ///< Empty for none.
+
+  bool has_diagonal() const { return shrinkage > 0 || added.size() > 0; }
+
+  /// The last two terms.
+  Vector diagonal(Index features) const {
+    Vector result = added.size() > 0 ? added : filled(features, 0);
+    for (Index j = 0; j < target.size(); ++j) result(j) += shrinkage * square(target(j));
+    return result;
+  }
 };
 
 /// Which principal axes are wanted: at most `count`, and no more than it takes to reach `variance` in all.
@@ -56,6 +66,8 @@ inline Vector root_mean_square(const Matrix& columns, const Vector& weights) {
   return result;
 }
 
+class GramSource;
+
 /// Refers to its statistic, which must outlive it.
 class CovarianceSource {
  public:
@@ -66,6 +78,9 @@ class CovarianceSource {
   Index features() const { return groups_.features(); }
   const Matrix& means() const { return means_; }
   bool has_rows() const { return static_cast<bool>(rows_); }
+  const RowReader& rows() const { return rows_; }
+  /// Null unless this is one. Otherwise it is a `ScatterSource`.
+  virtual const GramSource* wide() const { return nullptr; }
   /// The relative error of the sums of products.
   double noise() const { return noise_; }
 
@@ -91,6 +106,20 @@ class CovarianceSource {
     return result;
   }
 
+  /// Calls `visit(k, w, z)` on each row that has weight, where z is sqrt(w) (x - m_k) times the factors.
+  void for_each_residual(const Vector& factors,
+                         const std::function<void(Index, double, Span<const double>)>& visit) const {
+    rows_([&](const Residuals& batch) {
+      Index row = 0;
+      batch.for_each_block({1}, &factors, [&](View<double> block) {
+        for (Index i = 0; i < block.cols; ++i, ++row) {
+          const double weight = batch.weight(row);
+          if (weight > 0) visit(batch.code(row), weight, {block.address(0, i), block.rows});
+        }
+      });
+    });
+  }
+
   /// U' G U, from the rows' own scores along U: the second look.
   virtual Matrix from_rows_along(const Matrix& directions, const PoolingWeights& weights) const {
     Matrix sum = zeros(directions.cols(), directions.cols());
@@ -110,7 +139,7 @@ class CovarianceSource {
   }
 
   /// The leading eigenpairs of the scaled covariance that stand above rounding. With shrinkage, `scaling`
-  /// must standardize.
+  /// must divide by the target.
   virtual Axes axes(const PoolingWeights& weights, double shrinkage, const Scaling& scaling,
                     Truncation wanted) const = 0;
 
@@ -124,8 +153,8 @@ class CovarianceSource {
   /// The operations that `factor` takes on one thread, or 0 if it has threads of its own.
   virtual double factoring_work() const { return 0; }
 
-  /// The sum of the squares of the scaled covariance's entries.
-  virtual double squared_entries(const PoolingWeights& weights, const Scaling& scaling) const = 0;
+  /// The scaled covariance A A' or, for wide data, A' A, which has the same nonzero eigenvalues.
+  virtual Matrix products(const PoolingWeights& weights, const Scaling& scaling) const = 0;
 
   /// That covariance is the sum of z z' over the rows. This is the sum of |z|^4 / w, and needs the rows.
   virtual double fourth_powers(const PoolingWeights& weights, const Scaling& scaling) const = 0;
@@ -146,8 +175,6 @@ class CovarianceSource {
     require_in_range();
   }
   ~CovarianceSource() = default;
-
-  const RowReader& rows() const { return rows_; }
 
  private:
   /// A feature whose squares underflow would pass for a constant.

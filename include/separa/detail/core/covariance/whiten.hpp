@@ -56,11 +56,8 @@ inline std::optional<Whitener> whiten_by_cholesky(Matrix covariance, const Scali
     if (!is_finite(norm) || norm * trusted_share(noise) >= 1) return std::nullopt;
   }
   const double log_determinant = log_determinant_from(upper);
-  return Whitener{DenseCovariance{std::move(covariance)},
-                  Factor{standardize.over_all_features(std::move(upper)), true},
-                  {},
-                  n,
-                  log_determinant};
+  Factor factor{standardize.over_all_features(std::move(upper)), /*triangular=*/true};
+  return Whitener{Whitener::Tall{std::move(factor), {std::move(covariance)}}, {}, n, log_determinant};
 }
 
 /// Makes `whitener` the pseudo-inverse T = V diag(lambda)^-1/2. The vectors V are in the features' own units,
@@ -69,22 +66,8 @@ inline Whitener with_axes(Whitener whitener, Axes axes, double log_scale) {
   whitener.rank = axes.count();
   whitener.log_determinant =
       log_scale + log_product(axes.count(), [&axes](Index j) { return axes.values(j); });
-  whitener.form = Factor{inverse_root(std::move(axes.vectors), axes.values)};
+  whitener.set_factor(inverse_root(std::move(axes.vectors), axes.values));
   return whitener;
-}
-
-/// The whitener of any covariance matrix, of which both triangles are given. If it is singular, this is the
-/// pseudo-inverse on standardized features, and `rank` says so. None of the fits' defaults applies.
-inline Whitener whiten(const Matrix& covariance) {
-  FeatureScales scales{diagonal_of(covariance), filled(covariance.rows(), 0)};
-  for (double& value : scales.standard_deviations) value = std::sqrt(larger(value, 0.0));
-  const Scaling standardize(scales);
-  const double noise = summation_error(0);
-  if (auto regular = whiten_by_cholesky(covariance, standardize, noise)) return std::move(*regular);
-  Axes axes =
-      graded_eigen(standardize.apply(covariance), standardize.size(), {standardize.used_floors(), noise}, {});
-  axes.vectors = scale_rows(standardize.over_all_features(std::move(axes.vectors)), standardize.factors);
-  return with_axes({DenseCovariance{covariance}, {}, {}}, std::move(axes), standardize.log_determinant());
 }
 
 }  // namespace separa::detail

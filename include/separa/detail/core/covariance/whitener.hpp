@@ -1,6 +1,7 @@
 // A covariance C, known through a map T with T T' = C^-1. Fisher, LDA and QDA see nothing else of it.
 #pragma once
 
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -43,11 +44,18 @@ struct Factor {
   }
 };
 
+/// A covariance with such a T.
+template <class Covariance>
+struct Factored : Factor {
+  Covariance covariance;
+};
+
 /// T Q, where Q is an orthonormal basis of the whitened class means and center. Combinations of those keep
 /// their lengths and their C^-1 u, which is all that a linear model needs; other points do not.
 struct MeansFactor {
   Factor on_means;
   Index dimension = 0;  ///< The `size` of T.
+  OmittedCovariance covariance;
 
   Index features() const { return on_means.features(); }
   Index size() const { return dimension; }
@@ -73,25 +81,38 @@ struct SeparatingFeatures {
   }
 };
 
-/// T = [form, separating]. The two forms are chosen when the covariance is factored or loaded:
+/// T = [form, separating]. The form is chosen when the covariance is factored or loaded:
 ///
-///     data                        covariance_form     form
-///     tall                        DenseCovariance     Factor
-///     wide, shrunk                WideCovariance      Woodbury
-///     wide, not shrunk            WideCovariance      Factor
-///     wide, linear, from a file   OmittedCovariance   MeansFactor
+///     tall data                           Factored<DenseCovariance>
+///     wide data, not shrunk               Factored<WideCovariance>
+///     wide data, shrunk                   Woodbury
+///     a linear model from a default file  MeansFactor
 struct Whitener {
-  std::variant<DenseCovariance, WideCovariance, OmittedCovariance> covariance_form;
-  std::variant<Factor, Woodbury, MeansFactor> form;
-  SeparatingFeatures separating;
+  using Tall = Factored<DenseCovariance>;
+  using Wide = Factored<WideCovariance>;
+
+  std::variant<Tall, Wide, Woodbury, MeansFactor> form;
+  SeparatingFeatures separating{};
   Index rank = 0;              ///< Without what separates the classes.
   double log_determinant = 0;  ///< Over those `rank` dimensions.
 
-  /// For a caller that has a faster way with one form. Each is null unless that form was chosen.
-  const Factor* factor() const { return std::get_if<Factor>(&form); }
+  /// For a caller that has a faster way with one part. Each is null unless the form has that part.
+  const Factor* factor() const {
+    if (const Tall* tall = std::get_if<Tall>(&form)) return tall;
+    return std::get_if<Wide>(&form);
+  }
   const Woodbury* woodbury() const { return std::get_if<Woodbury>(&form); }
-  const DenseCovariance* dense() const { return std::get_if<DenseCovariance>(&covariance_form); }
-  const WideCovariance* wide() const { return std::get_if<WideCovariance>(&covariance_form); }
+  const DenseCovariance* dense() const {
+    const Tall* tall = std::get_if<Tall>(&form);
+    return tall != nullptr ? &tall->covariance : nullptr;
+  }
+  const WideCovariance* wide() const {
+    if (const Wide* unshrunk = std::get_if<Wide>(&form)) return &unshrunk->covariance;
+    return woodbury() != nullptr ? &woodbury()->covariance : nullptr;
+  }
+
+  /// Of a form that has a `factor`.
+  void set_factor(Matrix t) { *const_cast<Factor*>(factor()) = {std::move(t)}; }
 
   /// Refuses a model that was loaded without its covariance.
   void require_covariance() const {
@@ -153,19 +174,19 @@ struct Whitener {
 
   /// The diagonal of C.
   Vector variances() const {
-    return std::visit([](const auto& c) { return c.variances(); }, covariance_form);
+    return std::visit([](const auto& t) { return t.covariance.variances(); }, form);
   }
   /// C W
   Matrix covariance_times(const Matrix& w) const {
-    return std::visit([&w](const auto& c) { return c.times(w); }, covariance_form);
+    return std::visit([&w](const auto& t) { return t.covariance.times(w); }, form);
   }
   /// w' C w
   double variance_along(const Matrix& w) const {
-    return std::visit([&w](const auto& c) { return c.variance_along(w); }, covariance_form);
+    return std::visit([&w](const auto& t) { return t.covariance.variance_along(w); }, form);
   }
   /// C as a p x p matrix, which for wide data is formed only now.
   Matrix covariance() const {
-    return std::visit([](const auto& c) { return c.dense(); }, covariance_form);
+    return std::visit([](const auto& t) { return t.covariance.dense(); }, form);
   }
 };
 

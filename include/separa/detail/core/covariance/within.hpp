@@ -37,7 +37,7 @@ inline Index varying_features(const Estimate& estimate) {
   return estimate.pooled.features() - size_of(report.ignored_features) - size_of(report.separating_features);
 }
 
-/// Refuses a statistic of W^-1 where the rows are too few for it, or W was shrunk.
+/// Refuses a statistic of W^-1 where the rows are too few for it.
 inline void require_textbook_covariance(const Estimate& estimate, const char* what) {
   if (error_freedom(estimate) < static_cast<double>(larger<Index>(varying_features(estimate), 1))) {
     fail(ErrorCode::too_few_rows, what, " needs as many degrees of freedom as features, but ",
@@ -45,10 +45,36 @@ inline void require_textbook_covariance(const Estimate& estimate, const char* wh
          error_freedom(estimate), " for ", varying_features(estimate),
          "; select features, or reduce them by PCA");
   }
-  if (estimate.report.shrinkage > 0) {
-    fail(ErrorCode::invalid_option, what, " is undefined for a shrunk covariance; fit with ",
+}
+
+/// The estimate of a linear model as it would be without shrinkage, for a statistic of W^-1.
+template <class = OnDemand>
+Estimate unshrunk(const Estimate& shrunk, const char* what) {
+  require_textbook_covariance(shrunk, what);
+  const double a = shrunk.report.shrinkage;
+  if (a == 0) return shrunk;
+  if (1 - a < resolved_share) {
+    fail(ErrorCode::invalid_option, what,
+         " is undefined for a covariance that is shrunk to its diagonal; fit with ",
          Remedy{"Shrinkage::none()"});
   }
+  Statistic moments(Scatter::pooled, shrunk.center.size(), shrunk.counts.size());
+  moments.counts = shrunk.counts;
+  for (Index k = 0; k < shrunk.counts.size(); ++k) copy_to(moments.origins.col(k), shrunk.center);
+  moments.offsets = shrunk.centered_means;
+  moments.sum_epsilon = summation_error(0) / (1 - a);
+  Matrix& scatter = moments.scatters.front() = shrunk.pooled.covariance();
+  for (Index j = 0; j < scatter.rows(); ++j)
+    scatter(j, j) -= a * (shrunk.target.size() > 0 ? square(shrunk.target(j)) : scatter(j, j));
+  scale_by(scatter, shrunk.freedom / (1 - a));
+  Vector varies = filled(scatter.rows(), 1);
+  for (const Index j : shrunk.report.ignored_features) varies(j) = 0;
+  for (const Index j : shrunk.report.separating_features) varies(j) = 0;
+  scatter = scale_columns(scale_rows(std::move(scatter), varies), varies);
+  const bool unbiased = shrunk.freedom < shrunk.counts.sum();
+  return *estimate(
+      moments, {},
+      LinearSettings{Shrinkage::none(), unbiased ? Divisor::unbiased : Divisor::maximum_likelihood});
 }
 
 /// 1 - R^2 of each feature on the others, within classes: 1 / (C_jj (C^-1)_jj). It is 0 for a feature that

@@ -1,5 +1,5 @@
-// A fit to wide data keeps its residuals, from which the training rows can be read. These are the forms that
-// may leave the program: they give the same model to rounding, and hold no row.
+// A fit to wide data keeps its residuals, and any covariance can spell out a row that has a feature to
+// itself. These are the forms that may leave the program: they give the same model to rounding.
 #pragma once
 
 #include <algorithm>
@@ -32,10 +32,11 @@ inline Matrix orthonormal_basis(Matrix columns) {
 inline MeansFactor means_factor(const Estimate& estimate) {
   if (const auto* known = std::get_if<MeansFactor>(&estimate.pooled.form)) return *known;
   const Matrix points = side_by_side(estimate.centered_means, matrix_of(view(estimate.center)));
-  const auto restrict_form = [&points](const auto& form) {
+  const auto restrict_form = [&](const auto& form) {
     const Matrix basis = orthonormal_basis(form.whiten(points));
     return MeansFactor{{basis.cols() > 0 ? form.to_features(basis, /*noisy=*/true) : zeros(points.rows(), 0)},
-                       form.size()};
+                       form.size(),
+                       {estimate.pooled.variances()}};
   };
   return std::visit(restrict_form, estimate.pooled.form);
 }

@@ -1,6 +1,6 @@
 // Inverts a shrunk covariance of wide data through an n x n matrix, by Woodbury's identity.
 //
-// S is the diagonal matrix that turns the diagonal term of C into a I; with no `extra`, it is diag(C)^-1/2.
+// S is the diagonal matrix that turns the diagonal term of C into a I: one over the pooled deviations.
 // With A = sqrt(1 - a) S Z diag(row_roots), the standardized covariance is A A' + a I.
 // For v = S u, the ridge regression of v on A has the coefficients y = (A' A + a I)^-1 A' v and the remainder
 // r = v - A y. Then C^-1 u = S r / a, and u' C^-1 u = |r|^2 / a + |y|^2.

@@ -50,6 +50,18 @@ using Deduced = int&;
 template <class T>
 using IfWeights = std::enable_if_t<is_eigen<T> || is_range<T> || std::is_same_v<T, Unweighted>, int>;
 
+/// Whether weights are float or double, as labels and groups seldom are.
+template <class Sequence>
+constexpr bool holds_reals() {
+  if constexpr (is_eigen<Sequence>) {
+    return std::is_floating_point_v<typename Sequence::Scalar>;
+  } else if constexpr (is_range<Sequence>) {
+    return std::is_floating_point_v<std::decay_t<decltype(*std::begin(std::declval<const Sequence&>()))>>;
+  } else {
+    return false;
+  }
+}
+
 /// Lets one overload without weights serve every kind of matrix, and keeps it from capturing moments.
 template <class Input>
 using IfMatrix = decltype(std::declval<const Input&>().cols(), 0);

@@ -48,15 +48,18 @@ struct GroupMeans {
   Index groups() const { return origins.cols(); }
   double count() const { return counts.sum(); }
 
-  /// How many rows carry a group's weight: Kish's effective size, (sum w)^2 / sum w^2.
-  double effective_size(Index group) const { return whole_if_close(counts(group) / mean_weights(group)); }
+  /// How many rows a group stands for. Weights are counts, unless Kish's effective size, (sum w)^2 / sum w^2,
+  /// shows that they are too small to be.
+  double effective_size(Index group) const {
+    return whole_if_close(counts(group) / smaller(mean_weights(group), 1.0));
+  }
 
   /// The same of all groups together.
   double effective_size() const {
     const double total = count();
     double mean_weight = 0;
     for (Index k = 0; k < groups(); ++k) mean_weight += counts(k) / total * mean_weights(k);
-    return whole_if_close(total / mean_weight);
+    return whole_if_close(total / smaller(mean_weight, 1.0));
   }
 
   Matrix means() const {

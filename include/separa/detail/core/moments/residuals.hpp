@@ -103,7 +103,8 @@ class Residuals {
   /// Calls `visit(residuals)` on p x m blocks that hold, in order, every row with a share of `weights`.
   void for_each_block(const PoolingWeights& weights, const Vector* factors,
                       const std::function<void(View<double>)>& visit) const {
-    Matrix block(features(), smaller(rows(), block_depth));
+    constexpr Index most_values = Index{1} << 21;  // Sparse rows may be a million features long.
+    Matrix block(features(), smaller(smaller(rows(), block_depth), most_values / features() + 1));
     Buffers buffers;
     Members members;
     for (Index row = 0; row < rows();) {

@@ -35,14 +35,14 @@ class ClassMaps {
 
   bool empty() const { return maps_.empty(); }
 
-  /// Writes constants_k - |T_k' (x - m_k)|^2 / 2 to column k, with the block's capacity as stride.
+  /// Writes constants_k + factor |T_k' (x - m_k)|^2 to column k, with the block's capacity as stride.
   template <class Source>
-  void score(RowBlock<T, Source>& block, const Vector& constants, T* scores) const {
+  void score(RowBlock<T, Source>& block, T factor, const Vector& constants, T* scores) const {
     for (Index k = 0; k < classes(); ++k) {
       Eigen::Map<VectorOf<T>, Eigen::Aligned16>(scores + k * block.capacity(), block.padded_count())
           .setConstant(static_cast<T>(constants(k)));
     }
-    add_squared_distances(block, scores, T(-0.5));
+    add_squared_distances(block, scores, factor);
   }
 
   /// Adds alpha |T_k' (x - m_k)|^2 to column k.

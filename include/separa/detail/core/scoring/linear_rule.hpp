@@ -1,9 +1,9 @@
 // Scores Gaussian classes that share one covariance.
 //
-// score_k(x) = (x - c - d_k / 2)' a_k + log pi_k, where d_k = m_k - c and a_k = C^-1 d_k. Near class k, that
-// is a difference of terms of the size r_k = d_k' a_k, the class's squared distance from the origin c. So the
-// scores of two classes that are near each other and far from c lose their difference to rounding. Such
-// classes are "remote". The origin moves to a typical class, so that a few distant ones do not make all
+// score_k(x) = (x - c - d_k / 2)' a_k + b_k + log pi_k, where d_k = m_k - c and a_k = t C^-1 d_k. Near class
+// k, that is a difference of terms of the size r_k = d_k' a_k, the class's squared distance from the origin
+// c. So the scores of two classes that are near each other and far from c lose their difference to rounding.
+// Such classes are "remote". The origin moves to a typical class, so that a few distant ones do not make all
 // others remote, and a row that a remote class wins is scored again, about that class.
 #pragma once
 
@@ -12,8 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "separa/detail/core/input/priors.hpp"
+#include "separa/detail/core/covariance/estimate.hpp"
 #include "separa/detail/core/scoring/affine_map.hpp"
+#include "separa/detail/core/scoring/constants.hpp"
 #include "separa/detail/core/scoring/projection.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
 
@@ -24,14 +25,15 @@ class LinearRule {
  public:
   using Scalar = T;
 
-  /// `offsets` holds the d_k and `slopes` the a_k, as columns.
-  LinearRule(Vector center, Matrix offsets, Matrix slopes, const Vector& priors)
-      : center_(std::move(center)),
-        offsets_(std::move(offsets)),
+  /// `slopes` holds the C^-1 d_k, as columns.
+  LinearRule(const Estimate& estimate, Matrix slopes, const Vector& priors)
+      : center_(estimate.center),
+        offsets_(estimate.centered_means),
         slopes_(std::move(slopes)),
-        log_priors_(log_priors<T>(priors)),
-        biases_(log_priors_),
+        constants_(score_constants<T>(estimate.report, priors)),
+        biases_(constants_),
         radii_(classes()) {
+    scale_by(slopes_, estimate.report.score_scale);
     measure_radii();
     if (largest_magnitude(radii_) > most_squared_radius<T>) {
       center_on(ascending_order(radii_)[static_cast<std::size_t>(classes() - 1) / 2]);
@@ -134,7 +136,7 @@ class LinearRule {
       const double midpoint = (offsets_(j, k) + offsets_(j, b)) / 2;
       sum += (x(j) - center_(j) - midpoint) * (slopes_(j, k) - slopes_(j, b));
     }
-    return sum + (log_priors_(k) - log_priors_(b));
+    return sum + (constants_(k) - constants_(b));
   }
 
   /// Measures the scores of each row that a remote class wins from its best class, and recomputes those that
@@ -182,7 +184,7 @@ class LinearRule {
   Vector center_;
   Matrix offsets_;
   Matrix slopes_;
-  Vector log_priors_;
+  Vector constants_;
   Vector biases_;
   Vector radii_;               // The r_k.
   std::vector<Index> remote_;  // 1 for a remote class. Empty if none is.

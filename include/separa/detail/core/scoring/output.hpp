@@ -106,6 +106,17 @@ void write_posteriors(Scores<T> block, const Output<Out>& out) {
   out.write(block);
 }
 
+/// Turns each row of scores into its log posteriors. The block needs one spare column.
+template <class T>
+void to_log_posteriors(const Scores<T>& block, Index classes) {
+  const Scratch<T> posteriors(block.stride * classes);
+  T* totals = block.col(classes);
+  kernel::run(kernel::Softmax<T>{block.data, block.count, classes, block.stride, posteriors.data(), totals});
+  for (Index i = 0; i < block.count; ++i) totals[i] = std::log(totals[i]);
+  using Column = Eigen::Map<VectorOf<T>>;
+  for (Index k = 0; k < classes; ++k) Column(block.col(k), block.count) -= Column(totals, block.count);
+}
+
 template <class Label>
 std::vector<Label> room_for_labels(Index rows) {
   std::vector<Label> labels;

@@ -9,24 +9,24 @@
 
 #include "separa/detail/core/covariance/estimate.hpp"
 #include "separa/detail/core/scoring/class_maps.hpp"
+#include "separa/detail/core/scoring/constants.hpp"
 #include "separa/detail/core/scoring/woodbury_distances.hpp"
 
 namespace separa::detail {
 
-/// score_k(x) = -|T_k' (x - m_k)|^2 / 2 - log det(C_k) / 2 + log pi_k.
+/// score_k(x) = -t (|T_k' (x - m_k)|^2 + log det C_k) / 2 + b_k + log pi_k.
 template <class T>
 class QuadraticRule {
  public:
   using Scalar = T;
 
   QuadraticRule(std::shared_ptr<const Estimate> estimate, const Vector& priors)
-      : estimate_(std::move(estimate)), constants_(log_priors<T>(priors)), maps_(*estimate_) {
-    for (Index k = 0; k < classes(); ++k) constants_(k) -= whitener(k).log_determinant / 2;
-    const std::vector<Whitener>& all = estimate_->classes;
-    if (std::all_of(all.begin(), all.end(),
-                    [](const Whitener& own) { return own.woodbury() && own.wide()->residuals->stored(); })) {
-      woodbury_.emplace(estimate_);
-    }
+      : estimate_(std::move(estimate)),
+        factor_(-estimate_->report.score_scale / 2),
+        constants_(score_constants<T>(estimate_->report, priors)),
+        maps_(*estimate_) {
+    for (Index k = 0; k < classes(); ++k) constants_(k) += factor_ * whitener(k).log_determinant;
+    if (WoodburyDistances<>::serves(*estimate_)) woodbury_.emplace(estimate_);
   }
 
   Index classes() const { return constants_.size(); }
@@ -35,9 +35,9 @@ class QuadraticRule {
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
   void score(RowBlock<T, Source>& block, T* scores) const {
-    if (!maps_.empty()) return maps_.score(block, constants_, scores);
+    if (!maps_.empty()) return maps_.score(block, static_cast<T>(factor_), constants_, scores);
     // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
-    Matrix delta = (-0.5 * distances_in_double(block)).rowwise() + constants_.transpose();
+    Matrix delta = (factor_ * distances_in_double(block)).rowwise() + constants_.transpose();
     delta.colwise() -= delta.rowwise().maxCoeff().eval();
     std::fill_n(scores, classes() * block.capacity(), T(0));
     add(block, delta, scores);
@@ -60,7 +60,7 @@ class QuadraticRule {
   /// Calls `visit(k, score_k)` for each class in turn.
   template <class Source, int Size, class Visit>
   SEPARA_INLINE void for_each_score(Observation<Source, Size> x, const Visit& visit) const {
-    const auto score_of = [&](Index k, double squared) { visit(k, constants_(k) - squared / 2); };
+    const auto score_of = [&](Index k, double squared) { visit(k, constants_(k) + factor_ * squared); };
     if (!maps_.empty()) return maps_.for_each_squared_distance(x, score_of);
     const Index features = estimate_->center.size();
     require_finite(x, features);
@@ -78,8 +78,8 @@ class QuadraticRule {
   /// In double, with each class centered on its own.
   template <class Source>
   Matrix distances_in_double(const RowBlock<T, Source>& block) const {
-    if (woodbury_) return (*woodbury_)(block.rows());
     require_finite(block.rows(), block.first());
+    if (woodbury_) return (*woodbury_)(differences(block.rows(), estimate_->center));
     Matrix squares(block.count(), classes());
     for (Index k = 0; k < classes(); ++k) {
       squares.col(k) =
@@ -97,9 +97,10 @@ class QuadraticRule {
   }
 
   std::shared_ptr<const Estimate> estimate_;
+  double factor_;  // -t / 2
   Vector constants_;
   ClassMaps<T> maps_;
-  std::optional<WoodburyDistances> woodbury_;
+  std::optional<WoodburyDistances<>> woodbury_;
 };
 
 }  // namespace separa::detail

@@ -1,7 +1,8 @@
-// Squared distances from the shrunk classes of wide data, with one product with the residuals a class.
+// Squared distances from the shrunk classes of wide data. They share the residuals and the target, so one
+// product with the residuals serves them all.
 //
 // In the terms of covariance/woodbury.hpp, u' C^-1 u = (|v|^2 - |F' A' v|^2) / a. Where that difference
-// cancels, the row is whitened instead, which takes a second product.
+// cancels, the row is whitened instead, which takes two products a class.
 #pragma once
 
 #include <algorithm>
@@ -10,109 +11,66 @@
 #include <vector>
 
 #include "separa/detail/core/covariance/estimate.hpp"
-#include "separa/detail/core/input/row_block.hpp"
-#include "separa/detail/linalg/product.hpp"
-#include "separa/detail/linalg/tolerances.hpp"
-#include "separa/kernel/standardize.hpp"
 
 namespace separa::detail {
 
+template <class = OnDemand>
 class WoodburyDistances {
  public:
-  /// Every class must have a `woodbury`.
-  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate) : estimate_(std::move(estimate)) {
-    const Index n = residuals().cols();
-    for (const Whitener& own : estimate_->classes) {
-      const Matrix map = scale_rows(own.woodbury()->factor, own.wide()->shrunk_roots());
-      pack(view(map).transposed(),
-           Panels{maps_.emplace_back(Panels::size_for(n, n)).data(), Panels::stride_for(n)});
-    }
+  /// Classes have diagonals of their own where a formula lifted their constant features, and in files before
+  /// version 3.
+  static bool serves(const Estimate& estimate) {
+    const Woodbury* first = estimate.classes.front().woodbury();
+    return std::all_of(estimate.classes.begin(), estimate.classes.end(), [first](const Whitener& own) {
+      return own.woodbury() &&
+             std::equal(first->scale.begin(), first->scale.end(), own.woodbury()->scale.begin());
+    });
   }
 
-  /// One column a class.
-  template <class Source>
-  Matrix operator()(View<Source> X) const {
-    Matrix lengths = zeros(kernel::round_up(X.rows, kernel::panel_height<double>), size_of(maps_));
-    Matrix explained = lengths;
-    project(X, lengths, explained);
-    Matrix result(X.rows, lengths.cols());
+  explicit WoodburyDistances(std::shared_ptr<const Estimate> estimate)
+      : estimate_(std::move(estimate)),
+        means_(scale_rows(estimate_->centered_means, form(0).scale)),
+        mean_scores_(row_scores(means_)) {}
+
+  /// `points` has the rows less the center as its columns. The result has one column a class.
+  Matrix operator()(const Matrix& points) const {
+    Matrix v = scale_rows(points, form(0).scale);
+    const Vector lengths = squared_norms(view(v));
+    const Matrix cross = inner(v, means_);
+    const Matrix scores = row_scores(std::move(v));
+    Matrix result(points.cols(), means_.cols());
     for (Index k = 0; k < result.cols(); ++k) {
       const Whitener& own = at(estimate_->classes, k);
+      const Matrix y =
+          scale_rows(columns_about(scores, vector_of(mean_scores_.col(k))), own.wide()->shrunk_roots());
+      const Vector explained = whitened_squares(view(y).transposed(), form(k).factor);
+      const double mean_length = squared_norm(means_.col(k));
       std::vector<Index> canceled;
-      for (Index i = 0; i < X.rows; ++i) {
-        const double rest = lengths(i, k) - explained(i, k);
-        if (rest < least_uncanceled_share * lengths(i, k)) canceled.push_back(i);
-        result(i, k) = rest / own.wide()->shrinkage +
-                       own.separating.squared_distance([&](Index j) { return difference(X, i, j, k); });
+      for (Index i = 0; i < result.rows(); ++i) {
+        const double rest = lengths(i) - 2 * cross(i, k) + mean_length - explained(i);
+        if (rest < least_uncanceled_share * (lengths(i) + mean_length)) canceled.push_back(i);
+        const auto difference = [&](Index j) { return points(j, i) - estimate_->centered_means(j, k); };
+        result(i, k) = rest / own.wide()->shrinkage + own.separating.squared_distance(difference);
       }
-      if (!canceled.empty()) whiten(X, canceled, k, result);
+      if (canceled.empty()) continue;
+      const Vector squares = squared_norms(view(own.whiten(columns_about(
+          select_columns(view(points), canceled), vector_of(estimate_->centered_means.col(k))))));
+      for (Index c = 0; c < squares.size(); ++c) result(at(canceled, c), k) = squares(c);
     }
     return result;
   }
 
  private:
-  using Panels = kernel::Panels<double>;
-  using Room = PanelScratch<double, kernel::cache_line>;  // Wide rows would not fit the stack.
+  const Woodbury& form(Index k) const { return *at(estimate_->classes, k).woodbury(); }
 
-  const Matrix& residuals() const { return *estimate_->pooled.wide()->residuals->stored(); }
-
-  template <class Source>
-  double difference(View<Source> X, Index i, Index j, Index k) const {
-    return static_cast<double>(X(i, j)) - estimate_->means(j, k);
-  }
-
-  /// Adds |v|^2 to `lengths` and |F' A' v|^2 to `explained`. Each strip of Z is packed once for all classes.
-  template <class Source>
-  void project(View<Source> X, Matrix& lengths, Matrix& explained) const {
-    const View<double> z = view(residuals()).transposed();
-    const Index padded = lengths.rows();
-    const Scratch<double> scores(padded * z.rows * lengths.cols());
-    const auto scores_of = [&](Index k) { return &scores[k * padded * z.rows]; };
-    const Index depth = smaller(block_depth, X.cols);
-    const Room rows(X.rows, depth);
-    const Room scaled(X.rows, depth);
-    const Room strip(z.rows, depth);
-    for (Index first = 0; first < X.cols; first += depth) {
-      const Index count = smaller(depth, X.cols - first);
-      kernel::Lookahead next(z.cols_from(first + count, depth));
-      pack(X.middle_cols(first, count), rows.panels());
-      pack(z.middle_cols(first, count), strip.panels());
-      for (Index k = 0; k < lengths.cols(); ++k) {
-        kernel::run(kernel::Standardize{rows.panels(), scaled.panels(), padded, count,
-                                        &estimate_->means(first, k),
-                                        &at(estimate_->classes, k).woodbury()->scale(first), &lengths(0, k)});
-        run_product<double, double>({scaled.panels(), strip.panels(), padded, z.rows, count, scores_of(k),
-                                     padded, first == 0 ? Store::assign : Store::add, Shape::full, 1, &next});
-      }
-    }
-    const Room packed(padded, z.rows);
-    for (Index k = 0; k < lengths.cols(); ++k) {
-      pack(kernel::make_view<double>(scores_of(k), padded, z.rows, 1, padded), packed.panels());
-      run_product<double, double>({packed.panels(),
-                                   {at(maps_, k).data(), Panels::stride_for(z.rows)},
-                                   padded,
-                                   z.rows,
-                                   z.rows,
-                                   &explained(0, k),
-                                   0,
-                                   Store::add_squares,
-                                   Shape::lower_b});
-    }
-  }
-
-  /// Measures the chosen rows from class k again.
-  template <class Source>
-  void whiten(View<Source> X, const std::vector<Index>& chosen, Index k, Matrix& result) const {
-    Matrix u = allocate(X.cols, size_of(chosen));
-    for (Index c = 0; c < u.cols(); ++c) {
-      for (Index j = 0; j < X.cols; ++j) u(j, c) = difference(X, at(chosen, c), j, k);
-    }
-    const Vector squares = squared_norms(view(at(estimate_->classes, k).whiten(u)));
-    for (Index c = 0; c < u.cols(); ++c) result(at(chosen, c), k) = squares(c);
+  /// Z' S v
+  Matrix row_scores(Matrix v) const {
+    return form(0).covariance.residuals->transposed_times(scale_rows(std::move(v), form(0).scale));
   }
 
   std::shared_ptr<const Estimate> estimate_;
-  std::vector<Vector> maps_;  // Packed. Each leads from Z' S v to its class's F' A' v.
+  Matrix means_;        // S (m_k - center)
+  Matrix mean_scores_;  // Their `row_scores`.
 };
 
 }  // namespace separa::detail

@@ -48,8 +48,8 @@ Manova manova_of(const Estimate& estimate) {
 
 /// The F statistic of what each feature adds to all the others.
 template <class = OnDemand>
-Vector partial_f(const Estimate& estimate) {
-  require_textbook_covariance(estimate, "F-to-remove");
+Vector partial_f(const Estimate& fitted) {
+  const Estimate estimate = unshrunk(fitted, "F-to-remove");
   const Whitener& within = estimate.pooled;
   const Discriminants all = solve_discriminants(estimate, proportions(estimate.counts));
   const Vector standard_deviations = pooled_standard_deviations(estimate);

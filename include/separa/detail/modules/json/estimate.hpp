@@ -47,13 +47,18 @@ void describe_factor(Fields& fields, AnyFactor& factor, Index features, const Fi
 }
 
 template <class Fields, class AnyCovariance>
-void describe_wide(Fields& fields, AnyCovariance& wide, Index features, Index axes) {
+void describe_wide(Fields& fields, AnyCovariance& wide, Index axes) {
   fields.list("axis_weights", wide.row_roots, axes);
   fields.value("shrinkage", wide.shrinkage);
   fields.require(is_share(wide.shrinkage), "shrinkage", "must be from 0 to 1");
-  if (!fields.has("extra_variances", wide.extra.size() > 0)) return;
-  fields.list("extra_variances", wide.extra, features);
-  fields.require(wide.extra.minCoeff() >= 0, "extra_variances", "must not be negative");
+}
+
+/// Without shrinkage, all the diagonal term is what automatic pooling gave to constant features.
+template <class Fields, class AnyCovariance>
+void describe_extra_variances(Fields& fields, AnyCovariance& wide, Index features) {
+  if (!fields.has("extra_variances", largest_magnitude(wide.diagonal) > 0)) return;
+  fields.list("extra_variances", wide.diagonal, features);
+  fields.require(wide.diagonal.minCoeff() >= 0, "extra_variances", "must not be negative");
 }
 
 /// What a whitener has in every form.
@@ -64,12 +69,18 @@ void describe_whitener(Fields& fields, AnyWhitener& whitener, const FitReport& r
   fields.require(is_positive(whitener.separating.gains), "separating_gains", "must be positive");
 }
 
-/// `axes` is null for tall data, and for wide data whose covariance is left out.
+/// A linear model needs none to predict, and one column that varies in a single row would give that row away.
+inline bool keeps_covariance(const Writer& fields, const Estimate& estimate) {
+  return !estimate.classes.empty() || fields.options().covariance;
+}
+
+/// `axes` is null for tall data, and where the covariance is left out.
 inline void write_whitener(Writer fields, const Whitener& whitener, const Estimate& estimate,
                            const ResidualAxes* axes) {
   const Index features = whitener.features();
   describe_whitener(fields, whitener, estimate.report);
-  if (const DenseCovariance* dense = whitener.dense()) {
+  if (const DenseCovariance* dense = whitener.dense();
+      dense != nullptr && keeps_covariance(fields, estimate)) {
     describe_symmetric(fields, "covariance", dense->matrix, features);
     const Factor& factor = *whitener.factor();
     const auto derived = factor.triangular ? cholesky_factor(dense->matrix, estimate.report) : std::nullopt;
@@ -78,10 +89,11 @@ inline void write_whitener(Writer fields, const Whitener& whitener, const Estima
   } else if (axes != nullptr) {
     WideCovariance wide = *whitener.wide();
     wide.row_roots = axes->roots(wide);
-    describe_wide(fields, wide, features, axes->axes.cols());
+    describe_wide(fields, wide, axes->axes.cols());
     if (const Woodbury* woodbury = whitener.woodbury()) {
       fields.list("scale", woodbury->scale, features);
     } else {
+      describe_extra_variances(fields, wide, features);
       describe_factor(fields, *whitener.factor(), features, estimate.report);
     }
   } else {
@@ -101,20 +113,19 @@ inline void read_tall(const Reader& fields, Whitener& whitener, Index features, 
     fields.require(factor && factor->size() == report.rank && report.separating_directions == 0, "covariance",
                    "must be positive definite and of the report's rank, or come with \"whitening\"");
   }
-  whitener.covariance_form = std::move(dense);
-  whitener.form = std::move(*factor);
+  whitener.form = Whitener::Tall{std::move(*factor), std::move(dense)};
 }
 
 inline void read_wide(const Reader& fields, Whitener& whitener,
                       const std::shared_ptr<const DenseResiduals>& axes, const FitReport& report) {
   const Index features = axes->features();
-  WideCovariance wide{axes, {}};
-  describe_wide(fields, wide, features, axes->count());
-  whitener.covariance_form = wide;
+  WideCovariance wide{axes, {}, 0, filled(features, 0)};
+  describe_wide(fields, wide, axes->count());
   if (!fields.has("scale")) {
     Factor factor;
+    describe_extra_variances(fields, wide, features);
     describe_factor(fields, factor, features, report);
-    whitener.form = std::move(factor);
+    whitener.form = Whitener::Wide{std::move(factor), std::move(wide)};
     return;
   }
   Vector scale;
@@ -123,6 +134,8 @@ inline void read_wide(const Reader& fields, Whitener& whitener,
   fields.require((scale.array() > 0).count() == report.rank && scale.minCoeff() >= 0 &&
                      report.separating_directions == 0,
                  "scale", "must be positive for as many features as the report's rank, and otherwise 0");
+  for (Index j = 0; j < features; ++j)
+    wide.diagonal(j) = scale(j) > 0 ? wide.shrinkage / scale(j) / scale(j) : 0;
   whitener.form = woodbury_of_axes(wide, scale);
 }
 
@@ -131,9 +144,8 @@ inline void read_omitted(const Reader& fields, Whitener& whitener, Index feature
   fields.list("variances", omitted.diagonal, features);
   fields.require(omitted.diagonal.minCoeff() >= 0, "variances", "must not be negative");
   // Woodbury's form, which all shrunk wide data have, counts the constant features too.
-  MeansFactor factor{{}, report.shrinkage > 0 ? features : form_size(report)};
+  MeansFactor factor{{}, report.shrinkage > 0 ? features : form_size(report), std::move(omitted)};
   fields.columns("whitening_of_means", factor.on_means.matrix, features, any_length);
-  whitener.covariance_form = std::move(omitted);
   whitener.form = std::move(factor);
 }
 
@@ -162,6 +174,26 @@ inline bool is_copy(const Whitener& own, const Whitener& pooled) {
          is_equal(own.factor()->matrix, pooled.factor()->matrix);
 }
 
+/// What only the report of a classifier has, and then only where it applies.
+template <class Fields, class Report>
+void describe_defaults(Fields fields, Report& report, Index features, Index groups) {
+  if (fields.has("score_scale", report.score_scale != 1)) {
+    fields.value("score_scale", report.score_scale);
+    fields.require(report.score_scale > 0, "score_scale", "must be positive");
+  }
+  if (fields.has("validated_rows", report.validated_rows > 0)) {
+    fields.value("validated_rows", report.validated_rows);
+    fields.require(report.validated_rows > 0, "validated_rows", "must be positive");
+    fields.list("score_offsets", report.score_offsets, groups);
+  }
+  if (fields.has("rare_features", !report.rare_features.empty()))
+    describe_columns(fields, "rare_features", report.rare_features, features);
+  if (fields.has("unresolved_directions", report.unresolved_directions > 0)) {
+    fields.value("unresolved_directions", report.unresolved_directions);
+    fields.require(report.unresolved_directions > 0, "unresolved_directions", "must be positive");
+  }
+}
+
 /// All but the covariances of Gaussian groups, `own` of which have one beside the pooled one.
 template <class Fields, class AnyEstimate>
 void describe_groups(Fields& fields, AnyEstimate& estimate, Index features, Index groups, Index own) {
@@ -174,6 +206,9 @@ void describe_groups(Fields& fields, AnyEstimate& estimate, Index features, Inde
   fields.list("resolution", estimate.resolution, features);
   fields.require(estimate.resolution.minCoeff() >= 0, "resolution", "must not be negative");
   describe_report(fields.object("report"), estimate.report, features, own);
+  describe_defaults(fields.object("report"), estimate.report, features, groups);
+  if (!fields.has("target", estimate.target.size() > 0)) return;
+  fields.list("target", estimate.target, features);
 }
 
 inline void write_estimate(Writer& fields, const Estimate& estimate) {
@@ -187,7 +222,7 @@ inline void write_estimate(Writer& fields, const Estimate& estimate) {
   if (fields.options().covariance) estimate.pooled.require_covariance();
   std::optional<ResidualAxes> axes;
   if (const WideCovariance* wide = estimate.pooled.wide();
-      wide != nullptr && (own > 0 || fields.options().covariance)) {
+      wide != nullptr && keeps_covariance(fields, estimate)) {
     fields.require_within_limit(static_cast<double>(features) *
                                 static_cast<double>(wide->residuals->count()));
     axes = residual_axes(estimate);
@@ -220,8 +255,9 @@ inline std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index
   fields.require(estimate.pooled.woodbury() == nullptr || estimate.report.shrinkage > 0, "report",
                  "must give the shrinkage of the pooled covariance");
   // The discriminants are solved again from these, by an eigensolver that needs finite input.
-  fields.require(is_finite(4 * squared_norm(estimate.pooled.whiten_means(estimate.centered_means))), "means",
-                 "overflows when whitened");
+  fields.require(is_finite(4 * larger(estimate.report.score_scale, 1.0) *
+                           squared_norm(estimate.pooled.whiten_means(estimate.centered_means))),
+                 "means", "overflows when whitened");
   if (own > 0) {
     // A class can cost a few bytes in the file, and two matrices here.
     require_room(2 * own, axes ? axes->count() : features, "load it where the limit is higher");

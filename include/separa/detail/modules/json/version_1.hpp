@@ -1,4 +1,5 @@
-// Turns a document of format version 1 into one of version 2. Only Gaussian classes differ between the two.
+// Turns a document of format version 1 into one of version 2, which version 3 only adds fields to. Only
+// Gaussian classes differ.
 #pragma once
 
 #include <utility>

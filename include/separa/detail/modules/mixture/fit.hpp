@@ -57,6 +57,9 @@ struct FittedMixture {
     return {classes, estimate, checked_priors(given, counts()), subclasses, iterations, converged};
   }
 
+  /// The subclasses' priors.
+  Vector group_priors() const { return of_subclasses().priors; }
+
   /// The LDA whose classes are the subclasses.
   Fitted<int> of_subclasses() const {
     Fitted<int> result{{}, estimate, shares()};
@@ -127,7 +130,7 @@ Memberships find_memberships(const WhitenedRows& data, Index rows, const std::ve
 /// must not pass for more rows, so a subclass's effective size is taken from the weights of whole rows.
 template <class T>
 std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, const Memberships& memberships,
-                                                    const LinearSettings& settings) {
+                                                    LinearSettings settings) {
   std::vector<Index> firsts{0};
   std::partial_sum(memberships.subclasses.begin(), memberships.subclasses.end(), std::back_inserter(firsts));
   Index copies = 0;
@@ -151,6 +154,7 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
     }
   }
   const Sample<T> split{view(rows).transposed(), codes.data(), weights.data()};
+  settings.independent_rows = false;  // The subclasses were drawn around these very rows.
   return estimate(split, groups, settings, &mean_weights);
 }
 

@@ -16,9 +16,7 @@ class MixtureRule {
  public:
   /// `priors` are the subclasses', and `sizes` says how many of those each class has.
   MixtureRule(const Estimate& estimate, const Vector& priors, std::vector<Index> sizes)
-      : linear_(estimate.center, estimate.centered_means, solve_discriminants(estimate, priors).slopes,
-                priors),
-        sizes_(std::move(sizes)) {}
+      : linear_(estimate, solve_discriminants(estimate, priors).slopes, priors), sizes_(std::move(sizes)) {}
 
   Index work_per_row() const { return linear_.work_per_row() + kernel::exponential_cost * linear_.classes(); }
 

@@ -141,8 +141,14 @@ class PipelineFitter {
   /// Whether what comes next needs the rows themselves.
   bool next_needs_rows() const {
     if (!is_done()) return !is_next<PcaOptions>() && !is_next<SelectionOptions>();
-    return visit_options(last_, [](const auto& options) {
+    return visit_options(last_, [this](const auto& options) {
+      // Rows so few that the classifier tunes itself take the room of a few scatter matrices.
+      const Index matrices =
+          std::is_same_v<decltype(options), const QdaOptions&> ? size_of(labels_.classes()) : 1;
+      const double rows_each =
+          static_cast<double>(weights_.rows - size_of(labels_.classes())) / static_cast<double>(matrices);
       return std::is_same_v<decltype(options), const MdaOptions&> ||
+             tuning_share(rows_each, outputs_of(steps_.back())) > 0 ||
              options.shrinkage.method() == Shrinkage::Method::ledoit_wolf;
     });
   }
@@ -253,6 +259,25 @@ class PipelineFitter {
     steps_.emplace_back(std::move(selection));
   }
 
+  /// The target of shrinkage if the classifier sees a PCA's scores: the same for all, before any whitening.
+  /// Towards their own variances, the least components would count as much as the leading ones.
+  Vector scores_scale() const {
+    Vector target;
+    for (const Step<Scalar>& step : steps_) {
+      if (const auto* pca = std::get_if<Pca<Scalar>>(&step)) {
+        const auto& fitted = Access::fitted(*pca);
+        target =
+            fitted.whiten ? reciprocals(square_roots(fitted.variances)) : filled(fitted.variances.size(), 1);
+      } else if (const auto* selection = std::get_if<Selection>(&step);
+                 selection != nullptr && target.size() > 0) {
+        target = select_entries(target, selection->features());
+      } else {
+        target = Vector();
+      }
+    }
+    return target;
+  }
+
   /// `data` is rows, labels and weights, or moments.
   template <class Options, class... Data>
   auto fit_classifier(const Options& options, const Data&... data) const {
@@ -260,7 +285,7 @@ class PipelineFitter {
     if constexpr (std::is_same_v<Options, MdaOptions>) {
       return with_dynamic_size<Model, Scalar>(fit_mda(data..., options));
     } else {
-      return Access::make<Model>(fit_gaussians(options, data...));
+      return Access::make<Model>(fit_gaussians_towards(scores_scale(), options, data...));
     }
   }
 

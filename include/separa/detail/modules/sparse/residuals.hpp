@@ -78,7 +78,7 @@ class SparseResiduals final : public ResidualOperator {
   }
 
   /// Z' D Z for D = diag(factors)^2. With Y = Z' D M and Q = M' D M, it is S D S' - Y R' - R Y' - R Q R'.
-  Matrix gram(const Vector& factors) const {
+  Matrix gram(const Vector& factors) const override {
     Matrix result = uncentered_gram(factors);
     const Matrix scaled = scale_rows(offsets_, factors);
     const Matrix y = transposed_times(scale_rows(scaled, factors));
@@ -90,6 +90,20 @@ class SparseResiduals final : public ResidualOperator {
       }
     }
     mirror_lower(result);
+    return result;
+  }
+
+  std::shared_ptr<const ResidualOperator> masked(const Matrix& mask,
+                                                 const std::vector<Index>& /*codes*/) const override {
+    auto result = std::make_shared<SparseResiduals>(*this);
+    scale_each(result->offsets_, mask);
+    const auto mask_values = [&](const auto& columns) {
+      for (Index i = 0; i < count(); ++i) {
+        for (Index k = at(starts_, i); k < at(starts_, i + 1); ++k)
+          at(result->values_, k) *= mask(static_cast<Index>(at(columns, k)), code(i));
+      }
+    };
+    std::visit(mask_values, columns_);
     return result;
   }
 

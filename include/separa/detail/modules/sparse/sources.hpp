@@ -38,29 +38,16 @@ struct SparseStatistic : WideStatistic {
   }
 };
 
-/// A `GramSource` whose Gram matrices and products come from the nonzeros.
+/// A `GramSource` whose products come from the nonzeros.
 class SparseGramSource final : public GramSource {
  public:
   SparseGramSource(const SparseStatistic& statistic, const Residuals& rows)
-      : GramSource(statistic, rows, statistic.rows_less_means), z_(*statistic.rows_less_means) {}
+      : GramSource(statistic, rows, statistic.rows_less_means) {}
 
   Matrix from_rows_along(const Matrix& directions, const PoolingWeights& weights) const override {
-    const Matrix scores = scale_rows(z_.transposed_times(directions), row_roots(weights));
+    const Matrix scores = scale_rows(residuals().transposed_times(directions), row_roots(weights));
     return gram(view(scores).transposed());
   }
-
- private:
-  /// The common share of the rows goes into the factors, which keeps the sums in range whatever the weights.
-  Matrix new_gram(const PoolingWeights& weights, const Scaling& scaling) const override {
-    Vector roots = row_roots(weights);
-    const double largest = largest_magnitude(roots);
-    divide_by(roots, largest);
-    Matrix result = scale_columns(scale_rows(z_.gram(largest * scaling.factors), roots), roots);
-    mirror_lower(result);
-    return result;
-  }
-
-  const SparseResiduals& z_;
 };
 
 /// The counterpart of `estimate` for dense rows.

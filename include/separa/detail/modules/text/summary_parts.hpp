@@ -85,6 +85,28 @@ std::string feature_table(const char* corner, Cells heads, const Matrix& values,
   return excerpt(rows, values.rows(), "more, of less weight");
 }
 
+/// The amounts and the scale, in one sentence.
+inline std::string choices_text(const FitReport& report) {
+  Cells acts;
+  if (report.shrinkage > 0) acts.push_back("shrank the covariance by " + rounded(report.shrinkage));
+  const auto [least, most] = std::minmax_element(report.pooling.begin(), report.pooling.end());
+  if (!report.pooling.empty() && *most > 0) {
+    const std::string range = rounded(*least) == rounded(*most) ? "" : " to " + rounded(*most);
+    acts.push_back("pooled the classes' covariances by " + rounded(*least) + range);
+  }
+  if (report.score_scale != 1) {
+    acts.push_back("scaled the scores by " + rounded(report.score_scale) + " to calibrate the posteriors");
+  }
+  if (acts.empty()) return "";
+  std::string text = report.validated_rows > 0
+                         ? "Rows are few, so the fit left out " + to_text(report.validated_rows) +
+                               " of them in turn, and from that it "
+                         : "The fit ";
+  for (Index i = 0; i < size_of(acts); ++i)
+    text += (i == 0 ? "" : i + 1 < size_of(acts) ? ", " : " and ") + at(acts, i);
+  return text + ".\n";
+}
+
 /// What the fit did about awkward data, if anything.
 template <class = OnDemand>
 std::string report_text(const FitReport& report, const FeatureNames& names) {
@@ -105,14 +127,17 @@ std::string report_text(const FitReport& report, const FeatureNames& names) {
     text += "Missing values were estimated in " + counted(report.iterations, "step", "steps") + " of EM" +
             (report.converged ? ".\n" : ", which had not yet converged.\n");
   }
-  if (report.shrinkage > 0) {
-    text += "The covariance was shrunk towards its diagonal by " + rounded(report.shrinkage) + ".\n";
+  if (report.unresolved_directions > 0) {
+    text += "The class means differ along " +
+            counted(report.unresolved_directions, "combination of features that was",
+                    "combinations of features that were") +
+            " dropped, because moments alone cannot measure so faint a variance; fit from the rows.\n";
   }
-  const auto [least, most] = std::minmax_element(report.pooling.begin(), report.pooling.end());
-  if (!report.pooling.empty() && *most > 0) {
-    text += "The class covariances were pooled by " + rounded(*least) +
-            (*least < *most ? " to " + rounded(*most) : "") + ".\n";
+  if (!report.rare_features.empty()) {
+    text += "Varying in only one row of some class, and taken to be uncorrelated there: " +
+            listed(report.rare_features, names) + ".\n";
   }
+  text += choices_text(report);
   return text.empty() ? text : '\n' + text;
 }
 

@@ -13,20 +13,6 @@ inline constexpr double least_remainder = 0.01;
 /// deviations, leaves the scores an error of 2e-10; beyond, every row is refitted.
 inline constexpr double most_expanded_distance = 1e6;
 
-/// With shrinkage, it iterates until a squared distance is known to within this. A posterior of type T then
-/// has at most the same relative error.
-template <class T>
-inline constexpr double iterated_distance_error = sizeof(T) == 4 ? 1e-7 : 1e-10;
-
-/// On wide data, it takes the Woodbury factor for exact. That errs by up to eps p / a under a shrinkage a,
-/// and the distances by the square. Below this amount, every row is refitted.
-inline constexpr double least_iterated_shrinkage = 1e-4;
-
-/// The distances are rounded as a whole, and only their differences count. So a row is refitted if its
-/// standardized residuals have a mean square above this, which would cost two digits. The mean over rows
-/// is 1.
-inline constexpr double most_mean_square = 100;
-
 /// Within this distance of 1, four terms of the logarithm's series leave an error of h^5 / 5 = eps.
 inline constexpr double log_series_radius = 1e-3;
 
@@ -35,14 +21,6 @@ inline constexpr Index decided_rows = 1024;
 
 /// Listed rows are copied this many at a time: enough for a pass to repay its start.
 inline constexpr Index gathered_rows = 1024;
-
-/// With shrinkage, leave-one-out iterates on this many pairs of a row and a class at a time: a strip of them
-/// stays in the second-level cache, and repays packing the basis.
-inline constexpr Index iterated_columns = 384;
-
-/// Iterating costs each class about seven products with a basis of `size` columns, where a refit costs about
-/// size / 2 + 200 of them.
-constexpr Index most_iterated_classes(Index size) { return size / 12 + 30; }
 
 /// The rows in a chunk of cross-validation. About 24,000 values stay in the second-level cache. But each
 /// fold's model should see 96 rows once it is in cache, up to a chunk of 2^23 values.

@@ -51,7 +51,7 @@ class CrossValidator {
     }
   }
 
-  /// Writes the posteriors of each fold's rows to theirs of the n x K matrix.
+  /// Writes the log posteriors of each fold's rows to theirs of the n x K matrix.
   void run(Plan<Rule> plan, MatrixOf<Real>& posteriors) {
     // Models wait until a pass over the rows can serve several, as far as memory allows. Once they outweigh
     // the rows, fresh memory for them costs more than another pass.
@@ -120,7 +120,8 @@ class CrossValidator {
     if (plan.confirmed || !plan.may_skip_rows()) return;
     Statistic all = others;
     add_folds(all, fold, fold + 1);
-    const LinearSettings pooled{plan.settings.shrinkage, plan.settings.divisor};
+    LinearSettings pooled{plan.settings.shrinkage, plan.settings.divisor};
+    pooled.independent_rows = false;  // A fold that tunes itself reads its rows anyway.
     plan.confirmed = estimate(ScatterSource(all, reader_of(residuals_of(sample_, all))), pooled)->report;
   }
 

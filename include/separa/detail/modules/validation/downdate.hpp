@@ -88,7 +88,7 @@ class LinearDowndate {
   bool accurate_;
 };
 
-/// Fills in the posteriors of the rows that the closed form covers, and marks the others.
+/// Fills in the log posteriors of the rows that the closed form covers, and marks the others.
 template <class Downdate, class Rows, class Real>
 void downdate_rows(const Downdate& downdate, const Rows& sample, MatrixOf<Real>& posteriors,
                    std::vector<char>& refit) {
@@ -100,8 +100,12 @@ void downdate_rows(const Downdate& downdate, const Rows& sample, MatrixOf<Real>&
       sample.X, columns, sample.X.cols * (sample.X.cols + classes), [&](auto& block, double* scores) {
         downdate.score(block, sample.middle_rows(block.first(), block.count()), scores,
                        &at(refit, block.first()));
-        write_posteriors(Scores<double>{scores, block.first(), block.count(), block.capacity()},
-                         output_of(posteriors));
+        const Scores<double> found{scores, block.first(), block.count(), block.capacity()};
+        to_log_posteriors(found, classes);
+        for (Index k = 0; k < classes; ++k) {
+          for (Index i = 0; i < found.count; ++i)
+            posteriors(found.first + i, k) = static_cast<Real>(larger(found.col(k)[i], log_of_zero<Real>));
+        }
       });
 }
 

@@ -1,4 +1,5 @@
-// Leave-one-out: a downdate of the fit to all rows for the rows that allow one, and refits for the others.
+// Leave-one-out: a downdate of the fit to all rows for the rows that allow one, and refits for the others. A
+// model that tunes itself is refitted whole, since amounts that a row helped to choose would flatter it.
 #pragma once
 
 #include <algorithm>
@@ -10,9 +11,20 @@
 #include "separa/detail/modules/validation/constants.hpp"
 #include "separa/detail/modules/validation/cross_validator.hpp"
 #include "separa/detail/modules/validation/quadratic_downdate.hpp"
-#include "separa/detail/modules/validation/shrunk_downdate.hpp"
 
 namespace separa::detail {
+
+/// Whether a default fit made choices that depend on single rows.
+inline bool adapts_to_rows(const FitReport& report) {
+  return report.validated_rows > 0 || report.score_scale != 1 || !report.rare_features.empty();
+}
+
+/// Whether a rule depends on a row through the means and covariances alone. Losing one also moves the target
+/// of shrinkage, and the variance that a separator is given.
+inline bool has_downdate(const FitReport& report) {
+  return !adapts_to_rows(report) && report.shrinkage == 0 && report.rank > 0 &&
+         report.separating_features.empty() && report.separating_directions == 0;
+}
 
 /// `Rows` is a dense or sparse sample.
 template <class Rule, class Rows>
@@ -26,17 +38,25 @@ class LeaveOneOut {
         plan_(std::move(plan)),
         posteriors_(allocate<MatrixOf<Real>>(sample.X.rows, classes)) {}
 
-  /// The held-out posteriors, n x K.
+  /// The held-out log posteriors, n x K.
   MatrixOf<Real> run() && {
-    refit(suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols) ? downdate() : downdate_few_rows());
+    std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
+    if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
+      downdate(marks);
+    } else {
+      hold_choices(*estimate(sample_, classes_, plan_.settings));
+    }
+    refit(marks);
     return std::move(posteriors_);
   }
 
  private:
-  /// Fixes the priors, shrinkage and pooling. Pooling that leaves a refit singular gives way to automatic.
+  /// Fixes the priors, and the amounts that were named or came from a formula. Pooling that leaves a refit
+  /// singular gives way to automatic.
   void hold_choices(const Estimate& full) {
     const Vector priors = checked_priors(plan_.priors, full.counts);
     plan_.priors.assign(priors.begin(), priors.end());
+    if (full.few_rows || adapts_to_rows(full.report)) return;
     plan_.settings.shrinkage = Shrinkage::fixed(full.report.shrinkage);
     if (full.report.second_look) plan_.confirmed = full.report;
     if constexpr (Plan<Rule>::quadratic) {
@@ -45,29 +65,25 @@ class LeaveOneOut {
     }
   }
 
-  /// Whether the rule depends on a row through the means and covariances alone. Losing one also moves the
-  /// variance that a separator is given, and the leading directions. Pooled QDA would need other whiteners
-  /// for each weight.
+  /// Losing a row also moves the leading directions. Pooled QDA would need other whiteners for each weight.
   bool allows_downdate(const Estimate& full) const {
     const FitReport& report = full.report;
     if (Plan<Rule>::quadratic && sample_.weights != nullptr) {
       const bool pooled = *std::max_element(report.pooling.begin(), report.pooling.end()) > 0;
       if (pooled || full.counts.minCoeff() < fewest_remaining_rows) return false;
     }
-    return report.rank > 0 && report.separating_features.empty() && report.separating_directions == 0 &&
+    return !full.few_rows && has_downdate(report) &&
            (!plan_.components || *plan_.components >= smaller(report.rank, classes_ - 1));
   }
 
-  /// Judges the rows that allow a downdate, and marks the others.
-  std::vector<char> downdate() {
+  /// Judges the rows that allow a downdate, and clears their marks.
+  void downdate(std::vector<char>& marks) {
     const Statistic statistic = statistic_of(sample_, Plan<Rule>::Settings::scatter, classes_);
     const Residuals rows = residuals_of(sample_, statistic);
     const ScatterSource source(statistic, reader_of(rows));
     const auto full = estimate(source, plan_.settings);
     hold_choices(*full);
-    std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
-    downdate_shrunk(*full, rows, marks);
-    if (full->report.shrinkage > 0 || !allows_downdate(*full)) return marks;
+    if (!allows_downdate(*full)) return;
     const Vector priors = to_vector(plan_.priors);
     if constexpr (!Plan<Rule>::quadratic) {
       downdate_rows(LinearDowndate(*full, priors), sample_, posteriors_, marks);
@@ -75,25 +91,6 @@ class LeaveOneOut {
       downdate_rows(QuadraticDowndate(source, plan_.settings, full, priors), sample_, posteriors_, marks);
       if (plan_.settings.held.is_automatic() && full->report.pooling[0] > 0)
         mark_sole_variation(statistic, marks);
-    }
-    return marks;
-  }
-
-  /// The same where the rows are too few for moments. Without shrinkage, each of them lowers the rank.
-  std::vector<char> downdate_few_rows() {
-    const auto full = estimate(sample_, classes_, plan_.settings);
-    hold_choices(*full);
-    std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
-    const GroupMeans unused(sample_.X.cols, 0);  // The rows are only read, and the estimate has their means.
-    downdate_shrunk(*full, residuals_of(sample_, unused), marks);
-    return marks;
-  }
-
-  /// QDA would also need each determinant, which no few products give.
-  void downdate_shrunk(const Estimate& full, const Residuals& rows, std::vector<char>& marks) {
-    if constexpr (!Plan<Rule>::quadratic) {
-      if (full.report.shrinkage == 0 || !allows_downdate(full) || !ShrunkDowndate<>::suits(full)) return;
-      ShrunkDowndate<>(full, rows, to_vector(plan_.priors)).judge(posteriors_, marks);
     }
   }
 

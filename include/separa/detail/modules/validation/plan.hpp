@@ -12,6 +12,17 @@
 
 namespace separa::detail {
 
+/// Where scikit-learn takes groups, these calls take weights, and groups would pass for them in silence.
+template <class Weights>
+constexpr void require_real_weights() {
+  if constexpr (!std::is_same_v<Weights, Unweighted>) {
+    static_assert(
+        holds_reals<Weights>(),
+        "separa: the third argument holds weights, not groups; pass Folds::grouped(groups, 10) as the "
+        "folds, or integer counts as counts.cast<double>()");
+  }
+}
+
 /// How the model scores that `LdaOptions` or `QdaOptions` ask for.
 template <class Options, class Scalar>
 using RuleFor =

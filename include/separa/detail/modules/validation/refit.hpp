@@ -26,7 +26,8 @@ inline bool needs_no_rows(const Estimate& estimate, const FitReport& confirmed) 
     return true;
   };
   const FitReport& report = estimate.report;
-  return report.rank == confirmed.rank && report.separating_directions == confirmed.separating_directions &&
+  return !estimate.few_rows && report.rank == confirmed.rank &&
+         report.separating_directions == confirmed.separating_directions &&
          report.shrinkage == confirmed.shrinkage && has_digits(estimate.pooled) &&
          std::all_of(estimate.classes.begin(), estimate.classes.end(), has_digits);
 }
@@ -84,8 +85,7 @@ class Refit {
     } else if constexpr (quadratic) {
       rule_.emplace(result, checked);
     } else {
-      rule_.emplace(result->center, result->centered_means, solve_slopes(*result, checked, components),
-                    checked);
+      rule_.emplace(*result, solve_slopes(*result, checked, components), checked);
     }
   }
 
@@ -93,7 +93,8 @@ class Refit {
 
   Index work_per_row() const { return rule_ ? rule_->work_per_row() : 0; }
 
-  /// Records the posteriors of a block of listed rows. `scores` has a column for each class, and one more.
+  /// Records the log posteriors of a block of listed rows. `scores` has a column for each class, and one
+  /// more.
   template <class Block>
   void judge(Block& block, Real* scores, MatrixOf<Real>& all) const {
     const Index classes = size_of(known_);
@@ -103,10 +104,9 @@ class Refit {
     } else {
       std::fill_n(scores, block.padded_count(), Real(0));
     }
-    kernel::run(
-        kernel::Softmax<Real>{scores, block.count(), classes, stride, scores, scores + classes * stride});
-    record_posteriors(all, kernel::make_view<Real>(scores, block.count(), classes, 1, stride), known_,
-                      block.list());
+    to_log_posteriors(Scores<Real>{scores, 0, block.count(), stride}, classes);
+    record_log_posteriors(all, kernel::make_view<Real>(scores, block.count(), classes, 1, stride), known_,
+                          block.list());
   }
 
  private:

@@ -1,0 +1,106 @@
+// The left-out scores of QDA. In the eigenbasis, class k's covariance is a diagonal matrix D^-1, from the
+// pooled covariance and the target, plus a multiple of the class's own scatter.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/core/covariance/pooling.hpp"
+#include "separa/detail/core/tuning/left_out.hpp"
+
+namespace separa::detail {
+
+template <class = OnDemand>
+class LeftOutQuadratic {
+ public:
+  /// It refers to the basis.
+  LeftOutQuadratic(const Eigenbasis<>& basis, Divisor divisor)
+      : basis_(basis),
+        divisor_(divisor),
+        parts_(basis.sample.classes.size()),
+        log_determinants_(basis.classes()) {
+    const double unit = basis.pooled.weights().all;
+    for (Index k = 0; k < basis.classes(); ++k) {
+      const ValidationRows::Class& own = at(basis.sample.classes, k);
+      Matrix& part = at(parts_, k);
+      if (!own.whole) {
+        part = basis.pooled.source().along(basis.directions, {0, own.code, unit});
+        continue;
+      }
+      Vector roots = vector_of({&basis.sample.weights(own.rows.first), own.rows.count});
+      scale_by(roots, unit);
+      part = scale_columns(columns_of(basis.residuals, own.rows.first, own.rows.count), square_roots(roots));
+      if (2 * part.cols() > part.rows()) part = gram(view(part));
+    }
+  }
+
+  /// Under the shrinkage a, with `rows` rows' worth of the pooled covariance added to each class. Empty if
+  /// rounding leaves a class singular.
+  std::optional<LeftOutScores> operator()(double rows, double a) {
+    const PooledCovariance& pooled = basis_.pooled;
+    LeftOutScores scores{room_for_scores(basis_.sample), room_for_scores(basis_.sample)};
+    std::vector<char> regular(parts_.size());
+    const auto work =
+        static_cast<double>(basis_.residuals.size()) * static_cast<double>(basis_.values.size());
+    for_each_job(basis_.classes(), work, [&](Index k) {
+      const Index code = at(basis_.sample.classes, k).code;
+      const PoolingWeights blend = pooling_weights(
+          pooled, code, divisor_, pooling_amount(pooled.source().groups(), code, divisor_, rows));
+      const Vector inverse = shrunk_inverse(basis_.values, blend.all / pooled.weights().all, a);
+      const double own = (1 - a) * blend.own / pooled.weights().all;
+      const Matrix& part = at(parts_, k);
+      std::optional<InverseProducts> h =
+          part.cols() < part.rows() ? by_woodbury(k, inverse, own) : by_cholesky(k, inverse, own);
+      at(regular, k) = h ? 1 : 0;
+      if (!h) return;
+      add_scaled(h->means, 1 / a, basis_.outside);
+      std::fill_n(&scores.log_determinants(0, k), basis_.sample.rows(), log_determinants_(k));
+      leave_out(basis_.sample, *h, {(1 - a) * blend.all, code, (1 - a) * blend.own}, k, scores);
+    });
+    if (std::find(regular.begin(), regular.end(), 0) != regular.end()) return std::nullopt;
+    return scores;
+  }
+
+  /// Of the latest call's covariances, up to a constant.
+  const Vector& log_determinants() const { return log_determinants_; }
+
+ private:
+  std::optional<InverseProducts> by_cholesky(Index k, const Vector& inverse, double own) {
+    Matrix upper = at(parts_, k);
+    scale_by(upper, own);
+    for (Index j = 0; j < upper.rows(); ++j) upper(j, j) += 1 / inverse(j);
+    if (!inverse_cholesky(upper)) return std::nullopt;
+    log_determinants_(k) = log_determinant_from(upper);
+    const Matrix means = inner(upper, basis_.means);
+    return InverseProducts{whitened_squares(view(basis_.residuals).transposed(), upper),
+                           inner(basis_.residuals, multiply(upper, means)), inner(means, means)};
+  }
+
+  /// For a class of few rows F, which is many times as fast: H = D - B B', where B = D F (I + F' D F)^-1/2.
+  std::optional<InverseProducts> by_woodbury(Index k, const Vector& inverse, double own) {
+    Matrix b = scale_rows(at(parts_, k), inverse);
+    Matrix core = inner(at(parts_, k), b);
+    scale_by(core, own);
+    for (Index i = 0; i < core.rows(); ++i) core(i, i) += 1;
+    if (!inverse_cholesky(core)) return std::nullopt;
+    log_determinants_(k) =
+        log_determinant_from(core) - log_product(inverse.size(), [&](Index j) { return inverse(j); });
+    scale_by(core, std::sqrt(own));
+    b = multiply(b, core);
+    Matrix slopes = scale_rows(basis_.means, inverse);
+    multiply_into(slopes.data(), slopes.rows(), view(b), view(inner(b, basis_.means)), Store::add, -1);
+    Vector rows = squared_norms(view(inner(b, basis_.residuals)));
+    for (Index i = 0; i < rows.size(); ++i) rows(i) = dot(basis_.squares.col(i), inverse) - rows(i);
+    return InverseProducts{std::move(rows), inner(basis_.residuals, slopes), inner(basis_.means, slopes)};
+  }
+
+  const Eigenbasis<>& basis_;
+  Divisor divisor_;
+  std::vector<Matrix> parts_;  // Each class's scatter over the pooled divisor or, if narrower, its factor F.
+  Vector log_determinants_;
+};
+
+}  // namespace separa::detail

@@ -1,0 +1,166 @@
+// Chooses the shrinkage, the pooling and the calibration by the Brier score of the left-out rows.
+//
+// Under 100 rows, the least Brier score is too noisy a guide. So exp(-Brier sum) serves as a likelihood, and
+// the logarithm of each amount gets its posterior mean. Shrinkage a is searched as the ridge a / (1 - a).
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "separa/detail/core/tuning/calibration.hpp"
+#include "separa/detail/core/tuning/gaussian_scale.hpp"
+#include "separa/detail/core/tuning/left_out_quadratic.hpp"
+
+namespace separa::detail {
+
+/// Ridges are tried at each power of ten from spectra's to that of pure noise.
+inline constexpr int least_log_ridge = -8;
+inline constexpr int most_log_ridge = 3;
+
+/// With fewer rows that can be left out, their scores say nothing.
+inline constexpr Index fewest_validated_rows = 6;
+
+/// The rows that are enough to choose by. Each of QDA's candidates costs a product a class.
+inline constexpr Index linear_validation_rows = 2000;
+inline constexpr Index quadratic_validation_rows = 1200;
+
+struct Tuning {
+  double shrinkage = 0;
+  double pooled_rows = 0;  ///< For QDA: the rows' worth of the pooled covariance that each class gets.
+  Index rows = 0;
+  std::vector<Index> classes{};  ///< Those that were validated.
+  Calibration calibration{};
+  Vector log_determinants{};  ///< For QDA: of those classes' covariances, up to a constant.
+};
+
+/// The mean of `values`, each weighted by exp(-cost).
+inline double posterior_mean(const std::vector<double>& values, const std::vector<double>& costs) {
+  const double least = *std::min_element(costs.begin(), costs.end());
+  double sum = 0;
+  double total = 0;
+  for (Index i = 0; i < size_of(costs); ++i) {
+    const double weight = std::exp(larger(least - at(costs, i), -negligible_log_odds));
+    sum += weight * at(values, i);
+    total += weight;
+  }
+  return sum / total;
+}
+
+template <class = OnDemand>
+class Tuner {
+ public:
+  /// It refers to the covariance.
+  Tuner(const PooledCovariance& pooled, ValidationRows rows)
+      : basis_(pooled, std::move(rows)), calibrate_(basis_.sample) {
+    const GroupMeans& groups = pooled.source().groups();
+    distinct_rows_ = groups.effective_size();
+    for (const ValidationRows::Class& own : basis_.sample.classes)
+      distinct_rows_ += own.size - groups.effective_size(own.code);
+    distinct_rows_ = larger(distinct_rows_, static_cast<double>(groups.groups() + 2));
+    if (pooled.has_own_target()) scale_freedom_ = distinct_rows_ - static_cast<double>(groups.groups());
+  }
+
+  /// `share` of the best ridge, and the calibration of that.
+  Tuning linear(double share) {
+    const double a = shrinkage(best_log_ridge() + std::log10(share));
+    return finish(a, left_out_linear(basis_, a), share);
+  }
+
+  /// Tries each pooling at LDA's ridge, and then walks the ridge by powers of ten while that helps.
+  Tuning quadratic(Divisor divisor, double share) {
+    LeftOutQuadratic<> left_out(basis_, divisor);
+    const auto features = static_cast<double>(basis_.pooled.varying());
+    const double start = best_log_ridge();
+    std::vector<double> log_poolings;  // In rows a feature, to the base 16.
+    std::vector<double> log_ridges;
+    std::vector<double> costs;
+    constexpr double all_pooled = 2;  // As good as LDA, whose scores are much cheaper.
+    const auto cost = [&](double log_pooling, double log_ridge) {
+      const double a = shrinkage(log_ridge);
+      auto scores = log_pooling < all_pooled ? left_out(features * std::pow(16, log_pooling), a)
+                                             : left_out_linear(basis_, a);
+      log_poolings.push_back(log_pooling);
+      log_ridges.push_back(log_ridge);
+      // Pooling does part of the ridge's work, so the prior lies half a power of ten below LDA's.
+      const double prior = square(log_ridge - start + 0.5) / 2;
+      return costs.emplace_back(scores ? calibration(std::move(*scores)).brier + prior : highest<double>);
+    };
+    for (int log_pooling = -1; log_pooling <= all_pooled; ++log_pooling) cost(log_pooling, start);
+    const Index best = std::min_element(costs.begin(), costs.end()) - costs.begin();
+    for (const int way : {-1, 1}) {
+      double least = at(costs, best);
+      for (double step = start + way; step >= least_log_ridge && step <= most_log_ridge + 1; step += way) {
+        const double tried = cost(at(log_poolings, best), step);
+        if (tried >= least) break;
+        least = tried;
+      }
+      if (least < at(costs, best)) break;
+    }
+    const double rows = share * features * std::pow(16, posterior_mean(log_poolings, costs));
+    const double a = shrinkage(posterior_mean(log_ridges, costs) + std::log10(share));
+    auto scores = left_out(rows, a);
+    Tuning result = scores ? finish(a, std::move(*scores), share) : Tuning{};
+    result.pooled_rows = rows;
+    result.log_determinants = left_out.log_determinants();
+    return result;
+  }
+
+ private:
+  static double shrinkage(double log_ridge) {
+    return 1 / (1 + std::pow(10, -larger<double>(log_ridge, least_log_ridge)));
+  }
+
+  /// Offsets need every class's rows.
+  Calibration calibration(LeftOutScores scores, bool with_offsets = true) {
+    with_offsets = with_offsets && basis_.pooled.source().groups().groups() <= most_validated_classes;
+    return calibrate_(unbiased_scores(basis_.sample, std::move(scores), scale_freedom_), with_offsets);
+  }
+
+  /// Ledoit and Wolf's amount, as a ridge.
+  double ledoit_wolf_ridge() const {
+    const double bias = 1 / (basis_.pooled.weights().all * basis_.pooled.source().groups().count());
+    const double norm = square(bias) * squared_norm(basis_.values);
+    const double sphere = square(bias * basis_.values.sum()) / static_cast<double>(basis_.pooled.varying());
+    const Vector& says = calibrate_.says();
+    const double fourth = weighted_squares(squared_norms(view(basis_.residuals)), says) / says.sum();
+    const double error = (fourth - norm) / distinct_rows_;
+    const double amount = std::clamp(error < norm - sphere ? error / (norm - sphere) : 1.0, 1e-6, 0.9);
+    return amount / (1 - amount);
+  }
+
+  /// The prior is Student's t with 3 degrees of freedom, about ten times the Ledoit-Wolf ridge:
+  /// classification mostly wants more shrinkage than estimation does, and the long tails let spectra have far
+  /// less.
+  double best_log_ridge() {
+    constexpr double prior_width = 0.6;
+    const double center = std::log10(ledoit_wolf_ridge()) + 1;
+    std::vector<double> log_ridges;
+    std::vector<double> costs;
+    for (int log_ridge = most_log_ridge; log_ridge >= least_log_ridge; --log_ridge) {
+      const double brier = calibration(left_out_linear(basis_, shrinkage(log_ridge)), false).brier;
+      log_ridges.push_back(log_ridge);
+      costs.push_back(brier + 2 * std::log1p(square((log_ridge - center) / prior_width) / 3));
+    }
+    return posterior_mean(log_ridges, costs);
+  }
+
+  Tuning finish(double a, LeftOutScores scores, double share) {
+    Tuning result{a, 0, basis_.sample.rows(), {}, calibration(std::move(scores))};
+    for (const ValidationRows::Class& own : basis_.sample.classes) result.classes.push_back(own.code);
+    Calibration& fitted = result.calibration;
+    const double scale = faded_scale(fitted.scale, share);
+    scale_by(fitted.offsets, share * scale / fitted.scale);
+    fitted.scale = scale;
+    return result;
+  }
+
+  Eigenbasis<> basis_;
+  Calibrator<> calibrate_;
+  double distinct_rows_;
+  double scale_freedom_ = highest<double>;  // Of the features' scales, if they are estimated.
+};
+
+}  // namespace separa::detail
