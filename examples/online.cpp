@@ -1,5 +1,4 @@
 // An online classifier of 64 drifting features. It forgets old rows, and is saved and resumed halfway.
-#include <fstream>
 #include <iostream>
 #include <separa/json.hpp>
 #include <separa/separa.hpp>
@@ -29,9 +28,9 @@ static double follow(Memory& memory, unsigned first, unsigned last) {
 int main() {
   Memory memory(64);
   std::cout << "Error rate before the pause: " << follow(memory, 0, 40) << '\n';
-  separa::save(memory, std::ofstream("online.json"));
+  separa::save(memory, "online.json");
 
-  auto resumed = separa::load<Memory>(std::ifstream("online.json"));
+  auto resumed = separa::load<Memory>("online.json");
   const double rate = follow(resumed, 40, 80);
   std::cout << "Error rate after it: " << rate << '\n';
   return rate < 0.1 && rate == follow(memory, 40, 80) ? 0 : 1;  // The pause changed nothing.

@@ -12,9 +12,8 @@ int main() {
   separa::SaveOptions options;
   options.covariance = true;
   options.binary = true;
-  separa::save(lda, std::ofstream("model.msgpack", std::ios::binary), options);
-  const auto loaded =
-      separa::load<separa::Lda<double, int>>(std::ifstream("model.msgpack", std::ios::binary));
+  separa::save(lda, "model.msgpack", options);
+  const auto loaded = separa::load<separa::Lda<double, int>>("model.msgpack");
   // [/options]
 
   std::remove("model.msgpack");

@@ -3,7 +3,6 @@
 #include <vector>
 
 // [include]
-#include <fstream>
 #include <separa/json.hpp>
 // [/include]
 
@@ -13,18 +12,24 @@ int main() {
   const auto lda = separa::fit_lda(X, y);
 
   // [round-trip]
-  separa::save(lda, std::ofstream("model.json"));
-  const auto loaded = separa::load<separa::Lda<double, int>>(std::ifstream("model.json"));
+  separa::save(lda, "model.json");
+  const auto loaded = separa::load<separa::Lda<double, int>>("model.json");
   // [/round-trip]
+
+  // [any]
+  const auto model = separa::load<separa::AnyClassifier<double, int>>("model.json");
+  const std::vector<int> labels = model.predict(X);
+  if (const auto* linear = model.get_if<separa::Lda<double, int>>())
+    std::cout << linear->directions() << '\n';
+  // [/any]
 
   // [document]
   nlohmann::json document = separa::to_json(lda);
   document["columns"] = {"height", "weight"};
-  if (document["type"] == "lda") {
-    std::cout << separa::from_json<separa::Lda<double, int>>(document).coefficients() << '\n';
-  }
+  separa::write_json(document, "model.json");
+  std::cout << separa::read_json("model.json")["columns"] << '\n';
   // [/document]
 
   std::remove("model.json");
-  return loaded.predict_proba(X) == lda.predict_proba(X) ? 0 : 1;
+  return loaded.predict_proba(X) == lda.predict_proba(X) && labels == y ? 0 : 1;
 }

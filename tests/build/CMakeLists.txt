@@ -14,6 +14,7 @@ if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   return()
 endif()
 
+add_build_test(json_settings build OPTIONS -O0)
 add_build_test(small_target build OPTIONS -O0 -fno-exceptions -fno-rtti)
 
 # libc++ tells exceptions apart by the address of their type, so this also runs wherever the smoke test does.
