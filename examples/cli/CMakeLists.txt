@@ -12,14 +12,14 @@ find_path(SEPARA_UTF8PROC_HEADERS utf8proc.h REQUIRED)
 add_library(separa_cli_csv STATIC csv/table.cpp csv/suspects.cpp)
 target_include_directories(separa_cli_csv PUBLIC .)
 target_include_directories(separa_cli_csv SYSTEM PUBLIC ${SEPARA_CSV_HEADERS} ${SEPARA_UTF8PROC_HEADERS})
-target_link_libraries(separa_cli_csv PUBLIC ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8PROC_LIBRARY} FastFloat::fast_float
+target_link_libraries(separa_cli_csv PUBLIC separa::separa ${SEPARA_CSV_LIBRARY} ${SEPARA_UTF8PROC_LIBRARY} FastFloat::fast_float
                       Iconv::Iconv ZLIB::ZLIB)
 
 # The first source is the slowest to compile, so the others build beside it. The linker also keeps the first copy
 # of each template, so the library's code is the optimized one wherever it is called from.
-set(per_row fitting.cpp applying.cpp cures.cpp checks.cpp model_file.cpp scorecard.cpp apply.cpp dataset.cpp)
-set(run_once plots.cpp overview.cpp coefficients.cpp analyze.cpp validation.cpp arguments.cpp main.cpp printing.cpp
-             staged_file.cpp export.cpp report/page.cpp)
+set(per_row fitting.cpp applying.cpp validation.cpp checks.cpp model_file.cpp scorecard.cpp apply.cpp dataset.cpp)
+set(run_once plots.cpp overview.cpp coefficients.cpp analyze.cpp arguments.cpp main.cpp printing.cpp
+             export.cpp report/page.cpp)
 add_executable(separa_cli ${per_row} ${run_once})
 target_link_libraries(separa_cli PRIVATE separa_cli_csv separa::compiled nlohmann_json::nlohmann_json CLI11::CLI11
                       Threads::Threads)

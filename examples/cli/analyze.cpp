@@ -7,7 +7,6 @@
 #include "model_file.hpp"
 #include "predictions.hpp"
 #include "scorecard.hpp"
-#include "steps.hpp"
 #include "validation.hpp"
 
 namespace cli {
@@ -75,7 +74,7 @@ class Judge {
       try {
         return on_left_out_rows(false);
       } catch (const std::runtime_error& error) {
-        analysis_.notes.push_back(concat("The model could not be validated: ", in_flags(error.what()), '.'));
+        analysis_.notes.push_back(concat("The model could not be validated: ", explained(error), '.'));
       }
     }
     Scorecard card(analysis_.classes);
@@ -88,7 +87,7 @@ class Judge {
  private:
   Confusion on_left_out_rows(bool writes_predictions) {
     Scorecard card(analysis_.classes);
-    const Validated validated = validate(data_.rows(), model_, request_, true);
+    const Validated validated = validate(data_.rows(), model_, request_);
     card.count(data_.rows(), validated.predictions);
     card.rank(data_.rows(), validated.predictions.posteriors);
     if (writes_predictions) {
@@ -106,40 +105,25 @@ class Judge {
   Analysis& analysis_;
 };
 
-/// Whether the moments of these rows give the model that the rows do. Columns may be dependent, but no
-/// direction that matters may be so faint that the moments lose it.
-bool moments_suffice(const Rows& rows, const ModelFlags& flags) {
-  ModelFlags own = flags;  // The rows may lack some classes.
-  own.priors.clear();
-  if (flags.method != "pca") own.components.reset();
-  if (flags.method != "pca" && classes_among(rows.labels).size() < 2) return true;
-  own.pooling = flags.pooling == "none" ? "auto" : flags.pooling;
-  const Pass once = [&rows](const Visit& visit) { visit(rows); };
-  bool is_asked_for = false;
-  const Pass never = [&is_asked_for](const Visit&) {
-    is_asked_for = true;
-    throw MomentsSuffice();
-  };
-  const ModelPointer from_moments = fit_stream(rows.features, once, never, own, false);
-  return !is_asked_for || agree(*from_moments, *fit_rows(rows, own), rows);
-}
-
 ModelPointer fit(Dataset& data, const Request& request) {
   constexpr std::size_t most_features_for_box_m =
       100;  // It takes a matrix for each class: 80 kB at this width.
   const ModelFlags& flags = request.flags;
   if (const char* flag = flags.needs_rows()) data.hold(flag);
   if (const char* flag = request.demands_validation()) data.hold(flag);
-  if (!data.can_revisit_all() && flags.shrinkage == "ledoit-wolf")
-    data.hold("from a pipe, --shrinkage ledoit-wolf");
-  if (!data.can_revisit_all() && !moments_suffice(data.rows(), flags)) {
-    data.hold("from a pipe, a fit to columns that all but determine each other");
-  }
-  if (data.is_held()) return fit_rows(data.rows(), flags);
+  if (flags.limit) data.hold("--limit");
+  if (!data.can_revisit_all() && (flags.shrinkage == "ledoit-wolf" || !moments_suffice(data.rows(), flags)))
+    data.hold("from a pipe, this fit");
+  if (data.is_held())
+    return naming(data.schema().feature_names(), data.rows().lines,
+                  [&] { return fit_rows(data.rows(), flags); });
 
   const Pass again = [&](const Visit& visit) {
     if (data.can_revisit_all()) return data.revisit(visit);
-    if (moments_suffice(data.rows(), flags)) throw MomentsSuffice();
+    ModelFlags untuned =
+        flags;  // Without the rows the library has formulas for the amounts, but not for digits.
+    untuned.shrinkage = "none";
+    if (moments_suffice(data.rows(), untuned)) throw MomentsSuffice();
     fail(
         "some columns all but determine each other, and what is left of them takes a second reading, which a "
         "pipe ",
@@ -194,29 +178,13 @@ void describe(const Model& model, const Dataset& data, const Request& request, A
   add_overview(model, request.flags, analysis);
   if (!data.schema().weights.empty())
     analysis.settings.push_back("weighted by " + in_quotes(data.schema().weights));
+  if (!classifies) add_noise(model, rows, request.flags, analysis);
   if (classifies) {
     add_ranking(model, rows, request.flags, analysis);
     check(model, rows, request, analysis);
   }
   if (!classifies || request.wants_details()) add_coefficients(model, analysis);
   if (!request.report.empty()) add_plots(model, rows, analysis);
-}
-
-/// The library counts features from 0; the user knows them by name.
-ModelPointer fit_naming_features(Dataset& data, const Request& request) {
-  try {
-    return fit(data, request);
-  } catch (const Failure&) {
-    throw;
-  } catch (const std::runtime_error& error) {
-    const std::vector<std::string> names = data.schema().feature_names();
-    std::istringstream message(error.what());
-    std::string word;
-    std::size_t column = 0;
-    if (!(message >> word >> column) || word != "column" || column >= names.size()) throw;
-    std::getline(message, word);
-    fail("column ", in_quotes(names[column]), in_flags(word));
-  }
 }
 
 }  // namespace
@@ -233,7 +201,8 @@ Outcome analyze(Request request) {
       request.flags.estimate_missing = has_holes(data.rows());
     }
     request.flags.feature_columns = data.schema().feature_columns();
-    const ModelPointer model = fit_naming_features(data, request);
+    const ModelPointer model = naming(data.schema().feature_names(), {}, [&] { return fit(data, request); });
+    if (request.flags.limit) add_limits(*model, data.rows(), request);
 
     Outcome outcome;
     Analysis& analysis = outcome.analysis;
@@ -253,10 +222,11 @@ Outcome analyze(Request request) {
     if (!request.quiet) describe(*model, data, request, analysis);
     if (!request.coefficients.empty()) outcome.coefficients_file = coefficients_file(*model, analysis);
     if (!request.model.empty()) {
+      const SavedModel saved{model, data.schema().columns, request.reading.missing == Missing::estimate,
+                             request.reading.missing_marks};
       outcome.model_file =
-          model_file({model, data.schema().columns, request.reading.missing == Missing::estimate,
-                      request.reading.missing_marks},
-                     request.model, request.save_covariance);
+          model_file(saved, request.model,
+                     saves_covariance(saved, data.rows(), request.save_covariance, analysis.notes));
     }
     return outcome;
   });

@@ -16,6 +16,7 @@ class Job {
     if (predicts && classes_.empty()) fail("PCA has no classes to predict; use transform");
     if (predicts) append_prediction_names(names_, classes_);
     if (!predicts) names_ = score_names(model);
+    for (const std::string& name : stranger_names(model)) names_.push_back(name);
   }
 
   std::string header(std::vector<std::string> kept) const {
@@ -26,8 +27,11 @@ class Job {
   /// Writes `text`, and then one line for each row and for each gap, in the file's order.
   void write(std::string text, const Rows& rows, const std::vector<Gap>& gaps) const {
     constexpr std::size_t cached_bytes = 1 << 16;  // With many classes, a short row makes a long line.
-    const Predictions predictions = predicts_ ? predictions_of(model_, rows, true) : Predictions{};
-    const Numbers scores = predicts_ ? Numbers{} : scores_of(model_, rows);
+    const bool has_rows = rows.count > 0;
+    const Predictions predictions =
+        has_rows && predicts_ ? predictions_of(model_, rows, true) : Predictions{};
+    const Numbers scores = has_rows && !predicts_ ? scores_of(model_, rows) : Numbers{};
+    const Numbers strangers = has_rows ? strangers_of(model_, rows) : Numbers{};
     // A lone empty cell is quoted, because readers skip blank lines.
     const std::string empty_cells =
         (names_.size() == 1 ? "\"\"" : std::string(names_.size() - 1, ',')) + '\n';
@@ -42,6 +46,9 @@ class Job {
       if (!rows.kept.empty()) text += rows.kept[i];
       predicts_ ? append_prediction(text, classes_, predictions, i)
                 : append_numbers(text, scores.row(i), scores.columns);
+      if (strangers.columns == 0) continue;
+      text.back() = ',';
+      append_numbers(text, strangers.row(i), strangers.columns);
     }
   }
 

@@ -111,7 +111,21 @@ void add_column_flags(CLI::App& command, Selection& selection) {
   if (!is_pca) add_list(command, "--keep", selection.kept, "Columns to copy into --predictions, such as IDs");
 }
 
+CLI::Option* add_count_or_auto(CLI::App& command, const char* name, std::optional<int>& count,
+                               const char* description) {
+  const auto set = [&count](const std::string& value) {
+    count = value == "auto" ? above_noise : std::stoi(value);
+  };
+  return command.add_option_function<std::string>(name, set, description)
+      ->type_name("N")
+      ->check(word_or({"auto"}, any_count, "1 or more"));
+}
+
 void add_pca_flags(CLI::App& command, ModelFlags& model) {
+  add_count_or_auto(command, "--components", model.components,
+                    "How many to keep; auto keeps those above noise");
+  command.add_flag("--varimax", model.varimax,
+                   "Rotate the components that are kept (by default, those above noise)");
   command
       .add_option("--variance-fraction", model.variance_fraction,
                   "Keep the fewest components that reach this share")
@@ -160,7 +174,7 @@ void add_classifier_flags(CLI::App& command, ModelFlags& model) {
 void add_model_flags(CLI::App& command, ModelFlags& model) {
   command.option_defaults()->group("Model");
   const std::string method = command.get_name();
-  if (method == "pca" || method == "lda") {
+  if (method == "lda") {
     command.add_option("--components", model.components, "How many directions to keep")->transform(any_count);
   }
   method == "pca" ? add_pca_flags(command, model) : add_classifier_flags(command, model);
@@ -184,9 +198,8 @@ void add_cure_flags(CLI::App& command, ModelFlags& model) {
         ->default_str("auto")
         ->type_name("[N]")
         ->check(word_or({"auto"}, any_count, "1 or more"));
-    auto* pca = command.add_option("--pca", model.pca, "Reduce to N principal components")
-                    ->type_name("N")
-                    ->transform(any_count);
+    auto* pca = add_count_or_auto(command, "--pca", model.pca,
+                                  "Reduce to N principal components; auto keeps those above noise");
     command.add_flag("--standardize", model.standardize, "Scale each feature to variance 1 for --pca")
         ->needs(pca);
   }
@@ -203,12 +216,24 @@ void add_cure_flags(CLI::App& command, ModelFlags& model) {
 
 void add_judging_flags(CLI::App& command, Request& request) {
   command.option_defaults()->group("Validation");
+  auto* limit =
+      command
+          .add_option(
+              "--limit", request.flags.limit,
+              "Save limits that this share of left-out rows stay within, such as 0.95, to mark strangers")
+          ->type_name("LEVEL")
+          ->check(number_between(0, 1));
+  auto* groups =
+      command.add_option("--groups", request.selection.groups, "Leave out whole subjects or sites")
+          ->type_name("COLUMN");
+  if (command.get_name() == "pca") {
+    groups->needs(limit);
+    return;
+  }
   command
       .add_option("--cv", request.cv,
                   "Leave one out, judge the training rows, or use folds (default: validate if cheap)")
       ->check(word_or({"loo", "none"}, whole_number(2, 1'000'000), "2 or more"));
-  command.add_option("--groups", request.selection.groups, "Leave out whole subjects or sites")
-      ->type_name("COLUMN");
   command.add_option("--test", request.test, "Judge on the rows of another file")->type_name("FILE");
 }
 
@@ -223,7 +248,7 @@ void add_output_flags(CLI::App& command, Request& request) {
   if (command.get_name() != "pca") {
     command
         .add_flag("--save-covariance", request.save_covariance,
-                  "Also where the data are wide, and it is large")
+                  "Keep it in the file, for distances and for rows with missing values")
         ->needs(save);
     add_file("--predictions", request.predictions, "Write each row's validated prediction as CSV");
   }
@@ -262,6 +287,14 @@ void check_combination(const Request& request) {
             "with --kernel there are no coefficients of the features");
   refuse_if(flags.kernel && flags.standardize && !flags.pca,
             "--kernel standardizes the features itself; leave out --standardize");
+  const bool counts_components = flags.components == above_noise;
+  refuse_if(flags.method == "pca" && flags.kernel && (counts_components || flags.varimax || flags.limit),
+            "--components auto, --varimax and --limit are for the features themselves, not for --kernel");
+  refuse_if(counts_components && (!flags.center || flags.variance_fraction),
+            "the components above noise are counted neither with --no-center nor with --variance-fraction; "
+            "give --components N");
+  refuse_if(flags.method == "pca" && flags.limit && !request.selection.weights.empty(),
+            "the limits of a PCA take no --weights");
   refuse_if(request.data == "-" && request.test == "-", "the data and --test cannot both be standard input");
   refuse_if(request.reading.dialect.header_line != 0 &&
                 request.reading.dialect.header_line <= request.reading.skipped_lines,
@@ -286,7 +319,7 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
     add_column_flags(command, request.selection);
     add_model_flags(command, request.flags);
     add_cure_flags(command, request.flags);
-    if (command.get_name() != "pca") add_judging_flags(command, request);
+    add_judging_flags(command, request);
     add_output_flags(command, request);
     add_reading_flags(command, request);
   }
@@ -304,19 +337,24 @@ std::optional<Request> parse_arguments(int argc, char** argv, int& status) {
   CLI::App& exporting = *app.add_subcommand("export", "Write a model as one C header")->footer("");
   exporting.add_option("model", request.model, "A file that --save wrote")->required();
   exporting.add_option("--name", request.export_name, "What its identifiers start with (default: model)");
-  exporting.add_flag("--double", request.export_double, "Take and give double in place of float");
+  exporting.add_flag("--double", request.export_double,
+                     "Take and give double (default: where float would spoil the model)");
+  exporting.add_flag("--float", request.export_float, "Use float in any case")->excludes("--double");
+  exporting.add_flag("--distances", request.export_distances,
+                     "Add a function for a row's distances; --limit adds it too");
 
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty())
       throw CLI::RequiredError("One of pca, lda, qda, mda, predict, transform and export");
+    ModelFlags& flags = request.flags;
+    flags.method = request.command = app.get_subcommands().front()->get_name();
+    if (flags.varimax && !flags.components && !flags.variance_fraction) flags.components = above_noise;
     check_combination(request);
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;
     return std::nullopt;
   }
-  request.command = app.get_subcommands().front()->get_name();
-  request.flags.method = request.command;
   request.flags.estimate_missing = request.reading.missing == Missing::estimate;
   request.reading.dialect.has_thousands = request.reading.dialect.decimal != 0;
   request.reading.show_progress = isatty(STDERR_FILENO) != 0;

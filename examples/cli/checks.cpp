@@ -12,13 +12,32 @@ namespace {
 
 using Eigen::Index;
 
-/// Returns `use(moments)` for a streamed fit, and otherwise `use(X, y)` or `use(X, y, weights)`.
+/// The library's message, with its remedies spelled as flags.
+std::string in_flags(std::string message) {
+  for (const auto& [name, flag] :
+       {std::pair<std::string, std::string>{"Pooling::automatic()", "--pooling auto"},
+        {"Shrinkage::none()", "--shrinkage none"},
+        {"Shrinkage::oas()", "--shrinkage oas"},
+        {"Divisor::maximum_likelihood", "--divisor maximum-likelihood"},
+        {"SaveOptions::covariance", "--save-covariance"},
+        {"find_outliers", "--robust"},
+        {"select_features", "--select"},
+        {"fit_kernel_map", "--kernel"},
+        {"PCA in fit_pipeline", "--pca N"},
+        {"Take logarithms", "Take logarithms (--log)"},
+        {"variance_fraction", "--variance-fraction"}}) {
+    if (const std::size_t at = message.find(name); at != std::string::npos)
+      message.replace(at, name.size(), flag);
+  }
+  return message;
+}
+
+/// Returns `use(moments)` for a streamed fit, and otherwise `use(X, y, weights)`.
 template <class Use>
 auto with_data(const Model& model, const Rows& rows, const Use& use) {
   if (const auto* moments = std::get_if<ClassMoments>(&model.moments)) return use(*moments);
   if (const auto* moments = std::get_if<PooledMoments>(&model.moments)) return use(*moments);
-  return with_weights(rows.weights,
-                      [&](const auto&... weights) { return use(view(rows), rows.labels, weights...); });
+  return use(view(rows), rows.labels, weights_of(rows));
 }
 
 /// A test from moments must not miss a faint direction that the fit found by reading the rows again.
@@ -36,7 +55,7 @@ void add_table(Analysis& analysis, TextTable table, const Fill& fill) {
     fill(table);
     analysis.tables.push_back(std::move(table));
   } catch (const std::runtime_error& error) {
-    analysis.omissions.push_back(concat(table.title, ": not given, as ", in_flags(error.what()), '.'));
+    analysis.omissions.push_back(concat(table.title, ": not given, as ", explained(error), '.'));
   }
 }
 
@@ -129,7 +148,7 @@ void add_box_m(const Model& model, const Rows& rows, Analysis& analysis) {
 std::vector<separa::FTest> tests_to_remove(const Model& model, const Rows& rows, const ModelFlags& flags) {
   separa::LdaOptions textbook;
   textbook.shrinkage = separa::Shrinkage::none();
-  if (const auto* lda = std::get_if<Lda>(&model.fitted);
+  if (const auto* lda = model.last<Lda>();
       lda != nullptr && lda->shrinkage() == 0 && !flags.estimate_missing) {
     return separa::f_to_remove_tests(*lda);
   }
@@ -186,7 +205,7 @@ void add_findings(const Model& model, const Rows& rows, Analysis& analysis) {
     if constexpr (classifies<decltype(last)>) {
       using Pipeline = separa::Pipeline<std::decay_t<decltype(last)>>;
       findings = model.step<KernelMap>() != nullptr
-                     ? separa::check_assumptions(Pipeline(model.steps, last), view(rows), rows.labels,
+                     ? separa::check_assumptions(Pipeline(model.steps(), last), view(rows), rows.labels,
                                                  analysis.features)
                      : separa::check_assumptions(last, view(rows), rows.labels, analysis.last_features);
     }
@@ -205,7 +224,7 @@ void add_findings(const Model& model, const Rows& rows, Analysis& analysis) {
     }
     analysis.findings = std::move(sentences);
   } catch (const separa::Error& error) {
-    analysis.notes.push_back(concat("The assumptions were not checked: ", error.what(), '.'));
+    analysis.notes.push_back(concat("The assumptions were not checked: ", explained(error), '.'));
   }
 }
 

@@ -22,9 +22,11 @@ inline std::size_t position_of(const std::vector<std::string>& classes, const st
   return static_cast<std::size_t>(found - classes.begin());
 }
 
-inline void append_positions(std::vector<std::size_t>& positions, const std::vector<std::string>& classes,
-                             const std::vector<std::string>& labels) {
+inline std::vector<std::size_t> positions_of(const std::vector<std::string>& classes,
+                                             const std::vector<std::string>& labels) {
+  std::vector<std::size_t> positions;
   for (const std::string& label : labels) positions.push_back(position_of(classes, label));
+  return positions;
 }
 
 }  // namespace cli

@@ -64,16 +64,22 @@ std::vector<ByFeature> directions_of(const Linear& lda) {
 /// After a PCA they are carried back to the file's features. After a kernel map there are none.
 std::vector<ByFeature> matrices_of(const Model& model) {
   if (model.step<KernelMap>() != nullptr) return {};
-  if (const auto* pca = std::get_if<Pca>(&model.fitted)) return {loadings(*pca)};
+  if (model.rotated) {
+    return {loadings(model.pca.value()),
+            {"rotated_loadings", "", "Rotated loadings",
+             "By varimax. Those of standardized features are their correlations with the scores.",
+             score_names(model), model.rotated->loadings()}};
+  }
+  if (const auto* pca = model.last<Pca>()) return {loadings(*pca)};
   const bool is_reduced = model.step<Pca>() != nullptr;
-  if (const auto* mda = std::get_if<Mda>(&model.fitted)) {
-    if (is_reduced) return {raw_coefficients(separa::Pipeline<Mda>(model.steps, *mda).directions())};
+  if (const auto* mda = model.last<Mda>()) {
+    if (is_reduced) return {raw_coefficients(separa::Pipeline<Mda>(model.steps(), *mda).directions())};
     return directions_of(mda->subclass_model());
   }
-  const auto* lda = std::get_if<Lda>(&model.fitted);
+  const auto* lda = model.last<Lda>();
   if (lda == nullptr) return {};
   if (is_reduced) {
-    const separa::Pipeline<Lda> pipeline(model.steps, *lda);
+    const separa::Pipeline<Lda> pipeline(model.steps(), *lda);
     return {raw_coefficients(pipeline.directions()), classification_functions(pipeline)};
   }
   std::vector<ByFeature> matrices = directions_of(*lda);
@@ -122,14 +128,15 @@ TextTable table_of(const ByFeature& matrix, const std::vector<std::string>& name
 
 void add_coefficients(const Model& model, Analysis& analysis) {
   const std::vector<std::string>& names = row_names(model, analysis);
-  const auto* pca = std::get_if<Pca>(&model.fitted);
+  const auto* pca = model.last<Pca>();
   for (const ByFeature& matrix : matrices_of(model)) {
     add_matrix(analysis, matrix.key, matrix.values);
     if (matrix.constants.size() > 0) add_vector(analysis, "classification_constants", matrix.constants);
     if (matrix.values.cols() == 0) continue;
+    const bool is_detail = pca == nullptr || (model.rotated && matrix.columns != score_names(model));
     const Eigen::VectorXd weights =
         pca != nullptr ? leaders_first(matrix.values) : ranked_shares(names, analysis);
-    analysis.tables.push_back(table_of(matrix, names, weights, pca == nullptr));
+    analysis.tables.push_back(table_of(matrix, names, weights, is_detail));
   }
 }
 

@@ -22,8 +22,8 @@ Outcome analyze(Request request);
 /// predict and transform. They write CSV to standard output, and return the notes on what was read.
 std::vector<std::string> apply(const Request& request);
 
-/// export. It writes a C header to standard output.
-void export_model(const Request& request);
+/// export. It writes a C header to standard output, and returns any notes.
+std::vector<std::string> export_model(const Request& request);
 
 std::string as_text(const Analysis& analysis, bool details);
 std::string as_json(const Analysis& analysis);

@@ -12,8 +12,18 @@ namespace {
 constexpr std::size_t max_held_bytes = std::size_t{4} << 30;
 constexpr std::size_t max_sample_rows = 20'000;
 
-/// Past this many rows a feature, the library's defaults need nothing but the moments.
-constexpr std::size_t held_rows_a_feature = 4;
+/// Up to this many rows a feature, the library's defaults are chosen on the rows themselves.
+constexpr std::size_t held_rows_a_feature = 10;
+
+/// Adding a block to moments costs a pass over their matrix, so a block of wide rows spans several chunks.
+void visit_blocks(Table& table, const Visit& visit) {
+  constexpr std::size_t fewest_rows = 512;
+  Rows block;
+  for (bool has_more = true; has_more; block.clear()) {
+    while (has_more && block.count < fewest_rows) has_more = table.read(block);
+    if (block.count > 0) visit(block);
+  }
+}
 
 }  // namespace
 
@@ -55,12 +65,12 @@ void Dataset::stream(const Visit& visit) {
   const bool is_sampled = wants_sample_ || !can_revisit_all();
   row_count_ = 0;
   const auto take = [&](const Rows& block) {
-    if (block.count > 0) visit(block);
+    visit(block);
     if (is_sampled) sampler.add(block);
     row_count_ += static_cast<std::int64_t>(block.count);
   };
   take(std::exchange(rows_, {}));
-  for (Rows block; table_->read(block); block.clear()) take(block);
+  visit_blocks(*table_, take);
   uniform_count_ = sampler.uniform_count();
   rows_ = std::move(sampler).take();
 }
@@ -70,10 +80,10 @@ void Dataset::revisit(const Visit& visit) const {
   if (!can_revisit_all()) return visit(rows_.where([this](std::size_t i) { return i < uniform_count_; }));
   Table again(file_, schema());
   std::int64_t count = 0;
-  for (Rows block; again.read(block); block.clear()) {
-    if (block.count > 0) visit(block);
+  visit_blocks(again, [&](const Rows& block) {
+    visit(block);
     count += static_cast<std::int64_t>(block.count);
-  }
+  });
   if (count != row_count_) fail("the file changed while it was being read");
 }
 

@@ -15,6 +15,9 @@ void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags,
 /// The title, the steps, and the tables of classes or components.
 void add_overview(const Model& model, const ModelFlags& flags, Analysis& analysis);
 
+/// For a PCA: how many components stand above noise, unless that would take long.
+void add_noise(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
+
 /// For a classifier.
 void add_ranking(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis);
 

@@ -13,7 +13,7 @@
 namespace cli {
 
 struct Model;
-using ModelPointer = std::shared_ptr<const Model>;
+using ModelPointer = std::shared_ptr<Model>;
 
 /// Posteriors or scores, in row-major order.
 struct Numbers {
@@ -37,13 +37,13 @@ using Pass = std::function<void(const Visit&)>;
 /// What a later pass throws in place of giving the rows, so that the fit goes on without them.
 struct MomentsSuffice {};
 
-/// Fits from moments. `again` runs only where those have lost digits, or the shrinkage needs the rows.
-/// `by_class` keeps each class's scatter, for Box's M.
+/// Fits from moments. `again` runs only where the library needs the rows: for digits that the moments have
+/// lost, or to choose the shrinkage. `by_class` keeps each class's scatter, for Box's M.
 ModelPointer fit_stream(std::size_t features, const Pass& first, const Pass& again, const ModelFlags& flags,
                         bool by_class);
 
-/// Whether two fits of one method have the same dimensions, and the same variances or posteriors of `rows`.
-bool agree(const Model& a, const Model& b, const Rows& rows);
+/// Whether the moments of these rows give the model that the rows do.
+bool moments_suffice(const Rows& rows, ModelFlags flags);
 
 /// Whether the model can take a row with a missing value: a selection or a kernel map cannot.
 bool takes_holes(const Model& model);
@@ -52,19 +52,29 @@ bool takes_holes(const Model& model);
 std::vector<std::string> classes_of(const Model& model);
 Predictions predictions_of(const Model& model, const Rows& rows, bool with_posteriors);
 
-/// "PC1", "PC2", ... or "LD1", "LD2", ... It refuses a model that has no scores.
+/// "PC1", "RC1" or "LD1", and so on. It refuses a model that has no scores.
 std::vector<std::string> score_names(const Model& model);
 Numbers scores_of(const Model& model, const Rows& rows);
 
-/// Each row's fold, from 0: stratified, or of whole groups if the rows have groups. A count of 0 gives each
-/// group a fold of its own.
-std::vector<std::ptrdiff_t> deal_folds(const Rows& rows, std::ptrdiff_t count, std::uint32_t seed);
+/// Each row's distances from the model, and last 1 for a stranger or else 0. A model without limits has none.
+std::vector<std::string> stranger_names(const Model& model);
+Numbers strangers_of(const Model& model, const Rows& rows);
 
-/// Whether leaving a row out takes a formula, and no refit.
-bool has_leave_one_out_formula(const Model& model);
+/// The rows with each missing value replaced by its estimate.
+Rows completed(const Model& model, Rows rows);
 
-/// The library's own validation of a plain LDA or QDA. No folds mean leave-one-out.
-Predictions validated_predictions(const Rows& rows, const ModelFlags& flags,
-                                  const std::vector<std::ptrdiff_t>& folds, bool with_posteriors);
+/// Each feature's sum of squares about its mean. There must be a row.
+std::vector<double> squares_about_means(const Rows& rows);
+
+/// The rows as the model's last step sees them.
+Rows after_steps(const Model& model, Rows rows);
+
+std::vector<std::string> names_after_steps(const Model& model, std::vector<std::string> names);
+
+/// The file's lines that --robust left out, ascending.
+const std::vector<std::int64_t>& outlier_lines(const Model& model);
+
+/// The rows on no such line.
+Rows without_outliers(const Model& model, const Rows& rows);
 
 }  // namespace cli

@@ -7,12 +7,12 @@
 #include <cstdio>
 #include <iostream>
 #include <list>
+#include <separa/staged_file.hpp>
 
 #include "commands.hpp"
 #include "failure.hpp"
 #include "reading_order.hpp"
 #include "report/page.hpp"
-#include "staged_file.hpp"
 
 namespace cli {
 namespace {
@@ -26,8 +26,41 @@ bool is_input(const std::string& path, const std::string& input) {
          written.st_dev == given.st_dev && written.st_ino == given.st_ino;
 }
 
+/// Puts off the signals that end a program while it lives, so that none leaves a draft behind.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ}) sigaddset(&held, signal);
+    sigprocmask(SIG_BLOCK, &held, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+/// Every file is written in full before any replaces its predecessor. Devices come last, since one may block.
+void write_files(Named<std::string> contents) {
+  std::list<separa::StagedFile> devices;
+  {
+    const SignalsHeld held;
+    std::list<separa::StagedFile> files;
+    for (auto& [path, content] : contents) {
+      if (!path.empty() && files.emplace_back(path, std::move(content)).draft().empty())
+        devices.splice(devices.end(), files, std::prev(files.end()));
+    }
+    for (separa::StagedFile& file : files) file.commit();
+  }
+  for (separa::StagedFile& device : devices) device.commit();
+}
+
 /// Refuses a hopeless destination before the work, not after it.
 void check_destinations(const Request& request) {
+  const SignalsHeld held;
   Named<std::filesystem::path> earlier;
   for (const auto& [flag, path] : Named<std::string>{{"--save", request.model},
                                                      {"--report", request.report},
@@ -41,7 +74,7 @@ void check_destinations(const Request& request) {
       if (place == other_place) fail(other_flag, " and ", flag, " name the same file");
     }
     earlier.emplace_back(flag, place);
-    const StagedFile trial(path, "");
+    const separa::StagedFile trial(path, "");
   }
 }
 
@@ -59,22 +92,18 @@ void print_results(const std::string& text) {
 
 void run_fit(const Request& request) {
   check_destinations(request);
-  const Outcome outcome = analyze(request);
+  Outcome outcome = analyze(request);
   const Analysis& analysis = outcome.analysis;
   print_results(request.quiet ? "" : request.json ? as_json(analysis) : as_text(analysis, request.details));
   print_notes(analysis.notes);
-
-  // Every file is written in full before any replaces its predecessor.
-  std::list<StagedFile> files;
-  if (!request.model.empty()) files.emplace_back(request.model, outcome.model_file);
-  if (!request.report.empty()) files.emplace_back(request.report, report_page(in_reading_order(analysis)));
-  if (!request.predictions.empty()) files.emplace_back(request.predictions, outcome.predictions_file);
-  if (!request.coefficients.empty()) files.emplace_back(request.coefficients, outcome.coefficients_file);
-  for (StagedFile& file : files) file.commit();
+  write_files({{request.model, std::move(outcome.model_file)},
+               {request.report, request.report.empty() ? "" : report_page(in_reading_order(analysis))},
+               {request.predictions, std::move(outcome.predictions_file)},
+               {request.coefficients, std::move(outcome.coefficients_file)}});
 }
 
 void run(const Request& request) {
-  if (request.command == "export") return export_model(request);
+  if (request.command == "export") return print_notes(export_model(request));
   if (request.command != "predict" && request.command != "transform") return run_fit(request);
   const std::vector<std::string> notes = apply(request);
   if (!std::cout.flush()) fail("cannot write to standard output");
@@ -93,7 +122,7 @@ int main(int argc, char** argv) {
     std::cerr << "separa: out of memory\n";
     status = 1;
   } catch (const std::exception& error) {
-    std::cerr << "separa: " << error.what() << '\n';
+    std::cerr << "separa: " << cli::explained(error) << '\n';
     status = 1;
   }
   return status;

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <separa/lda.hpp>
-#include <separa/mda.hpp>
-#include <separa/pca.hpp>
-#include <separa/pipeline.hpp>
-#include <separa/qda.hpp>
+#include <optional>
+#include <separa/any_classifier.hpp>
+#include <separa/limits.hpp>
+#include <separa/varimax.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -23,21 +22,42 @@ using Mda = separa::Mda<double, std::string>;
 using PooledMoments = separa::PooledMoments<std::string>;
 using ClassMoments = separa::ClassMoments<std::string>;
 using KernelMap = separa::KernelMap<double>;
-using Step = separa::Pipeline<Lda>::Step;
+using Classifier = separa::AnyClassifier<double, std::string>;
+using Step = Classifier::Step;
 
+/// A classifier, or else a PCA.
 struct Model {
-  std::variant<Pca, Lda, Qda, Mda> fitted;  ///< The last step.
-  std::vector<Step> steps{};                ///< Those before it.
+  Classifier classifier{};
+  std::optional<Pca> pca{};
+  std::vector<Step> pca_steps{};  ///< The map of a kernel PCA.
+  std::optional<separa::Varimax<double>> rotated{};
+  std::optional<separa::ParallelAnalysis> noise{};  ///< If it chose the components.
+  std::optional<separa::PcaLimits> pca_limits{};
+  std::optional<double> distance_limit{};
   /// Of a streamed classifier, for its tests.
   std::variant<std::monostate, PooledMoments, ClassMoments> moments{};
   std::vector<std::int64_t> outlier_lines{};
 
+  /// Those before the last.
+  const std::vector<Step>& steps() const { return pca ? pca_steps : classifier.steps(); }
+
   /// The step of this kind, or null. There is at most one.
   template <class Kind>
   const Kind* step() const {
-    const auto is_kind = [](const Step& own) { return std::holds_alternative<Kind>(own); };
-    const auto found = std::find_if(steps.begin(), steps.end(), is_kind);
-    return found == steps.end() ? nullptr : &std::get<Kind>(*found);
+    for (const Step& own : steps()) {
+      if (const auto* found = std::get_if<Kind>(&own)) return found;
+    }
+    return nullptr;
+  }
+
+  /// The last step if it is of this kind, or null.
+  template <class Kind>
+  const Kind* last() const {
+    if constexpr (std::is_same_v<Kind, Pca>) {
+      return pca ? &*pca : nullptr;
+    } else {
+      return classifier.get_if<Kind>();
+    }
   }
 };
 
@@ -52,7 +72,10 @@ Eigen::VectorXd variance_shares(const Pca& pca);
 /// Calls `use` with the model's PCA or classifier.
 template <class Use>
 auto with_last_step(const Model& model, const Use& use) {
-  return std::visit(use, model.fitted);
+  if (const auto* lda = model.last<Lda>()) return use(*lda);
+  if (const auto* qda = model.last<Qda>()) return use(*qda);
+  if (const auto* mda = model.last<Mda>()) return use(*mda);
+  return use(model.pca.value());
 }
 
 template <class Fitted>
@@ -63,6 +86,7 @@ constexpr bool projects = !std::is_same_v<std::decay_t<Fitted>, Qda>;
 /// Every call into the library takes this one type, so that each of its templates compiles once.
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using RowsView = Eigen::Map<const RowMatrix>;
+using RowsWithHoles = separa::WithMissing<double, Eigen::Dynamic>;
 
 inline RowsView view(const RowMatrix& matrix) { return {matrix.data(), matrix.rows(), matrix.cols()}; }
 
@@ -71,19 +95,28 @@ inline RowsView view(const Rows& rows) {
           static_cast<Eigen::Index>(rows.features)};
 }
 
-/// Adds the matrix's rows below.
-inline void append(Numbers& numbers, const Eigen::MatrixXd& matrix) {
-  const std::size_t start = numbers.values.size();
-  numbers.columns = static_cast<std::size_t>(matrix.cols());
-  numbers.values.resize(start + static_cast<std::size_t>(matrix.size()));
-  Eigen::Map<RowMatrix>(numbers.values.data() + start, matrix.rows(), matrix.cols()) = matrix;
+/// The library always gets weights, so that each of its templates compiles once.
+inline std::vector<double> weights_of(const Rows& rows) {
+  return rows.weights.empty() ? std::vector<double>(rows.count, 1) : rows.weights;
 }
 
-/// Returns `use(weights)` or, if there are none, `use()`.
+/// Returns `use(X)`, with X marked if it has holes.
 template <class Use>
-auto with_weights(const std::vector<double>& weights, const Use& use) {
-  return weights.empty() ? use() : use(weights);
+auto minding_holes(const RowsView& X, const Use& use) {
+  return X.hasNaN() ? use(separa::with_missing(X)) : use(X);
 }
+
+separa::PcaOptions pca_options(const ModelFlags& flags);
+separa::ClassifierOptions classifier_options(const ModelFlags& flags, std::size_t classes);
+
+/// `Input` is a `RowsView`, or `RowsWithHoles`.
+template <class Input>
+Classifier fit_classifier(const Input& X, const std::vector<std::string>& y,
+                          const std::vector<double>& weights, const ModelFlags& flags);
+
+separa::ParallelAnalysis compare_with_noise(const Rows& rows, const ModelFlags& flags);
+
+Numbers numbers_of(const Eigen::MatrixXd& matrix);
 
 template <class Vector>
 std::vector<double> to_vector(const Vector& vector) {
@@ -96,11 +129,15 @@ std::string score_name(Eigen::Index j) {
   return (classifies<Fitted> ? "LD" : "PC") + std::to_string(j + 1);
 }
 
+inline std::vector<std::string> numbered(const char* prefix, Eigen::Index count) {
+  std::vector<std::string> names;
+  for (Eigen::Index j = 1; j <= count; ++j) names.push_back(prefix + std::to_string(j));
+  return names;
+}
+
 template <class Fitted>
 std::vector<std::string> axis_names(Eigen::Index count) {
-  std::vector<std::string> names;
-  for (Eigen::Index j = 0; j < count; ++j) names.push_back(score_name<Fitted>(j));
-  return names;
+  return numbered(classifies<Fitted> ? "LD" : "PC", count);
 }
 
 }  // namespace cli

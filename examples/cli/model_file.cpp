@@ -1,5 +1,7 @@
 #include "model_file.hpp"
 
+#include <map>
+#include <numeric>
 #include <separa/json.hpp>
 
 #include "csv/source.hpp"
@@ -9,35 +11,35 @@
 namespace cli {
 namespace {
 
-template <class Classifier>
-Model classifier_in(const nlohmann::json& document) {
-  if (document.at("type") != "pipeline") return {separa::from_json<Classifier>(document)};
-  const auto pipeline = separa::from_json<separa::Pipeline<Classifier>>(document);
-  return {pipeline.classifier(), pipeline.steps()};
-}
-
 /// Kernel PCA is the library's kernel map, with the PCA of its outputs under "pca".
 Model model_in(const nlohmann::json& document) {
-  std::string type = document.value("type", "");
-  if (type == "pca") return {separa::from_json<Pca>(document)};
-  if (type == "kernel_map")
-    return {separa::from_json<Pca>(document.at("pca")), {separa::from_json<KernelMap>(document)}};
-  if (type == "pipeline") type = document.at("classifier").value("type", "");
-  if (type == "qda") return classifier_in<Qda>(document);
-  return type == "mda" ? classifier_in<Mda>(document) : classifier_in<Lda>(document);
+  const std::string type = document.value("type", "");
+  Model model;
+  if (type == "kernel_map") model.pca_steps = {separa::from_json<KernelMap>(document)};
+  if (type == "kernel_map" || type == "pca") {
+    model.pca = separa::from_json<Pca>(type == "pca" ? document : document.at("pca"));
+    if (document.value("varimax", false)) model.rotated = separa::varimax(*model.pca);
+    if (document.contains("q_limit")) model.pca_limits = {document.at("t2_limit"), document.at("q_limit")};
+  } else {
+    model.classifier = separa::from_json<Classifier>(document);
+    if (document.contains("distance_limit"))
+      model.distance_limit = document.at("distance_limit").get<double>();
+  }
+  return model;
 }
 
 nlohmann::json document_of(const Model& model, const separa::SaveOptions& options) {
-  return with_last_step(model, [&](const auto& last) {
-    if (model.steps.empty()) return separa::to_json(last, options);
-    if constexpr (classifies<decltype(last)>) {
-      return separa::to_json(separa::Pipeline<std::decay_t<decltype(last)>>(model.steps, last), options);
-    } else {
-      nlohmann::json document = separa::to_json(*model.step<KernelMap>(), options);
-      document["pca"] = separa::to_json(last, options);
-      return document;
-    }
-  });
+  nlohmann::json document =
+      model.pca ? separa::to_json(*model.pca, options) : separa::to_json(model.classifier, options);
+  if (!model.pca_steps.empty()) {
+    nlohmann::json pca = std::exchange(document, separa::to_json(*model.step<KernelMap>(), options));
+    document["pca"] = std::move(pca);
+  }
+  if (model.rotated) document["varimax"] = true;
+  if (model.pca_limits)
+    document.update({{"t2_limit", model.pca_limits->t2}, {"q_limit", model.pca_limits->q}});
+  if (model.distance_limit) document["distance_limit"] = *model.distance_limit;
+  return document;
 }
 
 std::vector<Column> columns_in(const nlohmann::json& document) {
@@ -63,11 +65,58 @@ std::vector<Column> columns_in(const nlohmann::json& document) {
   return schema.columns;
 }
 
+/// Whether just one or two rows are off the usual value of their class. The covariance then shows them.
+template <class Value>
+bool singles_out(const Rows& rows, const std::vector<std::size_t>& classes, const Value& value_of) {
+  constexpr std::size_t most_rows = 2;
+  std::map<std::size_t, std::map<double, std::size_t>> counts;
+  std::map<std::size_t, std::size_t> commonest;
+  std::size_t off = 0;
+  for (std::size_t i = 0; i < rows.count && off <= most_rows; ++i) {
+    const double value = value_of(rows.row(i));
+    if (std::isnan(value)) continue;
+    ++counts[classes[i]][value] > commonest[classes[i]] ? ++commonest[classes[i]] : ++off;
+  }
+  return off > 0 && off <= most_rows;
+}
+
+/// The columns that do so. A category's first level has no indicator, but is 1 less the sum of the others.
+std::vector<std::string> revealing_columns(const SavedModel& saved, const Rows& rows) {
+  const std::vector<std::size_t> classes = positions_of(classes_among(rows.labels), rows.labels);
+  std::vector<std::string> names;
+  std::size_t first = 0;
+  for (const Column& column : saved.columns) {
+    const std::size_t end = first + column.features();
+    bool reveals = singles_out(
+        rows, classes, [&](const double* row) { return std::accumulate(row + first, row + end, 0.0); });
+    for (; first < end; ++first)
+      reveals = reveals || singles_out(rows, classes, [first](const double* row) { return row[first]; });
+    if (reveals) names.push_back(column.name);
+  }
+  return names;
+}
+
 }  // namespace
+
+bool saves_covariance(const SavedModel& saved, const Rows& rows, bool is_asked_for,
+                      std::vector<std::string>& notes) {
+  const Model& model = *saved.model;
+  const bool is_needed = model.distance_limit || (saved.estimates_missing && model.steps().empty());
+  if (is_asked_for || !is_needed || model.pca || model.last<Qda>() != nullptr) return is_asked_for;
+  const std::vector<std::string> columns = revealing_columns(saved, rows);
+  if (columns.empty()) return true;
+  const std::string risk = "the covariance, which would give away the one or two rows that stand out in " +
+                           listed(columns, in_quotes);
+  if (model.distance_limit)
+    fail("--limit saves ", risk, ". Give --exclude, or --save-covariance to accept that");
+  notes.push_back("The saved model cannot take rows with missing values: it lacks " + risk +
+                  ". --save-covariance keeps it.");
+  return false;
+}
 
 std::string model_file(const SavedModel& saved, const std::string& path, bool with_covariance) {
   separa::SaveOptions options;
-  options.covariance = with_covariance || saved.estimates_missing;
+  options.covariance = with_covariance;
   options.binary = std::filesystem::path(path).extension() == ".msgpack";
   nlohmann::json document = document_of(*saved.model, options);
   for (const Column& column : saved.columns) {
@@ -87,7 +136,7 @@ std::string model_file(const SavedModel& saved, const std::string& path, bool wi
 SavedModel load_model(const std::string& path) {
   try {
     const nlohmann::json document = separa::read_json(*Source(path).open());
-    return {std::make_shared<const Model>(model_in(document)), columns_in(document),
+    return {std::make_shared<Model>(model_in(document)), columns_in(document),
             document.value("estimates_missing", false),
             document.value("missing_marks", std::vector<std::string>())};
   } catch (const nlohmann::json::exception& error) {

@@ -8,6 +8,9 @@
 
 namespace cli {
 
+/// The count of components that `auto` stands for.
+constexpr int above_noise = 0;
+
 /// All that decides a fit, in the words of the flags.
 struct ModelFlags {
   std::string method;  ///< "pca", "lda", "qda" or "mda".
@@ -16,6 +19,8 @@ struct ModelFlags {
   bool standardize = false;
   bool whiten = false;
   bool center = true;
+  bool varimax = false;
+  std::optional<double> limit;  ///< The share of genuine rows that are not to be strangers.
   std::string divisor = "unbiased";
   std::vector<double> priors;
   bool equal_priors = false;
@@ -40,13 +45,14 @@ struct ModelFlags {
 
   /// The flag or method for which moments are not enough, or null.
   const char* needs_rows() const {
-    return method == "mda"    ? "mda"
-           : estimate_missing ? "--missing estimate"
-           : robust           ? "--robust"
-           : select           ? "--select"
-           : pca              ? "--pca"
-           : kernel           ? "--kernel"
-                              : nullptr;
+    return method == "mda"             ? "mda"
+           : estimate_missing          ? "--missing estimate"
+           : robust                    ? "--robust"
+           : select                    ? "--select"
+           : pca                       ? "--pca"
+           : components == above_noise ? "--components auto"
+           : kernel                    ? "--kernel"
+                                       : nullptr;
   }
 };
 

@@ -4,7 +4,6 @@
 #include "csv/text.hpp"
 #include "describing.hpp"
 #include "reading_order.hpp"
-#include "steps.hpp"
 #include "tabulate.hpp"
 
 namespace cli {
@@ -60,7 +59,7 @@ std::string title_of(const Analysis& analysis, const ModelFlags& flags) {
                 '\n');
 }
 
-std::vector<std::string> settings_of(const ModelFlags& flags) {
+std::vector<std::string> settings_of(const ModelFlags& flags, Index kept) {
   std::vector<std::string> settings;
   const auto add = [&settings](bool is_set, const auto&... parts) {
     if (is_set) settings.push_back(concat(parts...));
@@ -74,7 +73,9 @@ std::vector<std::string> settings_of(const ModelFlags& flags) {
   add(flags.pca.has_value(), "after PCA");
   add(flags.kernel, "Gaussian kernel");
   add(flags.whiten, "whitened");
-  add(flags.components.has_value(), "at most ", counted(flags.components.value_or(0), "component"));
+  add(flags.components == above_noise, "components above noise kept");
+  add(flags.varimax, "rotated by varimax");
+  add(flags.components > above_noise, counted(kept, "component"), " kept");
   add(flags.variance_fraction.has_value(), "components kept up to ",
       percent(flags.variance_fraction.value_or(0)), " of the variance");
   add(flags.equal_priors || !flags.priors.empty(), flags.equal_priors ? "equal" : "given", " priors");
@@ -140,19 +141,6 @@ void add_classes(const Classifier& model, Analysis& analysis) {
   analysis.tables.push_back(std::move(table));
 }
 
-template <class Classifier>
-Ranking ranking_of(const Classifier& model, const separa::Selection* selection) {
-  Ranking ranking;
-  ranking.caption = projects<Classifier>
-                        ? "Each feature's share of the separation, over all directions."
-                        : "Each feature's share of the differences in means and covariances.";
-  for (const auto [feature, share] : separa::rank_features(model)) {
-    ranking.shares.emplace_back(selection != nullptr ? item_at(selection->features(), feature) : feature,
-                                share);
-  }
-  return ranking;
-}
-
 void add_own(const Pca& pca, Analysis& analysis) {
   add_axes(pca, pca.variances(), analysis);
   add_vector(analysis, "mean", pca.mean());
@@ -195,6 +183,34 @@ void add_selection(const separa::Selection& selection, Analysis& analysis) {
                                     counted(selection.input_features(), "feature"), '.'));
 }
 
+void add_rotation(const separa::Varimax<double>& rotated, Analysis& analysis) {
+  const Eigen::VectorXd& shares = rotated.explained_variance_ratio();
+  TextTable table{"Rotated components", {"", "variance", "share", "cumulative"}, {}, "", false};
+  for (Index j = 0; j < std::min<Index>(shares.size(), most_tabled_rows); ++j) {
+    table.rows.push_back({concat("RC", j + 1), rounded(rotated.variances()(j)), percent(shares(j)),
+                          percent(shares.head(j + 1).sum())});
+  }
+  table.note = excerpt_note(table.rows.size(), shares.size(), "component") +
+               (rotated.converged() ? "" : "The rotation had not yet converged.");
+  analysis.tables.push_back(std::move(table));
+  add_vector(analysis, "rotated_variances", rotated.variances());
+}
+
+void add_limit_remark(const Model& model, double level, Analysis& analysis) {
+  std::string limits;
+  const auto add = [&](const char* key, const char* name, double limit) {
+    analysis.numbers.emplace_back(key, limit);
+    limits += concat(limits.empty() ? "" : " or ", name, " is over ", rounded(limit));
+  };
+  if (model.distance_limit)
+    add("distance_limit", "its distance from the nearest class", *model.distance_limit);
+  if (model.pca_limits) add("t2_limit", "T2", model.pca_limits->t2);
+  if (model.pca_limits) add("q_limit", "Q", model.pca_limits->q);
+  analysis.remarks.push_back(concat("A row is a stranger if ", limits, ". Of left-out rows, ",
+                                    percent_right(level), " are within ",
+                                    model.pca_limits ? "each limit." : "that."));
+}
+
 void add_steps(const Model& model, Analysis& analysis) {
   if (analysis.outliers_left_out) {
     const auto& lines = analysis.outlier_lines;
@@ -220,7 +236,7 @@ void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags,
   const Pca* reduction = model.step<Pca>();
   if (reduction != nullptr) warn_of_fewer("--pca", flags.pca, reduction->variances().size(), analysis);
   const Pca* of_raw_rows =
-      model.steps.empty() ? std::get_if<Pca>(&model.fitted) : std::get_if<Pca>(&model.steps.front());
+      model.steps().empty() ? model.last<Pca>() : std::get_if<Pca>(&model.steps().front());
   if (of_raw_rows != nullptr && !flags.standardize) {
     flags.estimate_missing ? warn_of_units(*of_raw_rows, completed(model, rows), analysis)
                            : warn_of_units(*of_raw_rows, rows, analysis);
@@ -240,7 +256,8 @@ void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags,
 
 void add_overview(const Model& model, const ModelFlags& flags, Analysis& analysis) {
   analysis.summary = title_of(analysis, flags);
-  analysis.settings = settings_of(flags);
+  analysis.settings =
+      settings_of(flags, flags.components ? static_cast<Index>(score_names(model).size()) : 0);
   add_steps(model, analysis);
   with_last_step(model, [&](const auto& last) {
     std::istringstream sentences(separa::summary(last.report(), last.features(), analysis.last_features));
@@ -249,34 +266,55 @@ void add_overview(const Model& model, const ModelFlags& flags, Analysis& analysi
     if constexpr (classifies<decltype(last)>) add_classes(last, analysis);
     add_own(last, analysis);
   });
+  if (model.rotated) add_rotation(*model.rotated, analysis);
+  if (flags.limit) add_limit_remark(model, *flags.limit, analysis);
+}
+
+void add_noise(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
+  constexpr double most_work = 1e9;  // Of one shuffle, in multiply-adds. All take a second or two.
+  const Pca& pca = model.pca.value();
+  if (flags.kernel || !flags.center || pca.variances().size() == 0) return;
+  const auto n = static_cast<double>(
+      std::min<Index>(static_cast<Index>(rows.count), separa::ParallelOptions().max_rows));
+  const auto p = static_cast<double>(rows.features);
+  if (!model.noise && n * p * std::min(n, p) > most_work) {
+    return analysis.remarks.push_back(
+        "--components auto would count the components above noise, which takes a while at this size.");
+  }
+  const separa::ParallelAnalysis noise =
+      model.noise ? *model.noise : compare_with_noise(without_outliers(model, rows), flags);
+  analysis.components_above_noise = noise.components();
+  analysis.noise_shares = to_vector(Eigen::VectorXd(noise.thresholds() / noise.variances().sum()));
+  analysis.vectors.emplace_back("noise_shares", analysis.noise_shares);
+  analysis.remarks.push_back(
+      concat(counted(noise.components(), "component"), noise.components() == 1 ? " stands" : " stand",
+             " above noise, by parallel analysis",
+             static_cast<std::int64_t>(rows.count) < analysis.rows ? " of a sample." : "."));
 }
 
 void add_ranking(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
-  if (flags.pca || flags.kernel) {
-    // Components and landmarks mean nothing to the reader, so a model of the features themselves is ranked.
-    ModelFlags plain;
-    plain.method = flags.kernel || flags.method == "qda" ? "qda" : "lda";
-    plain.priors = flags.priors;
-    plain.equal_priors = flags.equal_priors;
-    plain.estimate_missing = flags.estimate_missing;
-    plain.robust = flags.robust;
-    plain.select = flags.select;
-    plain.most_selected = flags.most_selected;
-    plain.feature_columns = flags.feature_columns;
-    try {
-      add_ranking(*fit_rows(rows, plain), rows, plain, analysis);
-      analysis.ranking.value().caption += concat(" It is that of ", plain.method == "qda" ? "QDA" : "LDA",
-                                                 " without ", flags.kernel ? "--kernel." : "--pca.");
-    } catch (const separa::Error& error) {
-      analysis.omissions.push_back(
-          concat("Ranking of the features: not given, as ", in_flags(error.what()), '.'));
+  // Landmarks mean nothing to the reader, so a model of the features themselves is ranked.
+  ModelFlags plain = flags;
+  plain.method = "qda";
+  plain.shrinkage = "auto";
+  plain.pca.reset();
+  plain.kernel = false;
+  Ranking ranking;
+  ranking.caption = flags.kernel || flags.method == "qda"
+                        ? "Each feature's share of the differences in means and covariances."
+                        : "Each feature's share of the separation, over all directions.";
+  if (flags.kernel) ranking.caption += " It is that of QDA without --kernel.";
+  try {
+    for (const auto [feature, share] :
+         separa::rank_features(flags.kernel ? fit_rows(rows, plain)->classifier : model.classifier)) {
+      const std::vector<std::size_t>& selected = analysis.selected;
+      if (share > 0 || !flags.select || std::count(selected.begin(), selected.end(), feature) > 0)
+        ranking.shares.emplace_back(feature, share);
     }
-    return;
+    analysis.ranking = std::move(ranking);
+  } catch (const separa::Error& error) {
+    analysis.omissions.push_back(concat("Ranking of the features: not given, as ", explained(error), '.'));
   }
-  with_last_step(model, [&](const auto& last) {
-    if constexpr (classifies<decltype(last)>)
-      analysis.ranking = ranking_of(last, model.step<separa::Selection>());
-  });
 }
 
 }  // namespace cli

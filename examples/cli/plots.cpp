@@ -1,6 +1,5 @@
 #include "describing.hpp"
 #include "plotter.hpp"
-#include "steps.hpp"
 
 namespace cli {
 namespace {
@@ -21,7 +20,7 @@ Rows mappable_rows(const Model& model, const Rows& rows, const Analysis& analysi
 }
 
 void plot_complete_rows(const Model& model, const Rows& rows, Analysis& analysis) {
-  if (model.steps.empty()) {
+  if (model.steps().empty()) {
     plot_last_step(model, rows, analysis);
   } else {
     plot_last_step(model, after_steps(model, mappable_rows(model, rows, analysis)), analysis);

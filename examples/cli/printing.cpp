@@ -75,6 +75,8 @@ nlohmann::ordered_json as_json(const Confusion& confusion) {
                               {"baseline", confusion.baseline},  {"recall", confusion.recall},
                               {"precision", confusion.precision}};
   if (confusion.weighted_accuracy) json["weighted_accuracy"] = *confusion.weighted_accuracy;
+  for (const CalibrationBin& bin : confusion.calibration)
+    json["calibration"].push_back({{"claimed", bin.claimed}, {"observed", bin.observed}, {"rows", bin.rows}});
   if (confusion.roc) json["auc"] = confusion.roc->area;
   return json;
 }
@@ -108,6 +110,7 @@ std::string as_json(const Analysis& analysis) {
     json["classes"] = analysis.classes;
     json["confusion"] = as_json(*analysis.confusion);
   }
+  if (analysis.components_above_noise) json["components_above_noise"] = *analysis.components_above_noise;
   if (analysis.ranking) {
     for (const auto& [feature, share] : analysis.ranking->shares) {
       json["ranking"].push_back({{"feature", analysis.features[feature]}, {"share", share}});

@@ -24,6 +24,8 @@ struct Request {
   bool save_covariance = false;
   std::string export_name = "model";
   bool export_double = false;
+  bool export_float = false;
+  bool export_distances = false;
   std::string report;
   std::string predictions;
   std::string coefficients;
@@ -35,10 +37,10 @@ struct Request {
 
   /// The flag that makes validation a duty, or null.
   const char* demands_validation() const {
-    return !cv.empty() && cv != "none"            ? "--cv"
-           : !selection.groups.empty()            ? "--groups"
-           : !predictions.empty() && test.empty() ? "--predictions"
-                                                  : nullptr;
+    return !cv.empty() && cv != "none"                                              ? "--cv"
+           : !selection.groups.empty() && !(flags.limit && (quiet || cv == "none")) ? "--groups"
+           : !predictions.empty() && test.empty()                                   ? "--predictions"
+                                                                                    : nullptr;
   }
 };
 

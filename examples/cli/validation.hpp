@@ -21,6 +21,9 @@ struct Validated {
 bool is_cheap_to_validate(const Rows& rows, const Model& model, const ModelFlags& flags);
 
 /// `model` is the fit to all rows.
-Validated validate(const Rows& rows, const Model& model, const Request& request, bool with_posteriors);
+Validated validate(const Rows& rows, const Model& model, const Request& request);
+
+/// Gives the model the limits of --limit, which are quantiles over rows that were left out of its fit.
+void add_limits(Model& model, const Rows& rows, const Request& request);
 
 }  // namespace cli

@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 IRIS = ROOT / "examples/data/iris.csv"
 WDBC = ROOT / "examples/data/wdbc.csv"
 FILES = ROOT / "tests/cli/files"
+TEXTBOOK = {"lda": ["--shrinkage", "none"], "qda": ["--shrinkage", "none", "--pooling", "none"]}
 Table = list[list[str]]
 
 

@@ -87,6 +87,8 @@ class Cures(CommandTest):
         data = self.write(iris_with_holes())
         self.assert_refused(["lda", data, "--label", "label"], "--drop-missing", "--missing estimate")
         self.fit("lda", IRIS, "--save", "model.json")
+        self.assert_refused(["predict", "model.json", data, "--missing", "estimate"], "--save-covariance")
+        self.fit("lda", IRIS, "--save", "model.json", "--save-covariance")
         self.fit("lda", IRIS, "--features", "1-3", "--save", "three.json")
         marginal = parse(self.output("predict", "model.json", data, "--missing", "estimate"))[59]
         self.assert_close(marginal[1:], [float(p) for p in parse(self.output("predict", "three.json", IRIS))[59][1:]])

@@ -10,7 +10,7 @@ import subprocess
 import time
 from typing import Any
 
-from command import IRIS, ROOT, CommandTest, iris, join, parse, reference
+from command import IRIS, ROOT, TEXTBOOK, CommandTest, iris, join, parse, reference
 
 
 def long_table(rows: int) -> str:
@@ -39,11 +39,11 @@ class Results(CommandTest):
             for method in ("lda", "qda"):
                 with self.subTest(name=name, method=method):
                     data, expected = ROOT / f"examples/data/{name}.csv", reference(name)[method]
-                    training = self.fit(method, data, "--cv", "none")["confusion"]
+                    training = self.fit(method, data, *TEXTBOOK[method], "--cv", "none")["confusion"]
                     self.assertEqual(
                         (training["counts"], training["validated"]), (expected["train"]["confusion"], False)
                     )
-                    left_out = self.fit(method, data, "--cv", "loo")["confusion"]
+                    left_out = self.fit(method, data, *TEXTBOOK[method], "--cv", "loo")["confusion"]
                     self.assertEqual((left_out["errors"], left_out["validated"]), (expected["loo"]["errors"], True))
 
     def test_validation_exposes_a_fit_to_noise(self) -> None:
@@ -111,6 +111,16 @@ class LongFiles(CommandTest):
                 streamed = self.fit(method, data, "--memory", 0.3)
                 self.assert_close(streamed[key], held[key], 1e-10)
                 self.assertEqual(streamed.get("confusion"), held.get("confusion"))
+
+    def test_a_streamed_qda_reads_the_rows_again_to_tune_itself_for_a_rare_class(self) -> None:
+        generator = random.Random(9)
+        labels = ["rare" if i >= 5000 and i % 200 == 0 else "ab"[i % 2] for i in range(9000)]
+        rows = ([round(generator.gauss(len(label), 1), 3) for _ in range(8)] + [label] for label in labels)
+        text = join([[*"stuvwxyz", "label"], *rows])
+        held, streamed = (self.fit("qda", self.write(text), "--cv", "none", "--memory", mb) for mb in (16, 0))
+        self.assertGreater(held["shrinkage"] + max(held["pooling"]), 0)
+        self.assert_close([streamed["shrinkage"], *streamed["pooling"]], [held["shrinkage"], *held["pooling"]], 1e-6)
+        self.assertGreater(self.fit("qda", "-", "--memory", 0, stdin=text)["confusion"]["recall"][2], 0.9)
 
     def test_a_faint_direction_survives_in_a_long_file_and_in_a_pipe(self) -> None:
         text = start_and_end_times(12_000)
@@ -193,7 +203,7 @@ class Files(CommandTest):
         fit = ["lda", "--label", "label", "--save", "model.json"]
         self.assert_refused([*fit, faulty, "--report", "report.html"], "line 152")
         self.assert_refused([*fit, IRIS, "--report", "absent/report.html"], "absent")
-        self.assert_refused([*fit, IRIS, "--report", self.folder], "not a regular file")
+        self.assert_refused([*fit, IRIS, "--report", self.folder], "cannot write")
         self.assert_refused([*fit, IRIS, "--report", "./model.json"], "same file")
         self.assertEqual([file.read_text() for file in files], ["old", "old"])
         self.assertEqual(sorted(self.folder.iterdir()), [faulty, *files])
@@ -230,12 +240,12 @@ class Files(CommandTest):
         self.assertEqual(self.save(IRIS, "--quiet", "--save", model, preexec_fn=limit_file_size), -signal.SIGXFSZ)
         self.assertEqual((list(self.folder.iterdir()), model.read_text()), ([model], "old"))
 
-    def test_a_draft_left_by_a_killed_run_does_not_block_a_save(self) -> None:
-        def leave_a_draft() -> None:
-            self.write("left", f"model.json.{os.getpid()}.tmp")
-
-        self.assertEqual(self.save(IRIS, "--quiet", "--save", "model.json", preexec_fn=leave_a_draft), 0)
-        self.assertIn("setosa", self.read("model.json"))
+    def test_output_to_a_descriptor_is_appended(self) -> None:
+        earlier = self.write("earlier\n", "all.csv")
+        with earlier.open("a") as appended:
+            self.assertEqual(self.save(IRIS, "--quiet", "--predictions", "/dev/stdout", stdout=appended), 0)
+        lines = earlier.read_text().splitlines()
+        self.assertEqual((lines[0], lines[1][:11], len(lines)), ("earlier", "line,actual", 152))
 
     def test_a_report_stays_small_however_many_the_rows(self) -> None:
         self.fit("lda", self.write(long_table(100_000)), "--report", "long.html")

@@ -103,7 +103,10 @@ class Layouts(InstrumentTest):
             self.assertIn(phrase, self.notes(self.iris_with("t", values), "--label", "label"))
 
     def test_thousands_are_read_once_the_decimal_mark_is_given(self) -> None:
-        for text, mark in (('a,b\n"1,234.5",1\n"2,000",2\n5,3\n', "point"), ("a;b\n1.234,5;1\n2 000;2\n5;3\n", "comma")):
+        for text, mark in (
+            ('a,b\n"1,234.5",1\n"2,000",2\n5,3\n', "point"),
+            ("a;b\n1.234,5;1\n2 000;2\n5;3\n", "comma"),
+        ):
             self.assert_refused(["pca", self.write(text)], "--decimal")
             self.assert_close(self.pca(self.write(text), "--decimal", mark)["mean"], [3239.5 / 3, 2])
         self.assert_refused(["pca", self.write('a,b\n"1,23",1\n5,3\n'), "--decimal", "point"], "line 2")

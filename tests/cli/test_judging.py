@@ -4,7 +4,7 @@ import json
 import math
 import random
 
-from command import FILES, IRIS, ROOT, WDBC, CommandTest, iris, join, noise, parse, reference, wdbc_with_sites
+from command import FILES, IRIS, ROOT, TEXTBOOK, WDBC, CommandTest, iris, join, noise, parse, reference, wdbc_with_sites
 
 
 class Headline(CommandTest):
@@ -16,6 +16,13 @@ class Headline(CommandTest):
             self.assertLess(confusion["accuracy"], 0.7)
         self.assertIn("10 folds", self.fit("lda", data, "--shrinkage", "none")["confusion"]["basis"])
         self.assertRegex(self.output("lda", data, "--label", "label", "--cv", "none"), "correct, not validated")
+
+    def test_a_default_that_tuned_itself_says_so_and_is_validated_in_folds(self) -> None:
+        result = self.fit("lda", self.write(noise(90, 30)), "--report", "page.html")
+        sentences = [remark for remark in result["remarks"] if "left" in remark and "shr" in remark.lower()]
+        self.assertEqual((len(sentences), result["confusion"]["basis"]), (1, "left-out rows (10 folds)"))
+        self.assertIn(sentences[0][:20], self.read("page.html"))
+        self.assertEqual(sum(part["rows"] for part in result["confusion"]["calibration"]), 90)
 
     def test_a_model_that_cannot_be_validated_says_so(self) -> None:
         result = self.fit("lda", self.write("x,label\n1,a\n2,a\n4,b\n"), "--priors", "equal", "--robust")
@@ -40,7 +47,9 @@ class Headline(CommandTest):
             ("qda", [[164, 10], [10, 100]], 0.9767502612330199),
             ("lda", [[172, 2], [14, 96]], 0.9919540229885058),
         ):
-            confusion = self.fit(method, train, "--test", test, "--predictions", "out.csv")["confusion"]
+            confusion = self.fit(method, train, *TEXTBOOK[method], "--test", test, "--predictions", "out.csv")[
+                "confusion"
+            ]
             self.assertEqual((confusion["counts"], confusion["validated"]), (counts, True))
             self.assert_close([confusion["auc"], confusion["baseline"]], [auc, 174 / 284])
         self.assert_close(confusion["recall"] + confusion["precision"], [172 / 174, 96 / 110, 172 / 186, 96 / 98])
@@ -51,9 +60,11 @@ class Headline(CommandTest):
     def test_groups_are_left_out_whole(self) -> None:
         data = self.write(wdbc_with_sites())
         for method in ("lda", "qda"):
-            result = self.fit(method, data, "--groups", "site")
+            result = self.fit(method, data, *TEXTBOOK[method], "--groups", "site")
             self.assertEqual((result["confusion"]["errors"], len(result["features"])), (25, 30))
-            self.assertEqual(self.fit(method, data, "--groups", "site", "--cv", 5)["confusion"]["errors"], 27)
+            self.assertEqual(
+                self.fit(method, data, *TEXTBOOK[method], "--groups", "site", "--cv", 5)["confusion"]["errors"], 27
+            )
 
     def test_groups_expose_a_model_that_only_knows_the_subjects(self) -> None:
         generator = random.Random(6)
