@@ -111,6 +111,7 @@ TEST_CASE("parallel analysis refuses bad options and cells") {
   CHECK_REFUSED(parallel_analysis(X, {false, 95}), invalid_option, "level", "not 95");
   CHECK_REFUSED(parallel_analysis(X, {false, 0.95, 0}), invalid_option, "shuffles");
   CHECK_REFUSED(parallel_analysis(X, {false, 0.95, {}, 0, 1}), invalid_option, "max_rows");
+  CHECK_REFUSED(parallel_analysis(Eigen::SparseMatrix<double>(4001, 4001)), too_large, "over 4000");
   X(4, 2) = std::numeric_limits<double>::infinity();
   CHECK_REFUSED(parallel_analysis(X), not_finite, "row 4", "column 2");
   CHECK_REFUSED(parallel_analysis(separa::with_missing(X)), not_finite, "row 4", "column 2");

@@ -97,6 +97,7 @@ template <class Derived, class Weights, detail::IfWeights<Weights> = 0>
 ParallelAnalysis parallel_analysis(const Eigen::EigenBase<Derived>& X, const Weights& weights,
                                    const ParallelOptions& options = {}) {
   detail::require_valid(options);
+  detail::require_affordable(X.rows(), X.cols(), options);
   const detail::Weights checked = detail::pca_weights(weights, X.rows());
   const auto compare = [&](const auto& complete, const auto& copy) {
     const auto pca = fit_pca(complete, weights, PcaOptions{{}, {}, options.standardize});

@@ -33,6 +33,15 @@ inline void require_valid(const ParallelOptions& options) {
   }
 }
 
+/// Each shuffle is an eigenproblem of the order of the rows or the features, whichever are fewer.
+inline void require_affordable(Index rows, Index features, const ParallelOptions& options) {
+  constexpr Index largest_order = 4000;  // Where 19 shuffles take minutes.
+  if (smaller(rows, features) > largest_order && !options.shuffles) {
+    fail(ErrorCode::too_large, AtOption{"shuffles"}, "a parallel analysis of over ", largest_order,
+         " rows and features is slow; name the number of components, or that of the shuffles");
+  }
+}
+
 /// The rows to shuffle, and how many independent rows they stand for.
 struct RowsToShuffle {
   std::vector<Index> rows;
