@@ -51,7 +51,5 @@ int main() {
              << '\n';
   }
   std::cout << "Of " << fresh.rows() << " new spectra, 2 are faulty and " << strangers << " are strangers.\n";
-  return is_stranger(fresh.row(0)) && is_stranger(fresh.row(1)) && strangers < 24 && wrong < validation.errors
-             ? 0
-             : 1;
+  return is_stranger(fresh.row(0)) && is_stranger(fresh.row(1)) && strangers < 24 && wrong < 6 ? 0 : 1;
 }

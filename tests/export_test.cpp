@@ -3,6 +3,7 @@
 
 #include "export/program.hpp"
 #include "separa/explain.hpp"
+#include "separa/json.hpp"
 #include "support/datasets.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
@@ -52,7 +53,7 @@ TEST_CASE("exported models agree with the library on the reference sets", "[.][c
 separa::Qda<> with_a_full_factor(const separa::Qda<>& qda) {
   auto fitted = separa::detail::Access::fitted(qda);
   separa::detail::Estimate estimate = *fitted.estimate;
-  auto& factor = std::get<separa::detail::Whitener::Tall>(estimate.classes[1].form);
+  separa::detail::Factor& factor = std::get<separa::detail::Whitener::Tall>(estimate.classes[1].form);
   factor = {factor.matrix.rowwise().reverse(), false};
   fitted.estimate = std::make_shared<const separa::detail::Estimate>(estimate);
   return separa::detail::Access::make<separa::Qda<>>(fitted);
@@ -95,6 +96,34 @@ TEST_CASE("exported models agree with the library on awkward data", "[.][compile
   add_both(program, "mda_excluded", mda.with_priors({0, 0.3, 0.7}), X);
   const support::Sample two = support::gaussian_classes(60, 3, 2, 3);
   add_with_transform(program, "fisher", separa::fit_fisher(two.X, two.y), two.X);
+  program.run();
+}
+
+TEST_CASE("exported models agree with the library however they were made", "[.][compiled]") {
+  Program program("exported_origins");
+  const auto [X, y] = support::gaussian_classes(60, 12, 3, 4);
+  const MatrixXd T = support::gaussian_classes(20, 12, 3, 5).X;
+  separa::ClassMoments<int> moments(12);
+  moments.add(X, y);
+  const auto tuned = separa::fit_lda(X, y);
+  REQUIRE(tuned.report().score_scale != 1);
+  add_both(program, "tuned", separa::AnyClassifier<double, int>(tuned.with_priors({0.7, 0.2, 0.1})), T);
+  add_both(program, "moments_lda", separa::fit_lda(moments).with_priors({0.7, 0.3, 0}), T);
+  add_both(program, "moments_qda", separa::fit_qda(moments).with_priors({0.7, 0.2, 0.1}), T);
+
+  const support::Sample wide = support::gaussian_classes(30, 70, 3, 6);
+  const MatrixXd fresh = support::normal_matrix(10, 70, 7);
+  const auto lda = separa::fit_lda(wide.X, wide.y, Eigen::VectorXd::LinSpaced(30, 0.5, 2));
+  separa::SaveOptions whole;
+  whole.covariance = true;
+  add_both(program, "loaded", separa::from_json<separa::Lda<>>(separa::to_json(lda, whole)), fresh);
+  add_both(program, "loaded_qda",
+           separa::from_json<separa::Qda<>>(separa::to_json(separa::fit_qda(wide.X, wide.y))), fresh);
+  const auto bare = separa::from_json<separa::Lda<>>(separa::to_json(lda));
+  program.add_header<double>("bare", bare);
+  program.add_calls<double>("bare", "predict_proba", fresh, lda.predict_proba(fresh), double_tolerance);
+  CHECK_REFUSED(separa::write_c(bare, std::ostringstream(), "m", {false, {}, 3}), invalid_option,
+                "covariance");
   program.run();
 }
 
@@ -239,6 +268,35 @@ TEST_CASE("a linear header holds a center and its directions, and no covariance 
   const separa::SelectionOptions ten{10, false, 1};
   CHECK(numbers_in_header(separa::fit_pipeline(X, y, separa::PcaOptions{30}, ten, lda)) < 3 * 40 + few);
   CHECK(numbers_in_header(separa::fit_pipeline(X, y, ten, separa::PcaOptions{8}, lda)) < 3 * 10 + few);
+}
+
+/// What a reader of a QDA's header learns of the one row that has the last column to itself: the cosine
+/// between that column of the first class's covariance and the row less its class's mean.
+double resemblance_to_rare_row(const separa::QdaOptions& options) {
+  constexpr Index p = 12;
+  auto [X, y] = support::gaussian_classes(400, p, 2, 3);
+  X.col(p - 1).setZero();
+  X(0, p - 1) = X(1, p - 1) = 1;
+  const auto qda = separa::fit_qda(X, y, options);
+  std::ostringstream out;
+  separa::write_c(qda, out, "m", {true});
+  std::string text = out.str().substr(out.str().find('{', out.str().find("m_whitening")));
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c == '{' || c == ','; }, ' ');
+  std::istringstream numbers(text);
+  MatrixXd T = MatrixXd::Zero(p, p);
+  for (Index j = 0; j < p; ++j) {
+    for (Index i = 0; i <= j; ++i) numbers >> T(i, j);
+  }
+  REQUIRE(numbers);
+  const MatrixXd root = T.triangularView<Eigen::Upper>().solve(MatrixXd::Identity(p, p));
+  const Eigen::VectorXd column = (root.transpose() * root.col(p - 1)).head(p - 1);
+  return (X.row(0) - qda.means().row(0)).head(p - 1).normalized().dot(column) / (column.norm() + 1e-9);
+}
+
+TEST_CASE("a default QDA's header does not spell out a row that is alone in a column") {
+  CHECK(std::abs(resemblance_to_rare_row({})) < 1e-3);
+  CHECK(resemblance_to_rare_row({{}, separa::Pooling::none(), separa::Shrinkage::none()}) > 0.999);
 }
 
 TEST_CASE("exported names stay text, whatever they hold", "[.][compiled]") {

@@ -20,9 +20,9 @@ namespace separa::detail::c {
 struct Exporter {
   const char* kind;
   Range range;  ///< Of the stages' outputs.
-  /// Maps changes in those, as columns, to units in which a change of 1 is a standard deviation of what the
-  /// header gives.
-  std::function<Matrix(const Matrix&)> standardize;
+  /// For changes in those, one a column: the sum of their squared effects on what the header gives, in
+  /// standard deviations.
+  std::function<double(const Matrix&)> squared_effect;
   std::function<void(Header&)> write;
   bool needs_double = false;
   bool is_float_model = false;  ///< Its rows are floats in the library too.
@@ -48,8 +48,8 @@ inline double rounding_effect(const Exporter& model, Index first, const Vector& 
     }
   }
   for (Index s = first; s < size_of(model.stages); ++s) points = at(model.stages, s)->apply(points);
-  const Matrix changes = model.standardize(columns_about(columns_of(points, 0, draws), points.col(draws)));
-  return std::sqrt(squared_norm(changes) / draws);
+  return std::sqrt(model.squared_effect(columns_about(columns_of(points, 0, draws), points.col(draws))) /
+                   draws);
 }
 
 /// Float input may move the results by a thousandth of a standard deviation, which changes a posterior by

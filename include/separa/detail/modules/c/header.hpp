@@ -75,13 +75,13 @@ static inline int $_is_finite(const @real@* x) {
     const std::string step = "step" + to_text(steps_ + 1);
     stage.write(out_, step, input_);
     add_call(step, stage.outputs());
+    unprojected_ = input_;
+    unprojected_row_ = row_;
   }
 
   /// The last step, whose tables are named `$_project_`. Distances read its input too.
   void add_projection(const Affine& map) {
     map.write(out_, "project", input_);
-    unprojected_ = input_;
-    unprojected_row_ = row_;
     add_call("project", map.biases.size());
   }
 
@@ -223,8 +223,8 @@ static inline int $_predict_proba(const @real@* x, @real@* proba) {
   Source out_;
   Input input_;            // What the next function reads,
   std::string row_ = "x";  // and that array's name.
-  Input unprojected_;      // The same for the projection.
-  std::string unprojected_row_;
+  Input unprojected_;      // The same before any projection.
+  std::string unprojected_row_ = "x";
   std::string prefix_;  // Of the macros.
   Index steps_ = 0;
   std::string arrays_;                                    // The declarations of the steps' outputs.

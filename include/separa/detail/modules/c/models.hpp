@@ -29,14 +29,13 @@ Exporter exporter_of(const Pca<Scalar, Dim>& pca, const ExportOptions& options) 
   const Principal<Scalar>& fitted = Access::fitted(pca);
   const bool distances = wants_t2_q(options);
   const Affine projection = projection_of(pca);
-  const auto standardize = [&fitted, projection, distances](const Matrix& changes) {
+  const auto effect = [&fitted, projection, distances](const Matrix& changes) {
     Matrix scores = inner(projection.coefficients, changes);
     if (!fitted.whiten) scores = scale_rows(scores, reciprocals(square_roots(fitted.variances)));
-    if (!distances || scores.rows() == changes.rows()) return scores;
-    Matrix outside = scale_rows(changes, reciprocals(fitted.scale));
-    divide_by(outside, std::sqrt(larger(fitted.total_variance - fitted.variances.sum(),
-                                        epsilon<Scalar> * fitted.total_variance)));
-    return side_by_side(scores.transpose(), outside.transpose());
+    if (!distances || scores.rows() == changes.rows()) return squared_norm(scores);
+    const double mean_q =
+        larger(fitted.total_variance - fitted.variances.sum(), epsilon<Scalar> * fitted.total_variance);
+    return squared_norm(scores) + squared_norm(scale_rows(changes, reciprocals(fitted.scale))) / mean_q;
   };
   const auto write = [&fitted, &options, distances](Header& header) {
     header.add_transform();
@@ -44,7 +43,7 @@ Exporter exporter_of(const Pca<Scalar, Dim>& pca, const ExportOptions& options) 
   };
   return {"principal component analysis",
           {fitted.mean, feature_deviations(fitted)},
-          standardize,
+          effect,
           write,
           /*needs_double=*/false,
           std::is_same_v<Scalar, float>,
@@ -66,6 +65,11 @@ inline Range range_of(const Estimate& estimate) {
   return {estimate.center, spread};
 }
 
+/// Of a whitened change in many dimensions, only the part along the row moves its distance.
+inline double share_of_distance(const Estimate& estimate) {
+  return 1 / static_cast<double>(larger<Index>(estimate.report.rank, 1));
+}
+
 /// `groups` are the classes, or their subclasses, of which `sizes` says how many each class has.
 template <class Model, class Groups>
 Exporter linear_exporter(const char* kind, const Model& model, const ExportOptions& options,
@@ -74,9 +78,10 @@ Exporter linear_exporter(const char* kind, const Model& model, const ExportOptio
   const bool distances = wants_distance(options);
   const LinearScores scores(estimate, groups.priors, groups.components);
   const Matrix& directions = scores.directions();
-  const auto standardize = [&estimate, directions, distances,
-                            unit = scores.forgiving_unit()](const Matrix& changes) {
-    return distances ? estimate.pooled.whiten(changes) : Matrix(inner(directions, changes) / unit);
+  const auto effect = [&estimate, directions, distances,
+                       unit = scores.forgiving_unit()](const Matrix& changes) {
+    return squared_norm(inner(directions, changes)) / square(unit) +
+           (distances ? squared_norm(estimate.pooled.whiten(changes)) * share_of_distance(estimate) : 0);
   };
   const auto write = [&model, &groups, &options, scores, sizes, distances](Header& header) {
     scores.write(header.out());
@@ -87,11 +92,13 @@ Exporter linear_exporter(const char* kind, const Model& model, const ExportOptio
       const double factor = dot(own.coefficients.col(0), first.normalized()) / first.stableNorm();
       header.add_transform(factor, own.biases);
     }
-    if (distances) add_pooled_distance(header, *groups.estimate, !groups.components, options);
+    if (!distances) return;
+    write_group_distances(header.out(), header.unprojected(), *groups.estimate);
+    add_distance(header, groups.priors.size(), /*knows_nearest=*/!groups.components, options);
   };
   return {kind,
           range_of(estimate),
-          standardize,
+          effect,
           write,
           /*needs_double=*/false,
           std::is_same_v<ModelScalar<Model>, float>,
@@ -119,22 +126,18 @@ template <class Scalar, class Label, int Dim>
 Exporter exporter_of(const Qda<Scalar, Label, Dim>& qda, const ExportOptions& options) {
   const Estimate& estimate = *Access::fitted(qda).estimate;
   const bool distances = wants_distance(options);
-  const QuadraticScores scores(estimate);
-  const auto standardize = [&estimate](const Matrix& changes) {
-    Matrix largest = zeros(1, 1);  // The narrowest class feels a change most.
-    for (const Whitener& own : estimate.classes) {
-      Matrix whitened = own.whiten(changes);
-      if (!(squared_norm(whitened) <= squared_norm(largest))) largest = std::move(whitened);
-    }
-    return largest;
+  const auto effect = [&estimate, distances](const Matrix& changes) {
+    double largest = 0;  // The narrowest class feels a change most.
+    for (const Whitener& own : estimate.classes) largest = larger(largest, squared_norm(own.whiten(changes)));
+    return largest * (square(estimate.report.score_scale) + (distances ? share_of_distance(estimate) : 0));
   };
-  const auto write = [&qda, &options, scores, distances](Header& header) {
-    scores.write(header.out(), header.input());
+  const auto write = [&qda, &estimate, &options, distances](Header& header) {
+    write_quadratic_scores(header.out(), header.input(), estimate);
     header.add_classes(names_of(qda.classes()), Access::fitted(qda).priors, qda.report(), {});
-    if (distances) add_quadratic_distance(header, size_of(qda.classes()), options);
+    if (distances) add_distance(header, estimate.counts.size(), /*knows_nearest=*/false, options);
   };
-  return {"quadratic discriminant analysis", range_of(estimate), standardize, write, scores.needs_double(),
-          std::is_same_v<Scalar, float>};
+  return {"quadratic discriminant analysis",      range_of(estimate),           effect, write,
+          quadratic_scores_need_double(estimate), std::is_same_v<Scalar, float>};
 }
 
 /// Puts the first `count` steps before a model.
@@ -160,7 +163,7 @@ Exporter exporter_of(const std::vector<Step<Scalar>>& steps, const ExportOptions
   return after_steps(steps, size_of(steps),
                      {"a map to new features",
                       {none, none},
-                      [](const Matrix& changes) { return changes; },
+                      [](const Matrix& changes) { return squared_norm(changes); },
                       [](Header& header) { header.add_transform(); },
                       /*needs_double=*/false,
                       std::is_same_v<Scalar, float>});

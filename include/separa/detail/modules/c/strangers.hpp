@@ -4,7 +4,6 @@
 #include <string>
 
 #include "separa/detail/modules/c/header.hpp"
-#include "separa/detail/modules/c/pooled_distances.hpp"
 
 namespace separa::detail::c {
 
@@ -36,20 +35,28 @@ inline bool wants_t2_q(const ExportOptions& options) {
   return options.distances || options.pca_limits;
 }
 
-/// Offers `$_distance`, from `work $_least_squared_distance(@arguments@)`.
-inline void add_distance(Header& header, const char* arguments, const ExportOptions& options) {
+/// For a header that has `$_squared_distance_from` for each of its groups. If `knows_nearest`, its
+/// `$_nearest` is the nearest in all features, and no other group needs a distance.
+inline void add_distance(Header& header, Index groups, bool knows_nearest, const ExportOptions& options) {
+  const char* nearest_alone = R"(
+  least = $_squared_distance_from(@unprojected@, $_nearest(@row@));)";
+  const char* each_group = R"(
+  least = $_squared_distance_from(@unprojected@, 0);
+  for (int k = 1; k < @groups@; ++k) {
+    const @work@ own = $_squared_distance_from(@unprojected@, k);
+    if (own < least) least = own;
+  })";
   header.add_function(R"(
 /* Writes the Mahalanobis distance from the nearest class, and returns 0. If x or that is not finite, it
  * returns -1. */
 static inline int $_distance(const @real@* x, @real@* distance) {@arrays@
   @work@ least;
-  if (!$_is_finite(x)) return -1;@calls@
-  least = $_least_squared_distance(@arguments@);
-  *distance = (@real@)sqrt@f@(least < 0 ? 0 : least);
+  if (!$_is_finite(x)) return -1;@calls@@least@
+  *distance = (@real@)sqrt@f@(least);
   return isfinite(*distance) ? 0 : -1;
 }
 )",
-                      {{"arguments", arguments}});
+                      {{"least", knows_nearest ? nearest_alone : each_group}, {"groups", to_text(groups)}});
   if (!options.distance_limit) return;
   header.add_function(R"(
 #define @PREFIX@_DISTANCE_LIMIT @limit@
@@ -61,50 +68,6 @@ static inline int $_is_stranger(const @real@* x) {
 }
 )",
                       {{"limit", header.out().real_number(*options.distance_limit)}});
-}
-
-/// For a header whose `$_log_densities` are QDA's.
-inline void add_quadratic_distance(Header& header, Index classes, const ExportOptions& options) {
-  header.out().code(R"(
-static inline @work@ $_least_squared_distance(const @input@* x) {
-  @work@ scores[@classes@];
-  @work@ least = 0;
-  $_log_densities(x, scores);
-  for (int k = 0; k < @classes@; ++k) {
-    const @work@ own = -2 * scores[k] - $_log_determinants[k];
-    if (k == 0 || own < least) least = own;
-  }
-  return least;
-}
-)",
-                    header.input().marks({{"classes", to_text(classes)}}));
-  add_distance(header, "@row@", options);
-}
-
-/// For a header whose scores are `LinearScores`. With `all_directions`, the group that is nearest along them
-/// is the nearest in all features, and no other needs a distance.
-inline void add_pooled_distance(Header& header, const Estimate& estimate, bool all_directions,
-                                const ExportOptions& options) {
-  const Input& input = header.unprojected();
-  write_pooled_distances(header.out(), input, estimate);
-  header.out().code(all_directions ? R"(
-static inline @work@ $_least_squared_distance(const @input@* x, const @work@* z) {
-  return $_squared_distance_from(x, $_nearest(z));
-}
-)"
-                                   : R"(
-static inline @work@ $_least_squared_distance(const @input@* x, const @work@* z) {
-  @work@ least = 0;
-  (void)z;
-  for (int k = 0; k < @groups@; ++k) {
-    const @work@ own = $_squared_distance_from(x, k);
-    if (k == 0 || own < least) least = own;
-  }
-  return least;
-}
-)",
-                    input.marks({{"groups", to_text(estimate.counts.size())}}));
-  add_distance(header, "@unprojected@, @row@", options);
 }
 
 /// For a header whose projection is a PCA's, with these divisors of the features.
