@@ -26,47 +26,44 @@ double ramp(Index freedom, Index p) {
   return std::clamp(3 - static_cast<double>(freedom) / static_cast<double>(p), 0.0, 1.0);
 }
 
-/// Ledoit-Wolf's amount or, from moments, OAS's, as docs/mathematics.md prints them.
-double intensity(const Sample& train, bool from_moments) {
-  const textbook::Classes classes = textbook::summarize(train.X, train.y);
-  const auto n = static_cast<textbook::Real>(train.X.rows());
-  const auto p = static_cast<textbook::Real>(train.X.cols());
-  const textbook::Vector units = (classes.within.diagonal() / n).cwiseSqrt().cwiseInverse();
-  const textbook::Matrix r = units.asDiagonal() * (classes.within / n) * units.asDiagonal();
-  textbook::Real error = 0;
-  for (Index i = 0; i < train.X.rows(); ++i) {
-    const textbook::Vector z =
-        (train.X.row(i).cast<textbook::Real>() - classes.means.row(train.y[static_cast<std::size_t>(i)]))
-            .transpose()
-            .cwiseProduct(units);
-    error += (z.lazyProduct(z.transpose()) - r).squaredNorm() / (n * n);
-  }
-  if (from_moments) error = (r.squaredNorm() + p * p) / (n + 1);
-  return std::min(static_cast<double>(error / (r.squaredNorm() - p)), 1.0);
+/// OAS's amount, as docs/mathematics.md prints it.
+double oas_intensity(const textbook::Classes& classes) {
+  const textbook::Vector units = classes.within.diagonal().cwiseSqrt().cwiseInverse();
+  const textbook::Real norm = (units.asDiagonal() * classes.within * units.asDiagonal()).squaredNorm();
+  const auto p = static_cast<textbook::Real>(units.size());
+  return std::min(static_cast<double>((norm + p * p) / (classes.counts.sum() + 1) / (norm - p)), 1.0);
 }
 
-TEST_CASE("shrinkage and pooling fade in between 3 p and 2 p degrees of freedom", "[defaults]") {
+TEST_CASE("from moments, the formulas fade in between 3 p and 2 p degrees of freedom", "[defaults]") {
   for_each_trial(
-      all_routes,
+      {{false, true, true}, {true, false, true}},
       [](Trial& trial) {
         const Index p = trial.one_of({4, 5, 8, 13});
         const Index each = p + trial.between(2, 2 * static_cast<int>(p) + 3);
-        const Sample train = gaussian_classes(2 * each, p, 2, trial.seed());
+        const Sample train = gaussian_classes(2 * each + 1, p, 2, trial.seed());
         const Sample exact{on_grid(train.X), train.y};
         const MatrixXd test = on_grid(normal_matrix(6, p, trial.seed()));
-        const double shrinkage = p > 4 ? ramp(2 * each - 2, p) * intensity(exact, trial.route.streamed) : 0;
         const textbook::Classes classes = textbook::summarize(exact.X, exact.y);
+        const double shrinkage = p > 4 ? ramp(2 * each - 1, p) * oas_intensity(classes) : 0;
         CAPTURE(p, each);
-        const Classification lda = classify(Model::lda, trial.route, exact, test);
-        CHECK(lda.report.shrinkage == Approx(shrinkage).margin(1e-12));
-        CHECK(absolute_error(lda.posteriors, textbook::lda_posteriors(test, classes, shrinkage)) <=
-              trial.route.pick(1e-10, 1e-4));
-        const auto pooled =
-            textbook::pooled_qda_posteriors(test, classes, shrinkage, p > 4 ? ramp(each - 1, p) : 0);
-        CHECK(absolute_error(classify(Model::qda, trial.route, exact, test).posteriors, pooled) <=
-              trial.route.pick(1e-10, 1e-4));
+        for (const Model model : {Model::lda, Model::qda}) {
+          const auto covariances =
+              model == Model::lda
+                  ? std::vector{textbook::shrunk(classes.pooled(), shrinkage)}
+                  : textbook::pooled_covariances(classes, shrinkage, p > 4 ? ramp(each - 1, p) : 0);
+          const Classification got = classify(model, trial.route, exact, test);
+          CHECK(got.report.shrinkage == Approx(shrinkage).margin(1e-12));
+          // The scale applies to the priors too, so the labels are those of the plain rule.
+          MatrixXd scaled = (got.report.score_scale *
+                             textbook::log_posteriors(test, classes.means, covariances, classes.priors()))
+                                .array()
+                                .exp()
+                                .cast<double>();
+          scaled.array().colwise() /= scaled.rowwise().sum().array();
+          CHECK(absolute_error(got.posteriors, scaled) <= trial.route.pick(1e-10, 1e-4));
+        }
       },
-      3);
+      9);
 }
 
 /// The mean test error over draws of `each` training rows a class.
@@ -126,7 +123,9 @@ TEST_CASE("a feature that is constant in one class takes the pooled variance the
         const bool wide = trial.between(0, 1) == 0;
         Sample train = wide ? trial.wide() : trial.tall(2);
         for (Index i = 0; i < train.X.rows(); i += trial.classes) train.X(i, 1) = 0.5;
-        const Classification got = classify(Model::qda, trial.route, train, trial.test);
+        Choices choices;
+        if (wide) choices.shrinkage = separa::Shrinkage::oas();
+        const Classification got = classify(Model::qda, trial.route, train, trial.test, choices);
         const auto expected = textbook::pooled_qda_posteriors(
             trial.test, textbook::summarize(train.X, train.y), got.report.shrinkage);
         CAPTURE(wide, train.X.rows(), train.X.cols());
@@ -176,7 +175,7 @@ TEST_CASE("QDA fits a column that is constant in one class and near its rounding
         1e-3);
 }
 
-TEST_CASE("equal weights of any size give the unweighted posteriors", "[defaults]") {
+TEST_CASE("equal weights that are too small to be counts give the unweighted posteriors", "[defaults]") {
   for_each_trial(
       all_routes,
       [](Trial& trial) {
@@ -186,7 +185,7 @@ TEST_CASE("equal weights of any size give the unweighted posteriors", "[defaults
         Choices plain;
         plain.divisor = separa::Divisor::maximum_likelihood;
         Choices weighted = plain;
-        const double weight = trial.between(0, 1) == 0 ? 1 / static_cast<double>(train.X.rows()) : 1000;
+        const double weight = trial.between(0, 1) == 0 ? 1 / static_cast<double>(train.X.rows()) : 0.25;
         weighted.weights = VectorXd::Constant(train.X.rows(), weight);
         CAPTURE(weight);
         for_each_model(trial, train, trial.test, weighted, [&](Model model, const Classification& got) {
@@ -198,11 +197,13 @@ TEST_CASE("equal weights of any size give the unweighted posteriors", "[defaults
       2);
 }
 
-TEST_CASE("rows are few when few carry the weight", "[defaults]") {
+TEST_CASE("rows are few when few carry weights that sum to 1", "[defaults]") {
   const Sample train = gaussian_classes(400, 20, 2, 3);
   Choices choices;
   choices.weights = VectorXd::Ones(400);
   choices.weights.head(24).setConstant(1000);
+  choices.weights /= choices.weights.sum();
+  choices.divisor = separa::Divisor::maximum_likelihood;
   for (const Route& route : all_routes)
     CHECK(classify(Model::lda, route, train, train.X.topRows(1), choices).report.shrinkage > 0.2);
 }

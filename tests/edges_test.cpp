@@ -115,7 +115,9 @@ TEST_CASE("equal class means leave LDA the priors, and QDA the covariances", "[e
         const MatrixXd test = train.X.topRows(5);
         CAPTURE(train.X.rows(), train.X.cols());
 
-        const Classification lda = classify(Model::lda, trial.route, train, test);
+        Choices plain = textbook_choices();
+        if (wide) plain.shrinkage = separa::Shrinkage::oas();
+        const Classification lda = classify(Model::lda, trial.route, train, test, plain);
         const textbook::Vector priors = textbook::summarize(train.X, train.y).priors();
         CHECK(lda.directions.cols() == 0);
         CHECK(absolute_error(lda.posteriors, priors.transpose().replicate(5, 1)) <=
@@ -123,7 +125,7 @@ TEST_CASE("equal class means leave LDA the priors, and QDA the covariances", "[e
         CHECK_REFUSED(classify(Model::fisher, trial.route, train, test), singular, "classes 0 and 1",
                       "equal means", "QDA");
         if (wide) return;
-        CHECK(absolute_error(classify(Model::qda, trial.route, train, test).posteriors,
+        CHECK(absolute_error(classify(Model::qda, trial.route, train, test, plain).posteriors,
                              textbook_posteriors(Model::qda, train, test)) <= trial.route.pick(1e-12, 1e-4));
       },
       3);

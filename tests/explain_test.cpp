@@ -104,14 +104,26 @@ TEST_CASE("wide data have structure correlations, but neither tolerance nor F-to
                            lda.directions()) <= 1e-10);
   CHECK_REFUSED(separa::tolerances(lda), too_few_rows, "17 for 70");
   separa::LdaOptions options;
-  options.shrinkage = separa::Shrinkage::fixed(0.5);
+  options.shrinkage = separa::Shrinkage::fixed(1);
   CHECK_REFUSED(separa::f_to_remove(separa::fit_lda(MatrixXd(data.X.leftCols(3)), data.y, options)),
                 invalid_option, "Shrinkage::none()");
 }
 
+TEST_CASE("tolerances and F-to-remove are the textbook's, however the model was shrunk") {
+  Sample data = support::gaussian_classes(50, 10, 3, GENERATE(1U, 2U, 3U));
+  data.X.col(2).setConstant(0.1);
+  data.X.col(5) = data.X.col(0) + data.X.col(1);
+  const auto plain = separa::fit_lda(data.X, data.y, {{}, separa::Shrinkage::none()});
+  const auto lda = separa::fit_lda(
+      data.X, data.y, {{}, GENERATE(separa::Shrinkage::automatic(), separa::Shrinkage::fixed(0.9))});
+  REQUIRE(lda.shrinkage() > 0);
+  CHECK(absolute_error(separa::tolerances(lda), separa::tolerances(plain)) <= 1e-10);
+  CHECK(absolute_error(separa::f_to_remove(lda), separa::f_to_remove(plain)) <= 1e-9);
+}
+
 TEST_CASE("Mahalanobis distances use the pooled covariance in LDA, and each class's in QDA") {
   const Index p = GENERATE(1, 2, 7);
-  const Sample data = support::gaussian_classes(120, p, 3, 4);
+  const Sample data = support::gaussian_classes(240, p, 3, 4);
   const MatrixXd X = 3 * support::normal_matrix(500, p, 5);
   const textbook::Classes classes = textbook::summarize(data.X, data.y);
   const auto expected = [&](Index k, const textbook::Matrix& covariance) -> textbook::Vector {

@@ -36,7 +36,6 @@ TEST_CASE("the printed rounding of dependent columns changes no posterior", "[fa
         for_each_model(
             trial, {padded(train.X, digits), train.y}, padded(trial.test, 7), {},
             [&](Model model, const Classification& got) {
-              if (got.report.shrinkage > 0) return;  // Few rows come first.
               CHECK(got.report.rank == train.X.cols());
               CHECK(got.report.separating_directions == 0);
               CHECK(absolute_error(got.posteriors, textbook_posteriors(model, train, trial.test)) <= 1e-4);

@@ -307,9 +307,11 @@ TEST_CASE("a singular or one-row class is pooled by default, and named without p
     const auto expected = textbook::pooled_qda_posteriors(trial.test, classes, 0);
     train.X.array() += offset;
     trial.test.array() += offset;
-    CHECK(absolute_error(classify(Model::qda, trial.route, train, trial.test).posteriors, expected) <=
-          trial.route.pick(1e-10, 1e-4));
+    CHECK(classify(Model::qda, trial.route, train, trial.test).report.pooling.back() > 0);
     Choices choices;
+    choices.shrinkage = separa::Shrinkage::none();
+    CHECK(absolute_error(classify(Model::qda, trial.route, train, trial.test, choices).posteriors,
+                         expected) <= trial.route.pick(1e-10, 1e-4));
     choices.pooling = separa::Pooling::none();
     const std::string name =
         "class " + std::to_string(trial.classes) + " has " + std::to_string(rows) + " row";

@@ -16,15 +16,17 @@ using support::Json;
 using support::Sample;
 using Lda = separa::Lda<>;
 
+constexpr separa::SaveOptions with_covariance{true};
+
 template <class Model>
-std::string text_of(const Model& model, const separa::SaveOptions& options = {}) {
+std::string text_of(const Model& model, const separa::SaveOptions& options = with_covariance) {
   std::ostringstream out;
   separa::save(model, out, options);
   return out.str();
 }
 
 separa::SaveOptions binary() {
-  separa::SaveOptions options;
+  separa::SaveOptions options = with_covariance;
   options.binary = true;
   return options;
 }
@@ -84,6 +86,9 @@ TEST_CASE("a loaded model of tall data gives the same bits, whatever the data ne
     check_same_bits(lda, X);
     check_same_bits(qda, X);
     check_same_bits(fisher, X);
+    const auto bare = separa::load<Lda>(std::istringstream(text_of(lda, {})));
+    CHECK(support::absolute_error(bare.predict_proba(X), lda.predict_proba(X)) <= 1e-9);
+    CHECK(support::relative_error(bare.transform(X), lda.transform(X)) <= 1e-9);
     CHECK(reloaded(lda).transform(X) == lda.transform(X));
     CHECK(reloaded(lda).mahalanobis(X) == lda.mahalanobis(X));
     CHECK(reloaded(lda).covariance() == lda.covariance());
@@ -245,10 +250,10 @@ TEST_CASE("loaded moments of a singular class that pooling cannot mend are refus
 }
 
 TEST_CASE("a whitening that the covariance does not give is kept through saving") {
-  Json document = separa::to_json(small_lda());
+  Json document = separa::to_json(small_lda(), with_covariance);
   document["pooled"]["whitening"] = Json::parse("[[2, 0, 0], [1, 2, 0], [1, 1, 2]]");
   document["pooled"]["triangular"] = true;
-  CHECK(separa::to_json(separa::from_json<Lda>(document))["pooled"] == document["pooled"]);
+  CHECK(separa::to_json(separa::from_json<Lda>(document), with_covariance)["pooled"] == document["pooled"]);
 }
 
 TEST_CASE("a file that is cut short anywhere is refused") {
@@ -283,7 +288,7 @@ TEST_CASE("what is not a saved model is refused, with the cause") {
 
 TEST_CASE("an inconsistent file is refused, and the field is named") {
   const auto [where, value, message] = GENERATE(table<const char*, const char*, const char*>({
-      {"/version", "3", "format version 3"},
+      {"/version", "4", "format version 4"},
       {"/features", "2000000000", "\"means\" has an array of 3"},
       {"/features", "-1", "\"features\" must be positive"},
       {"/classes", "[1, 1]", "\"classes\" must ascend"},
@@ -308,7 +313,7 @@ TEST_CASE("an inconsistent file is refused, and the field is named") {
       {"/pooled/covariance/1/1", "-1", "negative variance"},
       {"/report", "7", "\"report.rank\" is missing"},
   }));
-  Json document = separa::to_json(small_lda());
+  Json document = separa::to_json(small_lda(), with_covariance);
   document[Json::json_pointer(where)] = Json::parse(value);
   CHECK_THAT(refusal(document.dump()), ContainsSubstring(message));
 }
@@ -325,7 +330,7 @@ TEST_CASE("a decimal point of two bytes never changes a number", "[.][locale]") 
 }
 
 TEST_CASE("keys that a program adds to a file are ignored") {
-  Json document = separa::to_json(small_lda());
+  Json document = separa::to_json(small_lda(), with_covariance);
   document["columns"] = {"a", "b", "c"};
   CHECK(separa::load<Lda>(std::istringstream(document.dump(2))).coefficients() == small_lda().coefficients());
 }

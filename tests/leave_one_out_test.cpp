@@ -31,18 +31,28 @@ std::vector<double> held_priors(const Model& full, const Sample& rest) {
   return support::of_present_classes({full.priors().begin(), full.priors().end()}, rest.y);
 }
 
+/// Such a model is refitted with nothing held but the priors.
+bool adapts(const separa::FitReport& report) {
+  return report.score_scale != 1 || !report.rare_features.empty();
+}
+
 Eigen::MatrixXd brute_force(const Sample& data, const LdaOptions& options) {
   const auto full = separa::fit_lda(data.X, data.y, options);
   return without_each_row(data, [&](const Sample& rest) {
-    return separa::fit_lda(
-        rest.X, rest.y,
-        {held_priors(full, rest), Shrinkage::fixed(full.shrinkage()), options.components, options.divisor});
+    return separa::fit_lda(rest.X, rest.y,
+                           {held_priors(full, rest),
+                            adapts(full.report()) ? options.shrinkage : Shrinkage::fixed(full.shrinkage()),
+                            options.components, options.divisor});
   });
 }
 
 Eigen::MatrixXd brute_force(const Sample& data, const QdaOptions& options) {
   const auto full = separa::fit_qda(data.X, data.y, options);
   return without_each_row(data, [&](const Sample& rest) {
+    if (adapts(full.report())) {
+      return separa::fit_qda(rest.X, rest.y,
+                             {held_priors(full, rest), options.pooling, options.shrinkage, options.divisor});
+    }
     // The public options cannot give each class an amount of its own.
     separa::detail::QuadraticSettings settings{{Shrinkage::fixed(full.shrinkage()), options.divisor}};
     settings.held.amounts = support::of_present_classes(full.pooling(), rest.y);
@@ -73,7 +83,8 @@ TEST_CASE("leave-one-out matches MASS") {
   check_reference(separa::leave_one_out_lda(train.X, train.y, {{}, Shrinkage::none()}),
                   set->reference["lda"]["loo"]);
   if (name == "digits" || name == "khan") return;  // MASS refuses their QDA.
-  check_reference(separa::leave_one_out_qda(train.X, train.y), set->reference["qda"]["loo"]);
+  check_reference(separa::leave_one_out_qda(train.X, train.y, {{}, Pooling::none(), Shrinkage::none()}),
+                  set->reference["qda"]["loo"]);
 }
 
 TEST_CASE("leave-one-out LDA equals refits on awkward data") {
@@ -100,7 +111,6 @@ double shrunk_log_error(const Sample& data, const Eigen::VectorXd& weights, LdaO
   const auto full = separa::fit_lda(data.X, data.y, weights, options);
   REQUIRE(full.shrinkage() > 0);
   options.priors.assign(full.priors().begin(), full.priors().end());
-  options.shrinkage = Shrinkage::fixed(full.shrinkage());
   const auto logs = [](const Eigen::MatrixXd& row) { return row.array().max(1e-30).log().matrix().eval(); };
   double error = 0;
   for (Index row = 0; row < weights.size(); row += step) {
@@ -142,11 +152,26 @@ TEST_CASE("shrunk leave-one-out equals refits, with rare flags, outliers and wei
   CHECK(shrunk_log_error<float>(data, weights, settings[seed - 1]) <= 1e-4);
 }
 
-TEST_CASE("shrunk leave-one-out equals refits over many rows, and over many features") {
-  const Sample tall = support::gaussian_classes(300, 6, 3, 11);
-  CHECK(shrunk_log_error<double>(tall, Eigen::VectorXd::Ones(300), {{}, Shrinkage::fixed(0.2)}, 23) <= 1e-10);
-  const Sample wide = support::gaussian_classes(20, 300, 2, 12);
-  CHECK(shrunk_log_error<double>(wide, Eigen::VectorXd::Ones(20), {}, 3) <= 1e-10);
+TEST_CASE("leave-one-out does not flatter a model that tunes itself") {
+  double errors = 0;
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    const Sample noise = support::gaussian_classes(20, 300, 2, seed, 0);
+    errors += separa::leave_one_out_lda(noise.X, noise.y).error_rate() / 10;
+  }
+  CHECK(errors > 0.38);  // Chance, less three standard errors.
+}
+
+TEST_CASE("log posteriors stay finite where the posteriors underflow") {
+  Sample data = support::gaussian_classes(60, 2, 3, 5, 200);
+  const auto loo = separa::leave_one_out_lda(data.X, data.y, {{0, 0.5, 0.5}});
+  for (Index row = 1; row < 60; row += 9) {
+    const auto rest = textbook::summarize(data.X, data.y, 1 - Eigen::VectorXd::Unit(60, row).array());
+    const auto logs = textbook::log_posteriors(data.X.row(row), rest.means.bottomRows(2), {rest.pooled()},
+                                               textbook::Vector::Ones(2));
+    REQUIRE(logs.minCoeff() < -800);
+    CHECK(support::relative_error(loo.log_posteriors.row(row).tail(2), logs) <= 1e-10);
+    CHECK(loo.log_posteriors(row, 0) < -1e300);
+  }
 }
 
 TEST_CASE("slight shrinkage of collinear wide data costs leave-one-out no digits") {

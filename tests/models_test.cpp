@@ -18,7 +18,7 @@ TEST_CASE("no direction beats Fisher's, which is the first discriminant", "[fish
       in_double,
       [](Trial& trial) {
         const Index p = trial.one_of({1, 2, 3, 9});
-        const auto [X, y] = gaussian_classes(51, p, 2, trial.seed());
+        const auto [X, y] = gaussian_classes(101, p, 2, trial.seed());
         const textbook::Classes classes = textbook::summarize(X, y);
         const MatrixXd within = Doubles(classes.within);
         const VectorXd gap = Doubles((classes.means.row(1) - classes.means.row(0)).transpose());

@@ -94,8 +94,8 @@ void check_every_size(double tolerance) {
     const MatrixXd X = Doubles((sample.X.array() + 1000).cast<Scalar>());
     const MatrixXd points = X.topRows(6);
     const textbook::Classes summary = textbook::summarize(X, sample.y);
-    const auto lda = separa::fit_lda(X, sample.y).cast<Scalar>();
-    const auto qda = separa::fit_qda(X, sample.y).cast<Scalar>();
+    const auto lda = separa::fit_lda(X, sample.y, {{}, 0}).cast<Scalar>();
+    const auto qda = separa::fit_qda(X, sample.y, {{}, 0, 0}).cast<Scalar>();
     separa::PcaOptions options;
     options.standardize = options.whiten = p % 2 == 1;
     const auto exact = separa::fit_pca(X, options);

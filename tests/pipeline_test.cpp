@@ -361,7 +361,7 @@ TEST_CASE("a pipeline is saved as one file, and loads without knowledge of its s
   const Sample data = support::gaussian_classes(90, 5, 3, 8);
   const Linear pipeline = fit(data, {SelectionOptions{4, true, 1, 1}, KernelOptions{12}, PcaOptions{4}});
   std::stringstream file;
-  separa::save(pipeline, file);
+  separa::save(pipeline, file, {/*covariance=*/true});
   const auto loaded = separa::load<Linear>(file);
   CHECK(loaded.predict_proba(data.X) == pipeline.predict_proba(data.X));
   CHECK(separa::summary(loaded) == separa::summary(pipeline));

@@ -62,7 +62,7 @@ TEST_CASE("QDA ranks a feature that differs only in spread, among few features o
   for (Index i = 0; i < X.rows(); i += 2) X(i, 3) *= 30;
   separa::QdaOptions unpooled;
   unpooled.pooling = separa::Pooling::none();
-  unpooled.shrinkage = separa::Shrinkage::fixed(0.9);
+  unpooled.shrinkage = separa::Shrinkage::fixed(0.1);
   CHECK(separa::rank_features(separa::fit_qda(X, y, unpooled))[0].feature == 3);
   for (Index i = 0; i < X.rows(); i += 2) X(i, 1) += 3;
   CHECK(separa::rank_features(separa::fit_lda(X, y))[0].feature == 1);

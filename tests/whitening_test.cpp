@@ -40,12 +40,14 @@ TEST_CASE("QDA on many features, some of them constant, has the textbook's poste
     for (const Route& route : all_routes) {
       INFO(p << " features, " << route.name());
       const double tolerance = route.pick(1e-11, 1e-4);
-      CHECK(relative_error(classify(Model::qda, route, train, test).log_posteriors, expected) <= tolerance);
-      CHECK(
-          relative_error(classify(Model::qda, route, {padded(train.X), train.y}, padded(test)).log_posteriors,
-                         expected) <= tolerance);
+      CHECK(relative_error(classify(Model::qda, route, train, test, textbook_choices()).log_posteriors,
+                           expected) <= tolerance);
+      CHECK(relative_error(
+                classify(Model::qda, route, {padded(train.X), train.y}, padded(test), textbook_choices())
+                    .log_posteriors,
+                expected) <= tolerance);
     }
-    const auto qda = separa::fit_qda(train.X, train.y);
+    const auto qda = separa::fit_qda(train.X, train.y, {{}, 0, 0});
     for (Index k = 0; k < 3; ++k) CHECK(relative_error(qda.covariance(k), classes.covariance(k)) <= 1e-13);
   }
 }
@@ -73,7 +75,7 @@ TEST_CASE("a log determinant is right where the determinant leaves the range of 
         static_cast<double>(textbook::invert(textbook::summarize(X, y).covariance(1)).log_determinant);
     for (const double unit : {1e-130, 1e-20, 1e20, 1e130}) {
       CAPTURE(p, unit);
-      CHECK_THAT(separa::fit_qda(unit * X, y).log_determinants()(1),
+      CHECK_THAT(separa::fit_qda(unit * X, y, {{}, 0, 0}).log_determinants()(1),
                  WithinRel(plain + 2 * static_cast<double>(p) * std::log(unit), 1e-13));
     }
   }

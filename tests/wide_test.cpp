@@ -33,13 +33,20 @@ Real intensity(const Sample& train, const textbook::Classes& classes, bool oas) 
   return std::min<Real>(error / distance, 1);
 }
 
+/// A default QDA chooses each class's pooling, and reports it.
 textbook::Matrix dense_posteriors(Model model, const MatrixXd& test, const textbook::Classes& classes,
-                                  Real amount) {
-  return model == Model::qda ? textbook::pooled_qda_posteriors(test, classes, amount)
-                             : textbook::lda_posteriors(test, classes, amount);
+                                  const separa::FitReport& report) {
+  std::vector<textbook::Matrix> covariances{classes.pooled()};
+  if (model == Model::qda) covariances = classes.covariances();
+  for (std::size_t k = 0; k < covariances.size(); ++k) {
+    const Real pooling = model == Model::qda ? report.pooling[k] : 1;
+    covariances[k] = textbook::shrunk((1 - pooling) * covariances[k] + pooling * classes.pooled(),
+                                      report.shrinkage, classes.pooled());
+  }
+  return reported_posteriors(test, classes, covariances, report);
 }
 
-TEST_CASE("too few rows are mended by Ledoit-Wolf, or OAS from moments, in any units", "[wide]") {
+TEST_CASE("a default fit to too few rows is the model that it reports, in any units", "[wide]") {
   for_each_trial(
       all_routes,
       [](Trial& trial) {
@@ -49,7 +56,6 @@ TEST_CASE("too few rows are mended by Ledoit-Wolf, or OAS from moments, in any u
           train.X.col(1) = train.X.col(0);
         }
         const textbook::Classes classes = textbook::summarize(train.X, train.y);
-        const Real amount = intensity(train, classes, trial.route.streamed);
         const int decades = trial.one_of({0, 6, trial.route.single ? 25 : 140});
         const VectorXd units = random_units(train.X.cols(), decades, trial.seed());
         const double offset = decades == 0 ? trial.route.pick(1e9, 1e3) : 0;
@@ -60,17 +66,17 @@ TEST_CASE("too few rows are mended by Ledoit-Wolf, or OAS from moments, in any u
         for_each_model(
             trial, {moved(train.X), train.y}, moved(trial.test), {},
             [&](Model model, const Classification& got) {
-              CHECK_THAT(got.report.shrinkage,
-                         WithinAbs(static_cast<double>(amount),
-                                   trial.route.pick(1e-11, 1e-5) + trial.route.fast_math_error(offset)));
-              CHECK(absolute_error(got.posteriors, dense_posteriors(model, trial.test, classes, amount)) <=
+              const separa::FitReport plain = classify(model, trial.route, train, trial.test).report;
+              CHECK(plain.shrinkage > 0);
+              if (!plain.rare_features.empty()) return;  // Copies have left a class with two rows.
+              CHECK(absolute_error(got.posteriors, dense_posteriors(model, trial.test, classes, plain)) <=
                     trial.route.pick(1e-10 + 1e-15 * offset, 1e-4));
             });
       },
       3);
 }
 
-TEST_CASE("a fixed shrinkage gives the dense formula, from the slightest to naive Bayes", "[wide]") {
+TEST_CASE("a fixed shrinkage gives the dense formula, from the slightest to the diagonal", "[wide]") {
   for_each_trial(
       all_routes,
       [](Trial& trial) {
@@ -83,7 +89,8 @@ TEST_CASE("a fixed shrinkage gives the dense formula, from the slightest to naiv
         for_each_model(trial, train, trial.test, choices, [&](Model model, const Classification& got) {
           std::vector<textbook::Matrix> covariances{classes.pooled()};
           if (model == Model::qda) covariances = classes.covariances();
-          for (textbook::Matrix& covariance : covariances) covariance = textbook::shrunk(covariance, amount);
+          for (textbook::Matrix& covariance : covariances)
+            covariance = textbook::shrunk(covariance, amount, classes.pooled());
           CHECK(relative_error(got.log_posteriors, textbook::log_posteriors(trial.test, classes.means,
                                                                             covariances, classes.priors())) <=
                 trial.route.pick(1e-7, 1e-4));
@@ -176,7 +183,7 @@ TEST_CASE("tall data padded with constants until they are wide keep their textbo
       [](Trial& trial) {
         const int features = trial.between(1, 6);
         trial.classes = trial.between(2, 3);
-        const Sample train = gaussian_classes(trial.classes * 20, features, trial.classes, trial.seed());
+        const Sample train = gaussian_classes(trial.classes * 70, features, trial.classes, trial.seed());
         const MatrixXd padded =
             beside(beside(train.X, train.X.rowwise().sum()), MatrixXd::Ones(train.X.rows(), 300));
         for_each_model(trial, {padded, train.y}, padded, {}, [&](Model model, const Classification& got) {

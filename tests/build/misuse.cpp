@@ -38,6 +38,9 @@ void misuse(const Eigen::MatrixXd& X, const std::vector<int>& y, const separa::Q
 #ifdef LABELS_FOR_PCA  // fit_pca takes no labels
   separa::fit_pca(X, y);
 #endif
+#ifdef GROUPS_FOR_WEIGHTS  // holds weights, not groups
+  separa::cross_validate_lda(X, y, y, 10);
+#endif
 #ifdef FRACTION_FOR_PCA  // a whole number of components
   separa::fit_pca(X, 0.95);
 #endif

@@ -59,6 +59,14 @@ struct Choices : separa::LdaOptions {
   Eigen::VectorXd weights;
 };
 
+/// The textbook's estimators, however few the rows.
+inline Choices textbook_choices() {
+  Choices choices;
+  choices.shrinkage = separa::Shrinkage::none();
+  choices.pooling = separa::Pooling::none();
+  return choices;
+}
+
 struct Classification {
   std::vector<int> classes;
   std::vector<int> labels;

@@ -63,12 +63,14 @@ inline Classes summarize(const Eigen::MatrixXd& X, const std::vector<int>& y,
   return c;
 }
 
-/// (1 - a) C + a diag(C)
-inline Matrix shrunk(const Matrix& covariance, Real a) {
+/// (1 - a) C + a diag(pooled)
+inline Matrix shrunk(const Matrix& covariance, Real a, const Matrix& pooled) {
   Matrix result = (1 - a) * covariance;
-  result.diagonal() = covariance.diagonal();
+  result.diagonal() += a * pooled.diagonal();
   return result;
 }
+
+inline Matrix shrunk(const Matrix& pooled, Real a) { return shrunk(pooled, a, pooled); }
 
 struct Inverse {
   Matrix matrix;
@@ -120,22 +122,35 @@ inline Matrix qda_posteriors(const Eigen::MatrixXd& X, const Classes& c) {
   return log_posteriors(X, c.means, c.covariances(), c.priors()).array().exp();
 }
 
-/// QDA on (1 - a_k) C_k + a_k C with a_k = p / (n_k - 1 + p), times `share`. A feature that is constant in a
-/// class gets the whole pooled variance there.
-inline Matrix pooled_qda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real shrinkage,
-                                    Real share = 1) {
-  const auto p = static_cast<Real>(X.cols());
+/// The posteriors under the scores t (Gaussian score) + b_k + log pi_k, from those under t = 1 and b = 0.
+inline Matrix calibrated(const Matrix& plain_logs, const Vector& priors, double t,
+                         const std::vector<double>& b) {
+  Matrix delta = t * plain_logs;
+  for (Index k = 0; k < delta.cols(); ++k)
+    delta.col(k).array() += b[static_cast<std::size_t>(k)] + (1 - t) * std::log(priors(k));
+  delta = (delta.colwise() - delta.rowwise().maxCoeff()).array().exp();
+  return delta.array().colwise() / delta.rowwise().sum().array();
+}
+
+/// The covariances (1 - a_k) C_k + a_k C with a_k = p / (n_k - 1 + p), times `share`. A feature that is
+/// constant in a class gets the whole pooled variance there.
+inline std::vector<Matrix> pooled_covariances(const Classes& c, Real shrinkage, Real share = 1) {
+  const auto p = static_cast<Real>(c.means.cols());
   std::vector<Matrix> covariances;
   for (Index k = 0; k < c.counts.size(); ++k) {
     const Real a = share * p / (c.counts(k) - 1 + p);
     const Matrix own = c.counts(k) > 1 ? c.covariance(k) : c.pooled();
-    Matrix blend = shrunk((1 - a) * own + a * c.pooled(), shrinkage);
-    for (Index j = 0; j < X.cols(); ++j) {
+    Matrix blend = shrunk((1 - a) * own + a * c.pooled(), shrinkage, c.pooled());
+    for (Index j = 0; j < c.means.cols(); ++j) {
       if (own(j, j) <= 1e-34L * c.pooled()(j, j)) blend(j, j) = c.pooled()(j, j);
     }
     covariances.push_back(blend);
   }
-  return log_posteriors(X, c.means, covariances, c.priors()).array().exp();
+  return covariances;
+}
+
+inline Matrix pooled_qda_posteriors(const Eigen::MatrixXd& X, const Classes& c, Real shrinkage) {
+  return log_posteriors(X, c.means, pooled_covariances(c, shrinkage), c.priors()).array().exp();
 }
 
 struct Axes {

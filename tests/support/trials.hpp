@@ -25,11 +25,12 @@ class Trial {
     return values.begin()[between(0, static_cast<int>(values.size()) - 1)];
   }
 
-  /// Enough rows for QDA, and now and then enough to be summed in float. The values are exact in a float.
+  /// Enough rows for the textbook's QDA, and now and then enough to be summed in float. The values are exact
+  /// in a float.
   Sample tall(int least_features = 1) {
     const int features = std::max(least_features, one_of({1, 2, 2, 3, 4, 5, 7, 11, 16, 33}));
     classes = one_of({2, 2, 3, 4, 7});
-    const int rows = classes * (3 * features + 8) + one_of({0, 1, 37, 300, 2500});
+    const int rows = classes * ((features > 4 ? 10 : 3) * (features + 1) + 5) + one_of({0, 1, 37, 300, 2500});
     return drawn(rows, features);
   }
 
@@ -83,6 +84,14 @@ inline textbook::Matrix textbook_posteriors(Model model, const Sample& train, co
   const textbook::Classes classes = textbook::summarize(train.X, train.y);
   return model == Model::qda ? textbook::qda_posteriors(test, classes)
                              : textbook::lda_posteriors(test, classes);
+}
+
+/// What Gaussians with these covariances give, under the scale and the offsets that a fit reports.
+inline textbook::Matrix reported_posteriors(const Eigen::MatrixXd& test, const textbook::Classes& classes,
+                                            const std::vector<textbook::Matrix>& covariances,
+                                            const separa::FitReport& report) {
+  return textbook::calibrated(textbook::log_posteriors(test, classes.means, covariances, classes.priors()),
+                              classes.priors(), report.score_scale, report.score_offsets);
 }
 
 /// [left, right]

@@ -31,7 +31,11 @@ struct Eigenbasis {
     const Scaling& scaling = pooled.by_target();
     std::vector<Index> codes;
     for (const ValidationRows::Class& own : sample.classes) codes.push_back(own.code);
-    const Matrix levels = scale_rows(select_columns(view(pooled.centered_means()), codes), scaling.factors);
+    Matrix levels = scale_rows(select_columns(view(pooled.centered_means()), codes), scaling.factors);
+    // Seen from a typical class, a remote one costs the gaps between the others no digits.
+    const std::vector<Index> order = ascending_order(squared_norms(view(levels)));
+    const Vector typical = vector_of(levels.col(at(order, (classes() - 1) / 2)));
+    levels = columns_about(std::move(levels), typical);
     Matrix products = pooled.source().products(pooled.weights(), scaling);
     const Index size = products.rows();
     Spectrum spectrum = symmetric_eigen(std::move(products), size);

@@ -20,6 +20,11 @@ namespace separa::detail {
 inline constexpr int least_log_ridge = -8;
 inline constexpr int most_log_ridge = 3;
 
+/// Poolings are tried at each power of 16, in rows a feature. The last is as good as LDA, whose scores are
+/// much cheaper and stand in for it.
+inline constexpr int least_log_pooling = -6;
+inline constexpr int most_log_pooling = 2;
+
 /// With fewer rows that can be left out, their scores say nothing.
 inline constexpr Index fewest_validated_rows = 6;
 
@@ -69,38 +74,40 @@ class Tuner {
     return finish(a, left_out_linear(basis_, a), share);
   }
 
-  /// Tries each pooling at LDA's ridge, and then walks the ridge by powers of ten while that helps.
+  /// Tries the usual poolings at LDA's ridge, and then the best one's neighbors until none is better.
   Tuning quadratic(Divisor divisor, double share) {
     LeftOutQuadratic<> left_out(basis_, divisor);
     const auto features = static_cast<double>(basis_.pooled.varying());
     const double start = best_log_ridge();
     std::vector<double> log_poolings;  // In rows a feature, to the base 16.
-    std::vector<double> log_ridges;
+    std::vector<double> log_ridges;    // From the start.
     std::vector<double> costs;
-    constexpr double all_pooled = 2;  // As good as LDA, whose scores are much cheaper.
-    const auto cost = [&](double log_pooling, double log_ridge) {
-      const double a = shrinkage(log_ridge);
-      auto scores = log_pooling < all_pooled ? left_out(features * std::pow(16, log_pooling), a)
-                                             : left_out_linear(basis_, a);
-      log_poolings.push_back(log_pooling);
-      log_ridges.push_back(log_ridge);
-      // Pooling does part of the ridge's work, so the prior lies half a power of ten below LDA's.
-      const double prior = square(log_ridge - start + 0.5) / 2;
-      return costs.emplace_back(scores ? calibration(std::move(*scores)).brier + prior : highest<double>);
-    };
-    for (int log_pooling = -1; log_pooling <= all_pooled; ++log_pooling) cost(log_pooling, start);
-    const Index best = std::min_element(costs.begin(), costs.end()) - costs.begin();
-    for (const int way : {-1, 1}) {
-      double least = at(costs, best);
-      for (double step = start + way; step >= least_log_ridge && step <= most_log_ridge + 1; step += way) {
-        const double tried = cost(at(log_poolings, best), step);
-        if (tried >= least) break;
-        least = tried;
+    const auto consider = [&](double log_pooling, double step) {
+      if (log_pooling < least_log_pooling || log_pooling > most_log_pooling) return;
+      if (start + step < least_log_ridge - 1 || start + step > most_log_ridge + 1) return;
+      for (Index i = 0; i < size_of(costs); ++i) {
+        if (at(log_poolings, i) == log_pooling && at(log_ridges, i) == step) return;
       }
-      if (least < at(costs, best)) break;
+      const double a = shrinkage(start + step);
+      auto scores = log_pooling < most_log_pooling ? left_out(features * std::pow(16, log_pooling), a)
+                                                   : left_out_linear(basis_, a);
+      log_poolings.push_back(log_pooling);
+      log_ridges.push_back(step);
+      // Pooling does part of the ridge's work, so the prior lies half a power of ten below LDA's. It also
+      // doubts poolings below the usual ones, which mostly change nothing.
+      const double prior = (square(step + 0.5) + square(smaller(log_pooling + 1, 0.0))) / 2;
+      costs.push_back(scores ? calibration(std::move(*scores)).brier + prior : highest<double>);
+    };
+    const auto best = [&costs] { return std::min_element(costs.begin(), costs.end()) - costs.begin(); };
+    for (int log_pooling = -1; log_pooling <= most_log_pooling; ++log_pooling) consider(log_pooling, 0);
+    for (Index from = -1; from != best();) {
+      from = best();
+      for (const auto& [across, up] : {std::pair{0, -1}, {0, 1}, {-1, 0}, {1, 0}}) {
+        if (from == best()) consider(at(log_poolings, from) + across, at(log_ridges, from) + up);
+      }
     }
     const double rows = share * features * std::pow(16, posterior_mean(log_poolings, costs));
-    const double a = shrinkage(posterior_mean(log_ridges, costs) + std::log10(share));
+    const double a = shrinkage(start + posterior_mean(log_ridges, costs) + std::log10(share));
     auto scores = left_out(rows, a);
     Tuning result = scores ? finish(a, std::move(*scores), share) : Tuning{};
     result.pooled_rows = rows;
