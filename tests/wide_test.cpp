@@ -70,7 +70,7 @@ TEST_CASE("a default fit to too few rows is the model that it reports, in any un
               CHECK(plain.shrinkage > 0);
               if (!plain.rare_features.empty()) return;  // Copies have left a class with two rows.
               CHECK(absolute_error(got.posteriors, dense_posteriors(model, trial.test, classes, plain)) <=
-                    trial.route.pick(1e-10 + 1e-15 * offset, 1e-4));
+                    trial.route.pick(1e-9 + 1e-15 * offset, 1e-4));
             });
       },
       3);

@@ -41,7 +41,11 @@ int main(int /*count*/, char** arguments) {
   separa::QdaOptions quadratic;
   quadratic.divisor = ml;
   put("qda", separa::fit_qda(X, table.y, quadratic).predict_proba(X));
-  quadratic.shrinkage = separa::Shrinkage::fixed(1);
-  put("naive_bayes", separa::fit_qda(X, table.y, quadratic).predict_proba(X));
+  const auto full = separa::fit_qda(X, table.y, quadratic);
+  std::vector<Eigen::MatrixXd> diagonals;
+  for (Eigen::Index k = 0; k < full.priors().size(); ++k)
+    diagonals.emplace_back(full.covariance(k).diagonal().asDiagonal());
+  const std::vector<double> shares(full.priors().begin(), full.priors().end());
+  put("naive_bayes", separa::make_qda(full.classes(), full.means(), diagonals, shares).predict_proba(X));
   std::cout << results << '\n';
 }

@@ -41,6 +41,11 @@ struct Tuning {
   Vector log_determinants{};  ///< For QDA: of those classes' covariances, up to a constant.
 };
 
+/// Minus the log density of Student's t with 3 degrees of freedom, up to a constant.
+inline double long_tailed_cost(double deviation, double width) {
+  return 2 * std::log1p(square(deviation / width) / 3);
+}
+
 /// The mean of `values`, each weighted by exp(-cost).
 inline double posterior_mean(const std::vector<double>& values, const std::vector<double>& costs) {
   const double least = *std::min_element(costs.begin(), costs.end());
@@ -95,11 +100,15 @@ class Tuner {
       log_ridges.push_back(step);
       // Pooling does part of the ridge's work, so the prior lies half a power of ten below LDA's. It also
       // doubts poolings below the usual ones, which mostly change nothing.
-      const double prior = (square(step + 0.5) + square(smaller(log_pooling + 1, 0.0))) / 2;
+      const double prior =
+          long_tailed_cost(step + 0.5, 1.15) + long_tailed_cost(smaller(log_pooling + 1, 0.0), 1.15);
       costs.push_back(scores ? calibration(std::move(*scores)).brier + prior : highest<double>);
     };
     const auto best = [&costs] { return std::min_element(costs.begin(), costs.end()) - costs.begin(); };
     for (int log_pooling = -1; log_pooling <= most_log_pooling; ++log_pooling) consider(log_pooling, 0);
+    // Classes whose spreads differ by powers of ten gain nothing until both amounts are tiny.
+    if (least_class_freedom(basis_.pooled.source().groups()) > features)
+      consider(least_log_pooling + 2, std::ceil(least_log_ridge + 2 - start));
     for (Index from = -1; from != best();) {
       from = best();
       for (const auto& [across, up] : {std::pair{0, -1}, {0, 1}, {-1, 0}, {1, 0}}) {
@@ -138,18 +147,17 @@ class Tuner {
     return amount / (1 - amount);
   }
 
-  /// The prior is Student's t with 3 degrees of freedom, about ten times the Ledoit-Wolf ridge:
+  /// The prior lies about ten times the Ledoit-Wolf ridge:
   /// classification mostly wants more shrinkage than estimation does, and the long tails let spectra have far
   /// less.
   double best_log_ridge() {
-    constexpr double prior_width = 0.6;
     const double center = std::log10(ledoit_wolf_ridge()) + 1;
     std::vector<double> log_ridges;
     std::vector<double> costs;
     for (int log_ridge = most_log_ridge; log_ridge >= least_log_ridge; --log_ridge) {
       const double brier = calibration(left_out_linear(basis_, shrinkage(log_ridge)), false).brier;
       log_ridges.push_back(log_ridge);
-      costs.push_back(brier + 2 * std::log1p(square((log_ridge - center) / prior_width) / 3));
+      costs.push_back(brier + long_tailed_cost(log_ridge - center, 0.6));
     }
     return posterior_mean(log_ridges, costs);
   }
