@@ -20,6 +20,18 @@ if(SEPARA_BUILD_MPI)
   find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
 
+# Links a program with separa::compiled. The linker keeps the first copy of each inline function, so the library's
+# objects come first: its code then stays optimized in a program whose own sources are not.
+function(separa_link_compiled target)
+  target_link_libraries(${target} PRIVATE separa::compiled)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_link_options(${target} PRIVATE $<TARGET_OBJECTS:separa_compiled>)
+  endif()
+endfunction()
+
+# For code that costs more time to optimize than it takes to run.
+set(separa_unoptimized $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+
 # Runs a command as a test. Exit status 77 is a skip, except under CI=true, where it fails.
 function(separa_add_test name label)
   add_test(NAME "${name}" COMMAND ${ARGN})

@@ -3,6 +3,15 @@ add_compile_definitions(SEPARA_EXAMPLE_DATA="${SEPARA_EXAMPLE_DATA}")
 find_package(ZLIB REQUIRED)
 set(SEPARA_FASHION_MNIST /usr/share/datasets/fashion-mnist CACHE PATH "The folder of Fashion-MNIST's four .gz files")
 
+# Most examples spend most of their compile time on separa.hpp, so the tests read it once for them all.
+if(SEPARA_BUILD_TESTS)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(example_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+  target_link_libraries(example_headers PRIVATE separa::compiled)
+  target_compile_options(example_headers PRIVATE ${separa_unoptimized})
+  target_precompile_headers(example_headers PRIVATE <separa/separa.hpp>)
+endif()
+
 # Each source here and in guide/ is one program: foo.cpp is the target example_foo and the file examples/foo.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp guide/*.cpp)
 foreach(source IN LISTS sources)
@@ -15,13 +24,16 @@ foreach(source IN LISTS sources)
   cmake_path(GET name FILENAME file)
   cmake_path(GET name PARENT_PATH folder)
   add_executable(${target} ${source})
-  target_link_libraries(${target} PRIVATE separa::compiled nlohmann_json::nlohmann_json)
+  target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
+  separa_link_compiled(${target})
   target_include_directories(${target} PRIVATE .)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file}
                         RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${folder}")
-
-  # On data this small, optimizing costs more time than it saves.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+  target_compile_options(${target} PRIVATE ${separa_unoptimized})
+  file(STRINGS ${source} includes_all REGEX "<separa/separa.hpp>")
+  if(SEPARA_BUILD_TESTS AND includes_all AND NOT name MATCHES "cluster|eigenfaces")
+    target_precompile_headers(${target} REUSE_FROM example_headers)
+  endif()
 
   if(name STREQUAL "cluster")
     target_link_libraries(${target} PRIVATE MPI::MPI_CXX)

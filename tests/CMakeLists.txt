@@ -1,4 +1,8 @@
+option(SEPARA_TEST_HEADER_ONLY "Build the unit tests without separa::compiled" OFF)
+set(SEPARA_TEST_OPTIONS "" CACHE STRING "Compiler options for the unit tests, but not for separa::compiled")
+
 find_package(Catch2 REQUIRED)
+find_package(Python3 3.10 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(separa_test_support INTERFACE)
@@ -9,7 +13,7 @@ target_compile_definitions(separa_test_support INTERFACE
 
 add_library(separa_catch_main OBJECT support/catch_main.cpp)
 target_link_libraries(separa_catch_main PUBLIC Catch2::Catch2)
-target_compile_options(separa_catch_main PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+target_compile_options(separa_catch_main PRIVATE ${separa_unoptimized})
 
 # Most of a test file's compile time goes into templates that every other file needs too,
 # so the suite is compiled as two large sources.
@@ -20,7 +24,11 @@ set(all ${sources} ${helpers})
 list(LENGTH all count)
 math(EXPR half "(${count} + 1) / 2")
 add_executable(separa_tests ${all})
-target_link_libraries(separa_tests PRIVATE separa::compiled separa_test_support separa_catch_main)
+target_link_libraries(separa_tests PRIVATE separa_test_support separa_catch_main)
+target_compile_options(separa_tests PRIVATE ${SEPARA_TEST_OPTIONS})
+if(NOT SEPARA_TEST_HEADER_ONLY)
+  separa_link_compiled(separa_tests)
+endif()
 set_target_properties(separa_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${half})
 
 foreach(source IN LISTS sources)
@@ -36,7 +44,7 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_executable(separa_every_width scatter_test.cpp support/models.cpp)
   target_link_libraries(separa_every_width PRIVATE separa_test_support separa_catch_main)
   target_compile_definitions(separa_every_width PRIVATE SEPARA_EMULATE_WIDTHS)
-  target_compile_options(separa_every_width PRIVATE -O1 -Wno-psabi)
+  target_compile_options(separa_every_width PRIVATE -O0 -Wno-psabi)
   set_target_properties(separa_every_width PROPERTIES UNITY_BUILD ON)
   separa_add_test(every_width build separa_every_width)
 endif()

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "separa/detail/modules/pipeline/held.hpp"
+#include "separa/detail/modules/pipeline/instances.hpp"
 
 namespace separa {
 

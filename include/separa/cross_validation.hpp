@@ -8,6 +8,7 @@
 
 #include "separa/detail/modules/validation/any_classifier.hpp"
 #include "separa/detail/modules/validation/cross_validator.hpp"
+#include "separa/detail/modules/validation/instances.hpp"
 #include "separa/folds.hpp"
 #include "separa/lda.hpp"
 #include "separa/qda.hpp"

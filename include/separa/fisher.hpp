@@ -114,7 +114,7 @@ auto fit_fisher(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weigh
       detail::fit_gaussians(options, X, y, weights));
 }
 
-template <detail::Deduced..., class Input, class Labels, detail::IfMatrix<Input> = 0>
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
 auto fit_fisher(const Input& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_fisher(X, y, detail::Unweighted{}, options);
 }

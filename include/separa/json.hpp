@@ -8,6 +8,7 @@
 #include <ostream>
 #include <string>
 
+#include "separa/detail/modules/json/instances.hpp"
 #include "separa/detail/modules/json/pipelines.hpp"
 #include "separa/detail/modules/json/version_1.hpp"
 #include "separa/save_options.hpp"
@@ -129,7 +130,7 @@ void save(const Model& model, std::ostream&& out, const SaveOptions& options = {
 }
 
 /// Reads what `save` wrote, in either encoding. On the same build and kernel path, the result predicts the
-/// same bits, or for a classifier of wide data the same to rounding.
+/// same bits, or the same to rounding for wide data and for a file that leaves the covariance out.
 template <class Model>
 Model load(const std::filesystem::path& path, std::size_t most_bytes = default_file_limit) {
   return from_json<Model>(read_json(path, most_bytes));

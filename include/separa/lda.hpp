@@ -120,7 +120,7 @@ auto fit_lda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights&
       detail::fit_gaussians(options, X, y, weights));
 }
 
-template <detail::Deduced..., class Input, class Labels, detail::IfMatrix<Input> = 0>
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
 auto fit_lda(const Input& X, const Labels& y, const LdaOptions& options = {}) {
   return fit_lda(X, y, detail::Unweighted{}, options);
 }

@@ -106,7 +106,7 @@ ParallelAnalysis parallel_analysis(const Eigen::EigenBase<Derived>& X, const Wei
     };
     return detail::compare_with_shuffles(detail::Access::fitted(pca), X.rows(), checked, in_double, options);
   };
-  if constexpr (detail::is_with_missing<Derived>) {
+  if constexpr (detail::may_be_incomplete<Derived>) {
     const auto cells = detail::Access::rows(X.derived()).cells;
     detail::has_holes(cells);  // Refuses infinity.
     return compare(detail::filled_with_means(cells, checked),

@@ -137,7 +137,7 @@ auto fit_pca(const Eigen::EigenBase<Derived>& X, const Weights& weights, const P
       find_principal<detail::ValueOf<Derived>>(rows.sample(nullptr, checked), options));
 }
 
-template <detail::Deduced..., class Input, detail::IfMatrix<Input> = 0>
+template <class Input, detail::IfMatrix<Input> = 0>
 auto fit_pca(const Input& X, const PcaOptions& options = {}) {
   return fit_pca(X, detail::Unweighted{}, options);
 }
@@ -155,7 +155,7 @@ Pca<Scalar, Dim> fit_pca(const LabeledMoments<Label, Kind>& moments, const PcaOp
 }
 
 /// Keeps this many components, of rows or of moments.
-template <detail::Deduced..., class Data, class Count, std::enable_if_t<std::is_arithmetic_v<Count>, int> = 0>
+template <class Data, class Count, std::enable_if_t<std::is_arithmetic_v<Count>, int> = 0>
 auto fit_pca(const Data& data, Count components) {
   static_assert(std::is_integral_v<Count> && !std::is_same_v<Count, bool>,
                 "separa: give fit_pca a whole number of components, or set PcaOptions::variance_fraction");

@@ -65,7 +65,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
   MatrixOf<Scalar> preprocess(const Input& X) const {
     this->checked_height(X);
     if (!steps_.empty()) return detail::apply_steps(steps_, 0, X);
-    if constexpr (detail::is_with_missing<Input>) {
+    if constexpr (detail::may_be_incomplete<Input>) {
       return detail::as_matrix(detail::Access::rows(X).cells).template cast<Scalar>();
     } else {
       return X.template cast<Scalar>();
@@ -173,7 +173,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 
   template <class Input, class Use>
   void score(const Input& X, Index columns, const Use& use) const {
-    if constexpr (detail::is_with_missing<Input>) {
+    if constexpr (detail::may_be_incomplete<Input>) {
       constexpr bool linear_rule =
           std::is_same_v<decltype(detail::Access::rule(classifier_)), const detail::LinearRule<Scalar>&>;
       if (!linear_rule || !is_linear()) return detail::score_holes(steps_, 0, classifier_, X, columns, use);

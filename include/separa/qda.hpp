@@ -93,7 +93,7 @@ auto fit_qda(const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights&
       detail::fit_gaussians(options, X, y, weights));
 }
 
-template <detail::Deduced..., class Input, class Labels, detail::IfMatrix<Input> = 0>
+template <class Input, class Labels, detail::IfMatrix<Input> = 0>
 auto fit_qda(const Input& X, const Labels& y, const QdaOptions& options = {}) {
   return fit_qda(X, y, detail::Unweighted{}, options);
 }

@@ -11,6 +11,7 @@
 #include "separa/class_moments.hpp"
 #include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/core/scoring/one_row.hpp"
+#include "separa/detail/modules/selection/instances.hpp"
 #include "separa/detail/modules/selection/stepwise.hpp"
 #include "separa/detail/modules/text/prose.hpp"
 #include "separa/kernel/sizes.hpp"

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "separa/detail/modules/sparse/components.hpp"
+#include "separa/detail/modules/sparse/instances.hpp"
 #include "separa/detail/modules/sparse/scoring.hpp"
 #include "separa/detail/modules/sparse/selection.hpp"
 #include "separa/detail/modules/sparse/validation.hpp"

@@ -1,4 +1,4 @@
-# Tests of the library under other people's build settings.
+# Tests of the library under other people's build settings. Their programs are header-only.
 
 function(add_build_test name label)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;OPTIONS")
@@ -8,7 +8,7 @@ function(add_build_test name label)
   separa_add_test(build/${name} ${label} separa_${name})
 endfunction()
 
-add_build_test(smoke smoke)
+add_build_test(smoke smoke OPTIONS ${SEPARA_TEST_OPTIONS})
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   return()
@@ -16,6 +16,16 @@ endif()
 
 add_build_test(json_settings build OPTIONS -O0)
 add_build_test(small_target build OPTIONS -O0 -fno-exceptions -fno-rtti)
+
+# The four classical models build and pass with every module deleted.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.hpp")
+add_custom_command(OUTPUT core/separa/lda.hpp DEPENDS core.py ${headers} VERBATIM
+                   COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/core.py" --copy core)
+add_executable(separa_without_modules smoke.cpp core/separa/lda.hpp)
+target_include_directories(separa_without_modules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/core")
+target_link_libraries(separa_without_modules PRIVATE Eigen3::Eigen Threads::Threads)
+target_compile_options(separa_without_modules PRIVATE -O0 -DWITHOUT_MODULES)
+separa_add_test(build/without_modules build separa_without_modules)
 
 # libc++ tells exceptions apart by the address of their type, so this also runs wherever the smoke test does.
 if(NOT CMAKE_CROSSCOMPILING)
@@ -34,8 +44,28 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(mixed_flags_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
 endif()
 
-set(check_syntax "${CMAKE_CXX_COMPILER}" -std=c++17 -fsyntax-only "-I${PROJECT_SOURCE_DIR}/include"
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_CXX_FOUND AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES openmp)
+  add_library(separa_with_openmp OBJECT mixed_openmp.cpp)
+  target_link_libraries(separa_with_openmp PRIVATE separa_test_support OpenMP::OpenMP_CXX)
+  target_compile_options(separa_with_openmp PRIVATE -O0)
+  add_build_test(mixed_openmp build OPTIONS -O0)
+  add_dependencies(separa_mixed_openmp separa_with_openmp)
+  target_link_options(separa_mixed_openmp PRIVATE $<TARGET_OBJECTS:separa_with_openmp>)
+  set_property(TARGET separa_mixed_openmp PROPERTY LINK_DEPENDS $<TARGET_OBJECTS:separa_with_openmp>)
+  target_link_libraries(separa_mixed_openmp PRIVATE ${OpenMP_CXX_LIBRARIES})
+endif()
+
+set(compile "${CMAKE_CXX_COMPILER}" -std=c++17 "-I${PROJECT_SOURCE_DIR}/include"
     "-I$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+
+# The script's other flags must differ from this build's, and it needs GNU's linker and standard library.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CROSSCOMPILING
+   AND NOT " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES " -[mf]" AND NOT SEPARA_TEST_HEADER_ONLY)
+  separa_add_test(build/flags build bash "${CMAKE_CURRENT_SOURCE_DIR}/flags.sh" "$<TARGET_FILE:separa_compiled>" ${compile})
+endif()
+
+set(check_syntax ${compile} -fsyntax-only)
 
 # Each misuse must fail to compile, with the sentence that follows its `#if`.
 set(misuse "${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp")

@@ -1,5 +1,5 @@
-// Saving and loading under nlohmann/json's own settings. With diagnostics, it asserts that each value knows its
-// parent whenever one is copied.
+// Saving and loading under nlohmann/json's own settings. With diagnostics, it asserts that each value knows
+// its parent whenever one is copied.
 #undef NDEBUG
 #define JSON_DIAGNOSTICS 1
 #define JSON_USE_IMPLICIT_CONVERSIONS 0

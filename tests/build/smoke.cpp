@@ -2,8 +2,17 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <separa/separa.hpp>
+#include <separa/fisher.hpp>
+#include <separa/pca.hpp>
+#include <separa/qda.hpp>
 #include <thread>
+
+// It is also built from a copy of the headers that has no modules.
+#ifndef WITHOUT_MODULES
+#include <separa/separa.hpp>
+#elif __has_include(<separa/separa.hpp>) || __has_include(<separa/detail/modules/sparse/view.hpp>)
+#error "the modules are still there"
+#endif
 
 #include "check.hpp"
 
@@ -83,6 +92,23 @@ void models_match_the_textbook(const Sample& sample, double tolerance) {
           "QDA's posteriors follow Bayes' rule");
 }
 
+/// The first class against the others: W w is parallel to the gap between their means.
+void fisher_matches_the_textbook(const Sample& sample) {
+  std::vector<int> y;
+  for (const int label : sample.y) y.push_back(label > 0 ? 1 : 0);
+  MatrixXd means = MatrixXd::Zero(2, sample.X.cols());
+  const double third = static_cast<double>(sample.X.rows()) / classes;
+  for (Index i = 0; i < sample.X.rows(); ++i) {
+    const bool first = i % classes == 0;
+    means.row(first ? 0 : 1) += sample.X.row(i) / (first ? third : 2 * third);
+  }
+  const MatrixXd residuals = sample.X - means(y, Eigen::seqN(0, means.cols()));
+  const VectorXd scores = residuals.lazyProduct(separa::fit_fisher(sample.X, y).direction());
+  const VectorXd pulled = residuals.transpose().lazyProduct(scores);
+  const VectorXd gap = (means.row(1) - means.row(0)).transpose();
+  require(near(pulled.normalized(), gap.normalized(), 1e-10), "Fisher's direction solves W w = m_2 - m_1");
+}
+
 template <class Call>
 bool is_refused(const Call& call) {
   try {
@@ -146,6 +172,7 @@ int main() {
       separa::kernel::force_path(path);
       models_match_the_textbook<MatrixXd>(sample, 1e-10);
       models_match_the_textbook<RowMajorFloats>(sample, 1e-3);
+      fisher_matches_the_textbook(sample);
       nan_and_infinity_are_refused(sample);
     }
   }

@@ -1,6 +1,7 @@
 add_executable(separa_mpi_tests all_reduce.cpp)
 target_link_libraries(separa_mpi_tests PRIVATE separa_test_support MPI::MPI_CXX)
-target_compile_options(separa_mpi_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+target_compile_options(separa_mpi_tests PRIVATE ${separa_unoptimized})
+separa_link_compiled(separa_mpi_tests)
 foreach(ranks 1 2 5)
   separa_add_mpi_test(mpi/${ranks}_ranks ${ranks} separa_mpi_tests)
 endforeach()

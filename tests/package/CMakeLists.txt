@@ -1,3 +1,4 @@
+# Header-only. `./dev matrix packages` builds the consumer on separa::compiled, which takes minutes.
 set(ways installed archive subdirectory fetched pkg-config copied)
 if(EXISTS /etc/debian_version)
   list(APPEND ways deb)

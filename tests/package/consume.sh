@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# consume.sh WAY: builds and runs consumer/ outside the checkout, getting separa in the given way.
+# consume.sh WAY [compiled]: builds and runs consumer/ outside the checkout, getting separa in the given way. The
+# program is header-only, or else uses separa::compiled.
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
+compiled=${2:-}
+program=classify
+[[ -z $compiled ]] || program=save
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -R "$checkout/tests/package/consumer" "$work"
@@ -23,15 +27,23 @@ package_separa() {
 }
 
 build_with_cmake() {
-  cmake -S consumer -B . "$@"
-  cmake --build .
+  cmake -S consumer -B . -G "Unix Makefiles" "$@"
+  if [[ $compiled ]]; then
+    cmake --build . --target save
+    grep -q SEPARA_COMPILED_JSON CMakeFiles/save.dir/flags.make
+  else
+    cmake --build .
+    [[ -z $(find . -name 'libsepara_compiled*') ]]
+  fi
 }
 
+# build_with_flags_of PACKAGE FOLDER [FLAG...], where FOLDER holds separa/.
 build_with_flags_of() {
-  local flags
+  local flags sources=("consumer/main.cpp")
   flags=$(pkg-config --cflags "$1")
+  [[ -z $compiled ]] || sources=(-DSEPARA_COMPILED -DSEPARA_COMPILED_JSON consumer/save.cpp "$2"/separa/compiled/*.cpp)
   # shellcheck disable=SC2086 # a list of flags
-  "${CXX:-c++}" -std=c++17 $flags "${@:2}" consumer/main.cpp -o classify
+  "${CXX:-c++}" -std=c++17 $flags "${@:3}" "${sources[@]}" -o "$program"
 }
 
 case $1 in
@@ -66,11 +78,12 @@ case $1 in
     ;;
   pkg-config)
     install_separa
-    PKG_CONFIG_PATH="$work/prefix/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}" build_with_flags_of separa
+    export PKG_CONFIG_PATH=$work/prefix/share/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+    build_with_flags_of separa "$(pkg-config --variable=includedir separa)"
     ;;
   copied)
     cp -R "$checkout/include" .
-    build_with_flags_of eigen3 -Iinclude
+    build_with_flags_of eigen3 include -Iinclude
     ;;
 esac
-./classify
+"./$program"

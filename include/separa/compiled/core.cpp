@@ -1,5 +1,5 @@
 // PCA, Fisher, LDA and QDA in double.
-#include "separa/detail/core/instances.hpp"
+#include "separa/pca.hpp"
 
 namespace separa::detail {
 SEPARA_CORE(template)

@@ -1,5 +1,7 @@
 // PCA, Fisher, LDA and QDA in float.
-#include "separa/detail/core/instances.hpp"
+#ifndef SEPARA_COMPILED_NO_FLOAT
+
+#include "separa/pca.hpp"
 
 namespace separa::kernel {
 SEPARA_FLOAT_KERNELS(template)
@@ -9,3 +11,5 @@ namespace separa::detail {
 SEPARA_PRODUCT_FOR(template, float)
 SEPARA_CORE_FOR(template, float)
 }  // namespace separa::detail
+
+#endif

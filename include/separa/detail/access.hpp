@@ -9,9 +9,7 @@ namespace separa::detail {
 struct Access {
   /// A model, from the state that `fitted` returns; or moments, from any classes and their statistic.
   template <class Model, class... State>
-  static Model make(State&&... state) {
-    return Model(std::forward<State>(state)...);
-  }
+  static Model make(State&&... state);
 
   template <class Moments>
   static const auto& statistic(const Moments& moments) {
@@ -60,5 +58,11 @@ struct Access {
     return model.packed_projection();
   }
 };
+
+// Outside the class it is not inline, so `separa::compiled` can hold the models' constructors.
+template <class Model, class... State>
+Model Access::make(State&&... state) {
+  return Model(std::forward<State>(state)...);
+}
 
 }  // namespace separa::detail

@@ -11,11 +11,23 @@ elseif(FROM_GIT)
   FetchContent_MakeAvailable(separa)
   set(embedded "${separa_SOURCE_DIR}")
 else()
+  foreach(other 0.2 0.4)
+    find_package(separa ${other} QUIET)
+    if(separa_FOUND)
+      message(FATAL_ERROR "separa ${separa_VERSION} passes for ${other}")
+    endif()
+  endforeach()
   find_package(separa 0.3 REQUIRED)
+  find_package(separa 0.3 REQUIRED)  # As when two parts of a project ask.
 endif()
 
 add_executable(classify main.cpp)
 target_link_libraries(classify PRIVATE separa::separa)
+
+# Built only on request. nlohmann/json comes after separa, which must still see it.
+find_package(nlohmann_json REQUIRED)
+add_executable(save EXCLUDE_FROM_ALL save.cpp)
+target_link_libraries(save PRIVATE separa::compiled nlohmann_json::nlohmann_json)
 
 function(expect_only expected)
   get_property(actual ${ARGN})

@@ -6,7 +6,7 @@
 #include "separa/detail/compiled.hpp"
 #include "separa/detail/core/components/principal.hpp"
 #include "separa/detail/core/discriminants.hpp"
-#include "separa/detail/core/input/labels.hpp"
+#include "separa/detail/core/fitted.hpp"
 #include "separa/detail/core/scoring/distances.hpp"
 #include "separa/detail/core/scoring/linear_rule.hpp"
 #include "separa/detail/core/scoring/quadratic_rule.hpp"
@@ -77,6 +77,7 @@
   INSTANCE Principal<T> find_principal(const Sample<T>&, const PcaOptions&);                           \
   INSTANCE Principal<T> find_principal<T>(const Statistic&, RowReader, const PcaOptions&);             \
   INSTANCE Principal<T> find_principal<T>(const Statistic&, const PcaOptions&);                        \
+  INSTANCE Pca<T, Eigen::Dynamic> Access::make(Principal<T>&&);                                        \
   INSTANCE class AffineMap<T>;                                                                         \
   INSTANCE void AffineMap<T>::map_rows(View<T>, const Output<T>&) const;                               \
   INSTANCE class LinearRule<T>;                                                                        \
@@ -86,17 +87,45 @@
   INSTANCE MatrixOf<T> distances<T>(const PooledDistances<>&, const View<T>&);                         \
   INSTANCE MatrixOf<T> distances<T>(const QuadraticRule<T>&, const View<T>&);
 
+#define SEPARA_MODEL(INSTANCE, Model, Label)                                   \
+  INSTANCE Model<double, Label, Eigen::Dynamic> Access::make(Fitted<Label>&&); \
+  INSTANCE Model<double, Label, Eigen::Dynamic> Access::make(Fitted<Label>&);  \
+  INSTANCE Model<double, Label, Eigen::Dynamic> Access::make(const Fitted<Label>&);
+
+#define SEPARA_MODELS_FOR(INSTANCE, Label)                                                  \
+  INSTANCE Encoding<Label>::Encoding(const std::vector<Label>&, Index, std::vector<Label>); \
+  SEPARA_MODEL(INSTANCE, Fisher, Label)                                                     \
+  SEPARA_MODEL(INSTANCE, Lda, Label)                                                        \
+  SEPARA_MODEL(INSTANCE, Qda, Label)
+
+namespace separa {
+template <class Scalar, int Dim>
+class Pca;
+template <class Scalar, class Label, int Dim>
+class Fisher;
+template <class Scalar, class Label, int Dim>
+class Lda;
+template <class Scalar, class Label, int Dim>
+class Qda;
+}  // namespace separa
+
 namespace separa::kernel {
 SEPARA_KERNELS(extern template)
+#ifndef SEPARA_COMPILED_NO_FLOAT
 SEPARA_FLOAT_KERNELS(extern template)
+#endif
 }  // namespace separa::kernel
 
 namespace separa::detail {
 SEPARA_ALGEBRA(extern template)
-SEPARA_PRODUCT_FOR(extern template, float)
 SEPARA_CORE(extern template)
 SEPARA_CORE_FOR(extern template, double)
+SEPARA_MODELS_FOR(extern template, int)
+SEPARA_MODELS_FOR(extern template, std::string)
+#ifndef SEPARA_COMPILED_NO_FLOAT
+SEPARA_PRODUCT_FOR(extern template, float)
 SEPARA_CORE_FOR(extern template, float)
+#endif
 }  // namespace separa::detail
 
 #endif

@@ -62,7 +62,7 @@ void portable_product(const kernel::Product<T, Out>& job) {
 /// Takes a panel of features at a time. A register counts as one lane, so the only band is the diagonal.
 template <class Source, class T>
 void portable_center(const kernel::Center<Source, T>& job) {
-  constexpr int height = kernel::panel_height<T>;
+  static constexpr int height = kernel::panel_height<T>;
   using Lanes = Eigen::Array<T, height, 1>;
   using Doubles = Eigen::Array<double, height, 1>;
   const auto root = [&job](Index i) { return job.roots != nullptr ? job.roots[job.rows[i]] : T(1); };

@@ -42,10 +42,6 @@ struct OptionalWeights {
   double operator[](Index row) const { return values != nullptr ? values[row] : 1; }
 };
 
-/// As a leading parameter pack, keeps an overload for rows out of calls like fit_lda<float>(moments,
-/// options).
-using Deduced = int&;
-
 /// Keeps an overload for weights from capturing an options struct.
 template <class T>
 using IfWeights = std::enable_if_t<is_eigen<T> || is_range<T> || std::is_same_v<T, Unweighted>, int>;

@@ -67,21 +67,7 @@ class Encoding {
  public:
   /// The classes include the `expected` ones, which are ascending, whether or not they occur.
   template <class Sequence>
-  Encoding(const Sequence& labels, Index rows, std::vector<Label> expected = {})
-      : rows_(rows), classes_(std::move(expected)) {
-    using Given = LabelOf<Sequence>;
-    static_assert(std::is_same_v<Given, Label> || (std::is_integral_v<Given> && std::is_integral_v<Label>),
-                  "separa: these labels are of another type than the classes");
-    codes_ = allocate<VectorOf<std::uint32_t>>(rows, 1);
-    visit_sequence(labels, "the labels", [&](const auto& items, Index count) {
-      require_one_per_row(count, rows, "labels");
-      if constexpr (std::is_same_v<Given, Label>) {
-        encode(items, contiguous<Label>(labels));
-      } else if constexpr (std::is_integral_v<Given> && std::is_integral_v<Label>) {
-        encode(Converted<std::decay_t<decltype(items)>>{items}, nullptr);
-      }
-    });
-  }
+  Encoding(const Sequence& labels, Index rows, std::vector<Label> expected = {});
 
   const std::vector<Label>& classes() const { return classes_; }
   const std::uint32_t* codes() const { return codes_.data(); }
@@ -169,6 +155,24 @@ class Encoding {
   std::vector<Label> classes_;
   VectorOf<std::uint32_t> codes_;
 };
+
+template <class Label>
+template <class Sequence>
+Encoding<Label>::Encoding(const Sequence& labels, Index rows, std::vector<Label> expected)
+    : rows_(rows), classes_(std::move(expected)) {
+  using Given = LabelOf<Sequence>;
+  static_assert(std::is_same_v<Given, Label> || (std::is_integral_v<Given> && std::is_integral_v<Label>),
+                "separa: these labels are of another type than the classes");
+  codes_ = allocate<VectorOf<std::uint32_t>>(rows, 1);
+  visit_sequence(labels, "the labels", [&](const auto& items, Index count) {
+    require_one_per_row(count, rows, "labels");
+    if constexpr (std::is_same_v<Given, Label>) {
+      encode(items, contiguous<Label>(labels));
+    } else if constexpr (std::is_integral_v<Given> && std::is_integral_v<Label>) {
+      encode(Converted<std::decay_t<decltype(items)>>{items}, nullptr);
+    }
+  });
+}
 
 /// The checked labels and weights of some rows. It refers to the caller's weights.
 template <class Label>

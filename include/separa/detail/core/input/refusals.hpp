@@ -13,7 +13,7 @@ namespace detail {
 
 /// A kind of input whose rows may be incomplete specializes this, and `Refused` with a sentence of its own.
 template <class Input>
-inline constexpr bool is_with_missing = false;
+inline constexpr bool may_be_incomplete = false;
 
 template <class Input>
 inline constexpr bool is_std_vector = false;
@@ -33,10 +33,10 @@ struct Refused {
 template <class Input>
 using NeedsMatrix = std::enable_if_t<is_std_vector<Input>, Refused<Input>>;
 template <class Input>
-using NeedsComplete = std::enable_if_t<is_std_vector<Input> || is_with_missing<Input>, Refused<Input>>;
+using NeedsComplete = std::enable_if_t<is_std_vector<Input> || may_be_incomplete<Input>, Refused<Input>>;
 template <class Input>
 using NeedsDense =
-    std::enable_if_t<is_std_vector<Input> || is_with_missing<Input> || is_sparse<Input>, Refused<Input>>;
+    std::enable_if_t<is_std_vector<Input> || may_be_incomplete<Input> || is_sparse<Input>, Refused<Input>>;
 
 template <class Options>
 struct WrongOptions {

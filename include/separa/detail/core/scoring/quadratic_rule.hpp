@@ -34,14 +34,7 @@ class QuadraticRule {
 
   /// Writes one column a class, with the block's capacity as stride.
   template <class Source>
-  void score(RowBlock<T, Source>& block, T* scores) const {
-    if (!maps_.empty()) return maps_.score(block, static_cast<T>(factor_), constants_, scores);
-    // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
-    Matrix delta = (factor_ * distances_in_double(block)).rowwise() + constants_.transpose();
-    delta.colwise() -= delta.rowwise().maxCoeff().eval();
-    std::fill_n(scores, classes() * block.capacity(), T(0));
-    add(block, delta, scores);
-  }
+  void score(RowBlock<T, Source>& block, T* scores) const;
 
   /// Adds |T_k' (x - m_k)|^2 to column k.
   template <class Source>
@@ -102,5 +95,17 @@ class QuadraticRule {
   ClassMaps<T> maps_;
   std::optional<WoodburyDistances<>> woodbury_;
 };
+
+// Outside the class it is not inline, so `separa::compiled` can hold it.
+template <class T>
+template <class Source>
+void QuadraticRule<T>::score(RowBlock<T, Source>& block, T* scores) const {
+  if (!maps_.empty()) return maps_.score(block, static_cast<T>(factor_), constants_, scores);
+  // Classes can share a huge distance along a separator, which must go before scores are rounded to T.
+  Matrix delta = (factor_ * distances_in_double(block)).rowwise() + constants_.transpose();
+  delta.colwise() -= delta.rowwise().maxCoeff().eval();
+  std::fill_n(scores, classes() * block.capacity(), T(0));
+  add(block, delta, scores);
+}
 
 }  // namespace separa::detail

@@ -46,7 +46,7 @@ class Reduction {
 
   /// Sets result(rows, j) = Q t.column(sources[j]), skipping the j whose source is past t's last column.
   void restore(const Tridiagonal& t, const Index* sources, Matrix& result) const {
-    constexpr Index strip = kernel::Reflect::strip;
+    static constexpr Index strip = kernel::Reflect::strip;
     const Index parts = part_count(static_cast<double>(n_ * n_) * static_cast<double>(result.cols()));
     for_each_part(parts, result.cols(), [&](Index, Index begin, Index end) {
       const Scratch<double, 8192> z(n_ * strip);

@@ -37,9 +37,15 @@ template <class... Parts>
 }
 
 /// The two lenient ways of printing text differ exactly where the strict one would throw.
-inline bool is_utf8(const Value& text) {
+template <class = OnDemand>
+bool is_utf8(const Value& text) {
   return text.dump(-1, ' ', false, Value::error_handler_t::ignore) ==
          text.dump(-1, ' ', false, Value::error_handler_t::replace);
+}
+
+template <class = OnDemand>
+std::string text_of(const Value& value) {
+  return value.dump();
 }
 
 inline std::string read_to_end(std::istream& in, std::size_t most_bytes) {
@@ -160,7 +166,8 @@ inline void require_short_decimal_point() {
       "call setlocale(LC_NUMERIC, \"C\") first, or save with SaveOptions::binary");
 }
 
-inline Value parse(const std::string& bytes) {
+template <class = OnDemand>
+Value parse(const std::string& bytes) {
   if (bytes.empty()) refuse("the file is empty");
   const bool binary = is_message_pack(bytes);
   if (!binary) require_short_decimal_point();
@@ -197,7 +204,8 @@ inline void require_loadable(const Value& value, const std::string& key, std::si
 }
 
 /// The document must be an object.
-inline std::string to_bytes(const Value& document, const SaveOptions& options) {
+template <class = OnDemand>
+std::string to_bytes(const Value& document, const SaveOptions& options) {
   require_loadable(document, "a key", 0);
   std::string bytes;
   if (options.binary) {

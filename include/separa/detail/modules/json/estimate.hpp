@@ -211,7 +211,8 @@ void describe_groups(Fields& fields, AnyEstimate& estimate, Index features, Inde
   fields.list("target", estimate.target, features);
 }
 
-inline void write_estimate(Writer& fields, const Estimate& estimate) {
+template <class = OnDemand>
+void write_estimate(Writer& fields, const Estimate& estimate) {
   const Index features = estimate.center.size();
   const Index own = size_of(estimate.classes);
   describe_groups(fields, estimate, features, estimate.counts.size(), own);
@@ -237,8 +238,8 @@ inline void write_estimate(Writer& fields, const Estimate& estimate) {
   });
 }
 
-inline std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index features, Index groups,
-                                                     Index own) {
+template <class = OnDemand>
+std::shared_ptr<const Estimate> read_estimate(const Reader& fields, Index features, Index groups, Index own) {
   Estimate estimate;
   describe_groups(fields, estimate, features, groups, own);
   fields.columns("mean_remainders", estimate.centered_means, features, groups);

@@ -98,8 +98,8 @@ class Reader {
     using Type = typename Stored<T>::Type;
     if (!holds<Type>(saved)) {
       refuse("\"", path_, key, "\" holds ",
-             saved.is_number() ? saved.dump() : std::string("a JSON ") + saved.type_name(), ", which is not ",
-             description<Type>());
+             saved.is_number() ? text_of(saved) : std::string("a JSON ") + saved.type_name(),
+             ", which is not ", description<Type>());
     }
     return static_cast<T>(saved.get<Type>());
   }

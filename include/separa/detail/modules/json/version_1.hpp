@@ -22,7 +22,8 @@ inline void migrate_covariance(Value& covariance) {
 }
 
 /// Residuals give a covariance by the same formula as its axes do. The writer turns them into true ones.
-inline Value migrated_from_version_1(Value document, Index features) {
+template <class = OnDemand>
+Value migrated_from_version_1(Value document, Index features) {
   if (!document.contains("centered_means")) return document;
   const Reader fields(document);
   Matrix means;

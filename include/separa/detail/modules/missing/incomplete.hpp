@@ -24,7 +24,7 @@ struct Eigen::internal::traits<separa::WithMissing<Scalar, Dim>> {
 namespace separa::detail {
 
 template <class Scalar, int Dim>
-inline constexpr bool is_with_missing<WithMissing<Scalar, Dim>> = true;
+inline constexpr bool may_be_incomplete<WithMissing<Scalar, Dim>> = true;
 
 template <class Scalar, int Dim>
 struct Refused<WithMissing<Scalar, Dim>> {

@@ -75,13 +75,13 @@ class PipelineFitter {
       if (const std::optional<PcaOptions> options = take_pca(X)) {
         const auto pca = fit_pca(X, weights_, at_most(*options, X.cols()));
         reduce(with_dynamic_size<Pca<Scalar>, Scalar>(pca), X, size_of(steps_));
-        if constexpr (is_with_missing<Input>) {
+        if constexpr (may_be_incomplete<Input>) {
           if (!rest_is_linear()) return from_rows(drawn_scores(*std::get_if<Pca<Scalar>>(&steps_.back()), X));
         }
         return from_rows(apply_step(steps_.back(), X));
       }
     }
-    if constexpr (may_include<SelectionOptions, Given...> && !is_with_missing<Input>) {
+    if constexpr (may_include<SelectionOptions, Given...> && !may_be_incomplete<Input>) {
       if (const auto* options = take<SelectionOptions>()) {
         select(*options, X, y_, weights_);
         return from_rows(apply_step(steps_.back(), X));
@@ -97,7 +97,7 @@ class PipelineFitter {
     return visit_options(last_, [&](const auto& options) -> Result {
       if constexpr (!std::is_same_v<decltype(options), const MdaOptions&> || is_eigen<Input>) {
         return finish(options, X, y_, weights_);
-      } else if constexpr (is_with_missing<Input>) {
+      } else if constexpr (may_be_incomplete<Input>) {
         return finish(options, impute(fit_qda(X, y_, weights_), X), y_, weights_);
       } else {
         refuse_input<Input>();
@@ -207,7 +207,7 @@ class PipelineFitter {
   /// a row has can make it an outlier.
   template <class Input>
   void leave_out_outliers(const Input& X, const OutlierOptions& options) {
-    if constexpr (is_with_missing<Input>) {
+    if constexpr (may_be_incomplete<Input>) {
       leave_out_outliers(impute(fit_lda(X, y_, weights_), X), options);
     } else {
       const auto all = rows_of(X);

@@ -79,7 +79,7 @@ Step<NewScalar> cast_step(const Step<Scalar>& step) {
 /// For a step or a classifier that is given rows which are not dense and complete.
 template <class Input>
 [[noreturn]] void refuse_input() {
-  if constexpr (is_with_missing<Input>) {
+  if constexpr (may_be_incomplete<Input>) {
     fail(ErrorCode::invalid_option,
          "a kernel map, and the fit of a selection, take only complete rows; make PCA the pipeline's first "
          "step, or fill the holes by impute");
@@ -103,7 +103,7 @@ MatrixOf<Scalar> apply_step(const Step<Scalar>& step, const Input& X) {
   if constexpr (is_eigen<Input>) {
     if (const auto* map = std::get_if<KernelMap<Scalar>>(&step)) return map->transform(X);
   }
-  if constexpr (!is_with_missing<Input>) {
+  if constexpr (!may_be_incomplete<Input>) {
     if (const auto* selection = std::get_if<Selection>(&step))
       return selection->transform(X).template cast<Scalar>();
   }
@@ -128,7 +128,7 @@ void for_each_mapped(const std::vector<Step<Scalar>>& steps, Index next, const I
       }
       return;
     }
-  } else if constexpr (is_with_missing<Input>) {
+  } else if constexpr (may_be_incomplete<Input>) {
     if (const auto* selection = std::get_if<Selection>(&at(steps, next))) {
       return for_each_mapped(steps, next + 1, select_with_holes(*selection, X), use);
     }
@@ -178,7 +178,7 @@ FitReport report_after(const std::vector<Step<Scalar>>& steps, FitReport report)
 /// A classifier's `mahalanobis`. A row with holes is judged as `impute` fills it.
 template <class Model, class Input>
 auto distances_from(const Model& model, const Input& X) {
-  if constexpr (is_with_missing<Input> && !is_pipeline<Model>) {
+  if constexpr (may_be_incomplete<Input> && !is_pipeline<Model>) {
     return model.mahalanobis(impute(model, X));
   } else {
     return model.mahalanobis(X);

@@ -29,7 +29,7 @@ class SparseAffineMap {
   /// Calls `use(Scores<T>)` on blocks that cover X, with room for `columns` columns.
   template <class T, class Use>
   void map_rows(const SparseView& X, Index columns, const Use& use) const {
-    constexpr Index height = sparse_score_rows;
+    static constexpr Index height = sparse_score_rows;
     const double work = sparse_product_cost * X.entries() * static_cast<double>(groups_.size());
     for_each_part(part_count(work), X.rows, [&](Index, Index begin, Index end) {
       const Index stride = kernel::round_up(smaller(height, end - begin), kernel::panel_height<T>);

@@ -32,48 +32,10 @@ class CrossValidator {
   static constexpr bool dense = is_dense_sample<Rows>;
 
  public:
-  CrossValidator(const Rows& sample, Index classes, FoldLists folds)
-      : sample_(sample),
-        classes_(classes),
-        folds_(std::move(folds)),
-        gather_(sample),
-        by_moments_(suits_moments(sample.X.rows - folds_.longest(), classes, sample.X.cols)) {
-    const double bytes = static_cast<double>(folds_.count()) * statistic_bytes();
-    if (by_moments_ && folds_.longest() > 1 && bytes <= most_fold_moment_bytes) {
-      moments_.assign(static_cast<std::size_t>(folds_.count()), Statistic(scatter, sample.X.cols, classes));
-    }
-    if (moments_.empty()) {
-      if (!folds_.by_row()) require_finite(sample.X);  // Leave-one-out's first fit has checked them.
-    } else if constexpr (dense) {
-      sum_folds(sample, folds_, moments_);
-    } else {
-      for (Index fold = 0; fold < folds_.count(); ++fold) add_listed(at(moments_, fold), fold, fold + 1);
-    }
-  }
+  CrossValidator(const Rows& sample, Index classes, FoldLists folds);
 
   /// Writes the log posteriors of each fold's rows to theirs of the n x K matrix.
-  void run(Plan<Rule> plan, MatrixOf<Real>& posteriors) {
-    // Models wait until a pass over the rows can serve several, as far as memory allows. Once they outweigh
-    // the rows, fresh memory for them costs more than another pass.
-    const double row_bytes = sizeof(Real) * static_cast<double>(sample_.X.rows * sample_.X.cols);
-    const double batch =
-        dense && by_moments_ ? smaller(most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
-    std::vector<Refit<Rule>> models;
-    const auto fit = [&](Index fold, const Statistic* others) {
-      models.emplace_back(gather_, classes_, plan, held_out(folds_, fold), others);
-      if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
-      if (fold + 1 < folds_.count() && static_cast<double>(models.size()) < batch) return;
-      judge(models, fold + 1 - size_of(models), posteriors);
-      models.clear();
-    };
-    if (!by_moments_) {
-      for (Index fold = 0; fold < folds_.count(); ++fold) fit(fold, nullptr);
-      return;
-    }
-    Statistic always(scatter, sample_.X.cols, classes_);
-    if (folds_.size(folds_.count()) > 0) add_listed(always, folds_.count(), folds_.count() + 1);
-    for_each_complement(always, 0, folds_.count(), fit);
-  }
+  void run(Plan<Rule> plan, MatrixOf<Real>& posteriors);
 
  private:
   double statistic_bytes() const {
@@ -150,5 +112,50 @@ class CrossValidator {
   bool by_moments_;                 // Otherwise each model is fitted to a copy of its rows.
   std::vector<Statistic> moments_;  // Of each fold, unless they are single rows or too many.
 };
+
+// Outside the class these are not inline, so `separa::compiled` can hold them.
+template <class Rule, class Rows>
+CrossValidator<Rule, Rows>::CrossValidator(const Rows& sample, Index classes, FoldLists folds)
+    : sample_(sample),
+      classes_(classes),
+      folds_(std::move(folds)),
+      gather_(sample),
+      by_moments_(suits_moments(sample.X.rows - folds_.longest(), classes, sample.X.cols)) {
+  const double bytes = static_cast<double>(folds_.count()) * statistic_bytes();
+  if (by_moments_ && folds_.longest() > 1 && bytes <= most_fold_moment_bytes) {
+    moments_.assign(static_cast<std::size_t>(folds_.count()), Statistic(scatter, sample.X.cols, classes));
+  }
+  if (moments_.empty()) {
+    if (!folds_.by_row()) require_finite(sample.X);  // Leave-one-out's first fit has checked them.
+  } else if constexpr (dense) {
+    sum_folds(sample, folds_, moments_);
+  } else {
+    for (Index fold = 0; fold < folds_.count(); ++fold) add_listed(at(moments_, fold), fold, fold + 1);
+  }
+}
+
+template <class Rule, class Rows>
+void CrossValidator<Rule, Rows>::run(Plan<Rule> plan, MatrixOf<Real>& posteriors) {
+  // Models wait until a pass over the rows can serve several, as far as memory allows. Once they outweigh
+  // the rows, fresh memory for them costs more than another pass.
+  const double row_bytes = sizeof(Real) * static_cast<double>(sample_.X.rows * sample_.X.cols);
+  const double batch =
+      dense && by_moments_ ? smaller(most_waiting_model_bytes, row_bytes) / statistic_bytes() : 1;
+  std::vector<Refit<Rule>> models;
+  const auto fit = [&](Index fold, const Statistic* others) {
+    models.emplace_back(gather_, classes_, plan, held_out(folds_, fold), others);
+    if (others != nullptr && models.back().looked_again()) confirm(plan, *others, fold);
+    if (fold + 1 < folds_.count() && static_cast<double>(models.size()) < batch) return;
+    judge(models, fold + 1 - size_of(models), posteriors);
+    models.clear();
+  };
+  if (!by_moments_) {
+    for (Index fold = 0; fold < folds_.count(); ++fold) fit(fold, nullptr);
+    return;
+  }
+  Statistic always(scatter, sample_.X.cols, classes_);
+  if (folds_.size(folds_.count()) > 0) add_listed(always, folds_.count(), folds_.count() + 1);
+  for_each_complement(always, 0, folds_.count(), fit);
+}
 
 }  // namespace separa::detail

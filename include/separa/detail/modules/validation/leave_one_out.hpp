@@ -39,16 +39,7 @@ class LeaveOneOut {
         posteriors_(allocate<MatrixOf<Real>>(sample.X.rows, classes)) {}
 
   /// The held-out log posteriors, n x K.
-  MatrixOf<Real> run() && {
-    std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
-    if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
-      downdate(marks);
-    } else {
-      hold_choices(*estimate(sample_, classes_, plan_.settings));
-    }
-    refit(marks);
-    return std::move(posteriors_);
-  }
+  MatrixOf<Real> run() &&;
 
  private:
   /// Fixes the priors, and the amounts that were named or came from a formula. Pooling that leaves a refit
@@ -127,5 +118,17 @@ class LeaveOneOut {
   Plan<Rule> plan_;
   MatrixOf<Real> posteriors_;
 };
+
+template <class Rule, class Rows>
+MatrixOf<typename Rule::Scalar> LeaveOneOut<Rule, Rows>::run() && {
+  std::vector<char> marks(static_cast<std::size_t>(sample_.X.rows), 1);
+  if (suits_moments(sample_.X.rows - 1, classes_, sample_.X.cols)) {
+    downdate(marks);
+  } else {
+    hold_choices(*estimate(sample_, classes_, plan_.settings));
+  }
+  refit(marks);
+  return std::move(posteriors_);
+}
 
 }  // namespace separa::detail
