@@ -24,6 +24,7 @@ struct Shortage {
   Index dimensions;  ///< That tuning must be measured against: 0 where it would do harm.
   /// The share of a formula's amount that stands in for tuning. If it is 0, the covariance has been whitened.
   double formula_share;
+  bool is_singular = false;  ///< For want of distinct rows, however many copies or weights there are.
 };
 
 /// Whether the rank is all that the distinct rows allow, so that only copies made them look plenty.
@@ -40,13 +41,13 @@ template <class = OnDemand>
 Shortage measure_shortage(PooledCovariance& pooled, const FitReport& report) {
   const Index varying = pooled.varying();
   const bool many_features = varying > most_unregularized_dimensions;
-  if (pooled.has_too_few_rows() && many_features) return {varying, 1};
+  if (pooled.has_too_few_rows() && many_features) return {varying, 1, true};
   const Index rank = pooled.decompose(0);
   if (pooled.has_too_few_rows() && rank < varying) return {0, 1};
   if (const double share = few_rows_share(pooled.error_freedom(), rank); share > 0) return {rank, share};
   pooled.screen();
   if (report.separating_directions > 0 && rank > most_unregularized_dimensions && rows_exhaust(pooled, rank))
-    return {varying, 1};
+    return {varying, 1, true};
   return {pooled.keeps_faint() ? 0 : report.rank, 0};
 }
 
@@ -83,7 +84,9 @@ Defaults whiten_as_asked(PooledCovariance& pooled, const Settings& settings, Fit
     return {};
   }
   const Shortage shortage = measure_shortage(pooled, report);
-  const double freedom = quadratic ? least_class_freedom(source.groups()) : pooled.error_freedom();
+  const double freedom = shortage.is_singular ? 0
+                         : quadratic          ? least_class_freedom(source.groups())
+                                              : pooled.error_freedom();
   double share = settings.is_default() ? tuning_share(freedom, shortage.dimensions) : 0;
   if constexpr (quadratic) {
     // Such a class has no textbook covariance to fade towards.

@@ -23,7 +23,7 @@ struct Eigenbasis {
   Matrix squares;    ///< Of each of those entries.
   Matrix means;      ///< d x K, of the sample's classes.
   Matrix outside;    ///< K x K: the products of the means' parts that the residuals of wide data do not span.
-  Matrix directions;  ///< For tall data, p x d: the axes as coefficients on the features.
+  Matrix levels;  ///< The same means before they were turned, as `sample.columns` has the rows of tall data.
 
   /// It refers to the covariance.
   Eigenbasis(const PooledCovariance& covariance, ValidationRows rows)
@@ -31,7 +31,7 @@ struct Eigenbasis {
     const Scaling& scaling = pooled.by_target();
     std::vector<Index> codes;
     for (const ValidationRows::Class& own : sample.classes) codes.push_back(own.code);
-    Matrix levels = scale_rows(select_columns(view(pooled.centered_means()), codes), scaling.factors);
+    levels = scale_rows(select_columns(view(pooled.centered_means()), codes), scaling.factors);
     // Seen from a typical class, a remote one costs the gaps between the others no digits.
     const std::vector<Index> order = ascending_order(squared_norms(view(levels)));
     const Vector typical = vector_of(levels.col(at(order, (classes() - 1) / 2)));
@@ -40,15 +40,17 @@ struct Eigenbasis {
     const Index size = products.rows();
     Spectrum spectrum = symmetric_eigen(std::move(products), size);
     if (const GramSource* wide = pooled.source().wide()) {
-      from_gram(*wide, spectrum, levels);
+      from_gram(*wide, spectrum);
     } else {
       values = std::move(spectrum.values);
       for (double& value : values) value = larger(value, 0.0);
-      directions = scaling.over_all_features(std::move(spectrum.vectors));
-      residuals = inner(directions, std::exchange(sample.columns, {}));
-      means = inner(directions, levels);
+      if (scaling.size() < levels.rows()) {
+        levels = select_rows(view(levels), scaling.used);
+        sample.columns = select_rows(view(sample.columns), scaling.used);
+      }
+      residuals = inner(spectrum.vectors, sample.columns);
+      means = inner(spectrum.vectors, levels);
       outside = zeros(classes(), classes());
-      directions = scale_rows(std::move(directions), scaling.factors);
     }
     squares = residuals;
     scale_each(squares, residuals);
@@ -59,7 +61,7 @@ struct Eigenbasis {
  private:
   /// With G = A A' and A' A = U L U', the axes are A U L^-1/2, and column i of A has the coordinates
   /// L^1/2 U' e_i.
-  void from_gram(const GramSource& source, const Spectrum& spectrum, const Matrix& levels) {
+  void from_gram(const GramSource& source, const Spectrum& spectrum) {
     const Index rank = spectrum.count_above(least_spanned_share * spectrum.values(0));
     values = vector_of({spectrum.values.data(), rank});
     const Vector roots = square_roots(values);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "separa/detail/core/tuning/eigenbasis.hpp"
@@ -64,37 +65,58 @@ inline Vector shrunk_inverse(Vector values, double share, double a) {
   return values;
 }
 
-/// Under the covariance (1 - a) G + a I.
+/// Calls `visit(i, scores)` under the covariance (1 - a) G + a I, for each amount a in turn. One pass over
+/// the rows serves them all.
+template <class = OnDemand>
+void for_each_left_out_linear(const Eigenbasis<>& basis, const Vector& amounts,
+                              const std::function<void(Index, LeftOutScores)>& visit) {
+  const Index classes = basis.classes();
+  Matrix inverses = allocate(basis.values.size(), amounts.size());
+  Matrix slopes = allocate(basis.values.size(), classes * amounts.size());
+  for (Index i = 0; i < amounts.size(); ++i) {
+    const Vector inverse = shrunk_inverse(basis.values, 1, amounts(i));
+    copy_to(inverses.col(i), inverse);
+    copy_to(column_range(slopes, i * classes, classes), scale_rows(basis.means, inverse));
+  }
+  const Matrix rows = inner(basis.squares, inverses);
+  const Matrix cross = inner(basis.residuals, slopes);
+  const Matrix means = inner(basis.means, slopes);
+  for (Index i = 0; i < amounts.size(); ++i) {
+    InverseProducts h{vector_of(rows.col(i)), columns_of(cross, i * classes, classes),
+                      columns_of(means, i * classes, classes)};
+    add_scaled(h.means, 1 / amounts(i), basis.outside);
+    LeftOutScores scores{room_for_scores(basis.sample)};
+    for (Index k = 0; k < classes; ++k)
+      leave_out(basis.sample, h, {(1 - amounts(i)) * basis.pooled.weights().all}, k, scores);
+    visit(i, std::move(scores));
+  }
+}
+
+/// The same for one amount.
 template <class = OnDemand>
 LeftOutScores left_out_linear(const Eigenbasis<>& basis, double a) {
-  const Vector inverse = shrunk_inverse(basis.values, 1, a);
-  const Matrix slopes = scale_rows(basis.means, inverse);
-  InverseProducts h{Vector(basis.sample.rows()), inner(basis.residuals, slopes), inner(basis.means, slopes)};
-  for (Index i = 0; i < h.rows.size(); ++i) h.rows(i) = dot(basis.squares.col(i), inverse);
-  add_scaled(h.means, 1 / a, basis.outside);
-  LeftOutScores scores{room_for_scores(basis.sample)};
-  for (Index k = 0; k < basis.classes(); ++k)
-    leave_out(basis.sample, h, {(1 - a) * basis.pooled.weights().all}, k, scores);
-  return scores;
+  LeftOutScores result;
+  for_each_left_out_linear(basis, filled(1, a),
+                           [&result](Index, LeftOutScores scores) { result = std::move(scores); });
+  return result;
 }
 
 /// The scores that a new row would get, from those of the left-out rows. A left-out row's own class is one
-/// row short, which counts against it. And the features' scales have seen the row, which counts for it: for
-/// Gaussian features, by 2 / f of the noise in the squared gap of two means. Both are shares of the row's own
-/// distance. Without them, 20 x 20,000 of pure noise would validate at 99%.
+/// row short, which counts against it. And the features' scales, on f degrees of freedom, have seen the row,
+/// which counts for it: by 4 / (n_y (f - 2)) for each Gaussian feature. The row's own distance over c
+/// measures how many features there are in effect. Without this, 20 x 20,000 of pure noise would validate at
+/// 99%.
 inline Matrix unbiased_scores(const ValidationRows& sample, LeftOutScores scores, double scale_freedom) {
   Matrix& result = scores.distances;
   const Index classes = result.cols();
   for (Index y = 0; y < classes; ++y) {
     const ValidationRows::Class& own = at(sample.classes, y);
-    Vector seen(classes);
-    for (Index k = 0; k < classes; ++k)
-      seen(k) = 2 / scale_freedom * (1 / own.size + 1 / at(sample.classes, k).size);
+    const double seen = 4 / (scale_freedom - 2) / own.size;
     for (Index i = own.rows.first; i < own.rows.end(); ++i) {
       const double share = sample.weights(i) / own.count;
       const double shortage = (1 / own.size - square(share)) / square(1 - share) - 1 / own.size;
-      const double distance = result(i, y);
-      for (Index k = 0; k < classes; ++k) result(i, k) += k == y ? 0 : (shortage - seen(k)) * distance;
+      const double bias = (shortage - seen) * (1 - share) * result(i, y);
+      for (Index k = 0; k < classes; ++k) result(i, k) += k == y ? 0 : bias;
     }
   }
   if (scores.log_determinants.size() > 0) add_scaled(result, 1, scores.log_determinants);

@@ -1,5 +1,5 @@
-// The left-out scores of QDA. In the eigenbasis, class k's covariance is a diagonal matrix D^-1, from the
-// pooled covariance and the target, plus a multiple of the class's own scatter.
+// The left-out scores of QDA. Each class's covariance is factored or, if the class has few rows, inverted as
+// a low-rank update of a matrix that is diagonal in the eigenbasis.
 #pragma once
 
 #include <algorithm>
@@ -25,15 +25,13 @@ class LeftOutQuadratic {
     const double unit = basis.pooled.weights().all;
     for (Index k = 0; k < basis.classes(); ++k) {
       const ValidationRows::Class& own = at(basis.sample.classes, k);
+      const bool narrow = own.whole && 2 * own.rows.count <= basis.values.size();
+      if (!narrow && basis.pooled.source().wide() == nullptr) continue;
       Matrix& part = at(parts_, k);
-      if (!own.whole) {
-        part = basis.pooled.source().along(basis.directions, {0, own.code, unit});
-        continue;
-      }
       Vector roots = vector_of({&basis.sample.weights(own.rows.first), own.rows.count});
       scale_by(roots, unit);
       part = scale_columns(columns_of(basis.residuals, own.rows.first, own.rows.count), square_roots(roots));
-      if (2 * part.cols() > part.rows()) part = gram(view(part));
+      if (!narrow) part = gram(view(part));
     }
   }
 
@@ -53,7 +51,7 @@ class LeftOutQuadratic {
       const double own = (1 - a) * blend.own / pooled.weights().all;
       const Matrix& part = at(parts_, k);
       std::optional<InverseProducts> h =
-          part.cols() < part.rows() ? by_woodbury(k, inverse, own) : by_cholesky(k, inverse, own);
+          part.cols() < part.rows() ? by_woodbury(k, inverse, own) : by_cholesky(k, blend, a, inverse, own);
       at(regular, k) = h ? 1 : 0;
       if (!h) return;
       add_scaled(h->means, 1 / a, basis_.outside);
@@ -68,18 +66,23 @@ class LeftOutQuadratic {
   const Vector& log_determinants() const { return log_determinants_; }
 
  private:
-  std::optional<InverseProducts> by_cholesky(Index k, const Vector& inverse, double own) {
-    Matrix upper = at(parts_, k);
-    scale_by(upper, own);
-    for (Index j = 0; j < upper.rows(); ++j) upper(j, j) += 1 / inverse(j);
+  /// Tall data stay in the features' own coordinates, in which their source has each class's scatter.
+  std::optional<InverseProducts> by_cholesky(Index k, const PoolingWeights& blend, double a,
+                                             const Vector& inverse, double own) {
+    const bool tall = basis_.pooled.source().wide() == nullptr;
+    Matrix upper = tall ? basis_.pooled.source().products(blend, basis_.pooled.by_target()) : at(parts_, k);
+    scale_by(upper, tall ? 1 - a : own);
+    for (Index j = 0; j < upper.rows(); ++j) upper(j, j) += tall ? a : 1 / inverse(j);
     if (!inverse_cholesky(upper)) return std::nullopt;
     log_determinants_(k) = log_determinant_from(upper);
-    const Matrix means = inner(upper, basis_.means);
-    return InverseProducts{whitened_squares(view(basis_.residuals).transposed(), upper),
-                           inner(basis_.residuals, multiply(upper, means)), inner(means, means)};
+    const Matrix& rows = tall ? basis_.sample.columns : basis_.residuals;
+    const Matrix means = inner(upper, tall ? basis_.levels : basis_.means);
+    return InverseProducts{whitened_squares(view(rows).transposed(), upper),
+                           inner(rows, multiply(upper, means)), inner(means, means)};
   }
 
-  /// For a class of few rows F, which is many times as fast: H = D - B B', where B = D F (I + F' D F)^-1/2.
+  /// For a class of few rows F, which is many times as fast: with D the `inverse` of the diagonal part, H = D
+  /// - B B', where B = D F (I + F' D F)^-1/2.
   std::optional<InverseProducts> by_woodbury(Index k, const Vector& inverse, double own) {
     Matrix b = scale_rows(at(parts_, k), inverse);
     Matrix core = inner(at(parts_, k), b);
@@ -99,7 +102,9 @@ class LeftOutQuadratic {
 
   const Eigenbasis<>& basis_;
   Divisor divisor_;
-  std::vector<Matrix> parts_;  // Each class's scatter over the pooled divisor or, if narrower, its factor F.
+  // In the eigenbasis and over the pooled divisor: a class's few rows F, or the scatter of a class of wide
+  // data.
+  std::vector<Matrix> parts_;
   Vector log_determinants_;
 };
 

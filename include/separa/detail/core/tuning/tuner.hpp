@@ -29,8 +29,8 @@ inline constexpr int most_log_pooling = 2;
 inline constexpr Index fewest_validated_rows = 6;
 
 /// The rows that are enough to choose by. Each of QDA's candidates costs a product a class.
-inline constexpr Index linear_validation_rows = 2000;
-inline constexpr Index quadratic_validation_rows = 1200;
+inline constexpr Index linear_validation_rows = 1500;
+inline constexpr Index quadratic_validation_rows = 1000;
 
 struct Tuning {
   double shrinkage = 0;
@@ -69,7 +69,7 @@ class Tuner {
     distinct_rows_ = groups.effective_size();
     for (const ValidationRows::Class& own : basis_.sample.classes)
       distinct_rows_ += own.size - groups.effective_size(own.code);
-    distinct_rows_ = larger(distinct_rows_, static_cast<double>(groups.groups() + 2));
+    distinct_rows_ = larger(distinct_rows_, static_cast<double>(groups.groups() + 3));
     if (pooled.has_own_target()) scale_freedom_ = distinct_rows_ - static_cast<double>(groups.groups());
   }
 
@@ -84,11 +84,12 @@ class Tuner {
     LeftOutQuadratic<> left_out(basis_, divisor);
     const auto features = static_cast<double>(basis_.pooled.varying());
     const double start = best_log_ridge();
+    const bool may_be_regular = least_class_freedom(basis_.pooled.source().groups()) > features;
     std::vector<double> log_poolings;  // In rows a feature, to the base 16.
     std::vector<double> log_ridges;    // From the start.
     std::vector<double> costs;
     const auto consider = [&](double log_pooling, double step) {
-      if (log_pooling < least_log_pooling || log_pooling > most_log_pooling) return;
+      if (log_pooling < (may_be_regular ? least_log_pooling : -1) || log_pooling > most_log_pooling) return;
       if (start + step < least_log_ridge - 1 || start + step > most_log_ridge + 1) return;
       for (Index i = 0; i < size_of(costs); ++i) {
         if (at(log_poolings, i) == log_pooling && at(log_ridges, i) == step) return;
@@ -102,12 +103,17 @@ class Tuner {
       // doubts poolings below the usual ones, which mostly change nothing.
       const double prior =
           long_tailed_cost(step + 0.5, 1.15) + long_tailed_cost(smaller(log_pooling + 1, 0.0), 1.15);
-      costs.push_back(scores ? calibration(std::move(*scores)).brier + prior : highest<double>);
+      costs.push_back(scores ? calibration(std::move(*scores)).brier + interpolation_cost(a) + prior
+                             : highest<double>);
     };
     const auto best = [&costs] { return std::min_element(costs.begin(), costs.end()) - costs.begin(); };
-    for (int log_pooling = -1; log_pooling <= most_log_pooling; ++log_pooling) consider(log_pooling, 0);
-    // Classes whose spreads differ by powers of ten gain nothing until both amounts are tiny.
-    if (least_class_freedom(basis_.pooled.source().groups()) > features)
+    // From LDA down, until a pooling is clearly worse than the best.
+    constexpr double clearly = 3;
+    const auto is_in_reach = [&] { return costs.empty() || costs.back() < at(costs, best()) + clearly; };
+    for (int log_pooling = most_log_pooling; log_pooling >= -1 && is_in_reach(); --log_pooling)
+      consider(log_pooling, 0);
+    // Classes whose spreads differ by powers of ten gain little until both amounts are tiny.
+    if (may_be_regular && is_in_reach())
       consider(least_log_pooling + 2, std::ceil(least_log_ridge + 2 - start));
     for (Index from = -1; from != best();) {
       from = best();
@@ -147,6 +153,23 @@ class Tuner {
     return amount / (1 - amount);
   }
 
+  /// With about as many rows as features and hardly any shrinkage, a few tiny eigenvalues decide all the
+  /// left-out scores at once, and one draw of pure noise in thirty validates well. The rows' errors then have
+  /// few effective dimensions: (sum h)^2 / sum h^2, over the f eigenvalues h of the inverse of their ridged
+  /// Gram matrix. Under f / 4 of them, the cost rises to about the Brier sum of guessing.
+  double interpolation_cost(double a) const {
+    const double freedom = distinct_rows_ - static_cast<double>(basis_.pooled.source().groups().groups());
+    const Vector inverse = shrunk_inverse(basis_.values, 1, a);
+    double sum = larger(freedom - static_cast<double>(inverse.size()), 0.0);
+    double squares = sum;
+    for (Index j = 0; j < inverse.size(); ++j) {
+      const double share = std::clamp(freedom - static_cast<double>(j), 0.0, 1.0);
+      sum += share * a * inverse(j);
+      squares += share * square(a * inverse(j));
+    }
+    return 2 * larger(freedom / 4 - square(sum) / squares, 0.0);
+  }
+
   /// The prior lies about ten times the Ledoit-Wolf ridge:
   /// classification mostly wants more shrinkage than estimation does, and the long tails let spectra have far
   /// less.
@@ -154,11 +177,13 @@ class Tuner {
     const double center = std::log10(ledoit_wolf_ridge()) + 1;
     std::vector<double> log_ridges;
     std::vector<double> costs;
-    for (int log_ridge = most_log_ridge; log_ridge >= least_log_ridge; --log_ridge) {
-      const double brier = calibration(left_out_linear(basis_, shrinkage(log_ridge)), false).brier;
-      log_ridges.push_back(log_ridge);
-      costs.push_back(brier + long_tailed_cost(log_ridge - center, 0.6));
-    }
+    Vector amounts(most_log_ridge - least_log_ridge + 1);
+    for (Index i = 0; i < amounts.size(); ++i)
+      amounts(i) = shrinkage(log_ridges.emplace_back(most_log_ridge - i));
+    for_each_left_out_linear(basis_, amounts, [&](Index i, LeftOutScores scores) {
+      costs.push_back(calibration(std::move(scores), false).brier + interpolation_cost(amounts(i)) +
+                      long_tailed_cost(at(log_ridges, i) - center, 0.6));
+    });
     return posterior_mean(log_ridges, costs);
   }
 

@@ -155,11 +155,12 @@ class RowSampler {
 /// About `most` rows of tall data, and all rows of wide data, whose Gram matrix has them anyway.
 template <class = OnDemand>
 ValidationRows validation_rows(const CovarianceSource& source, const Scaling& scaling, Index most) {
-  const RowKeys keys(source.features());
   if (const GramSource* wide = source.wide()) {
     const Residuals& rows = wide->all_rows();
-    const Matrix projections =
-        wide->residuals().transposed_times(scale_rows(matrix_of(view(keys.probe)), scaling.factors));
+    // Projects the rows on a random combination of themselves, for which the Gram matrix is enough.
+    const Matrix products = source.products({1 / source.groups().count()}, scaling);
+    Vector projections = weighted_sum(products, RowKeys(rows.rows()).probe);
+    divide_by(projections, larger(diagonal_of(products).sum() / source.groups().count(), least_weight));
     RowSampler<> sampler(source.groups(), 1, static_cast<double>(rows.rows() * most_validated_classes));
     for (Index i = 0; i < rows.rows(); ++i) {
       const double w = rows.weight(i);
@@ -169,6 +170,7 @@ ValidationRows validation_rows(const CovarianceSource& source, const Scaling& sc
     }
     return sampler.result();
   }
+  const RowKeys keys(source.features());
   RowSampler<> sampler(source.groups(), source.features(), static_cast<double>(most));
   source.for_each_residual(scaling.factors, [&](Index k, double w, Span<const double> z) {
     if (double* place = sampler.offer(k, w, keys(z, w))) set_scaled({place, z.size}, 1 / std::sqrt(w), z);
