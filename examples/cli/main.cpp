@@ -21,7 +21,7 @@ namespace {
 bool is_input(const std::string& path, const std::string& input) {
   struct stat written {};
   struct stat given {};
-  return stat(path.c_str(), &written) == 0 &&
+  return stat(path.c_str(), &written) == 0 && S_ISREG(written.st_mode) &&
          (input == "-" ? fstat(STDIN_FILENO, &given) : stat(input.c_str(), &given)) == 0 &&
          written.st_dev == given.st_dev && written.st_ino == given.st_ino;
 }
@@ -69,9 +69,10 @@ void check_destinations(const Request& request) {
     if (path.empty()) continue;
     if (is_input(path, request.data) || is_input(path, request.test))
       fail(path, " and the data are the same file");
-    const auto place = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    std::error_code is_nameless;  // As is the pipe behind /dev/stdout.
+    const auto place = std::filesystem::weakly_canonical(std::filesystem::absolute(path), is_nameless);
     for (const auto& [other_flag, other_place] : earlier) {
-      if (place == other_place) fail(other_flag, " and ", flag, " name the same file");
+      if (!is_nameless && place == other_place) fail(other_flag, " and ", flag, " name the same file");
     }
     earlier.emplace_back(flag, place);
     const separa::StagedFile trial(path, "");

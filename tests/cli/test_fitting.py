@@ -246,6 +246,8 @@ class Files(CommandTest):
             self.assertEqual(self.save(IRIS, "--quiet", "--predictions", "/dev/stdout", stdout=appended), 0)
         lines = earlier.read_text().splitlines()
         self.assertEqual((lines[0], lines[1][:11], len(lines)), ("earlier", "line,actual", 152))
+        piped = self.output("lda", IRIS, "--label", "label", "--quiet", "--predictions", "/dev/stdout")
+        self.assertEqual(piped.splitlines(), lines[1:])
 
     def test_a_report_stays_small_however_many_the_rows(self) -> None:
         self.fit("lda", self.write(long_table(100_000)), "--report", "long.html")
