@@ -1,6 +1,6 @@
-"""Times the command against pandas with scikit-learn, from a CSV file of 1,000,000 x 16 to a saved LDA model.
+"""Times the command against pandas with scikit-learn, from a CSV file to a saved LDA model.
 
-usage: compare.py SEPARA_COMMAND [--digits N] [--scale]
+usage: compare.py SEPARA_COMMAND [--rows N] [--features N] [--digits N] [--scale]
 """
 
 import argparse
@@ -12,18 +12,18 @@ import tempfile
 import time
 from pathlib import Path
 
-ROWS, FEATURES, CLASSES = 1_000_000, 16, 4
+CLASSES = 4
 
 
-def write_data(path: Path, digits: int) -> None:
+def write_data(path: Path, rows: int, features: int, digits: int) -> None:
     import numpy as np
 
     generator = np.random.default_rng(1)
-    y = generator.integers(CLASSES, size=ROWS // 10)
-    x = generator.normal(size=(len(y), FEATURES)) + (np.arange(FEATURES) % CLASSES == y[:, None])
-    line = f"%.{digits}f," * FEATURES + "class%d\n"
+    y = generator.integers(CLASSES, size=rows // 10)
+    x = generator.normal(size=(len(y), features)) + (np.arange(features) % CLASSES == y[:, None])
+    line = f"%.{digits}f," * features + "class%d\n"
     tenth = "".join(line % (*row, label) for row, label in zip(x.tolist(), y.tolist(), strict=True))
-    path.write_text("".join(f"x{j}," for j in range(FEATURES)) + "label\n" + tenth * 10)
+    path.write_text("".join(f"x{j}," for j in range(features)) + "label\n" + tenth * 10)
 
 
 def fit_peer(data: Path) -> None:
@@ -39,7 +39,7 @@ def fit_peer(data: Path) -> None:
     print(time.perf_counter() - start)
 
 
-def check_agreement(command: str, data: Path) -> None:
+def check_agreement(command: str, data: Path, count: int) -> None:
     import numpy as np
     import pandas as pd
 
@@ -49,7 +49,7 @@ def check_agreement(command: str, data: Path) -> None:
     output = subprocess.check_output([command, "predict", data.with_suffix(".json"), head], text=True)
     ours = np.array([line.split(",")[1:] for line in output.splitlines()[1:]], dtype=float)
     theirs = pickle.loads(data.with_suffix(".pickle").read_bytes()).predict_proba(rows.to_numpy())
-    np.testing.assert_allclose(ours, theirs, atol=1e-5)  # The divisors differ: n - K and n.
+    np.testing.assert_allclose(ours, theirs, atol=CLASSES / count)  # The divisors differ: n - K and n.
 
 
 def measure(command: list[str | Path]) -> tuple[float, float, str]:
@@ -66,6 +66,8 @@ def measure(command: list[str | Path]) -> tuple[float, float, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command")
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--features", type=int, default=16)
     parser.add_argument("--digits", type=int, default=6, help="decimals in each cell")
     parser.add_argument("--scale", action="store_true", help="also time ten times the rows")
     arguments = parser.parse_args()
@@ -73,14 +75,14 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder) / "data.csv"
-        write_data(data, arguments.digits)
+        write_data(data, arguments.rows, arguments.features, arguments.digits)
         fit = [arguments.command, "lda", data, "--label", "label", "--quiet", "--save", data.with_suffix(".json")]
         ours, our_peak, _ = measure(fit)
         theirs, their_peak, work = measure([sys.executable, __file__, "--peer", data])
-        check_agreement(arguments.command, data)
-        print(f"{ROWS:,} x {FEATURES}, {data.stat().st_size / 1e6:.0f} MB of CSV")
+        check_agreement(arguments.command, data, arguments.rows)
+        print(f"{arguments.rows:,} x {arguments.features}, {data.stat().st_size / 1e6:.0f} MB of CSV")
         print(f"separa                 {ours:5.2f} s {our_peak:5.0f} MB")
-        print(f"pandas + scikit-learn  {theirs:5.2f} s {their_peak:5.0f} MB  {theirs / ours:.1f}x (goal: 2x)")
+        print(f"pandas + scikit-learn  {theirs:5.2f} s {their_peak:5.0f} MB  {theirs / ours:.1f}x")
         print(f"  without its imports  {float(work):5.2f} s           {float(work) / ours:.1f}x")
         if arguments.scale:
             rows = data.read_bytes().split(b"\n", 1)[1]

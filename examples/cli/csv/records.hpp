@@ -1,10 +1,11 @@
-// libcsv's callbacks gathered into records that know their line.
+// Text split into records that know their line.
 #pragma once
 
 #include <csv.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,7 +47,8 @@ class RecordReader {
   explicit RecordReader(const Dialect& dialect)
       : options_(dialect.aligned ? CSV_REPALL_NL | CSV_EMPTY_IS_NULL : CSV_REPALL_NL),
         on_cell_(dialect.aligned ? on_aligned_cell : on_cell),
-        tabs_are_spaces_(dialect.separator == ' ') {
+        separator_(dialect.separator),
+        aligned_(dialect.aligned) {
     csv_init(&parser_, options_);
     csv_set_delim(&parser_, static_cast<unsigned char>(dialect.separator));
     csv_set_blk_size(&parser_, 4096);
@@ -58,15 +60,17 @@ class RecordReader {
   /// The records that `chunk` completes, blank lines left out. They are valid until the next call.
   const std::vector<Record>& read(std::string_view chunk, bool is_last) {
     forget_finished_rows();
-    if (tabs_are_spaces_) {
+    if (separator_ == ' ') {
       spaced_ = chunk;
       std::replace(spaced_.begin(), spaced_.end(), '\t', ' ');
       chunk = spaced_;
     }
     text_.resize(bounds_.back() + parser_.entry_pos +
                  chunk.size());  // Cells are never longer than their source.
-    if (csv_parse(&parser_, chunk.data(), chunk.size(), on_cell_, on_row, this) != chunk.size()) {
-      fail(csv_strerror(csv_error(&parser_)));
+    while (!chunk.empty()) {
+      const std::string_view line = chunk.substr(0, std::min(chunk.find('\n'), chunk.size() - 1) + 1);
+      if (!split_plain_row(line)) parse(line);
+      chunk.remove_prefix(line.size());
     }
     // Strict only at the end: a quote inside a cell (5" pipe) is text, one never closed is a fault.
     if (is_last) csv_set_opts(&parser_, options_ | CSV_STRICT | CSV_STRICT_FINI);
@@ -84,6 +88,34 @@ class RecordReader {
     std::size_t cell;
     int terminator;
   };
+
+  void parse(std::string_view line) {
+    const std::size_t rows = row_ends_.size();
+    if (csv_parse(&parser_, line.data(), line.size(), on_cell_, on_row, this) != line.size())
+      fail(csv_strerror(csv_error(&parser_)));
+    is_between_rows_ = row_ends_.size() > rows && row_ends_.back().terminator == '\n';
+  }
+
+  /// A whole row without quotes needs none of libcsv's states, and is split several times as fast.
+  bool split_plain_row(std::string_view line) {
+    if (aligned_ || !is_between_rows_ || line.back() != '\n') return false;
+    line.remove_suffix(line.size() > 1 && line[line.size() - 2] == '\r' ? 2 : 1);
+    const auto has = [line](char c) { return line.find(c) != std::string_view::npos; };
+    if (trimmed(line).empty() || has('"') || has('\r') || (separator_ != '\t' && has('\t'))) return false;
+
+    // Each separator becomes a space at the start of the next cell, which is trimmed.
+    char* const text = text_.data();
+    char* next = text + bounds_.back();
+    char* const end = std::copy(line.begin(), line.end(), next);
+    while ((next = static_cast<char*>(std::memchr(next, separator_, static_cast<std::size_t>(end - next)))) !=
+           nullptr) {
+      bounds_.push_back(static_cast<std::uint32_t>(next - text));
+      *next++ = ' ';
+    }
+    bounds_.push_back(static_cast<std::uint32_t>(end - text));
+    on_row('\n', this);
+    return true;
+  }
 
   static void on_cell(void* cell, std::size_t size, void* reader) {
     auto& self = *static_cast<RecordReader*>(reader);
@@ -156,7 +188,9 @@ class RecordReader {
 
   unsigned char options_;
   void (*on_cell_)(void*, std::size_t, void*);
-  bool tabs_are_spaces_;
+  char separator_;
+  bool aligned_;
+  bool is_between_rows_ = true;
   csv_parser parser_{};
   std::string spaced_;
   std::string text_;
