@@ -105,6 +105,18 @@ Eigen::VectorXd leaders_first(const Eigen::MatrixXd& components) {
   return weights;
 }
 
+/// Weights that list each feature with the component on which it loads most, the strongest first.
+Eigen::VectorXd by_component(const Eigen::MatrixXd& loadings) {
+  const double largest = loadings.cwiseAbs().maxCoeff();
+  Eigen::VectorXd weights(loadings.rows());
+  for (Index j = 0; j < weights.size(); ++j) {
+    Index k = 0;
+    const double strength = loadings.row(j).cwiseAbs().maxCoeff(&k) / largest;
+    weights(j) = strength - 2 * static_cast<double>(k);
+  }
+  return weights;
+}
+
 TextTable table_of(const ByFeature& matrix, const std::vector<std::string>& names,
                    const Eigen::VectorXd& weights, bool is_detail) {
   constexpr Index most_columns = 8;
@@ -133,10 +145,14 @@ void add_coefficients(const Model& model, Analysis& analysis) {
     add_matrix(analysis, matrix.key, matrix.values);
     if (matrix.constants.size() > 0) add_vector(analysis, "classification_constants", matrix.constants);
     if (matrix.values.cols() == 0) continue;
-    const bool is_detail = pca == nullptr || (model.rotated && matrix.columns != score_names(model));
-    const Eigen::VectorXd weights =
-        pca != nullptr ? leaders_first(matrix.values) : ranked_shares(names, analysis);
-    analysis.tables.push_back(table_of(matrix, names, weights, is_detail));
+    const bool is_rotated = model.rotated && matrix.columns == score_names(model);
+    const Eigen::VectorXd weights = pca == nullptr ? ranked_shares(names, analysis)
+                                    : is_rotated && names.size() <= most_tabled_rows
+                                        ? by_component(matrix.values)
+                                        : leaders_first(matrix.values);
+    analysis.tables.push_back(
+        table_of(matrix, names, weights, pca == nullptr || (model.rotated && !is_rotated)));
+    analysis.tables.back().is_whole = is_rotated;
   }
 }
 

@@ -287,8 +287,8 @@ void add_noise(const Model& model, const Rows& rows, const ModelFlags& flags, An
   analysis.noise_shares = to_vector(Eigen::VectorXd(noise.thresholds() / noise.variances().sum()));
   analysis.vectors.emplace_back("noise_shares", analysis.noise_shares);
   analysis.remarks.push_back(
-      concat(counted(noise.components(), "component"), noise.components() == 1 ? " stands" : " stand",
-             " above noise, by parallel analysis",
+      concat(noise.components() == 0 ? "No component" : counted(noise.components(), "component"),
+             noise.components() <= 1 ? " stands" : " stand", " above noise, by parallel analysis",
              static_cast<std::int64_t>(rows.count) < analysis.rows ? " of a sample." : "."));
 }
 

@@ -90,7 +90,7 @@ std::string as_text(const Analysis& analysis, bool details) {
   if (analysis.ranking) text += as_text(table_of(*analysis.ranking, analysis.features), most_rows);
   if (analysis.confusion) text += as_text(*analysis.confusion, details);
   for (const TextTable& table : analysis.tables) {
-    if (details || !table.is_detail) text += as_text(table, most_rows);
+    if (details || !table.is_detail) text += as_text(table, table.is_whole ? table.rows.size() : most_rows);
   }
   for (const std::string& omission : analysis.omissions) text += '\n' + wrapped(omission);
   if (analysis.findings) {

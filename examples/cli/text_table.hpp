@@ -17,6 +17,7 @@ struct TextTable {
   std::vector<std::vector<std::string>> rows;  ///< The first cell is a name, and the others are numbers.
   std::string note;
   bool is_detail = true;  ///< Whether the text shows it only under --details.
+  bool is_whole = false;  ///< Whether the text shows all its rows even without.
 };
 
 }  // namespace cli

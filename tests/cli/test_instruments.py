@@ -67,6 +67,10 @@ class Layouts(InstrumentTest):
         self.assertEqual(len(parse(self.output("transform", "model.json", data, *flags, "Chr:Length"))), 7)
         self.assertEqual(self.pca(data, *flags, "g0,Chr:Length")["features"][0], "g1")
 
+    def test_distinct_counts_are_not_taken_for_the_names_of_genes(self) -> None:
+        rows = [[j * j % 101 * 50 + j + k for k in range(4)] for j in range(40)]
+        self.assertEqual(self.pca(self.write(join([list("abcd"), *rows])), "--transpose")["rows"], 4)
+
     def test_neither_an_index_nor_wavelengths_become_a_sample(self) -> None:
         self.assert_first_variance("wavelength-column.csv", 8968.9, "--transpose")
         header, *rows = parse((FILES / "wavelength-column.csv").read_text())

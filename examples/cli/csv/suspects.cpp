@@ -74,7 +74,10 @@ void note_codes(const Rows& rows, const std::vector<Measure>& measures, std::vec
     std::size_t own = 0;
     for (const auto& entry : counts) own += entry.second;
     for (const auto& [value, count] : counts) {
-      if ((count >= 3 && 3 * count >= own) || (overall[value] >= 2 && 3 * overall[value] >= total))
+      // A fraction such as 0.25 or 14.28 is rather a step of an instrument, or a ratio of small counts.
+      if (value != std::floor(value) && value > -9 && value < 99) continue;
+      const bool rules_column = count >= 3 && (counts.size() <= 2 || 2 * count > own);
+      if (rules_column || (overall[value] >= 2 && 3 * overall[value] >= total))
         codes[value].push_back(*measure->name);
     }
   }

@@ -330,8 +330,10 @@ class Table::Pass {
     return balance > 0;
   }
 
-  /// 3.9cm is a measurement in need of repair.
-  static bool may_be_a_mark(std::string_view word) { return !is_digits(word.substr(0, 1)); }
+  /// 3.9cm and (12) are measurements in need of repair, but <0.5 stands for one that is missing.
+  static bool may_be_a_mark(std::string_view word) {
+    return word.find_first_of("<>") == 0 || word.find_first_of("0123456789") == std::string_view::npos;
+  }
 
   /// One --na for this word, and for each other that the first rows have among their numbers.
   std::string flags_for_marks(std::string_view word) const {

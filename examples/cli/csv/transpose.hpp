@@ -108,11 +108,17 @@ class Transposer {
            (x.size() >= fewest_numbers && is_ordered(x) && !is_ordered(numbers_in(c + 1)));
   }
 
-  /// Whether the first column has numbers that no measurement gives, such as distinct gene numbers.
+  /// Whether the first column has numbers that no measurement gives, such as distinct gene numbers. Counts
+  /// may be distinct too, but they rise and fall with those of the next observation.
   bool has_codes() const {
     const std::vector<double> x = numbers_in(0);
-    return x.size() >= fewest_numbers && std::set(x.begin(), x.end()).size() == x.size() &&
-           (is_ordered(x) || std::all_of(x.begin(), x.end(), [](double v) { return v == std::floor(v); }));
+    const std::vector<double> next = numbers_in(1);
+    if (x.size() < fewest_numbers || std::set(x.begin(), x.end()).size() < x.size()) return false;
+    std::size_t alike = 0;
+    for (std::size_t i = 1; i < x.size() && next.size() == x.size(); ++i)
+      alike += (x[i] > x[i - 1]) == (next[i] > next[i - 1]) ? 1U : 0U;
+    return is_ordered(x) || (4 * alike < 3 * x.size() &&
+                             std::all_of(x.begin(), x.end(), [](double v) { return v == std::floor(v); }));
   }
 
   /// A few columns of text among those of numbers describe the features, and are no observations.
