@@ -8,6 +8,7 @@ void plot_last_step(const Model& model, const Rows& rows, Analysis& analysis) {
   const bool is_kernel = model.step<KernelMap>() != nullptr;
   Plotter plotter(rows, is_kernel ? std::vector<std::string>() : analysis.last_features, analysis);
   with_last_step(model, [&plotter](const auto& last) { plotter.add_model(last); });
+  if (model.rotated) plotter.add_rotation(*model.rotated);
 }
 
 /// As many rows as a kernel may map at once, at random, with the outliers; and all for any other model.

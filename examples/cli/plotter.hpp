@@ -67,7 +67,13 @@ class Plotter {
     add_components(pca, "");
     if (pca.variances().size() == 1) add_scores_by_line(pca);
     if (pca.variances().size() > 1) add_biplot(pca);
-    add_coefficients(pca, "Loadings", "Each component has unit length.", pca.components());
+    add_coefficients(pca, "PC", "Loadings", "Each component has unit length.", pca.components());
+  }
+
+  /// Takes the place of the loadings of the PCA that was rotated.
+  void add_rotation(const separa::Varimax<double>& rotated) {
+    add_coefficients(rotated, "RC", "Loadings after varimax",
+                     "The other figures show the components before the rotation.", rotated.loadings());
   }
 
   template <class Classifier>
@@ -231,8 +237,13 @@ class Plotter {
 
   /// As "PC2 (22.9%)", with its share of the variance or of the separation.
   template <class Fitted>
+  static std::string axis_name(const Fitted& model, const std::string& name, Eigen::Index j) {
+    return name + " (" + percent(model.explained_variance_ratio()(j)) + ')';
+  }
+
+  template <class Fitted>
   static std::string axis_name(const Fitted& model, Eigen::Index j) {
-    return score_name<Fitted>(j) + " (" + percent(model.explained_variance_ratio()(j)) + ')';
+    return axis_name(model, score_name<Fitted>(j), j);
   }
 
   template <class Fitted>
@@ -258,6 +269,7 @@ class Plotter {
     scatter.means.clear();
     scatter.ellipses.clear();
     scatter.caption = drawn_rows_caption();
+    choose_ranges(scatter);
     figures_.scatters.push_back(std::move(scatter));
   }
 
@@ -364,19 +376,20 @@ class Plotter {
   template <class Linear>
   void add_standardized_coefficients(const Linear& lda) {
     add_coefficients(
-        lda, "Standardized coefficients",
+        lda, "LD", "Standardized coefficients",
         "The change in score for one within-class standard deviation, the other features held fixed.",
         separa::standardized_coefficients(lda));
   }
 
   template <class Fitted>
-  void add_coefficients(const Fitted& model, std::string title, std::string caption,
+  void add_coefficients(const Fitted& model, const char* prefix, std::string title, std::string caption,
                         const Eigen::MatrixXd& directions) {
     constexpr Eigen::Index most_directions = 4;
     if (directions.cols() == 0 || features_.empty()) return;
     Coefficients coefficients{std::move(title), std::move(caption), features_, {}};
     for (Eigen::Index k = 0; k < std::min(directions.cols(), most_directions); ++k) {
-      coefficients.directions.push_back({axis_name(model, k), to_vector(directions.col(k))});
+      coefficients.directions.push_back(
+          {axis_name(model, concat(prefix, k + 1), k), to_vector(directions.col(k))});
     }
     figures_.coefficients = std::move(coefficients);
   }

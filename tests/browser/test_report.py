@@ -92,7 +92,7 @@ class Report(ReportTest):
 
     def test_two_classes_have_a_validated_figure_its_baseline_a_roc_curve_and_tests(self) -> None:
         reference = json.loads((REFERENCE / "wdbc.json").read_text())
-        result = self.open("qda", WDBC, "--cv", "loo")
+        result = self.open("qda", WDBC, "--cv", "loo", "--shrinkage", "none", "--pooling", "none")
         self.assertEqual(
             self.texts("dd")[3:], [f"{1 - reference['qda']['loo']['errors'] / 569:.1%}", f"{357 / 569:.1%}"]
         )
@@ -352,6 +352,17 @@ class Figures(ReportTest):
         shaded = self.browser.execute_script(script)
         for k, column in enumerate(zip(*result["confusion"]["counts"], strict=True)):
             self.assertAlmostEqual(shaded.count(k), sum(column), delta=1)  # A row may lie within a pixel of a border.
+
+    def test_after_varimax_the_bars_are_the_rotated_loadings(self) -> None:
+        result = self.open("pca", IRIS, "--standardize", "--components", "2", "--varimax")
+        names = IRIS.split("\n", 1)[0].split(",")[:-1]
+        card, panel = "Loadings after varimax", ".bars:nth-child(2)"
+        self.assertRegex(self.texts(f"{panel} caption", card)[0], "^RC2 ")
+        self.assertEqual(
+            dict(zip(self.texts(f"{panel} th", card), self.texts(f"{panel} td:last-child", card), strict=True)),
+            {name: f"{row[1]:.3f}" for name, row in zip(names, result["rotated_loadings"], strict=True)},
+        )
+        self.assert_legible_at_all_widths()
 
     def test_a_curve_skips_a_missing_band(self) -> None:
         self.open("pca", samples.spectra([f"{1000 + 2 * j + 200 * (j >= 20)}" for j in range(40)], band=5))

@@ -89,7 +89,7 @@ caption{grid-column:1/-1;padding:2px 0;font-size:13px;font-weight:650;text-align
 .bars .negative{background:#b9c4cf}
 @container (width > 480px){figure>.bars{font-size:13px}.roomy td{font-size:15px}}
 
-@media screen and (max-width:600px){main{padding:20px 9px}section,figure{padding:12px}h1{font-size:23px}dl{column-gap:24px}}
+@media screen and (max-width:600px){main{padding:20px 9px}section,figure{padding:12px}h1{font-size:23px}dl{column-gap:24px}.legend{column-gap:12px;font-size:13px}section{font-size:14px}}
 @page{margin:12mm}
 @media print{body{background:none;font-size:13px}main{padding:0}section,figure{padding:10px 12px}.cards{grid-template-columns:repeat(auto-fill,minmax(342px,1fr));gap:10px}section,.wide{break-inside:auto}}
 )css";

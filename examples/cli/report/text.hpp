@@ -45,9 +45,11 @@ inline std::string unbroken(std::string_view text) {
 /// Escaped, and with each flag in one piece, which a browser would otherwise break between its two hyphens.
 inline std::string prose(std::string_view text) {
   std::string html;
-  for (std::size_t start = text.find(" --"); start != std::string_view::npos; start = text.find(" --")) {
-    const std::size_t end = std::min(text.find(' ', start + 1), text.size());
-    html += escaped(text.substr(0, start + 1)) + unbroken(text.substr(start + 1, end - start - 1));
+  for (std::size_t flag = text.find("--"); flag != std::string_view::npos; flag = text.find("--")) {
+    const std::size_t space = text.rfind(' ', flag);
+    const std::size_t start = space == std::string_view::npos ? 0 : space + 1;
+    const std::size_t end = std::min(text.find(' ', flag), text.size());
+    html += escaped(text.substr(0, start)) + unbroken(text.substr(start, end - start));
     text.remove_prefix(end);
   }
   return html + escaped(text);
