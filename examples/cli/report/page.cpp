@@ -204,9 +204,8 @@ std::string coefficient_figure(const Coefficients& coefficients) {
 
 std::string scree_figure(const Analysis& analysis) {
   const Scree& scree = analysis.figures.scree;
-  const auto above_noise = components_above_noise(analysis);
-  const ScreePlot plot(scree.shares, above_noise ? analysis.noise_shares : std::vector<double>(),
-                       above_noise);
+  const auto standing = components_above_noise(analysis);
+  const ScreePlot plot(scree.shares, standing ? analysis.noise_shares : std::vector<double>(), standing);
   return figure("Scree plot", plot.html(), scree.caption + plot.caption());
 }
 

@@ -14,14 +14,13 @@ namespace cli {
 class ScreePlot {
  public:
   /// `thresholds` are the shares that the leading components must beat to stand above noise, and
-  /// `above_noise` is how many do. Either may be absent.
-  ScreePlot(std::vector<double> shares, std::vector<double> thresholds,
-            std::optional<std::size_t> above_noise)
+  /// `standing` is how many do. Either may be absent.
+  ScreePlot(std::vector<double> shares, std::vector<double> thresholds, std::optional<std::size_t> standing)
       : shares_(std::move(shares)),
         totals_(shares_.size()),
         thresholds_(std::move(thresholds)),
-        above_noise_(above_noise),
-        bars_(std::min(shares_.size(), std::clamp(above_noise.value_or(0) + 5, usual_bars, most_bars))) {
+        above_noise_(standing),
+        bars_(std::min(shares_.size(), std::clamp(standing.value_or(0) + 5, usual_bars, most_bars))) {
     std::partial_sum(shares_.begin(), shares_.end(), totals_.begin());
     thresholds_.resize(std::min(thresholds_.size(), bars_));
   }
