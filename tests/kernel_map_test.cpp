@@ -34,23 +34,51 @@ TEST_CASE("the inner product of a mapped row and a mapped landmark is their Gaus
         1e-5);
 }
 
-TEST_CASE("no landmark is a training row, even where rows repeat, and there is at most one for three rows") {
-  MatrixXd X = normal_matrix(90, 4, 2);
-  const int kind = GENERATE(0, 1, 2);
-  if (kind == 1) X.bottomRows(45) = X.topRows(45);
-  if (kind == 2) X = (X.array() > 0).cast<double>();
-  X(0, 0) = 1000;
-  const MatrixXd landmarks = fit_kernel_map(X).landmarks();
-  CHECK(landmarks.rows() >= 8);
-  CHECK(landmarks.rows() <= 30);
-  for (Index c = 0; c < landmarks.rows(); ++c)
-    CHECK((X.rowwise() - landmarks.row(c)).rowwise().norm().minCoeff() > 0.01);
+TEST_CASE("a landmark is random, or the plain mean of five distinct rows or more, each in no other") {
+  // Row i is 1 in column i alone, so a mean shows its rows, and a random point has negative entries.
+  const MatrixXd X = MatrixXd::Identity(80, 80).replicate(GENERATE(1, 2), 1);
+  Eigen::VectorXd weights = Eigen::VectorXd::Ones(X.rows());
+  weights(3) = GENERATE(1, 1000);
+  const MatrixXd all = fit_kernel_map(X, weights, {GENERATE(5, 1000)}).landmarks();
+  std::vector<Index> means;
+  for (Index c = 0; c < all.rows(); ++c) {
+    if (all.row(c).minCoeff() > -1e-9) means.push_back(c);
+  }
+  REQUIRE(means.size() >= 5);
+  const Eigen::ArrayXXd landmarks = all(means, Eigen::seqN(0, 80));
+  const Eigen::ArrayXXd members = (landmarks > 1e-9).cast<double>();
+  CHECK(members.rowwise().sum().minCoeff() >= 5);
+  CHECK(members.colwise().sum().maxCoeff() == 1);
+  CHECK(support::absolute_error(landmarks.matrix(), (members.colwise() / members.rowwise().sum()).matrix()) <
+        1e-9);
 }
 
-TEST_CASE("no landmark is the middle one of evenly spaced rows") {
-  const MatrixXd X = Eigen::VectorXd::LinSpaced(61, 0, 60);
-  const MatrixXd landmarks = fit_kernel_map(X, {20, 0.1}).landmarks();
-  CHECK((landmarks.array() - landmarks.array().round()).abs().minCoeff() > 0.1);
+TEST_CASE("no landmark rounds to a row") {
+  const double step = GENERATE(1.0, 0.1);
+  for (unsigned seed = 0; seed < 5; ++seed) {
+    // Rows that differ from one of ten patterns in a few answers, so that the majority is often a row.
+    const MatrixXd patterns = (normal_matrix(10, 40, seed).array() > 0).cast<double>();
+    const MatrixXd flips = (normal_matrix(300, 40, seed + 50).array() > 1.7).cast<double>();
+    const MatrixXd X = (patterns.replicate(30, 1) - flips).cwiseAbs();
+    const MatrixXd rounded = (fit_kernel_map(MatrixXd(step * X)).landmarks() / step).array().round();
+    CHECK(rounded.rows() >= 30);
+    for (Index c = 0; c < rounded.rows(); ++c)
+      CHECK((X.rowwise() - rounded.row(c)).rowwise().norm().minCoeff() > 0.5);
+  }
+}
+
+TEST_CASE("the kernel discriminant solves exclusive or and a chessboard, whose few rows all repeat") {
+  const int side = GENERATE(2, 3);
+  support::Sample data{MatrixXd(180, 2), {}};
+  for (int i = 0; i < 180; ++i) {
+    data.X.row(i) << i % side, i / side % side;
+    data.y.push_back((i % side + i / side % side) % 2);
+  }
+  separa::LdaOptions textbook;
+  textbook.shrinkage = separa::Shrinkage::none();
+  CHECK(separa::fit_pipeline(data.X, data.y, KernelOptions{}, textbook).predict(data.X) == data.y);
+  const MatrixXd landmarks = fit_kernel_map(data.X).landmarks();
+  CHECK((landmarks.array() - landmarks.array().round()).matrix().rowwise().norm().minCoeff() > 1e-3);
 }
 
 TEST_CASE("a kernel map depends on its seed, and not on constants or rows without weight") {
@@ -83,12 +111,6 @@ TEST_CASE("on two rings the kernel discriminant is within a point of the Bayes e
   double bayes = 0;  // The error, on the same rows, of the circle midway between the rings.
   for (Index i = 0; i < 6000; ++i) bayes += (test.X.row(i).norm() > 1.5) != (i % 2 == 1) ? 100.0 / 6000 : 0;
   CHECK(support::percent_wrong(model, test) <= bayes + 1);
-}
-
-TEST_CASE("a landmark is the weighted mean of its rows") {
-  const MatrixXd X{{0, 8}, {8, 0}, {4, 16}};
-  const MatrixXd landmarks = fit_kernel_map(X, Eigen::Vector3d(1, 1, 6)).landmarks();
-  CHECK(support::absolute_error(landmarks, Eigen::RowVector2d(4, 13)) < 1e-12);
 }
 
 TEST_CASE("a kernel map takes any finite row, and refuses bad input by name") {

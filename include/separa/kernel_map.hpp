@@ -26,7 +26,7 @@ struct KernelOptions {
   /// The s of exp(-d^2 / (2 s^2)), for distances d between standardized rows. By default it is sqrt(p),
   /// for p features. Narrow it for a boundary with many turns.
   std::optional<double> bandwidth{};
-  /// Chooses the starts of k-means. It draws the same numbers on every platform.
+  /// Chooses the starts of k-means, and the random landmarks. It draws the same numbers on every platform.
   std::uint64_t seed = 0;
 };
 
@@ -42,7 +42,8 @@ class KernelMap {
   Index outputs() const { return fitted().points.cols(); }
   double bandwidth() const { return fitted().bandwidth; }
 
-  /// One a row, in the features' own units. They are centers of clusters, and none is a training row.
+  /// One a row, in the features' own units. Each is the mean of five distinct rows or more, and does not
+  /// round to a row. Where too few such means exist, random points are added.
   MatrixOf<Scalar> landmarks() const {
     const detail::Matrix offsets = detail::scale_rows(fitted().points, detail::reciprocals(fitted().factors));
     return (offsets.colwise() + fitted().mean).transpose().template cast<Scalar>();
@@ -89,7 +90,8 @@ class KernelMap {
   std::shared_ptr<const detail::NystroemMap<>> fitted_;
 };
 
-/// Fits a kernel map to the rows of X. The weights count in the means, the scales and the clusters' centers.
+/// Fits a kernel map to the rows of X. The weights count in the features' means and scales, and not in the
+/// landmarks, where a heavy row would show through.
 template <class Derived, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_kernel_map(const Eigen::DenseBase<Derived>& X, const Weights& weights,
                     const KernelOptions& options = {}) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "separa/detail/matrix.hpp"
@@ -28,9 +29,11 @@ class Random {
 
   Index below(Index bound) { return scaled(word(), bound); }
 
+  /// Strictly between 0 and 1.
+  double uniform() { return (static_cast<double>(word() >> 12) + 0.5) * 0x1p-52; }
+
   /// A standard Gaussian, by Box and Muller's method. It is the same on every platform only to rounding.
   double normal() {
-    const auto uniform = [this] { return (static_cast<double>(word() >> 12) + 0.5) * 0x1p-52; };
     const double radius = std::sqrt(-2 * std::log(uniform()));
     return radius * std::cos(6.283185307179586 * uniform());
   }
@@ -38,6 +41,13 @@ class Random {
  private:
   std::uint64_t state_;
 };
+
+/// The hash of a sequence of numbers, from that of all but its last. Both zeros hash alike.
+inline std::uint64_t hash_with(std::uint64_t hash, double value) {
+  std::uint64_t bits = 0;
+  if (value != 0) std::memcpy(&bits, &value, sizeof(bits));
+  return Random(hash ^ bits).word();
+}
 
 /// `most` of the items, in their order, or all if there are no more. This is selection sampling (Knuth's
 /// Algorithm S): every m-th item would fall in step with data that repeat a pattern.

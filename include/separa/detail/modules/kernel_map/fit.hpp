@@ -34,9 +34,9 @@ Landmarks kernel_scales(const Sample<T>& sample, std::optional<double> bandwidth
 template <class T>
 Landmarks find_landmarks(const Sample<T>& sample, Index most, std::optional<double> bandwidth,
                          std::uint64_t seed) {
-  constexpr Index least_rows_a_landmark = 3;  // So a classifier has enough rows for its features.
-  constexpr Index most_rows_a_landmark = 8;   // More would hardly move the centers.
-  constexpr Index least_drawn = 1000;         // They cost nothing, and place a few centers better.
+  constexpr Index rows_an_output = 3;        // So a classifier has enough rows for its features.
+  constexpr Index most_rows_a_landmark = 8;  // More would hardly move the centers.
+  constexpr Index least_drawn = 1000;        // They cost nothing, and place a few centers better.
   require_data(sample.X);
   if (most < 1 || most > most_landmarks)
     fail(ErrorCode::invalid_option, AtOption{"landmarks"}, "landmarks must be from 1 to ", most_landmarks,
@@ -46,7 +46,7 @@ Landmarks find_landmarks(const Sample<T>& sample, Index most, std::optional<doub
          *bandwidth);
   }
   std::vector<Index> rows = std::move(rows_by_class(sample, 1)[0]);
-  const Index count = smaller(most, size_of(rows) / least_rows_a_landmark);
+  const Index count = smaller(most, size_of(rows) / rows_an_output);
   if (count == 0) {
     fail(ErrorCode::too_few_rows, "a kernel map needs 3 rows or more that have weight, not ", rows.size());
   }
@@ -54,12 +54,10 @@ Landmarks find_landmarks(const Sample<T>& sample, Index most, std::optional<doub
   Random random(seed);
   rows = sample_of(rows, larger(most_rows_a_landmark * count, least_drawn), random);
   Matrix points = allocate(sample.X.cols, size_of(rows));
-  Vector weights(points.cols());
-  for (Index i = 0; i < points.cols(); ++i) {
-    scale_row(result, sample.X, at(rows, i), &points(0, i));
-    weights(i) = sample.weight(at(rows, i));
-  }
-  result.points = without_redundant(landmark_centers(points, weights, count, random));
+  for (Index i = 0; i < points.cols(); ++i) scale_row(result, sample.X, at(rows, i), &points(0, i));
+  Vector deviations = result.factors;
+  for (double& deviation : deviations) deviation = deviation > 0 ? 1 / result.bandwidth : 0;
+  result.points = without_redundant(landmarks_for(points, deviations, count, random));
   return result;
 }
 
