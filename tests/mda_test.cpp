@@ -222,11 +222,29 @@ TEST_CASE("a class gets no more subclasses than its rows can fill") {
   data.y[0] = 0;
   data.X.middleRows(5, 10).setConstant(4);
   const auto mda = fit_mda(data.X, data.y, with(3));
-  CHECK(mda.subclasses() == Counts{1, 2, 1, 3});
+  CHECK(mda.subclasses() == Counts{1, 1, 1, 3});
   CHECK(mda.predict_proba(data.X).allFinite());
   const MatrixXd same = MatrixXd::Ones(40, 2);
   CHECK(absolute_error(fit_mda(same, data.y, with(3)).predict_proba(same).row(0),
                        Eigen::RowVector4d(1, 4, 10, 25) / 40) <= 1e-15);
+}
+
+TEST_CASE("no subclass is one row, however far, heavy or often repeated") {
+  const separa::MdaOptions options = GENERATE(with({}), with(4));
+  const Index copies = GENERATE(1, 3, 30);
+  const double weight = GENERATE(1.0, 20.0);
+  CAPTURE(copies, weight);
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    Sample data = two_phenotypes(200, 4, seed);
+    const Eigen::RowVector4d far(0, 0, 40, 0);
+    VectorXd weights = VectorXd::Ones(200);
+    for (Index i = 0; i < copies; ++i) {
+      data.X.row(2 * i) = far;
+      weights(2 * i) = copies == 30 ? 1 : weight;
+    }
+    // The other rows are near 0 in that feature, so this is the far row's part in a mean.
+    CHECK(fit_mda(data.X, data.y, weights, options).subclass_means().col(2).maxCoeff() / 40 < 0.5);
+  }
 }
 
 TEST_CASE("MDA finds groups in wide data, whatever the units") {
@@ -245,6 +263,29 @@ TEST_CASE("MDA finds groups in wide data, whatever the units") {
   const auto rescaled = fit_mda(MatrixXd(train.X * units.asDiagonal()), train.y, with({1, 2}));
   CHECK(absolute_error(rescaled.predict_proba(MatrixXd(test.X * units.asDiagonal())),
                        mda.predict_proba(test.X)) <= 1e-6);
+}
+
+TEST_CASE("with few rows, MDA's posteriors are no surer than they deserve to be") {
+  // A claim of q that is right a share q of the time has a log loss equal to its entropy.
+  const auto draw = [](int rows, unsigned seed) {
+    Sample data{support::normal_matrix(rows, 100, seed), {}};
+    for (int i = 0; i < rows; ++i)
+      data.X.row(i).head(20).array() += 0.7 * data.y.emplace_back(i % 2) * (i % 4 - 2);
+    return data;
+  };
+  const Sample test = draw(400, 99);
+  double loss = 0;
+  double entropy = 0;
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    const Sample train = draw(80, seed);
+    const auto mda = fit_mda(train.X, train.y, with({1, 2}));
+    CHECK(mda.report().validated_rows > 0);
+    const Eigen::ArrayXXd logs = mda.predict_log_proba(test.X);
+    for (Index i = 0; i < 400; ++i) loss -= logs(i, i % 2) / 4000;
+    entropy -= (logs * logs.exp()).sum() / 4000;
+  }
+  CHECK(loss < std::log(2.0));
+  CHECK_THAT(loss, WithinAbs(entropy, 0.2));
 }
 
 TEST_CASE("every way to get an MDA's answer agrees") {
@@ -276,6 +317,9 @@ TEST_CASE("MDA stops at its iteration limit, and says so") {
   const auto mda = fit_mda(data.X, data.y, options);
   CHECK(mda.iterations() == 4);
   CHECK_FALSE(mda.converged());
+  CHECK_FALSE(mda.report().converged);
+  CHECK_FALSE(mda.with_priors({0.2, 0.8}).cast<float>().report().converged);
+  CHECK(fit_mda(data.X, data.y).report().converged);
 }
 
 TEST_CASE("MDA refuses bad options and data by name") {

@@ -2,6 +2,7 @@
 // subclasses, and all subclasses share one covariance.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "separa/detail/core/input/refusals.hpp"
@@ -95,7 +96,7 @@ class Mda : public GaussianClassifier<Mda, Scalar, Label, Dim, detail::MixtureRu
   friend detail::Access;
 
   explicit Mda(const detail::FittedMixture<Label>& fitted)
-      : Base(fitted, fitted.means(), fitted.counts(),
+      : Base(fitted.reported(), fitted.means(), fitted.counts(),
              {*fitted.estimate, fitted.of_subclasses().priors, fitted.subclasses}),
         linear_(detail::Access::make<Lda<Scalar, int, Dim>>(fitted.of_subclasses())),
         shares_(fitted.shares().template cast<Scalar>()) {
@@ -110,14 +111,24 @@ class Mda : public GaussianClassifier<Mda, Scalar, Label, Dim, detail::MixtureRu
   std::vector<Index> parents_;
 };
 
+namespace detail {
+
+/// `target` is `LinearSettings::target`.
+template <class Model, class Derived, class Labels, class Weights>
+Model fit_mda_towards(Vector target, const MdaOptions& options, const Eigen::DenseBase<Derived>& X,
+                      const Labels& y, const Weights& weights) {
+  const LabeledData<Derived, Labels> data(X, y, weights);
+  return Access::make<Model>(fit_mixture(data.classes(), data.sample(), options, std::move(target)));
+}
+
+}  // namespace detail
+
 /// Fits MDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
              const MdaOptions& options = {}) {
-  const detail::LabeledData<Derived, Labels> data(X, y, weights);
-  return detail::Access::make<
-      Mda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>>(
-      detail::fit_mixture(data.classes(), data.sample(), options));
+  using Model = Mda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>;
+  return detail::fit_mda_towards<Model>({}, options, X, y, weights);
 }
 
 template <class Derived, class Labels>

@@ -50,9 +50,10 @@ inline constexpr double least_gain = 1e-6;
 
 // ---- The number of subclasses ----
 
-/// The fewest rows for each subclass. One row alone would be a point, and BIC is fooled by pairs.
-inline constexpr double rows_if_asked = 2;
-inline constexpr double rows_if_chosen = 4;
+/// The fewest distinct rows in a subclass, by Kish's effective number, to the nearest whole. A saved model
+/// holds the subclasses' means, and that of fewer rows would give them away. No row then makes up half of a
+/// mean.
+inline constexpr double least_distinct_rows = 5;
 
 /// BIC tries this many subclasses more than a class's best so far: one more may lose where two more gain.
 inline constexpr Index levels_ahead = 2;

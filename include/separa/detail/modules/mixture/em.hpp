@@ -32,7 +32,8 @@ struct Partition {
 };
 
 /// Gives row z to the subclasses in the shares softmax([1, z] rule), and sums them up: an E and an M step. A
-/// subclass that gets no weight is dropped. `memberships` receives the shares, one row a point.
+/// subclass that gets no weight is dropped. So is one with too few distinct rows, which then go to the
+/// others. `memberships` receives the shares, one row a point.
 template <class = OnDemand>
 Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* memberships = nullptr) {
   const Index parts = rule.cols();
@@ -41,6 +42,7 @@ Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* membersh
   Matrix shares(length, parts);
   Vector totals(length);
   Matrix sums = zeros(rule.rows(), parts);
+  Vector share_squares = filled(parts, 0);
   Matrix all(memberships != nullptr ? points.size() : 0, parts);
   double entropy = 0;
   for (Index first = 0; first < points.size(); first += length) {
@@ -54,6 +56,7 @@ Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* membersh
     for (Index r = 0; r < parts; ++r) {
       double* share = &shares(0, r);
       if (memberships != nullptr) std::copy_n(share, count, &all(first, r));
+      share_squares(r) += weighted_squares({share, count}, {&points.share_squares(first), count});
       scale_each({share, count}, weights);
       entropy -= dot({share, count}, {&scores(0, r), count});
     }
@@ -65,6 +68,14 @@ Partition assign(const ClassPoints& points, const Matrix& rule, Matrix* membersh
   std::vector<Index> kept;
   for (Index r = 0; r < parts; ++r) {
     if (sums(0, r) > mda::least_subclass_share * total) kept.push_back(r);
+  }
+  const auto distinct_rows = [&](Index r) { return square(sums(0, r) / total) / share_squares(r); };
+  const auto thinnest = std::min_element(kept.begin(), kept.end(), [&](Index a, Index b) {
+    return distinct_rows(a) < distinct_rows(b) * (1 - mda::tie_tolerance);
+  });
+  if (kept.size() > 1 && distinct_rows(*thinnest) < mda::least_distinct_rows - 0.5 - mda::tie_tolerance) {
+    kept.erase(thinnest);
+    return assign(points, select_columns(view(rule), kept), memberships);
   }
   std::stable_sort(kept.begin(), kept.end(), [&](Index a, Index b) { return sums(0, a) > sums(0, b); });
   Partition result{Vector(size_of(kept)), Matrix(points.dimension(), size_of(kept)), -entropy};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "separa/detail/core/fitted.hpp"
@@ -60,6 +61,16 @@ struct FittedMixture {
   /// The subclasses' priors.
   Vector group_priors() const { return of_subclasses().priors; }
 
+  /// The same, with a report that says so if EM stopped early.
+  FittedMixture reported() const {
+    FittedMixture result = *this;
+    if (converged || !estimate->report.converged) return result;
+    const auto copy = std::make_shared<Estimate>(*estimate);
+    copy->report.converged = false;
+    result.estimate = copy;
+    return result;
+  }
+
   /// The LDA whose classes are the subclasses.
   Fitted<int> of_subclasses() const {
     Fitted<int> result{{}, estimate, shares()};
@@ -102,10 +113,11 @@ struct Memberships {
   bool converged = true;
 };
 
-/// The result has no shares if every class stays whole.
+/// The result has no shares if every class stays whole. If they are to be `hard`, each row goes wholly to its
+/// likeliest subclass.
 template <class = OnDemand>
 Memberships find_memberships(const WhitenedRows& data, Index rows, const std::vector<Index>& counts,
-                             const MdaOptions& options) {
+                             const MdaOptions& options, bool hard) {
   if (data.dimension() == 0) return {};
   MixtureSearch search(data, options);
   const Mixture mixture = counts.empty() ? search.by_bic() : search.with_counts(counts);
@@ -118,7 +130,9 @@ Memberships find_memberships(const WhitenedRows& data, Index rows, const std::ve
   for (Index k = 0; k < size_of(data.classes); ++k) {
     const ClassPoints& points = at(data.classes, k);
     Matrix own;
-    result.subclasses.push_back(assign(points, precision.rule(at(mixture.partitions, k)), &own).size());
+    Matrix rule = precision.rule(at(mixture.partitions, k));
+    if (hard) scale_by(rule, mda::hard_assignment);
+    result.subclasses.push_back(assign(points, rule, &own).size());
     for (Index i = 0; i < own.rows(); ++i) {
       for (Index r = 0; r < own.cols(); ++r) result.shares(r, at(points.rows, i)) = own(i, r);
     }
@@ -130,7 +144,7 @@ Memberships find_memberships(const WhitenedRows& data, Index rows, const std::ve
 /// must not pass for more rows, so a subclass's effective size is taken from the weights of whole rows.
 template <class T>
 std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, const Memberships& memberships,
-                                                    LinearSettings settings) {
+                                                    const LinearSettings& settings) {
   std::vector<Index> firsts{0};
   std::partial_sum(memberships.subclasses.begin(), memberships.subclasses.end(), std::back_inserter(firsts));
   Index copies = 0;
@@ -154,20 +168,24 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
     }
   }
   const Sample<T> split{view(rows).transposed(), codes.data(), weights.data()};
-  settings.independent_rows = false;  // The subclasses were drawn around these very rows.
   return estimate(split, groups, settings, &mean_weights);
 }
 
+/// Where rows are so few that LDA tunes itself, so do the subclasses, on whole rows: a part of a row cannot
+/// be left out. They were drawn around those rows, which flatters the margins within a class, but hardly
+/// those between classes, by which the posteriors are judged. `target` is `LinearSettings::target`.
 template <class Label, class T>
 FittedMixture<Label> fit_mixture(const std::vector<Label>& classes, const Sample<T>& sample,
-                                 const MdaOptions& options) {
-  const LinearSettings settings{options.shrinkage, options.divisor};
+                                 const MdaOptions& options, Vector target = {}) {
+  LinearSettings settings{options.shrinkage, options.divisor};
+  if (settings.shrinks_automatically()) settings.target = std::move(target);
   const Fitted<Label> lda = fit_classes(classes, options.priors, settings, sample, size_of(classes));
   FittedMixture<Label> whole{classes, lda.estimate, lda.priors, std::vector<Index>(classes.size(), 1)};
   const std::vector<Index> counts = checked_counts(options, size_of(classes));
   if (counts == whole.subclasses) return whole;
-  const Memberships found =
-      find_memberships(whiten_rows(sample, size_of(classes)), sample.X.rows, counts, options);
+  settings.independent_rows = lda.estimate->report.validated_rows > 0;
+  const Memberships found = find_memberships(whiten_rows(sample, size_of(classes)), sample.X.rows, counts,
+                                             options, settings.independent_rows);
   if (found.shares.size() == 0) return whole;
   return {classes,          estimate_subclasses(sample, found, settings),
           lda.priors,       found.subclasses,

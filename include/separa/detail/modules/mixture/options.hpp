@@ -24,7 +24,8 @@ struct SubclassCounts {
 struct MdaOptions {
   /// In class order. Give them when the classes' shares in use differ from those in training.
   std::vector<double> priors{};
-  /// `3`, or `{1, 2}`. By default BIC chooses. A class gets at most one subclass for every two of its rows.
+  /// `3`, or `{1, 2}`. By default BIC chooses. A class may get fewer, since each subclass needs five
+  /// distinct rows.
   SubclassCounts subclasses{};
   /// Of the covariance within subclasses.
   Shrinkage shrinkage = Shrinkage::automatic();

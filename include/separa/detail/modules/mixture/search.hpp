@@ -28,8 +28,7 @@ class MixtureSearch {
 
   /// The best mixture with these numbers of subclasses, or as near as the rows allow.
   Mixture with_counts(std::vector<Index> counts) {
-    for (Index k = 0; k < classes(); ++k)
-      at(counts, k) = supported_count(k, at(counts, k), mda::rows_if_asked);
+    for (Index k = 0; k < classes(); ++k) at(counts, k) = supported_count(k, at(counts, k));
     return finish(best_start(whole_, counts), 0);
   }
 
@@ -44,7 +43,7 @@ class MixtureSearch {
       std::vector<Index> counts;
       for (Index k = 0; k < classes(); ++k) {
         const bool promising = level <= at(best.partitions, k).size() + mda::levels_ahead;
-        counts.push_back(promising && supported_count(k, level, mda::rows_if_chosen) == level ? level : 1);
+        counts.push_back(promising && supported_count(k, level) == level ? level : 1);
       }
       if (*std::max_element(counts.begin(), counts.end()) == 1) break;
       const Mixture grown = improve(data_, best_start(best.partitions, counts), penalty,
@@ -68,9 +67,9 @@ class MixtureSearch {
   Index classes() const { return size_of(whole_); }
 
   /// As many of the `wanted` subclasses as class k has rows for.
-  Index supported_count(Index k, Index wanted, double rows_each) const {
+  Index supported_count(Index k, Index wanted) const {
     const double most =
-        smaller(at(data_.classes, k).effective_size() / rows_each, static_cast<double>(wanted));
+        smaller(at(data_.classes, k).distinct_rows() / mda::least_distinct_rows, static_cast<double>(wanted));
     return larger<Index>(1, static_cast<Index>(most + mda::tie_tolerance));
   }
 

@@ -14,20 +14,21 @@ namespace separa::detail {
 inline ClassPoints thinned(const ClassPoints& points) {
   constexpr Index most = mda::most_start_points;
   const double total = points.weights.sum();
-  if (points.size() <= most && total <= most) return {points.columns, points.weights};
-  ClassPoints thin{Matrix(points.columns.rows(), most), filled(most, total / most)};
+  if (points.size() <= most && total <= most) return {points.columns, points.weights, points.share_squares};
+  ClassPoints thin{Matrix(points.columns.rows(), most), filled(most, total / most), Vector(most)};
   double passed = points.weights(0);
   for (Index j = 0, i = 0; j < most; ++j) {
     const double target = (static_cast<double>(j) + 0.5) * total / most;
     while (passed < target && i + 1 < points.size()) passed += points.weights(++i);
     copy_to(thin.columns.col(j), points.columns.col(i));
+    thin.share_squares(j) = thin.weights(j) / points.weights(i) * points.share_squares(i);
   }
   return thin;
 }
 
 /// An index with probability in proportion to its mass.
 inline Index draw(const Vector& masses, Random& random) {
-  double rest = (static_cast<double>(random.below(1 << 30)) + 0.5) * 0x1p-30 * masses.sum();
+  double rest = random.uniform() * masses.sum();
   Index i = 0;
   while (i + 1 < masses.size() && (rest -= masses(i)) >= 0) ++i;
   return i;
@@ -57,7 +58,7 @@ class Starts {
   /// The start with this number, into at most `count` subclasses.
   Partition operator()(Index number, Index count, Random& random) const {
     const Matrix projection = with_bias(projection_for(number));
-    const ClassPoints projected{multiply(projection, thin_.columns), thin_.weights};
+    const ClassPoints projected{multiply(projection, thin_.columns), thin_.weights, thin_.share_squares};
     const Matrix coordinates = matrix_of(projected.coordinates());
     const double sharpness =
         mda::hard_assignment / (mda::least_squared_length + square(largest_magnitude(coordinates)));

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -10,6 +13,7 @@
 #include "separa/detail/core/input/levels.hpp"
 #include "separa/detail/core/input/priors.hpp"
 #include "separa/detail/modules/mixture/constants.hpp"
+#include "separa/detail/random.hpp"
 
 namespace separa::detail {
 
@@ -17,19 +21,21 @@ namespace separa::detail {
 struct ClassPoints {
   Matrix columns;  ///< One [1, z] a row. The 1 lets a product add a bias, or count.
   Vector weights;
+  /// Each point's share of the class, times that of all its copies together, which thus count as one row.
+  Vector share_squares;
   std::vector<Index> rows{};  ///< Where each stands in the input.
 
   Index size() const { return columns.cols(); }
   Index dimension() const { return columns.rows() - 1; }
-  /// Kish's effective size.
-  double effective_size() const { return 1 / squared_norm(proportions(weights)); }
+  /// Kish's effective number.
+  double distinct_rows() const { return 1 / share_squares.sum(); }
   View<double> coordinates() const { return view(columns).middle_rows(1, dimension()); }
 };
 
 struct WhitenedRows {
   std::vector<ClassPoints> classes;
   double count = 0;  ///< The total weight.
-  double size = 0;   ///< How many rows carry it: Kish's effective size.
+  double size = 0;   ///< How many rows carry it: Kish's effective size, unless the rows are categories.
   Matrix axes;       ///< Maps z to the principal components of the standardized features.
   Matrix features;   ///< Maps z to each continuous feature. It has no rows if components were left out.
 
@@ -84,21 +90,47 @@ struct SearchAxes {
   }
 };
 
-/// Sorts each class by distance from its mean, so that the starts do not depend on the order of the rows, nor
-/// on whether a row is repeated or weighted.
+/// For each listed row, the weight of all the rows in the list that equal it.
 template <class T>
-std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Index classes) {
+Vector weights_of_copies(const Sample<T>& sample, const std::vector<Index>& rows,
+                         const std::vector<std::uint64_t>& hashes) {
+  std::unordered_map<std::uint64_t, double> totals(rows.size());
+  for (const Index i : rows) totals[at(hashes, i)] += sample.weight(i);
+  Vector weights(size_of(rows));
+  for (Index i = 0; i < weights.size(); ++i) weights(i) = totals[at(hashes, at(rows, i))];
+  return weights;
+}
+
+template <class T>
+std::vector<std::uint64_t> row_hashes(View<T> X) {
+  std::vector<std::uint64_t> hashes(static_cast<std::size_t>(X.rows));
+  for (Index j = 0; j < X.cols; ++j) {
+    for (Index i = 0; i < X.rows; ++i) at(hashes, i) = hash_with(at(hashes, i), static_cast<double>(X(i, j)));
+  }
+  return hashes;
+}
+
+/// Sorts each class by distance from its mean, so that the starts do not depend on the order of the rows, nor
+/// on whether a row is repeated or weighted. If the rows are `categories`, copies count as distinct rows.
+template <class T>
+std::vector<ClassPoints> by_class(const Matrix& z, const Sample<T>& sample, Index classes, bool categories) {
   const Vector distances = squared_norms(view(z));
+  const std::vector<std::uint64_t> hashes = row_hashes(sample.X);
   std::vector<ClassPoints> result;
   for (std::vector<Index>& rows : rows_by_class(sample, classes)) {
     std::stable_sort(rows.begin(), rows.end(), [&](Index a, Index b) { return distances(a) < distances(b); });
-    ClassPoints& points =
-        result.emplace_back(ClassPoints{allocate(1 + z.rows(), size_of(rows)), Vector(size_of(rows)), rows});
+    ClassPoints& points = result.emplace_back(
+        ClassPoints{allocate(1 + z.rows(), size_of(rows)), Vector(size_of(rows)), {}, rows});
     for (Index i = 0; i < size_of(rows); ++i) {
       points.columns(0, i) = 1;
       copy_to({&points.columns(1, i), z.rows()}, z.col(at(rows, i)));
       points.weights(i) = sample.weight(at(rows, i));
     }
+    points.share_squares = categories ? points.weights : weights_of_copies(sample, rows, hashes);
+    for (Index i = 0; i < size_of(rows) && categories; ++i)
+      points.share_squares(i) = smaller(points.weights(i), 1.0);
+    divide_by(points.share_squares, points.weights.sum());
+    scale_each(points.share_squares, proportions(points.weights));
   }
   return result;
 }
@@ -114,9 +146,11 @@ WhitenedRows whiten_along(const SearchAxes<>& search, const Sample<T>& sample, c
   // level over its cell, as if it were jittered, leaves nothing to gain there.
   Vector jitter = filled(p, 0);
   std::vector<Index> continuous;
+  double log_combinations = 0;  // Of the features' levels.
   for (Index j = 0; j < p; ++j) {
     if (search.factors(j) == 0) continue;
     const std::vector<T> levels = levels_of(sample, j);
+    log_combinations += std::log(levels.empty() ? highest<double> : static_cast<double>(levels.size()));
     if (levels.size() < 2) {
       if (search.complete) continuous.push_back(j);
       continue;
@@ -150,7 +184,13 @@ WhitenedRows whiten_along(const SearchAxes<>& search, const Sample<T>& sample, c
         multiply_into(z.data() + done * z.rows(), z.rows(), view(map), block);
         done += block.cols;
       });
-  data.classes = by_class(z, sample, statistic.groups());
+  // Where the levels allow so few different rows, as in exclusive or, each is a category and not someone's
+  // own.
+  const bool categories =
+      log_combinations <= std::log(data.count / mda::least_distinct_rows) + mda::tie_tolerance;
+  if (!categories && sample.weights != nullptr)
+    data.size = 1 / squared_norm(proportions(vector_of({sample.weights, n})));
+  data.classes = by_class(z, sample, statistic.groups(), categories);
   return data;
 }
 

@@ -283,7 +283,7 @@ class PipelineFitter {
   auto fit_classifier(const Options& options, const Data&... data) const {
     using Model = ClassifierFor<Options, Scalar, Label>;
     if constexpr (std::is_same_v<Options, MdaOptions>) {
-      return with_dynamic_size<Model, Scalar>(fit_mda(data..., options));
+      return fit_mda_towards<Model>(scores_scale(), options, data...);
     } else {
       return Access::make<Model>(fit_gaussians_towards(scores_scale(), options, data...));
     }
