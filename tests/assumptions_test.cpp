@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <sstream>
 
+#include "separa/outliers.hpp"
 #include "support/datasets.hpp"
 #include "support/errors.hpp"
 #include "support/phenotypes.hpp"
@@ -43,7 +45,7 @@ bool has(const std::vector<separa::Finding>& findings, Kind kind) {
                      [kind](const auto& finding) { return finding.kind == kind; });
 }
 
-TEST_CASE("the check is quiet in 9 runs of 10 on data that meet the assumptions") {
+TEST_CASE("the check finds nothing in 9 runs of 10 on data that meet the assumptions") {
   using Shape = std::array<int, 3>;
   const auto [rows, features, classes] =
       GENERATE(Shape{10, 2, 2}, Shape{30, 1, 2}, Shape{40, 3, 2}, Shape{40, 36, 2}, Shape{45, 200, 3},
@@ -87,7 +89,7 @@ TEST_CASE("each broken assumption is found, and blamed on the right column, clas
     CHECK(found(data, Kind::heavy_tails, false) == Indices{0, 1, 2});
     CHECK(found(data, Kind::several_groups, false).empty());
   }
-  SECTION("a slip in one cell, which is not taken for skew or heavy tails") {
+  SECTION("a typo in one cell, which is not taken for skew or heavy tails") {
     column(rows - 7) = 5 * column.maxCoeff();
     CHECK(found(data, Kind::outliers) == Indices{rows - 7});
   }
@@ -95,10 +97,10 @@ TEST_CASE("each broken assumption is found, and blamed on the right column, clas
     column = data.X.col(3).normalized().array() + GENERATE(0.0, 0.05) * noise / noise.matrix().norm();
     CHECK(found(data, Kind::collinear) == Indices{2, 3});
   }
-  SECTION("slips that would mask each other") {
-    const Indices slips{3, 6, 9, 12, 15, 18, 21, 24};
-    column(slips).setConstant(20 * column.maxCoeff());
-    CHECK(found(data, Kind::outliers) == slips);
+  SECTION("typos that would mask each other") {
+    const Indices typos{3, 6, 9, 12, 15, 18, 21, 24};
+    column(typos).setConstant(20 * column.maxCoeff());
+    CHECK(found(data, Kind::outliers) == typos);
   }
   SECTION("a code for the label, for one class, or nearly so") {
     const int kind = GENERATE(0, 1, 2);
@@ -135,7 +137,7 @@ TEST_CASE("a far minority of a class is reported both as a group and as outliers
 
 TEST_CASE(
     "two far groups on either side of another class give no label away, and equal ones are no outliers") {
-  const int second = GENERATE(100, 70);
+  const int second = GENERATE(100, 50);
   Sample data{support::normal_matrix(400, 2, 5), std::vector<int>(400)};
   std::fill_n(data.y.begin(), 200, 1);
   for (int i = 0; i < 200; ++i) data.X(i, 0) += i < second ? 8 : -8;
@@ -173,6 +175,118 @@ TEST_CASE("the findings suit the model that was fitted") {
   data = sound(45, 200, 3, 1);
   const auto reduced = separa::fit_pipeline(data.X, data.y, separa::PcaOptions{5}, separa::LdaOptions{});
   CHECK_FALSE(has(check_assumptions(reduced, data.X, data.y), Kind::few_rows));
+}
+
+TEST_CASE("the check names the very rows that find_outliers does") {
+  const support::Table wdbc = support::load_dataset("wdbc")->train;
+  const auto findings = check_assumptions(wdbc.X, wdbc.y);
+  const auto far = std::find_if(findings.begin(), findings.end(),
+                                [](const auto& finding) { return finding.kind == Kind::outliers; });
+  REQUIRE(far != findings.end());
+  CHECK(far->indices == separa::find_outliers(wdbc.X, wdbc.y).rows());
+}
+
+TEST_CASE("the check of a PCA names a wild row") {
+  MatrixXd X = sound(100, 4, 1, 1).X;
+  CHECK(check_assumptions(separa::fit_pca(X), X).empty());
+  X(41, 2) = 99999 * X.col(2).maxCoeff();
+  const auto findings = check_assumptions(separa::fit_pca(X), X);
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0].indices == Indices{41});
+  CHECK_THAT(findings[0].to_string(), ContainsSubstring("Row 41") && ContainsSubstring("find_outliers"));
+}
+
+using Transform = separa::Finding::Transform;
+
+TEST_CASE("a skewed column is advised the transform that it allows, and that helps") {
+  Sample data = sound(2000, 6, 2, 1);
+  const Eigen::ArrayXXd noise = support::normal_matrix(2000, 5, 99);
+  data.X.rightCols(5) = (0.7 * noise).exp();
+  data.X(7, 2) = 0;
+  data.X.col(3) *= -1;
+  data.X.col(4).array() += 1000;
+  data.X(9, 5) = -1e6;  // An outlier, which the logarithm would still refuse.
+  std::map<Transform, Indices> advised;
+  for (const auto& finding : check_assumptions(data.X, data.y)) {
+    if (finding.kind == Kind::skewed) advised[finding.transform] = finding.indices;
+  }
+  CHECK(advised[Transform::logarithm] == Indices{1});
+  CHECK(advised[Transform::square_root] == Indices{2});
+  CHECK(advised[Transform::none] == Indices{3, 4, 5});
+}
+
+TEST_CASE("the transforms advised for wdbc give a fit, and mend most of the skewed columns") {
+  support::Table wdbc = support::load_dataset("wdbc")->train;
+  const auto follow_advice = [&wdbc] {
+    std::size_t columns = 0;
+    for (const auto& finding : check_assumptions(wdbc.X, wdbc.y)) {
+      if (finding.kind != Kind::skewed) continue;
+      columns += finding.indices.size();
+      for (const Index j : finding.indices) {
+        if (finding.transform == Transform::logarithm) wdbc.X.col(j) = wdbc.X.col(j).array().log();
+        if (finding.transform == Transform::square_root) wdbc.X.col(j) = wdbc.X.col(j).cwiseSqrt();
+      }
+    }
+    return columns;
+  };
+  const std::size_t before = follow_advice();
+  CHECK(before >= 8);
+  REQUIRE(wdbc.X.allFinite());
+  CHECK(2 * follow_advice() < before);
+}
+
+TEST_CASE("a rare class that is never predicted is found, and equal priors mend it") {
+  Sample data{support::normal_matrix(5050, 3, 1), std::vector<int>(5050, 7)};
+  std::fill_n(data.y.begin(), 50, 3);
+  data.X.topLeftCorner(50, 1).array() += 1;
+  const auto lda = separa::fit_lda(data.X, data.y);
+  const auto findings = check_assumptions(lda, data.X, data.y);
+  REQUIRE(has(findings, Kind::never_predicted));
+  CHECK(findings.back().indices == Indices{0});
+  CHECK_THAT(findings.back().to_string(),
+             ContainsSubstring("Class 3 is never predicted") && ContainsSubstring("equal priors"));
+  CHECK_FALSE(has(check_assumptions(lda.with_priors({0.5, 0.5}), data.X, data.y), Kind::never_predicted));
+
+  // A table of other rows may lack a class, or have one that the model does not know.
+  const auto tabled = [&lda](std::vector<int> classes, const MatrixXd& counts) {
+    return separa::check_predictions(lda, separa::ConfusionMatrix(std::move(classes), counts));
+  };
+  CHECK_THAT(tabled({1, 3, 7}, MatrixXd{{0, 0, 9}, {0, 1, 19}, {0, 2, 900}}).at(0).message,
+             ContainsSubstring("Class 3 is hardly ever"));
+  CHECK(tabled({3, 7}, MatrixXd{{10, 10}, {2, 900}}).empty());
+  CHECK(tabled({7}, MatrixXd{{900}}).empty());
+}
+
+TEST_CASE("replicates are not taken for groups, and do not hide real ones") {
+  const auto alarms = [](int subjects, double shift, bool grouped) {
+    int count = 0;
+    for (unsigned seed = 0; seed < 10; ++seed) {
+      const Sample people = support::two_phenotypes(subjects, 4, seed, shift);
+      const int copies = 240 / subjects + 1;
+      Sample data{
+          people.X.replicate(copies, 1) + 0.1 * support::normal_matrix(subjects * copies, 4, seed + 50), {}};
+      std::vector<int> groups;
+      for (int i = 0; i < subjects * copies; ++i) data.y.push_back(groups.emplace_back(i % subjects) % 2);
+      const auto findings =
+          grouped ? check_assumptions(data.X, data.y, {}, groups) : check_assumptions(data.X, data.y);
+      count += has(findings, Kind::several_groups) || (shift == 0 && has(findings, Kind::unequal_covariances))
+                   ? 1
+                   : 0;
+    }
+    return count;
+  };
+  CHECK(alarms(24, 0, false) >= 9);
+  CHECK(alarms(24, 0, true) <= 1);
+  CHECK(alarms(200, 3, true) >= 9);
+}
+
+TEST_CASE("sites that do not differ hide no finding") {
+  const Sample data = support::two_phenotypes(1200, 3, 1);
+  std::vector<std::string> sites;
+  for (int i = 0; i < 1200; ++i) sites.push_back("site " + std::to_string(i / 400));
+  CHECK(has(check_assumptions(data.X, data.y, {}, sites), Kind::several_groups));
+  sites.pop_back();
+  CHECK_REFUSED(check_assumptions(data.X, data.y, {}, sites), size_mismatch, "1200 rows but 1199 groups");
 }
 
 TEST_CASE("a flat class is not taken for groups") {

@@ -21,15 +21,21 @@ struct Finding {
     outliers,
     collinear,
     few_rows,
-    label_leak
+    label_leak,
+    never_predicted
   };
+
+  enum class Transform { none, logarithm, square_root };
 
   Kind kind;
   std::string message;  ///< A sentence that says what is amiss.
   std::string remedy;   ///< What to do about it.
   /// Whom it concerns: rows for outliers; positions among the ascending classes for several groups, unequal
-  /// covariances, heavy tails and QDA's classes of few rows; nothing if all rows are few; otherwise columns.
+  /// covariances, heavy tails, QDA's classes of few rows and classes never predicted; nothing if all rows are
+  /// few; otherwise columns.
   std::vector<Index> indices;
+  /// For skewed and zero-inflated columns: a function that takes all their values, and shortens their tails.
+  Transform transform = Transform::none;
 
   std::string to_string() const { return message + " " + remedy; }
 

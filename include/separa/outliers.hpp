@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -35,8 +37,8 @@ class Outliers {
   const std::vector<Index>& rows() const { return rows_; }
   /// 0 for an outlier and 1 for any other row.
   const VectorOf<double>& weights() const { return weights_; }
-  /// Each row's Mahalanobis distance, not squared, from the sound rows of its class. Those of a class that
-  /// needs a cutoff of its own are scaled to the common one.
+  /// Each row's robust distance, not squared, from the sound rows of its class. Each class has a cutoff of
+  /// its own, and its distances are scaled to the common one.
   const VectorOf<double>& distances() const { return distances_; }
   /// The root of a chi-square quantile, with one degree of freedom a column.
   double cutoff() const { return cutoff_; }
@@ -52,31 +54,54 @@ namespace detail {
 
 template <class T>
 Outliers outliers_of(const Sample<T>& sample, Index classes, const OutlierOptions& options) {
-  OutlierRule rule;
-  if (options.level) {
-    if (!is_finite(*options.level) || *options.level < 0.5 || *options.level >= 1) {
-      fail(ErrorCode::invalid_option, AtOption{"level"},
-           "the level is the share of sound rows to keep, such as 0.975; it must be ",
-           "at least 0.5 and under 1, not ", *options.level);
-    }
-    rule = {1 - *options.level, true};
+  if (options.level && (!is_finite(*options.level) || *options.level < 0.5 || *options.level >= 1)) {
+    fail(ErrorCode::invalid_option, AtOption{"level"},
+         "the level is the share of sound rows to keep, such as 0.975; it must be ",
+         "at least 0.5 and under 1, not ", *options.level);
   }
   require_data(sample.X);
   require_finite(sample.X);
-  const double cutoff = std::sqrt(chi_square_quantile(rule.chance, static_cast<double>(sample.X.cols)));
-  Vector distances = outlyingness(sample, classes, rule);
+  const double chance = OutlierRule(options.level, sample.X.rows).chance;
+  const double cutoff = std::sqrt(chi_square_quantile(chance, static_cast<double>(sample.X.cols)));
+  Vector distances = outlyingness(sample, classes, options.level);
   for (double& distance : distances) distance = cutoff * std::sqrt(distance);
   return {std::move(distances), cutoff};
 }
 
+/// Weights in the place of labels would put the rows into classes too small to judge, and nothing be found.
+template <class Label>
+void refuse_weights_as_labels(const std::vector<Label>& classes, const std::uint32_t* codes, Index rows) {
+  constexpr Index least_classes = 10;  // Fewer are a toy, not weights.
+  constexpr const char* remedy =
+      "; find_outliers takes no weights: call find_outliers(X) or find_outliers(X, y), "
+      "and multiply your weights by its weights()";
+  if constexpr (std::is_floating_point_v<Label>) {
+    for (const Label label : classes) {
+      if (label != std::floor(label)) {
+        fail(ErrorCode::class_count, "the label ", label, " is not a whole number", remedy);
+      }
+    }
+  }
+  if (std::is_arithmetic_v<Label> && size_of(classes) >= least_classes) {
+    std::vector<Index> counts(classes.size());
+    for (Index i = 0; i < rows; ++i) ++counts[codes[i]];
+    Index unjudged = 0;
+    for (const Index count : counts) unjudged += count < least_judged_rows ? count : 0;
+    if (2 * unjudged > rows) {
+      fail(ErrorCode::class_count, "the labels put ", rows, " rows into ", classes.size(),
+           " classes, most of them too small to have an outlier", remedy);
+    }
+  }
+}
+
 }  // namespace detail
 
-/// Finds the rows of X that lie far from their own class, by the minimum covariance determinant. The same
-/// data always give the same result.
+/// Finds the rows of X that lie far from their own class. The same data always give the same result.
 template <class Derived, class Labels, detail::IfWeights<Labels> = 0>
 Outliers find_outliers(const Eigen::DenseBase<Derived>& X, const Labels& y,
                        const OutlierOptions& options = {}) {
   const detail::LabeledData<Derived, Labels> data(X, y, detail::Unweighted{});
+  detail::refuse_weights_as_labels(data.classes(), data.codes(), X.rows());
   return detail::outliers_of(data.sample(), detail::size_of(data.classes()), options);
 }
 

@@ -25,29 +25,31 @@ WhitenedRows whitened_class(const Survey& survey, const Survey::Group& group,
   return whiten_rows(Sample<double>{view(rows)}, 1);
 }
 
-/// Whether the rows thin out between two subclasses, by a third and by `margin` standard errors. BIC alone
+/// Whether the rows thin out between two subclasses, markedly and by `margin` standard errors. BIC alone
 /// would also split a skewed or heavy-tailed class.
 inline bool has_gap(const ClassPoints& points, const Partition& partition, const Matrix& rule, Index a,
                     Index b, double margin) {
   constexpr double least_gap = 2.5;  // Two equal Gaussians have one mode up to 2 standard deviations apart.
-  constexpr double least_share = 0.05;  // Fewer rows are outliers rather than a group.
+  constexpr double least_dip = 1.0 / 3;  // Of the lower peak.
+  constexpr double window = 1.0 / 3;     // Of the way between the means.
+  constexpr double least_share = 0.05;   // Fewer rows are outliers rather than a group.
   const double gap = partition.squared_gap(rule, a, b);
   if (gap < square(least_gap) || partition.counts(b) < least_share * partition.counts.sum()) return false;
   Vector normal(points.dimension());
   for (Index j = 0; j < normal.size(); ++j) normal(j) = rule(1 + j, a) - rule(1 + j, b);
   const Matrix scores = multiply(points.coordinates().transposed(), view(normal));
   const double origin = dot(normal, partition.means.col(b));
-  // Places run from 0 at one mean to 1 at the other, and each has a third of that way around it.
+  // Places run from 0 at one mean to 1 at the other, and each has a window around it.
   const auto rows_around = [&](double place) {
     double count = 0;
     for (Index i = 0; i < scores.size(); ++i) {
-      count += std::abs((scores(i) - origin) / gap - place) < 1.0 / 6 ? 1 : 0;
+      count += std::abs((scores(i) - origin) / gap - place) < window / 2 ? 1 : 0;
     }
     return count;
   };
   const double peak = smaller(rows_around(0), rows_around(1));
   const double valley = rows_around(0.5);
-  return peak - valley > larger(peak / 3, margin * std::sqrt(peak + valley));
+  return peak - valley > larger(least_dip * peak, margin * std::sqrt(peak + valley));
 }
 
 /// Whether one of `classes` classes falls into distinct groups.
@@ -61,8 +63,9 @@ bool has_groups(const WhitenedRows& whitened, Index classes) {
   const Mixture mixture = MixtureSearch(whitened, options).by_bic();
   const Partition& partition = mixture.partitions[0];
   const Matrix rule = Precision(whitened, mixture.partitions).rule(partition);
-  // The largest of m Gaussian errors is near sqrt(2 log m), and a class has about five pairs to try.
-  const double margin = std::sqrt(2 * std::log(5 * static_cast<double>(classes)));
+  // The largest of m Gaussian errors is near sqrt(2 log m).
+  constexpr double pairs_a_class = 5;  // Roughly how many are tried.
+  const double margin = std::sqrt(2 * std::log(pairs_a_class * static_cast<double>(classes)));
   for (Index b = 1; b < partition.size(); ++b) {
     for (Index a = 0; a < b; ++a) {
       if (has_gap(whitened.classes[0], partition, rule, a, b, margin)) return true;

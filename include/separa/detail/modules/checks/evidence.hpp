@@ -2,39 +2,65 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "separa/detail/modules/checks/classes.hpp"
-#include "separa/detail/modules/checks/features.hpp"
+#include "separa/detail/modules/checks/replicates.hpp"
 #include "separa/detail/modules/outliers/outlyingness.hpp"
 
 namespace separa::detail {
 
 /// The model whose assumptions are checked.
-enum class Assumed { lda, qda, mda, kernel };
+enum class Assumed { lda, qda, mda, kernel, pca };
 
 /// Whom each kind of finding concerns.
 struct Evidence {
-  std::vector<Index> grouped, unlike, binary, zero_inflated, skewed, heavy, outliers, collinear, leaking;
+  std::vector<Index> grouped, unlike, binary, heavy, outliers, collinear, leaking;
+  std::map<Finding::Transform, std::vector<Index>> zero_inflated, skewed;  ///< By what mends them.
   bool few_rows = false;
   std::vector<Index> small_classes;  ///< For QDA, those with few rows.
   Index varying = 0;                 ///< How many features vary.
 };
 
-/// Whether the default fit would regularize a covariance with these degrees of freedom.
+/// Whether a covariance with these degrees of freedom fits its own rows much better than new ones: under 3 a
+/// feature or, in a few features, under 1.
 inline bool are_few(double freedom, Index features) {
   return few_rows_share(freedom, features) > 0 || (features > 1 && freedom < static_cast<double>(features));
+}
+
+inline std::vector<Index> rows_over_cutoff(const Vector& ratios) {
+  std::vector<Index> rows;
+  for (Index i = 0; i < ratios.size(); ++i) {
+    if (ratios(i) > 1) rows.push_back(i);
+  }
+  return rows;
+}
+
+template <class T>
+Vector least_values(View<T> X) {
+  Vector least = filled(X.cols, highest<double>);
+  for (Index i = 0; i < X.rows; ++i) {
+    for (Index j = 0; j < X.cols; ++j) least(j) = smaller(least(j), static_cast<double>(X(i, j)));
+  }
+  return least;
 }
 
 template <class = OnDemand>
 class Examination {
  public:
-  /// `ratios` is each row's outlyingness.
+  /// `ratios` is each row's outlyingness. `subjects` has a code for each row, or is null.
   template <class T>
-  Examination(const Sample<T>& sample, const Vector& counts, Vector ratios, Assumed model)
-      : model_(model), counts_(counts), ratios_(std::move(ratios)) {
+  Examination(const Sample<T>& sample, const Vector& counts, Vector ratios, const std::uint32_t* subjects,
+              Assumed model)
+      : model_(model),
+        counts_(counts),
+        ratios_(std::move(ratios)),
+        subjects_(subjects),
+        least_(least_values(sample.X)) {
     const Vector weights = at_most(ratios_, 1);
     const Sample<T> sound{sample.X, sample.codes, weights.data()};
     sound_ = class_weights(sound, counts.size());
@@ -45,20 +71,23 @@ class Examination {
   }
 
   Evidence run() && {
-    found_.leaking = leaking_features(whole_ ? *whole_ : survey_);
+    const Survey& searched = whole_ ? *whole_ : survey_;
+    found_.leaking = subjects_ != nullptr
+                         ? leaking_features(searched, without_replicates(searched, subjects_))
+                         : leaking_features(searched, searched);
     for (const Index j : found_.leaking) survey_.X.col(j).setZero();  // The other checks ignore a constant.
     if (model_ != Assumed::kernel) {
       examine_features();
-      examine_classes();
-      if (model_ != Assumed::qda) found_.unlike = unlike_classes(survey_);
       found_.collinear = collinear_features(survey_);
       count_rows();
+      if (subjects_ != nullptr) {
+        survey_ = without_replicates(survey_, subjects_);
+        if (whole_) whole_ = without_replicates(*whole_, subjects_);
+      }
+      examine_classes();
+      if (model_ != Assumed::qda) found_.unlike = unlike_classes(survey_);
     }
-    // A long tail has a finding of its own, and explains the rows within twice the cutoff.
-    const double limit = found_.skewed.empty() && found_.zero_inflated.empty() ? 1 : 4;
-    for (Index i = 0; i < ratios_.size(); ++i) {
-      if (ratios_(i) > limit) found_.outliers.push_back(i);
-    }
+    found_.outliers = rows_over_cutoff(ratios_);
     return std::move(found_);
   }
 
@@ -77,8 +106,12 @@ class Examination {
       ++found_.varying;
       if (profile == Profile::regular) regular_.push_back(j);
       if (profile == Profile::binary) found_.binary.push_back(j);
-      if (profile == Profile::skewed) found_.skewed.push_back(j);
-      (profile == Profile::zero_inflated ? found_.zero_inflated : unspiked_).push_back(j);
+      if (profile != Profile::zero_inflated) unspiked_.push_back(j);
+      if (profile == Profile::skewed || profile == Profile::zero_inflated) {
+        (profile == Profile::skewed ? found_.skewed
+                                    : found_.zero_inflated)[transform_for(survey_, j, least_(j))]
+            .push_back(j);
+      }
     }
   }
 
@@ -114,6 +147,8 @@ class Examination {
   Assumed model_;
   Vector counts_;
   Vector ratios_;
+  const std::uint32_t* subjects_;
+  Vector least_;                 // Each feature's least value, in all rows.
   Vector sound_;                 // How many rows of each class are not outliers.
   Survey survey_;                // Of those.
   std::optional<Survey> whole_;  // With the outliers, if they are many.
@@ -123,12 +158,17 @@ class Examination {
 };
 
 template <class T>
-Evidence gather_evidence(const Sample<T>& sample, Index classes, Assumed model) {
+Evidence gather_evidence(const Sample<T>& sample, Index classes, const std::uint32_t* subjects,
+                         Assumed model) {
   require_data(sample.X);
   require_finite(sample.X);
-  const Vector counts = class_weights(sample, classes);
-  const OutlierRule rule{smaller(OutlierRule().chance, false_alarm / counts.sum())};
-  return Examination<>(sample, counts, outlyingness(sample, classes, rule), model).run();
+  Vector ratios = outlyingness(sample, classes);
+  if (model != Assumed::pca) {
+    return Examination<>(sample, class_weights(sample, classes), std::move(ratios), subjects, model).run();
+  }
+  Evidence found;
+  found.outliers = rows_over_cutoff(ratios);
+  return found;
 }
 
 }  // namespace separa::detail

@@ -22,6 +22,7 @@ struct Survey {
   };
 
   Matrix X;                          ///< Group after group.
+  std::vector<Index> rows;           ///< Where each stands in the input.
   std::vector<std::uint32_t> codes;  ///< Each row's group.
   std::vector<Group> groups;
 
@@ -50,15 +51,14 @@ Survey survey_of(const Sample<T>& sample, const Vector& counts) {
 
   const std::vector<std::vector<Index>> all = rows_by_class(sample, counts.size());
   Survey survey;
-  std::vector<Index> rows;
   Random random(0);
   for (const Index k : largest(counts, classes)) {
     const std::vector<Index> drawn = sample_of(at(all, k), quota, random);
     survey.codes.insert(survey.codes.end(), drawn.size(), static_cast<std::uint32_t>(survey.groups.size()));
-    survey.groups.push_back({k, size_of(rows), size_of(drawn)});
-    rows.insert(rows.end(), drawn.begin(), drawn.end());
+    survey.groups.push_back({k, size_of(survey.rows), size_of(drawn)});
+    survey.rows.insert(survey.rows.end(), drawn.begin(), drawn.end());
   }
-  survey.X = select_rows(sample.X, rows).template cast<double>();
+  survey.X = select_rows(sample.X, survey.rows).template cast<double>();
   return survey;
 }
 

@@ -17,7 +17,7 @@
 #include "separa/detail/linalg/cholesky.hpp"
 #include "separa/detail/linalg/eigen.hpp"
 #include "separa/detail/linalg/tolerances.hpp"
-#include "separa/detail/modules/outliers/scales.hpp"
+#include "separa/detail/modules/outliers/standardized.hpp"
 
 namespace separa::detail {
 

@@ -27,7 +27,7 @@ class Partitioner {
     }
   }
 
-  /// The value of this rank, counted from 0. It reorders the values.
+  /// The value of this rank, counted from 0. It moves there, with none greater before it.
   double select(double* values, Index count, Index rank) {
     for (;;) {
       const auto [below, above] = partition(values, count);

@@ -1,4 +1,4 @@
-// Each column's center and scale within each class, from medians, and what its ties call for.
+// Each column's center and scale within each class, from medians, and what its ties and its tails call for.
 //
 // Half of the rows can often be found that share a value, as with flags, counts and rounded measurements.
 // Their variance is 0, and every other row would be infinitely far from them. So each column gets a ridge: a
@@ -7,115 +7,109 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <optional>
 #include <vector>
 
-#include "separa/detail/linalg/product.hpp"
-#include "separa/detail/modules/outliers/order_statistics.hpp"
+#include "separa/detail/modules/outliers/standardized.hpp"
+#include "separa/detail/random.hpp"
 
 namespace separa::detail {
 
-/// The standard deviation of a Gaussian over its median absolute deviation: 1 / Phi^-1(3/4).
-inline constexpr double mad_to_deviation = 1.482602218505602;
+/// A component takes this many rows to estimate, and the MCD as many for each feature.
+inline constexpr Index rows_a_component = 5;
 
-struct MedianAndScale {
-  double median;
-  double scale;  ///< The median absolute deviation, scaled to estimate a Gaussian's standard deviation.
-};
-
-template <class = OnDemand>
-MedianAndScale median_and_scale(Vector values) {
-  const double median = median_of(values);
-  for (Index i = 0; i < values.size(); ++i) values(i) = std::abs(values(i) - median);
-  return {median, mad_to_deviation * median_of(values)};
+inline Index supported_components(Index rows) {
+  return rows < 2 * rows_a_component ? 0 : rows / rows_a_component;
 }
 
-/// Rows less their medians and over their scales, without the columns that have no scale.
-struct Standardized {
-  Matrix rows;
-  Vector ridges;  ///< In the same units.
-};
-
-/// Gives each column a median of 0 and, with its ridge, a scale of 1.
-template <class = OnDemand>
-Standardized restandardized(Standardized data) {
-  for (Index j = 0; j < data.rows.cols(); ++j) {
-    const auto [median, scale] = median_and_scale(vector_of(data.rows.col(j)));
-    const double deviation = std::sqrt(square(scale) + data.ridges(j));
-    for (Index i = 0; i < data.rows.rows(); ++i) data.rows(i, j) = (data.rows(i, j) - median) / deviation;
-    data.ridges(j) /= square(deviation);
-  }
-  return data;
+inline bool suits_mcd(Index rows, Index features) {
+  constexpr Index most_features = 100;  // The MCD grows slow past this.
+  return features <= smaller(supported_components(rows), most_features);
 }
 
-/// The rows' scores along some axes, each with a median and a scale of its own.
+/// The rows from which medians, components and the raw MCD are found. The reweighting uses all.
 template <class = OnDemand>
-Standardized standardized_scores(const Standardized& data, const Matrix& axes) {
-  Vector ridges(axes.cols());
-  for (Index j = 0; j < axes.cols(); ++j) ridges(j) = weighted_squares(axes.col(j), data.ridges);
-  return restandardized({multiply(data.rows, axes), std::move(ridges)});
+std::vector<Index> pilot_rows(const std::vector<Index>& rows) {
+  constexpr Index most = 2000;  // They place a median to 3% of a standard deviation.
+  Random random(0);
+  return sample_of(rows, most, random);
 }
 
-/// Each row's squared length, with the ridges.
 template <class = OnDemand>
-Vector ridged_squares(Standardized data) {
-  Vector squares = filled(data.rows.rows(), data.ridges.sum());
-  add_scaled(squares, 1, row_squares(std::move(data.rows)));
-  return squares;
+Matrix pilot_of(const Matrix& all) {
+  return select_rows(view(all), pilot_rows(first_indices(all.rows())));
 }
 
-/// Z - Z A A'
+/// How far a column's ordinary cells go, however long its tail: its 99th percentile of absolute deviation, or
+/// where a gap opens above the upper quartile. It reorders the deviations.
 template <class = OnDemand>
-Matrix less_projection(Matrix rows, const Matrix& axes) {
-  multiply_into(rows.data(), rows.rows(), view(multiply(rows, axes)), view(axes).transposed(), Store::add,
-                -1);
-  return rows;
+double tail_extent(std::vector<double>& deviations) {
+  constexpr double gap = 3;  // As a ratio of neighbors. A lognormal tail seldom has one before its last two.
+  const Index n = size_of(deviations);
+  const Index last = larger<Index>(n - larger<Index>(n / 100, 3), 0);
+  Index i = smaller(3 * n / 4, last);
+  Partitioner partitioner(n);
+  partitioner.select(deviations.data(), n, i);
+  partitioner.sort(&at(deviations, i), n - i);
+  while (i < last && at(deviations, i + 1) <= gap * at(deviations, i)) ++i;
+  return at(deviations, i);
 }
-
-/// The rows, each cut to at most `reach` times their median length, so that a far one has a bounded say.
-template <class = OnDemand>
-Matrix shortened(const Matrix& rows, double reach) {
-  Vector factors = row_squares(rows);
-  const double most = square(reach) * larger(median_of(factors), 1.0);
-  for (double& factor : factors) factor = factor > most ? std::sqrt(most / factor) : 1;
-  return scale_rows(rows, factors);
-}
-
-/// The reach from which components are found. It leaves nearly all sound rows whole, so they are treated
-/// alike.
-inline constexpr double component_reach = 3;
 
 template <class = OnDemand>
 class RobustScales {
  public:
-  /// `classes` lists some rows of each class.
+  using Classes = std::vector<std::vector<Index>>;
+
+  /// `classes` lists the rows of each class.
   template <class T>
-  RobustScales(View<T> X, const std::vector<std::vector<Index>>& classes)
+  RobustScales(View<T> X, const Classes& classes)
       : medians_(X.cols, size_of(classes)),
         scales_(X.cols, size_of(classes)),
-        ridges_(X.cols, size_of(classes)) {
+        ridges_(X.cols, size_of(classes)),
+        extents_(X.cols) {
+    Classes pilots;
+    for (const std::vector<Index>& rows : classes) pilots.push_back(pilot_rows(rows));
+    Vector pooled(X.cols);
     std::vector<double> values;
     std::vector<double> absolute_deviations;  // From each class's median, of the cells that differ from it.
     for (Index j = 0; j < X.cols; ++j) {
       absolute_deviations.clear();
+      Index cells = 0;
       for (Index k = 0; k < size_of(classes); ++k) {
         values.clear();
-        for (const Index i : at(classes, k)) values.push_back(static_cast<double>(X(i, j)));
+        for (const Index i : at(pilots, k)) values.push_back(static_cast<double>(X(i, j)));
         describe(j, k, values, absolute_deviations);
+        cells += size_of(values);
       }
-      if (absolute_deviations.empty()) continue;
+      const bool steady = size_of(absolute_deviations) * steady_cells_a_departure <= cells;
+      const std::optional<double> level = steady ? steady_level(X, classes, j) : std::nullopt;
+      if (absolute_deviations.empty() && !level) continue;
       varying_.push_back(j);
-      const double pooled = scale_of(absolute_deviations, 0);
-      for (Index k = 0; k < size_of(classes); ++k) scales_(j, k) = scales_(j, k) > 0 ? scales_(j, k) : pooled;
+      pooled(j) = absolute_deviations.empty() ? highest<double> : scale_of(absolute_deviations, 0);
+      if (level && mad_to_deviation * *level < pooled(j)) {
+        make_steady(j, pooled(j) = mad_to_deviation * *level);
+      } else {
+        extents_(j) = tail_extent(absolute_deviations);
+      }
+    }
+    for (Index k = 0; k < size_of(classes); ++k) {
+      // Without a covariance, a scale that is small by chance would make its column count for all.
+      const bool trusted = suits_mcd(size_of(at(classes, k)), features());
+      for (const Index j : varying_) {
+        if (!trusted || scales_(j, k) == 0) scales_(j, k) = larger(scales_(j, k), pooled(j));
+      }
     }
   }
+
+  /// How many columns vary within classes. The others are left out of what follows.
+  Index features() const { return size_of(varying_); }
 
   /// Any rows of class k. `added` goes on every ridge.
   template <class T>
   Standardized standardize(View<T> X, const std::vector<Index>& rows, Index k, double added) const {
     constexpr double farthest = 1e50;  // Sums of its fourth power do not overflow.
-    Standardized result{allocate(size_of(rows), size_of(varying_)), Vector(size_of(varying_))};
-    for (Index f = 0; f < size_of(varying_); ++f) {
+    Standardized result{allocate(size_of(rows), features()), Vector(features())};
+    for (Index f = 0; f < features(); ++f) {
       const Index j = at(varying_, f);
       for (Index i = 0; i < size_of(rows); ++i) {
         const double deviation = static_cast<double>(X(at(rows, i), j)) - medians_(j, k);
@@ -123,6 +117,14 @@ class RobustScales {
       }
       result.ridges(f) = ridges_(j, k) + added;
     }
+    return result;
+  }
+
+  /// Each column's `tail_extent` over all classes, in the standardized units of class k.
+  Vector extents(Index k) const {
+    Vector result(features());
+    for (Index f = 0; f < features(); ++f)
+      result(f) = extents_(at(varying_, f)) / scales_(at(varying_, f), k);
     return result;
   }
 
@@ -138,10 +140,42 @@ class RobustScales {
   /// are, as in any flag.
   static constexpr double harmless_ties = 0.05;
 
+  /// A column is steady if at most one cell in so many departs from its class's value.
+  static constexpr Index steady_cells_a_departure = 5;
+
   /// Leaving out the cells at the median gives a flag the scale of its step, however rare it is.
   static double scale_of(const std::vector<double>& absolute_deviations, Index first) {
     return mad_to_deviation *
            median_of({absolute_deviations.data() + first, size_of(absolute_deviations) - first});
+  }
+
+  /// Spikes in a steady column, such as a set point, would be its only measure of spread and so hide each
+  /// other. The size of the steady value is the one other measure. There is none where that value is 0, as
+  /// with rare flags, words and amounts, or is only what centering made of a 0. It reads all rows, since the
+  /// pilot may hold no spike.
+  template <class T>
+  std::optional<double> steady_level(View<T> X, const Classes& classes, Index j) const {
+    const double level = largest_magnitude(row_of(medians_, j));
+    if (level == 0) return std::nullopt;
+    double mean = 0;
+    bool varies = false;
+    for (Index k = 0; k < size_of(classes); ++k) {
+      for (const Index i : at(classes, k)) {
+        mean += static_cast<double>(X(i, j)) / static_cast<double>(X.rows);
+        varies = varies || static_cast<double>(X(i, j)) != medians_(j, k);
+      }
+    }
+    const bool centered = 2 * std::abs(mean) < level;
+    return varies && !centered ? std::optional(level) : std::nullopt;
+  }
+
+  /// As a flag with this scale.
+  void make_steady(Index j, double scale) {
+    extents_(j) = scale;
+    for (Index k = 0; k < scales_.cols(); ++k) {
+      scales_(j, k) = scale;
+      ridges_(j, k) = 1;
+    }
   }
 
   /// Appends the class's deviations, and leaves its scale 0 if they are too few.
@@ -176,6 +210,7 @@ class RobustScales {
   Matrix medians_;  // p x K, as are the next two.
   Matrix scales_;
   Matrix ridges_;
+  Vector extents_;
   std::vector<Index> varying_;
 };
 
