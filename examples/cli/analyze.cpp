@@ -136,7 +136,8 @@ ModelPointer fit(Dataset& data, const Request& request) {
 }
 
 /// The tests and the assumption check, on the complete rows that the fit used.
-void check(const Model& model, const Rows& rows, const Request& request, Analysis& analysis) {
+void check(const Model& model, const Dataset& data, const Request& request, Analysis& analysis) {
+  const Rows& rows = data.rows();
   const ModelFlags& flags = request.flags;
   const auto& outliers = outlier_lines(model);
   const auto is_checked = [&](std::size_t i) {
@@ -156,7 +157,7 @@ void check(const Model& model, const Rows& rows, const Request& request, Analysi
     analysis.omissions.emplace_back(
         "Tests and coefficients: not given, as a kernel model is not linear in the features.");
   }
-  add_findings(model, checked, analysis);
+  add_findings(model, checked, rows, data.schema(), analysis);
 }
 
 void describe(const Model& model, const Dataset& data, const Request& request, Analysis& analysis) {
@@ -181,7 +182,10 @@ void describe(const Model& model, const Dataset& data, const Request& request, A
   if (!classifies) add_noise(model, rows, request.flags, analysis);
   if (classifies) {
     add_ranking(model, rows, request.flags, analysis);
-    check(model, rows, request, analysis);
+    check(model, data, request, analysis);
+  } else if (!request.flags.robust && !request.flags.kernel) {
+    const auto filled = request.flags.estimate_missing ? std::optional(completed(model, rows)) : std::nullopt;
+    add_findings(model, filled ? *filled : rows, rows, data.schema(), analysis);
   }
   if (!classifies || request.wants_details()) add_coefficients(model, analysis);
   if (!request.report.empty()) add_plots(model, rows, analysis);

@@ -1,9 +1,11 @@
-// The tests of a classifier's data, and the check of its assumptions.
+// The tests of a classifier's data, the check of a model's assumptions, and its advice in flags.
 #include <separa/assumptions.hpp>
 #include <separa/box_m.hpp>
 #include <separa/feature_tests.hpp>
 #include <separa/manova.hpp>
+#include <separa/outliers.hpp>
 
+#include "csv/text.hpp"
 #include "describing.hpp"
 #include "tabulate.hpp"
 
@@ -11,26 +13,8 @@ namespace cli {
 namespace {
 
 using Eigen::Index;
-
-/// The library's message, with its remedies spelled as flags.
-std::string in_flags(std::string message) {
-  for (const auto& [name, flag] :
-       {std::pair<std::string, std::string>{"Pooling::automatic()", "--pooling auto"},
-        {"Shrinkage::none()", "--shrinkage none"},
-        {"Shrinkage::oas()", "--shrinkage oas"},
-        {"Divisor::maximum_likelihood", "--divisor maximum-likelihood"},
-        {"SaveOptions::covariance", "--save-covariance"},
-        {"find_outliers", "--robust"},
-        {"select_features", "--select"},
-        {"fit_kernel_map", "--kernel"},
-        {"PCA in fit_pipeline", "--pca N"},
-        {"Take logarithms", "Take logarithms (--log)"},
-        {"variance_fraction", "--variance-fraction"}}) {
-    if (const std::size_t at = message.find(name); at != std::string::npos)
-      message.replace(at, name.size(), flag);
-  }
-  return message;
-}
+using separa::Finding;
+using Transform = Finding::Transform;
 
 /// Returns `use(moments)` for a streamed fit, and otherwise `use(X, y, weights)`.
 template <class Use>
@@ -185,10 +169,179 @@ void add_feature_tests(const Model& model, const Rows& rows, const ModelFlags& f
       [&] { return tests_to_remove(model, rows, flags); });
 }
 
-/// The library counts rows from 0 among those that it saw; the user needs the file's lines.
-std::string far_rows_text(const std::vector<std::int64_t>& lines) {
-  return lines.size() == 1 ? "The row on " + lines_text(lines) + " lies very far from its class."
-                           : "The rows on " + lines_text(lines) + " lie very far from their classes.";
+/// Ascending. The library counts rows from 0 among those that it saw.
+std::vector<std::int64_t> lines_at(const Rows& rows, const std::vector<Index>& indices) {
+  std::vector<std::int64_t> lines;
+  for (const Index i : indices) lines.push_back(item_at(rows.lines, i));
+  std::sort(lines.begin(), lines.end());
+  return lines;
+}
+
+std::string rows_on(const std::vector<std::int64_t>& lines) {
+  return (lines.size() == 1 ? "row on " : "rows on ") + lines_text(lines);
+}
+
+/// The remedies of findings, as flags that the same file will take.
+class Advice {
+ public:
+  Advice(const std::vector<Finding>& findings, const Model& model, const Rows& all, const Schema& schema,
+         const Analysis& analysis)
+      : model_(model),
+        all_(all),
+        columns_(schema.columns),
+        column_of_(schema.feature_columns()),
+        analysis_(analysis),
+        common_(common_transform(findings)) {}
+
+  std::string operator()(const Finding& finding) const {
+    using Kind = Finding::Kind;
+    switch (finding.kind) {
+      case Kind::several_groups:
+        return "Try the mda command, which finds the groups. If they lie along a curve, give --kernel.";
+      case Kind::unequal_covariances:
+        return "Try the qda command or --kernel, and keep it if it validates better.";
+      case Kind::zero_inflated:
+      case Kind::skewed:
+        return transforms(finding);
+      case Kind::outliers:
+        return "Look for errors there, and compare a fit with --robust, which leaves such rows out.";
+      case Kind::collinear:
+        return "That seldom harms predictions. Compare a fit with --select, which is easier to read.";
+      case Kind::few_rows:
+        if (!finding.indices.empty()) return finding.remedy;
+        return analysis_.confusion.value().validated ? "The validated figures above allow for that."
+                                                     : "Judge the model by --cv 10.";
+      case Kind::label_leak:
+        return finding.remedy + exclusion(finding);
+      case Kind::never_predicted:
+        return "If a rare class matters more than its share, give --priors equal, and judge by its recall.";
+      default:
+        return finding.remedy;
+    }
+  }
+
+ private:
+  /// The features that a finding names, among those that were read. A component is none of them.
+  std::vector<Index> features_of(const Finding& finding) const {
+    if (model_.step<KernelMap>() != nullptr) return finding.indices;
+    if (model_.step<Pca>() != nullptr) return {};
+    std::vector<Index> features = finding.indices;
+    if (const auto* selection = model_.step<separa::Selection>()) {
+      for (Index& j : features) j = item_at(selection->features(), j);
+    }
+    return features;
+  }
+
+  const Column& column(Index feature) const { return item_at(columns_, item_at(column_of_, feature)); }
+
+  /// The check saw neither the rows with holes nor those that --robust left out.
+  bool allows(Index feature, Transform transform) const {
+    const auto values = view(all_).col(feature).array();
+    return !column(feature).categorical && column(feature).function.empty() &&
+           !(transform == Transform::logarithm ? (values <= 0).any() : (values < 0).any());
+  }
+
+  /// A name with a comma needs a flag of its own.
+  std::string flag(const char* name, const std::vector<Index>& features) const {
+    std::vector<std::string> values{""};
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      if (i > 0 && &column(features[i]) == &column(features[i - 1])) continue;
+      const std::string& own = column(features[i]).name;
+      if (own.find(',') != std::string::npos) {
+        values.push_back(own);
+      } else {
+        values[0] += (values[0].empty() ? "" : ",") + own;
+      }
+    }
+    std::string text;
+    for (const std::string& value : values) {
+      if (!value.empty()) text += with_value(name, value);
+    }
+    return text;
+  }
+
+  static std::string with_value(const char* name, const std::string& value) {
+    return concat(' ', name, value[0] == '-' ? '=' : ' ', shell_word(value));
+  }
+
+  std::string exclusion(const Finding& finding) const {
+    const std::vector<Index> features = features_of(finding);
+    return features.empty() ? "" : " For that, give" + flag("--exclude", features);
+  }
+
+  std::vector<Index> transformable(const Finding& finding) const {
+    std::vector<Index> features;
+    if (finding.transform == Transform::none) return features;
+    for (const Index j : features_of(finding)) {
+      if (allows(j, finding.transform)) features.push_back(j);
+    }
+    return features;
+  }
+
+  /// Where very many columns need one transform, as genes do, all are best treated alike.
+  Transform common_transform(const std::vector<Finding>& findings) const {
+    constexpr std::size_t most_named = 40;
+    for (const Finding& finding : findings) {
+      bool all = transformable(finding).size() > most_named;
+      for (Index j = 0; all && j < view(all_).cols(); ++j) all = allows(j, finding.transform);
+      if (all) return finding.transform;
+    }
+    return Transform::none;
+  }
+
+  std::string transforms(const Finding& finding) const {
+    const std::vector<Index> features = transformable(finding);
+    if (features.empty()) return "No flag mends that, so trust validated figures rather than the posteriors.";
+    const bool logarithm = (common_ != Transform::none ? common_ : finding.transform) == Transform::logarithm;
+    const char* name = logarithm ? "--log" : "--sqrt";
+    return concat("Compare a fit to ", logarithm ? "logarithms:" : "square roots:",
+                  common_ != Transform::none
+                      ? with_value(name, columns_.front().name + ':' + columns_.back().name)
+                      : flag(name, features));
+  }
+
+  const Model& model_;
+  const Rows& all_;
+  const std::vector<Column>& columns_;
+  std::vector<std::ptrdiff_t> column_of_;
+  const Analysis& analysis_;
+  Transform common_;
+};
+
+/// A class that is never predicted comes first, and is judged by the confusion matrix that the user sees.
+template <class Fitted>
+std::vector<Finding> findings_of(const Fitted& last, const Model& model, const Rows& rows,
+                                 const Analysis& analysis) {
+  const auto classes = static_cast<Index>(analysis.classes.size());
+  Eigen::MatrixXd counts(classes, classes);
+  for (Index a = 0; a < classes; ++a) {
+    for (Index b = 0; b < classes; ++b)
+      counts(a, b) = static_cast<double>(item_at(item_at(analysis.confusion.value().counts, a), b));
+  }
+  std::vector<Finding> findings =
+      separa::check_predictions(last, separa::ConfusionMatrix(analysis.classes, counts));
+  for (Finding& finding :
+       model.step<KernelMap>() != nullptr
+           ? separa::check_assumptions(separa::Pipeline<Fitted>(model.steps(), last), view(rows), rows.labels,
+                                       analysis.features, rows.groups)
+           : separa::check_assumptions(last, view(rows), rows.labels, analysis.last_features, rows.groups)) {
+    if (finding.kind != Finding::Kind::never_predicted) findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+std::vector<Finding> findings_of(const Pca& pca, const Model& /*model*/, const Rows& rows,
+                                 const Analysis& /*analysis*/) {
+  return separa::check_assumptions(pca, view(rows));
+}
+
+/// Whether a feature's variance is far above that of the typical other one.
+bool dwarfs_the_others(std::size_t feature, std::vector<double> squares) {
+  constexpr double far_above = 25;  // Five times the spread.
+  const double own = std::exchange(squares[feature], 0);
+  squares.erase(std::remove(squares.begin(), squares.end(), 0), squares.end());
+  std::sort(squares.begin(), squares.end());
+  return !squares.empty() && own >= far_above * squares[squares.size() / 2];
 }
 
 }  // namespace
@@ -199,33 +352,59 @@ void add_tests(const Model& model, const Rows& rows, const ModelFlags& flags, An
   add_feature_tests(model, rows, flags, analysis);
 }
 
-void add_findings(const Model& model, const Rows& rows, Analysis& analysis) {
-  const auto check = [&](const auto& last) {
-    std::vector<separa::Finding> findings;
-    if constexpr (classifies<decltype(last)>) {
-      using Pipeline = separa::Pipeline<std::decay_t<decltype(last)>>;
-      findings = model.step<KernelMap>() != nullptr
-                     ? separa::check_assumptions(Pipeline(model.steps(), last), view(rows), rows.labels,
-                                                 analysis.features)
-                     : separa::check_assumptions(last, view(rows), rows.labels, analysis.last_features);
-    }
-    return findings;
-  };
+void add_findings(const Model& model, const Rows& rows, const Rows& all, const Schema& schema,
+                  Analysis& analysis) {
+  const auto check = [&](const auto& last) { return findings_of(last, model, rows, analysis); };
   try {
+    std::vector<Finding> findings = with_last_step(model, check);
+    const Advice advice(findings, model, all, schema, analysis);
     std::vector<std::string> sentences;
-    for (separa::Finding& finding : with_last_step(model, check)) {
-      if (finding.kind == separa::Finding::Kind::outliers) {
+    for (Finding& finding : findings) {
+      if (finding.kind == Finding::Kind::outliers) {
         if (analysis.outliers_left_out) continue;  // Among the rest, some are always the farthest.
-        for (const Index i : finding.indices) analysis.outlier_lines.push_back(item_at(rows.lines, i));
-        std::sort(analysis.outlier_lines.begin(), analysis.outlier_lines.end());
-        finding.message = far_rows_text(analysis.outlier_lines);
+        analysis.outlier_lines = lines_at(rows, finding.indices);
+        const bool one = finding.indices.size() == 1;
+        finding.message =
+            concat("The ", rows_on(analysis.outlier_lines), one ? " lies" : " lie", " very far from ",
+                   model.pca ? "the others."
+                   : one     ? "its class."
+                             : "their classes.");
       }
-      sentences.push_back(finding.message + ' ' + in_flags(finding.remedy));
+      sentences.push_back(finding.message + ' ' + advice(finding));
     }
-    analysis.findings = std::move(sentences);
+    if (!model.pca || !sentences.empty()) analysis.findings = std::move(sentences);
   } catch (const separa::Error& error) {
     analysis.notes.push_back(concat("The assumptions were not checked: ", explained(error), '.'));
   }
+}
+
+void warn_of_units(const Model& model, const Rows& given, const ModelFlags& flags, Analysis& analysis) {
+  constexpr double much = 1.0 / 3;  // Of the variance.
+  const Pca* pca = model.steps().empty() ? model.last<Pca>() : std::get_if<Pca>(&model.steps().front());
+  if (pca == nullptr || flags.standardize || pca->variances().size() == 0 || given.count == 0) return;
+  Index first = 0;
+  const double share = variance_shares(*pca).maxCoeff(&first);
+  if (share < much) return;
+  std::optional<Rows> fitted;
+  if (flags.robust) fitted = without_outliers(model, given);
+  if (flags.estimate_missing) fitted = completed(model, fitted ? *fitted : given);
+  const Rows& rows = fitted ? *fitted : given;
+  const auto feature = static_cast<std::size_t>(first);
+  std::vector<double> squares = squares_about_means(rows);
+  if (!dwarfs_the_others(feature, squares)) return;
+
+  // The one column is searched, since even a quiet run of many rows comes here.
+  const RowMatrix column = view(rows).col(first);
+  const separa::Outliers wild = separa::find_outliers(view(column));
+  const double mean = wild.weights().dot(column.col(0)) / wild.weights().sum();
+  squares[feature] = (wild.weights().array() * (column.col(0).array() - mean)).square().sum();
+  analysis.notes.push_back(concat(
+      in_quotes(item_at(analysis.features, first)), " holds ", percent_right(std::min(share, 1.0)),
+      " of the variance, ",
+      flags.robust || wild.rows().empty() || dwarfs_the_others(feature, squares)
+          ? "so its units dominate the components. If the features have different units, give --standardize."
+          : concat("because of the ", rows_on(lines_at(rows, wild.rows())),
+                   ". Correct the file, or give --robust.")));
 }
 
 }  // namespace cli

@@ -27,26 +27,6 @@ void warn_of_fewer(const char* flag, std::optional<int> asked, Index found, Anal
       concat(flag, " asks for ", *asked, ", but the data have only ", counted(found, "component"), '.'));
 }
 
-/// Units decide a PCA when one feature holds much of the variance, on a scale far above the others'.
-void warn_of_units(const Pca& pca, const Rows& rows, Analysis& analysis) {
-  constexpr double much = 1.0 / 3;
-  constexpr double far_above = 25;  // In variance, so five times the spread.
-  if (pca.variances().size() == 0 || rows.count == 0) return;
-  const Eigen::VectorXd parts = variance_shares(pca);
-  Index first = 0;
-  const double share = parts.maxCoeff(&first);
-  if (share < much) return;
-  std::vector<double> others = squares_about_means(rows);
-  const double own = std::exchange(others[static_cast<std::size_t>(first)], 0);
-  others.erase(std::remove(others.begin(), others.end(), 0), others.end());
-  std::sort(others.begin(), others.end());
-  if (others.empty() || own < far_above * others[others.size() / 2]) return;
-  analysis.notes.push_back(concat(in_quotes(item_at(analysis.features, first)), " holds ",
-                                  percent_right(std::min(share, 1.0)),
-                                  " of the variance, so its units dominate the components. ",
-                                  "If the features have different units, give --standardize."));
-}
-
 std::string title_of(const Analysis& analysis, const ModelFlags& flags) {
   const char* name = flags.method == "pca"   ? "Principal component analysis"
                      : flags.method == "lda" ? "Linear discriminant analysis"
@@ -235,12 +215,7 @@ void add_steps(const Model& model, Analysis& analysis) {
 void add_warnings(const Model& model, const Rows& rows, const ModelFlags& flags, Analysis& analysis) {
   const Pca* reduction = model.step<Pca>();
   if (reduction != nullptr) warn_of_fewer("--pca", flags.pca, reduction->variances().size(), analysis);
-  const Pca* of_raw_rows =
-      model.steps().empty() ? model.last<Pca>() : std::get_if<Pca>(&model.steps().front());
-  if (of_raw_rows != nullptr && !flags.standardize) {
-    flags.estimate_missing ? warn_of_units(*of_raw_rows, completed(model, rows), analysis)
-                           : warn_of_units(*of_raw_rows, rows, analysis);
-  }
+  warn_of_units(model, rows, flags, analysis);
   const std::vector<std::size_t> order = reading_order(analysis.classes);
   if (!std::is_sorted(order.begin(), order.end()) && (!flags.priors.empty() || flags.subclasses.size() > 1)) {
     analysis.notes.push_back("A flag with a number for each class takes them in byte order: " +

@@ -4,7 +4,7 @@ if(SEPARA_BUILD_FUZZERS)
   target_link_options(fuzz_csv PRIVATE -fsanitize=fuzzer)
 endif()
 
-foreach(topic reading layouts instruments fitting judging cures answers applying exporting wine)
+foreach(topic reading layouts instruments fitting judging advice cures answers applying exporting wine)
   # Only the wine files are not in the checkout.
   set(guard true)
   if(topic STREQUAL "wine")
