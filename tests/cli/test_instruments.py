@@ -52,8 +52,10 @@ class MissingMarks(InstrumentTest):
         for data in (IRIS, WDBC, ROOT / "examples/data/digits.csv"):
             self.assertEqual(self.fit("pca", data, "--standardize")["notes"], [])
         generator = random.Random(1)
-        for draw in (lambda: round(generator.lognormvariate(2, 2)), lambda: generator.randint(1, 5)):
-            table = [[f"x{j}" for j in range(50)], *([draw() for _ in range(50)] for _ in range(300))]
+        skewed = [[round(generator.lognormvariate(2, 2)) for _ in range(50)] for _ in range(300)]
+        answers = [[generator.randint(1, 5) for _ in range(50)] for _ in range(300)]
+        for rows in (skewed, answers):
+            table = [[f"x{j}" for j in range(50)], *([str(value) for value in row] for row in rows)]
             self.assertNotRegex(self.notes(self.write(join(table))), "--na|--exclude|--data-line")
 
 
