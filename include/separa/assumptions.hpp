@@ -10,6 +10,7 @@
 #include "separa/confusion.hpp"
 #include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/checks/check.hpp"
+#include "separa/detail/modules/checks/instances.hpp"
 #include "separa/finding.hpp"
 #include "separa/mda.hpp"
 #include "separa/pipeline.hpp"

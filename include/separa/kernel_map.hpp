@@ -15,6 +15,7 @@
 #include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/core/scoring/one_row.hpp"
 #include "separa/detail/modules/kernel_map/fit.hpp"
+#include "separa/detail/modules/kernel_map/instances.hpp"
 #include "separa/detail/modules/text/summary_parts.hpp"
 
 namespace separa {

@@ -7,6 +7,7 @@
 
 #include "separa/detail/core/input/refusals.hpp"
 #include "separa/detail/modules/mixture/fit.hpp"
+#include "separa/detail/modules/mixture/instances.hpp"
 #include "separa/detail/modules/mixture/rule.hpp"
 #include "separa/lda.hpp"
 

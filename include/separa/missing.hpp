@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "separa/cross_validation.hpp"
+#include "separa/detail/modules/missing/instances.hpp"
 #include "separa/detail/modules/missing/validation.hpp"
 #include "separa/fisher.hpp"
 #include "separa/leave_one_out.hpp"

@@ -10,6 +10,7 @@
 
 #include "separa/detail/core/input/labels.hpp"
 #include "separa/detail/core/input/refusals.hpp"
+#include "separa/detail/modules/outliers/instances.hpp"
 #include "separa/detail/modules/outliers/outlyingness.hpp"
 
 namespace separa {
