@@ -218,7 +218,8 @@ class PipelineFitter {
       for (const Index i : rows) classes.push_back(labels_.codes()[i]);
       GatheredCells<decltype(all.view())> gather(all.view());
       const auto cells = size_of(rows) == X.rows() ? all.view() : gather(rows.data(), size_of(rows));
-      const Outliers found = find_outliers(as_matrix(cells), classes, options);
+      const Outliers found = outliers_of(SampleOf<std::decay_t<decltype(cells)>>{cells, classes.data()},
+                                         size_of(labels_.classes()), options);
       if (found.rows().empty()) return;
       Vector kept(X.rows());
       for (Index i = 0; i < X.rows(); ++i) kept(i) = weights_[i];
