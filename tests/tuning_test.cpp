@@ -139,6 +139,13 @@ TEST_CASE("on pure noise the posteriors stay near the priors, however often the 
   CHECK(quality.log_loss < 1.2 * std::log(2));
 }
 
+TEST_CASE("a category that decides the class is not taken for copied noise", "[tuning]") {
+  const Sample levels{MatrixXd::Identity(9, 9), {0, 1, 0, 1, 0, 1, 0, 1, 0}};
+  const Classification got = classify(Model::lda, {}, repeated(levels, VectorXd::Constant(9, 20)), levels.X);
+  CHECK(got.labels == levels.y);
+  CHECK(got.posteriors.rowwise().maxCoeff().minCoeff() > 0.999);
+}
+
 TEST_CASE("posteriors claim about the accuracy that they have, from rows and from moments", "[tuning]") {
   const Route route = GENERATE(Route{}, Route{false, false, true});
   const Model model = GENERATE(Model::lda, Model::qda);

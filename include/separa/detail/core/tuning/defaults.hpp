@@ -27,14 +27,15 @@ struct Shortage {
   bool is_singular = false;  ///< For want of distinct rows, however many copies or weights there are.
 };
 
-/// Whether the rank is all that the distinct rows allow, so that only copies made them look plenty.
+/// The number of distinct rows, if the rank is all that they allow, and otherwise 0. Only copies have then
+/// made the rows look plenty, and the directions that separate the classes mean nothing.
 template <class = OnDemand>
-SEPARA_COLD bool rows_exhaust(const PooledCovariance& pooled, Index rank) {
-  if (!pooled.source().has_rows() || pooled.source().groups().groups() > most_validated_classes) return false;
+SEPARA_COLD Index exhausted_rows(const PooledCovariance& pooled, Index rank) {
+  if (!pooled.source().has_rows() || pooled.source().groups().groups() > most_validated_classes) return 0;
   const ValidationRows sample = validation_rows(pooled.source(), pooled.by_target(), linear_validation_rows);
   const auto is_whole = [](const ValidationRows::Class& own) { return own.whole; };
-  return std::all_of(sample.classes.begin(), sample.classes.end(), is_whole) &&
-         sample.rows() - size_of(sample.classes) <= rank;
+  const bool counted = std::all_of(sample.classes.begin(), sample.classes.end(), is_whole);
+  return counted && sample.rows() - size_of(sample.classes) <= rank ? sample.rows() : 0;
 }
 
 template <class = OnDemand>
@@ -46,8 +47,11 @@ Shortage measure_shortage(PooledCovariance& pooled, const FitReport& report) {
   if (pooled.has_too_few_rows() && rank < varying) return {0, 1};
   if (const double share = few_rows_share(pooled.error_freedom(), rank); share > 0) return {rank, share};
   pooled.screen();
-  if (report.separating_directions > 0 && rank > most_unregularized_dimensions && rows_exhaust(pooled, rank))
-    return {varying, 1, true};
+  if (report.separating_directions > 0 && rank > most_unregularized_dimensions) {
+    // Distinct rows that span the features, as the levels of a category do, are a table of counts.
+    const Index distinct = exhausted_rows(pooled, rank);
+    if (distinct > 0) return distinct < varying ? Shortage{varying, 1, true} : Shortage{rank, 0};
+  }
   return {pooled.keeps_faint() ? 0 : report.rank, 0};
 }
 
