@@ -125,16 +125,16 @@ TEST_CASE("tuning fades into the textbook at 10 rows a feature, and leaves 4 fea
 TEST_CASE("on pure noise the posteriors stay near the priors, however often the rows are copied",
           "[tuning]") {
   const auto [n, p, copies] =
-      GENERATE(table<Index, Index, double>({{20, 2000, 1}, {60, 60, 1}, {20, 300, 2}, {20, 30, 20}}));
+      GENERATE(table<Index, Index, double>({{20, 1000, 1}, {40, 40, 1}, {20, 300, 2}, {20, 30, 20}}));
   const Model model = GENERATE(Model::lda, Model::qda);
   CAPTURE(n, p, copies, name(model));
   Quality quality;
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
     Sample noise = gaussian_classes(n + 20, 1, 2, seed);
     noise.X = normal_matrix(n + 20, p, seed);
     const auto [train, test] = split(noise, static_cast<std::size_t>(n));
     quality.add(classify(model, {}, repeated(train, VectorXd::Constant(n, copies)), test.X).posteriors,
-                test.y, 1.0 / 12);
+                test.y, 1.0 / 30);
   }
   CHECK(quality.log_loss < 1.2 * std::log(2));
 }

@@ -72,7 +72,10 @@ class Calibrator {
   }
 
  private:
-  static constexpr double scale_shape = 0.5;       // The prior of t is proportional to t^0.5 exp(-t).
+  // The prior of t is proportional to t^shape exp(-rate t). The rate is like that many rows that are wrong by
+  // a typical margin: left-out rows are not independent, and 20 of them can look convincing by chance.
+  static constexpr double scale_shape = 0.5;
+  static constexpr double scale_rate = 1.75;
   static constexpr double offset_precision = 0.3;  // About the evidence of one row.
   static constexpr double worst_margin = 5;        // A wild row counts as wrong by this many margins at most.
   static constexpr double farthest_score = 1e6;    // Beyond this many margins, a class is simply out.
@@ -116,7 +119,7 @@ class Calibrator {
     logits_.resize(stride, classes());
     posteriors_.resize(stride, classes());
     Vector sums = filled(stride, 1);
-    double loss = point(0) - scale_shape * std::log(point(0));
+    double loss = scale_rate * point(0) - scale_shape * std::log(point(0));
     for (Index k = 0; k < classes(); ++k) {
       const double offset = point.size() > 1 ? point(1 + k) : 0;
       loss += offset_precision * square(offset) / 2;
@@ -139,7 +142,7 @@ class Calibrator {
     Matrix weighted = posteriors_;
     scale_each(weighted, scores_);
     const Vector expected = row_sums(weighted);
-    gradient(0) = 1 - scale_shape / point(0) + dot({expected.data(), rows()}, says_);
+    gradient(0) = scale_rate - scale_shape / point(0) + dot({expected.data(), rows()}, says_);
     hessian(0, 0) = scale_shape / square(point(0));
     for (Index k = 0; k < classes(); ++k) {
       const double* scores = &scores_(0, k);
