@@ -17,8 +17,7 @@ struct MedianAndScale {
   double scale;  ///< The median absolute deviation, scaled to estimate a Gaussian's standard deviation.
 };
 
-template <class = OnDemand>
-MedianAndScale median_and_scale(Vector values) {
+inline MedianAndScale median_and_scale(Vector values) {
   const double median = median_of(values);
   for (Index i = 0; i < values.size(); ++i) values(i) = std::abs(values(i) - median);
   return {median, mad_to_deviation * median_of(values)};
@@ -67,8 +66,7 @@ Matrix less_projection(Matrix rows, const Matrix& axes) {
 }
 
 /// The rows, each cut to at most `factor` times their median length, so that a far one has a bounded say.
-template <class = OnDemand>
-Matrix shortened(const Matrix& rows, double factor) {
+inline Matrix shortened(const Matrix& rows, double factor) {
   Vector factors = row_squares(rows);
   const double most = square(factor) * larger(median_of(factors), 1.0);
   for (double& own : factors) own = own > most ? std::sqrt(most / own) : 1;
