@@ -108,6 +108,11 @@ TEST_CASE("exported models agree with the library however they were made", "[.][
   const auto tuned = separa::fit_lda(X, y);
   REQUIRE(tuned.report().score_scale != 1);
   add_both(program, "tuned", separa::AnyClassifier<double, int>(tuned.with_priors({0.7, 0.2, 0.1})), T);
+  const auto mda = separa::fit_mda(X, y, separa::MdaOptions{{0.7, 0.2, 0.1}, 2});
+  REQUIRE(mda.report().score_scale != 1);
+  add_both(program, "tuned_mda", mda, T);
+  add_both(program, "tuned_pipeline",
+           separa::fit_pipeline(X, y, separa::PcaOptions{10}, separa::LdaOptions{}), T);
   add_both(program, "moments_lda", separa::fit_lda(moments).with_priors({0.7, 0.3, 0}), T);
   add_both(program, "moments_qda", separa::fit_qda(moments).with_priors({0.7, 0.2, 0.1}), T);
 
