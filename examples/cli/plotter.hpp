@@ -58,6 +58,11 @@ class Plotter {
       groups_[i] = position_of(analysis.classes, rows.labels[i]);
       if (!is_outlier_[i]) members_[groups_[i]].push_back(static_cast<Eigen::Index>(i));
     }
+    // To PCA, a whole rare class may be outliers. It keeps its label all the same.
+    const auto ordinary = members_;
+    for (std::size_t i = 0; by_class && i < rows.count; ++i) {
+      if (ordinary[groups_[i]].empty()) members_[groups_[i]].push_back(static_cast<Eigen::Index>(i));
+    }
     if (analysis.outliers_left_out)
       sound_rows_ = rows.where([this](std::size_t i) { return !is_outlier_[i]; });
     choose_drawn_rows();
@@ -131,12 +136,17 @@ class Plotter {
   /// A PCA that was fitted to its outliers shows them where they are, since they explain its axes.
   bool has_room_for_outliers() const { return analysis_.method == "pca" && !analysis_.outliers_left_out; }
 
+  static Eigen::AlignedBox2d box_around(const std::vector<Point>& points, bool with_outliers) {
+    Eigen::AlignedBox2d box;
+    for (const Point& point : points) {
+      if (with_outliers || !point.is_outlier) box.extend(Eigen::Vector2d(point.x, point.y));
+    }
+    return box;
+  }
+
   /// Covers the ordinary rows and the ellipses, and those outliers that leave them a third of the room.
   void choose_ranges(Scatter& scatter) const {
-    Eigen::AlignedBox2d box;
-    for (const Point& point : scatter.points) {
-      if (!point.is_outlier || has_room_for_outliers()) box.extend(Eigen::Vector2d(point.x, point.y));
-    }
+    Eigen::AlignedBox2d box = box_around(scatter.points, has_room_for_outliers());
     for (const auto& [center, major, minor] : scatter.ellipses) {
       const Eigen::Vector2d reach(std::hypot(major[0], minor[0]), std::hypot(major[1], minor[1]));
       box.extend(Eigen::Vector2d(center.x, center.y) - reach)
@@ -165,16 +175,17 @@ class Plotter {
     return chosen;
   }
 
-  /// Labels the few outliers that lie furthest from the middle. `chosen` are the rows of the points.
+  /// Labels the few outliers that lie furthest from the other points. `chosen` are the rows of the points.
   void name_far_rows(Scatter& scatter, const std::vector<std::size_t>& chosen) const {
     constexpr std::size_t most = 3;
-    const auto offset = [](double value, Range range) {
+    const Eigen::AlignedBox2d box = box_around(scatter.points, false);
+    const auto offset = [&box](double value, Eigen::Index j) {
+      const Range range = padded(box.min()(j), box.max()(j));
       return (value - range.at(0.5)) / (range.high - range.low);
     };
     std::vector<double> distances;
     for (const Point& point : scatter.points) {
-      distances.push_back(
-          point.is_outlier ? 1 + std::hypot(offset(point.x, scatter.x), offset(point.y, scatter.y)) : 0);
+      distances.push_back(point.is_outlier ? 1 + std::hypot(offset(point.x, 0), offset(point.y, 1)) : 0);
     }
     for (const std::size_t i : leaders(distances, most)) {
       const Point& point = scatter.points[i];

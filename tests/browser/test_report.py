@@ -119,7 +119,7 @@ class Report(ReportTest):
         for method in ("lda", "pca"):
             self.open(method, samples.table("xyz", rows), "--memory", "0")
             self.assertEqual(self.texts("dd")[:3], ["60,020", "3", "4"])
-            self.assertIn("rare", self.texts(".name", "Principal components"))
+            self.assertLessEqual({"rare", "line 12347"}, set(self.texts(".name", "Principal components")))
             if method == "lda":
                 self.assertRegex(" ".join(self.texts("li", "Assumptions")), r"lines? [\d, ]*12347")
                 self.assertTrue(self.texts(".outlier", "Discriminant scores"))
