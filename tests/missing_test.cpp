@@ -3,8 +3,11 @@
 #include <limits>
 #include <sstream>
 
+#include "separa/cross_validation.hpp"
 #include "separa/json.hpp"
+#include "separa/leave_one_out.hpp"
 #include "separa/mda.hpp"
+#include "separa/summary.hpp"
 #include "support/compare.hpp"
 #include "support/datasets.hpp"
 #include "support/errors.hpp"
@@ -70,7 +73,7 @@ struct Textbook {
 
   /// One covariance serves all classes.
   Textbook(const MatrixXd& X, const MatrixXd& means, const std::vector<MatrixXd>& covariances,
-           const VectorXd& priors)
+           const VectorXd& priors, const separa::FitReport& calibration = {})
       : posteriors(X.rows(), means.rows()), filled(X) {
     for (Index i = 0; i < X.rows(); ++i) {
       const auto [seen, holes] = split(X, i);
@@ -80,8 +83,13 @@ struct Textbook {
         const auto inverse = textbook::invert(MatrixXd(C(seen, seen)).cast<textbook::Real>());
         const VectorXd u = (columns_of(X.row(i), seen) - columns_of(means.row(k), seen)).transpose();
         const VectorXd slopes = MatrixXd(inverse.matrix.cast<double>()).lazyProduct(u);
-        posteriors(i, k) =
-            std::log(priors(k)) - (slopes.dot(u) + static_cast<double>(inverse.log_determinant)) / 2;
+        const double score = -(slopes.dot(u) + static_cast<double>(inverse.log_determinant)) / 2;
+        posteriors(i, k) = std::log(priors(k)) + calibration.score_scale * score;
+        if (calibration.validated_rows >
+            0) {  // A row gets the share of the offsets that it has of the cells.
+          posteriors(i, k) += calibration.score_offsets[static_cast<std::size_t>(k)] *
+                              static_cast<double>(seen.size()) / static_cast<double>(X.cols());
+        }
         if (holes.empty()) continue;
         expected.row(k) = columns_of(means.row(k), holes);
         if (!seen.empty()) expected.row(k) += MatrixXd(C(holes, seen)).lazyProduct(slopes).transpose();
@@ -103,7 +111,7 @@ std::vector<MatrixXd> covariances_of(const separa::Qda<>& qda) {
 
 template <class Model>
 void check_marginals(const Model& model, const std::vector<MatrixXd>& covariances, const MatrixXd& T) {
-  const Textbook expected(T, model.means(), covariances, model.priors());
+  const Textbook expected(T, model.means(), covariances, model.priors(), model.report());
   CHECK(absolute_error(model.predict_proba(with_missing(T)), expected.posteriors) <= 1e-9);
   CHECK(relative_error(separa::impute(model, T), expected.filled) <= 1e-9);
 }
@@ -299,8 +307,10 @@ TEST_CASE("MDA marginalizes each subclass, and LDA in fewer directions its proje
   options.max_iterations = 5;
   const auto mda = separa::fit_mda(X, y, options);
   const Textbook each(T, mda.subclass_means(), {mda.covariance()}, mda.subclass_model().priors());
-  MatrixXd sums(T.rows(), 3);
-  for (Index k = 0; k < 3; ++k) sums.col(k) = each.posteriors.col(2 * k) + each.posteriors.col(2 * k + 1);
+  MatrixXd sums = MatrixXd::Zero(T.rows(), 3);
+  Index subclass = 0;
+  for (const Index k : mda.subclass_parents()) sums.col(k) += each.posteriors.col(subclass++);
+  CHECK(subclass > 3);
   CHECK(absolute_error(mda.predict_proba(with_missing(T)), sums) <= 1e-10);
   CHECK(absolute_error(mda.transform(with_missing(T)), mda.transform(each.filled)) <= 1e-10);
 
@@ -443,7 +453,7 @@ TEST_CASE("rows without cells count in the priors, but do not make few rows many
   X.topRows(20) = few;
   std::vector<int> y = labels;
   y.resize(80, 1);
-  const auto lda = separa::fit_lda(with_missing(X, {1000, 1e-4}), y);
+  const auto lda = separa::fit_lda(with_missing(X), y);
   CHECK(lda.priors()(0) == 0.125);
   CHECK(lda.shrinkage() > 0.1);
 }
@@ -458,6 +468,135 @@ TEST_CASE("holes do not hide a faint direction from ample rows") {
     X(i, 1) = X(i, 0) + 30 * (X(i, 1) + 10 + 5 * y.back());
   }
   CHECK(error_rate(separa::fit_lda(with_missing(with_holes(X, 0.1, 13)), y).predict(X), y) <= 0.02);
+}
+
+TEST_CASE("a hole in another column leaves a faint direction as it was") {
+  MatrixXd X = support::normal_matrix(400, 3, 23);
+  std::vector<int> y;
+  for (Index i = 0; i < X.rows(); ++i) {
+    y.push_back(static_cast<int>(i % 2));
+    X(i, 0) = 1.7e9 + 1e8 * X(i, 0);
+    X(i, 1) += X(i, 0) + 10 + 3 * y.back();
+  }
+  MatrixXd holed = X;
+  holed(5, 2) = hole;
+  // Bayes' error is Phi(-1.5), or 6.7%.
+  CHECK(error_rate(separa::fit_lda(with_missing(holed), y).predict(X), y) < 0.1);
+  CHECK(error_rate(separa::fit_qda(with_missing(holed), y).predict(X), y) < 0.1);
+  CHECK(separa::fit_pca(with_missing(holed)).variances().size() == 3);
+}
+
+TEST_CASE("with most cells missing, PCA keeps the leading variances") {
+  const MatrixXd X =
+      MatrixXd(support::normal_matrix(120, 3, 24).lazyProduct(support::normal_matrix(3, 40, 25))) +
+      0.5 * support::normal_matrix(120, 40, 26);
+  const auto pca = separa::fit_pca(with_missing(with_holes(X, 0.6, 24)));
+  CHECK(pca.report().converged);
+  CHECK(support::entrywise_error(pca.variances().head(3), separa::fit_pca(X).variances().head(3)) <= 0.1);
+}
+
+TEST_CASE("a column of noise or a flag that few rows have does a classifier little harm") {
+  std::vector<int> y(400);
+  MatrixXd shifts = MatrixXd::Zero(400, 6);
+  for (Index i = 1; i < 400; i += 2) {
+    y[static_cast<std::size_t>(i)] = 1;
+    shifts.row(i).head(5).setConstant(1.5);
+  }
+  const bool is_flag = GENERATE(false, true);
+  double errors = 0;
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    MatrixXd X = support::normal_matrix(400, 6, seed) + shifts;
+    const MatrixXd T = support::normal_matrix(400, 6, 50 + seed) + shifts;
+    X.col(5).tail(394).setConstant(hole);
+    for (Index i = 0; i < 6 && is_flag; ++i) X(i, 5) = static_cast<double>(i % 2);
+    const auto lda = separa::fit_lda(with_missing(X), y);
+    CHECK(lda.report().separating_features.empty());
+    errors += error_rate(lda.predict(T), y) / 10;
+  }
+  CHECK(errors < 0.07);  // Bayes' error is Phi(-1.5 sqrt(5) / 2), or 4.7%.
+}
+
+TEST_CASE("missing blocks cost as few errors on either side of the wide boundary") {
+  // Three smooth factors, and a faint bump that tells the classes apart.
+  constexpr Index p = 66;
+  MatrixXd shapes(4, p);
+  for (Index j = 0; j < p; ++j) {
+    const double at = static_cast<double>(j) / p;
+    shapes.col(j) << 3, 2 * at, std::sin(5 * at), 0.1 * std::cos(20 * at);
+  }
+  double errors[2] = {0, 0};
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    MatrixXd factors = support::normal_matrix(266, 4, seed);
+    std::vector<int> y;
+    for (Index i = 0; i < factors.rows(); ++i)
+      factors(i, 3) += 4 * y.emplace_back(static_cast<int>(i / 2 % 2));
+    const MatrixXd all =
+        MatrixXd(factors.lazyProduct(shapes)) + 0.02 * support::normal_matrix(266, p, 9 + seed);
+    MatrixXd X = all.topRows(p);
+    for (Index i = 0; i < p; ++i) X.row(i).segment(i % 2 * 44, 22).setConstant(hole);
+    for (const Index fewer : {0, 1}) {
+      const auto lda = separa::fit_lda(with_missing(X.topRows(p - fewer)),
+                                       std::vector<int>(y.begin(), y.begin() + p - fewer));
+      errors[fewer] += error_rate(lda.predict(all.bottomRows(200)), {y.begin() + p, y.end()}) / 3;
+    }
+  }
+  CHECK(errors[0] < 0.06);  // Bayes' error is Phi(-2), or 2.3%.
+  CHECK(errors[1] < 0.06);
+}
+
+TEST_CASE("a constant column does not change a fit to rows with holes") {
+  const auto [full, y] = support::gaussian_classes(40, 64, 2, 27);
+  MatrixXd X = MatrixXd::Ones(40, 65);
+  X.leftCols(64) = with_holes(full, 0.2, 27);
+  MatrixXd T = MatrixXd::Ones(50, 65);
+  T.leftCols(64) = support::normal_matrix(50, 64, 28);
+  CHECK(absolute_error(separa::fit_lda(with_missing(X), y).predict_proba(T),
+                       separa::fit_lda(with_missing(X.leftCols(64)), y).predict_proba(T.leftCols(64))) <=
+        1e-6);
+}
+
+TEST_CASE("wide PCA makes no component of the rows that have more holes") {
+  MatrixXd X = support::normal_matrix(45, 300, 29);
+  for (Index i = 0; i < X.rows(); i += 2) X.row(i) += support::normal_matrix(1, 300, 30);
+  const VectorXd whole = separa::fit_pca(X).variances();
+  X.topRows(15) = with_holes(X.topRows(15), GENERATE(0.5, 0.9), 29);
+  CHECK(support::entrywise_error(separa::fit_pca(with_missing(X)).variances().segment(1, 2),
+                                 whole.segment(1, 2)) <= 0.2);
+}
+
+TEST_CASE("filled holes do not make a classifier sure of noise") {
+  std::vector<int> y(30);
+  std::fill_n(y.begin(), 15, 1);
+  const Index features = GENERATE(24, 150);
+  double loss = 0;
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    const auto lda =
+        separa::fit_lda(with_missing(with_holes(support::normal_matrix(30, features, seed), 0.4, seed)), y);
+    loss -= lda.predict_log_proba(support::normal_matrix(100, features, 40 + seed)).mean() / 6;
+  }
+  CHECK(loss < 1.3 * std::log(2.0));  // That of the priors.
+}
+
+TEST_CASE("hundreds of holes in a tall row are filled in batches") {
+  const MatrixXd X =
+      MatrixXd(support::normal_matrix(130, 2, 31).lazyProduct(support::normal_matrix(2, 120, 32))) +
+      0.5 * support::normal_matrix(130, 120, 33);
+  MatrixXd holed = with_holes(X, 0.02, 31);
+  holed.topLeftCorner(10, 100).setConstant(hole);
+  const auto pca = separa::fit_pca(with_missing(holed));
+  CHECK(pca.report().converged);
+  CHECK(support::entrywise_error(pca.variances().head(2), separa::fit_pca(X).variances().head(2)) <= 0.03);
+}
+
+TEST_CASE("the report names two columns that share no row, and a saved model keeps them") {
+  MatrixXd X = support::normal_matrix(150, 3, 34);
+  X.col(0).head(70).setConstant(hole);
+  X.col(2).tail(79).setConstant(hole);
+  CHECK(separa::fit_pca(with_missing(X)).report().unpaired_features.empty());
+  X(70, 2) = hole;
+  const auto pca = separa::from_json<separa::Pca<>>(separa::to_json(separa::fit_pca(with_missing(X))));
+  CHECK(pca.report().unpaired_features == Columns{0, 2});
+  CHECK(separa::summary(pca, {"a", "b", "c"}).find("No row has values in both a and c") != std::string::npos);
 }
 
 TEST_CASE("validation with holes equals a refit for each fold") {

@@ -8,6 +8,7 @@
 
 #include "separa/detail/modules/validation/any_classifier.hpp"
 #include "separa/detail/modules/validation/cross_validator.hpp"
+#include "separa/detail/modules/validation/incomplete.hpp"
 #include "separa/detail/modules/validation/instances.hpp"
 #include "separa/folds.hpp"
 #include "separa/lda.hpp"
@@ -168,14 +169,21 @@ template <class Derived, class Labels, class Weights, class Fit>
 Validation<detail::ScalarOf<Derived>, detail::LabelOf<Labels>> cross_validate(
     const Eigen::EigenBase<Derived>& X, const Labels& y, const Weights& weights, const Folds& folds,
     const Fit& fit) {
-  const auto rows = detail::rows_of(X.derived());
-  detail::require_data(rows.view());
-  return detail::validate_copies<detail::ScalarOf<Derived>>(X.rows(), row_copier(rows), y, weights, folds,
-                                                            fit);
+  using Scalar = detail::ScalarOf<Derived>;
+  if constexpr (detail::may_be_incomplete<Derived>) {
+    const detail::LabeledData<Derived, Labels> data(X, y, weights);
+    return detail::validate_copies<Scalar>(X.rows(), fold_copier(data, data.sample()), y, weights, folds,
+                                           fit);
+  } else {
+    const auto rows = detail::rows_of(X.derived());
+    detail::require_data(rows.view());
+    return detail::validate_copies<Scalar>(X.rows(), row_copier(rows), y, weights, folds, fit);
+  }
 }
 
-/// Cross-validates any classifier. `fit(rows, labels)` gets a matrix, sparse if X is, and a `std::vector`,
-/// copied for each fold, and returns something with ascending `classes()` and `predict_proba(rows)`.
+/// Cross-validates any classifier. `fit(rows, labels)` gets a matrix of the same kind as X, and a
+/// `std::vector`, copied for each fold, and returns something with ascending `classes()` and
+/// `predict_proba(rows)`.
 ///
 ///     separa::cross_validate(X, y, folds, [](const auto& rows, const auto& labels) {
 ///       return separa::fit_mda(rows, labels);

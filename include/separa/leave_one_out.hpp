@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "separa/detail/modules/validation/incomplete.hpp"
 #include "separa/detail/modules/validation/instances.hpp"
 #include "separa/detail/modules/validation/leave_one_out.hpp"
 #include "separa/lda.hpp"

@@ -8,30 +8,16 @@
 //     auto filled = separa::impute(qda, T);
 #pragma once
 
-#include <vector>
-
-#include "separa/cross_validation.hpp"
+#include "separa/detail/modules/missing/fit.hpp"
 #include "separa/detail/modules/missing/instances.hpp"
-#include "separa/detail/modules/missing/validation.hpp"
+#include "separa/detail/modules/missing/scorer.hpp"
 #include "separa/fisher.hpp"
-#include "separa/leave_one_out.hpp"
+#include "separa/lda.hpp"
 #include "separa/pca.hpp"
+#include "separa/qda.hpp"
 #include "separa/with_missing.hpp"
 
 namespace separa {
-
-/// `fit(rows, labels, weights)` gets its rows `with_missing`.
-template <class Scalar, int Dim, class Labels, class Weights, class Fit>
-auto cross_validate(const WithMissing<Scalar, Dim>& X, const Labels& y, const Weights& weights,
-                    const Folds& folds, const Fit& fit) {
-  const detail::LabeledData<WithMissing<Scalar, Dim>, Labels> data(X, y, weights);
-  const auto all = data.sample();
-  detail::require_validatable(all, detail::size_of(data.classes()), detail::namer_of(data.classes()));
-  const auto take = [&all](const std::vector<Index>& rows) {
-    return detail::owning_with_missing(detail::select_rows(all.X, rows), all.options, /*is_fold=*/true);
-  };
-  return detail::validate_copies<Scalar>(X.rows(), take, y, weights, folds, fit);
-}
 
 template <class Model>
 class Pipeline;

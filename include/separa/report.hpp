@@ -41,6 +41,9 @@ struct FitReport {
   /// How many combinations of columns were dropped although the class means differ along them, because
   /// moments alone cannot measure so faint a variance. A fit to the rows can.
   Index unresolved_directions = 0;
+  /// Two columns that have values in no common row, so that their correlation is not measured. Empty if every
+  /// pair has such a row.
+  std::vector<Index> unpaired_features{};
 };
 
 }  // namespace separa

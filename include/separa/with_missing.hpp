@@ -27,7 +27,8 @@ class WithMissing : public Eigen::EigenBase<WithMissing<T, Dim>> {
   friend detail::Access;
 
   explicit WithMissing(detail::IncompleteRows<Scalar> given) : rows_(std::move(given)) {
-    const auto [steps, tolerance] = rows_.options;
+    const Index steps = rows_.options.max_iterations;
+    const double tolerance = rows_.options.tolerance.value_or(0);
     if (steps < 1)
       detail::fail(ErrorCode::invalid_option, detail::AtOption{"max_iterations"},
                    "max_iterations must be at least 1, not ", steps);

@@ -8,14 +8,6 @@
 
 namespace separa::detail {
 
-/// (1 - a) C + a diag(C)
-inline Matrix shrunk(Matrix covariance, double amount) {
-  const Vector variances = diagonal_of(covariance);
-  scale_by(covariance, 1 - amount);
-  for (Index j = 0; j < variances.size(); ++j) covariance(j, j) = variances(j);
-  return covariance;
-}
-
 /// Of tall data: both triangles of the p x p matrix.
 struct DenseCovariance {
   Matrix matrix;

@@ -47,11 +47,13 @@ void whiten_classes(PooledCovariance& pooled, QuadraticSettings settings, const 
                     Estimate& result) {
   FitReport& report = result.report;
   const GroupMeans& groups = pooled.source().groups();
-  const bool can_mask = settings.is_default() && (pooled.source().wide() == nullptr || report.shrinkage > 0);
+  const bool can_mask = (settings.is_default() || settings.holds_defaults) &&
+                        (pooled.source().wide() == nullptr || report.shrinkage > 0);
   for (Index k = 0; tuning && k < groups.groups(); ++k)
     settings.held.amounts.push_back(pooling_amount(groups, k, settings.divisor, tuning->pooled_rows));
   if (!can_mask) return whiten_classes(pooled, settings, result);
-  const RareFeatures<> rare(pooled, result.few_rows || has_constant_in_class(pooled, settings.divisor));
+  const RareFeatures<> rare(
+      pooled, result.few_rows || settings.holds_defaults || has_constant_in_class(pooled, settings.divisor));
   report.rare_features = rare.columns();
   if (report.rare_features.empty()) return whiten_classes(pooled, settings, result);
   rare.with_source([&](const CovarianceSource& source) {

@@ -47,6 +47,8 @@ struct QuadraticSettings : LinearSettings {
   ClassPooling held{};
   /// What to do about a singular class, if not to pool it.
   const char* singular_remedy = nullptr;
+  /// The named and held amounts are those that a default fit chose on other rows.
+  bool holds_defaults = false;
 
   bool is_default() const {
     return shrinks_automatically() && pooling.method() == Pooling::Method::automatic && held.amounts.empty();

@@ -77,6 +77,9 @@ void describe_report(Fields fields, Report& report, Index features, Index pooled
   fields.value("second_look", report.second_look);
   if (fields.has("iterations", report.iterations > 0 || !report.converged))
     describe_iterations(fields, report);
+  if (fields.has("unpaired_features", !report.unpaired_features.empty())) {
+    describe_columns(fields, "unpaired_features", report.unpaired_features, features);
+  }
 }
 
 template <class Fields, class AnyStatistic>

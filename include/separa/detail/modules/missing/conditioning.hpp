@@ -54,10 +54,11 @@ Conditioning singular_conditioning(const Whitener& whitener, const Vector& stand
   SingularPrecision model{std::move(scale), precision_from(factor), gram(view(range))};
   scale_by(model.null, -1);
   for (Index j = 0; j < p; ++j) model.null(j, j) += standard_deviations(j) > 0 ? 1 : 0;
-  // The variance that was dropped as rounding has tilted the null space towards features with no part in it.
+  // The variance that was dropped as rounding has turned the null space towards features with no part in it.
   const Matrix dropped = scale_rows(model.null, model.scale);
-  const double tilt = dot(dropped, whitener.covariance_times(dropped)) * largest_on_diagonal(model.precision);
-  model.least_share = std::clamp(tilt, faint_variance, std::sqrt(faint_variance));
+  const double leakage =
+      dot(dropped, whitener.covariance_times(dropped)) * largest_on_diagonal(model.precision);
+  model.least_share = std::clamp(leakage, faint_variance, std::sqrt(faint_variance));
   return conditioning<SingularRegression<>>(std::move(model));
 }
 

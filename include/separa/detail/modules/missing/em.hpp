@@ -1,184 +1,277 @@
-// EM for the moments of rows with holes (Dempster, Laird and Rubin, 1977). Its result is an ordinary
-// statistic, which every model is then fitted to.
+// EM for Gaussian rows with holes (Dempster, Laird and Rubin, 1977), under a prior that stays fixed.
+//
+// The E-step gives each hole its conditional mean, and adds the holes' conditional covariance to the scatter.
+// That is the covariance S that the n rows would be expected to have if they were complete. On
+// standardized variables the M-step takes C = (1 - a) S + a I, as if a n / (1 - a) uncorrelated rows
+// had been added. The two steps climb the likelihood of the cells that there are, times that prior.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
+#include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
-#include "separa/detail/core/covariance/estimate.hpp"
+#include "separa/detail/core/input/priors.hpp"
+#include "separa/detail/core/moments/accumulate.hpp"
 #include "separa/detail/modules/missing/constants.hpp"
-#include "separa/detail/modules/missing/expectation.hpp"
-#include "separa/detail/modules/missing/moment_space.hpp"
-#include "separa/detail/modules/missing/observed.hpp"
-#include "separa/detail/modules/missing/options.hpp"
+#include "separa/detail/modules/missing/fixed_point.hpp"
+#include "separa/detail/modules/missing/regression.hpp"
 
 namespace separa::detail {
 
-template <class T>
-class MissingEm {
+struct Observations {
+  Matrix cells;  ///< One standardized row a column, with NaN in the holes.
+  Index groups = 1;
+  Scatter kind = Scatter::pooled;
+  std::vector<std::uint32_t> codes{};  ///< Empty for one group.
+  std::vector<double> weights{};       ///< Empty if all are 1.
+
+  Sample<double> sample() const {
+    return {view(cells).transposed(), codes.empty() ? nullptr : codes.data(),
+            weights.empty() ? nullptr : weights.data()};
+  }
+};
+
+struct EmPrior {
+  double ridge = 0;  ///< a
+  /// Empty, or for each variable the rows that are added in which it alone is noise, as a share of all rows.
+  Vector independence{};
+  /// Empty, or for each group's covariance the share that the pooled one has in it.
+  Vector pooling{};
+
+  bool is_thin(Index j) const { return j < independence.size() && independence(j) > 0; }
+  /// Of a variable's means and covariances.
+  double kept_share(Index j) const { return is_thin(j) ? 1 / (1 + independence(j)) : 1; }
+};
+
+/// EM's points are matrices of p rows: each group's mean, and then each covariance S.
+template <class = OnDemand>
+class Em {
  public:
-  /// The M-step shrinks and pools as a model with these settings would.
-  template <class Settings>
-  MissingEm(const IncompleteSample<T>& sample, Index groups, const Settings& settings)
-      : options_(sample.options),
-        observed_(sample, groups, settings.name),
-        variances_(Settings::scatter == Scatter::per_class ? observed_.group_variances()
-                                                           : matrix_of(view(observed_.variances))),
-        start_(starting_moments(sample, Settings::scatter)),
-        expect_(sample, start_),
-        amounts_for_([&settings](const Statistic& moments) {
-          return estimate(ScatterSource(moments), settings)->report;
-        }),
-        pseudo_shares_(filled(variances_.cols(), 0)) {
-    const Shrinkage::Method method = settings.shrinkage.method();
-    if (method == Shrinkage::Method::ledoit_wolf) {
-      fail(ErrorCode::invalid_option, AtOption{"shrinkage"},
-           "Ledoit-Wolf shrinkage needs fourth powers, which rows with missing values lack; use ",
-           Remedy{"Shrinkage::oas()"});
+  /// Complete rows are summed once, and the others in every step.
+  explicit Em(Observations observations)
+      : data_(std::move(observations)),
+        places_(static_cast<std::size_t>(data_.cells.cols())),
+        complete_(data_.kind, size(), data_.groups) {
+    std::iota(places_.begin(), places_.end(), 0);
+    Index incomplete = 0;
+    for (Index i = 0; i < size_of(places_); ++i) {
+      if (!is_finite(squared_norm(data_.cells.col(i)))) exchange(i, incomplete++);
     }
-    if (method != Shrinkage::Method::fixed || settings.shrinkage.amount() > 0) add_pseudo_row(sample);
-    discount_holes();
+    accumulate<double>(complete_, sample(incomplete, size_of(places_) - incomplete));
+    for (Index first = 0; first < incomplete; first += block_length()) {
+      Sample<double> block = sample(first, smaller(block_length(), incomplete - first));
+      if (data_.kind == Scatter::pooled) block.codes = nullptr;
+      patterns_.emplace_back(block);
+    }
   }
 
-  FixedPoint<Statistic> solve() && {
-    FixedPoint<Statistic> found = find_fixed_point(start_, options_.max_iterations, *this);
-    for (Index k = 0; k < start_.groups(); ++k) {
-      if (observed_.unseen(k).empty()) continue;
-      const Matrix pooled = precision(found.point, variances_.cols() > 1 ? k : 0, 1);
-      PrecisionRegression<> regression(pooled);
-      observed_.regress_unseen(k, regression, found.point.offsets);
+  EmPrior prior;
+
+  /// The first point: the moments of a guess at the cells or, without one, no means and no correlation.
+  Matrix start(const Matrix& guess = {}) {
+    for (Index i = 0; i < size_of(places_); ++i) {
+      for (Index j = 0; j < size(); ++j) {
+        if (!is_finite(data_.cells(j, i)))
+          data_.cells(j, i) = guess.size() > 0 ? guess(j, at(places_, i)) : 0;
+      }
     }
-    return found;
+    Statistic sum(data_.kind, size(), data_.groups);
+    if (guess.size() > 0) accumulate<double>(sum, data_.sample());
+    Matrix point = point_of(std::move(sum));
+    for (Index i = 0; i < scatters() * size(); ++i) {
+      double& variance = point(i % size(), data_.groups + i);
+      if (guess.size() == 0 || prior.is_thin(i % size())) variance = larger(variance, 1.0);
+    }
+    return point;
+  }
+
+  /// `faint_tolerance` is for the means along directions of little variance, in their standard deviations.
+  Convergence converge(Matrix& point, Index most_steps, double tolerance, double faint_tolerance) {
+    tolerance_ = tolerance;
+    faint_tolerance_ = faint_tolerance;
+    return find_fixed_point(point, most_steps, *this);
   }
 
   /// One M-step and one E-step.
-  bool step(const Statistic& from, Statistic& to) {
-    // The start is uncorrelated, which says nothing of the amounts. Where rows are many, they stay at 0.
-    if (++steps_ == 2 || is_regularized()) amounts_ = amounts_for_(from);
+  bool step(Matrix& point) {
     const double old_log_determinant = std::exchange(log_determinant_, 0);
-    condition_ = 1;
-    std::vector<Matrix> precisions;
-    for (Index s = 0; s < variances_.cols(); ++s) {
-      precisions.push_back(precision(from, s, amounts_.pooling.empty() ? 0 : at(amounts_.pooling, s)));
+    double condition = 1;  // The largest variance inflation factor.
+    precisions_.clear();
+    for (Index s = 0; s < scatters(); ++s) {
+      const Matrix matrix = covariance(point, s, 1);
+      const Matrix factor = definite_factor(matrix);
+      precisions_.push_back(gram(view(factor)));
+      log_determinant_ += log_determinant_from(factor) / static_cast<double>(size() * scatters());
+      for (Index j = 0; j < size(); ++j) condition = larger(condition, precision(s)(j, j) * matrix(j, j));
     }
-    Statistic expected = expect_(from, precisions);
-    to.offsets = std::move(expected.offsets);
-    to.scatters = std::move(expected.scatters);
-    restore_constants(to);
-    to.require_in_range();
-    // The determinant watches directions whose variance is too small to show in the entries.
-    const double tolerance = larger(options_.tolerance, epsilon<double> * condition_);
-    return largest_magnitude(standardized_change(from, to, to)) <= tolerance &&
-           std::abs(log_determinant_ - old_log_determinant) <= std::sqrt(tolerance);
+    Matrix change = std::exchange(point, expect(means(point)));
+    add_scaled(change, -1, point);
+
+    // The determinant and the means' distances watch directions too faint to show in the entries.
+    const double tolerance = larger(tolerance_, epsilon<double> * condition);
+    bool settled = largest_magnitude(change) <= tolerance &&
+                   std::abs(log_determinant_ - old_log_determinant) <= larger(faint_tolerance_, tolerance);
+    for (Index k = 0; settled && k < data_.groups; ++k) {
+      const Matrix shift = columns_of(change, k, 1);
+      settled = dot(shift, multiply(precision(scatter_of(k)), shift)) <= square(faint_tolerance_);
+    }
+    return settled;
   }
 
-  static bool accepts(const Statistic& jump, const Statistic& third) { return is_semidefinite(jump, third); }
+  /// Whether the covariances stay definite with half of what the M-step adds to their diagonals.
+  bool accepts(const Matrix& point) const {
+    for (Index s = 0; s < scatters(); ++s) {
+      if (Matrix matrix = covariance(point, s, 0.5); !inverse_cholesky(matrix)) return false;
+    }
+    return true;
+  }
+
+  /// The conditional covariances that the last step added to each scatter.
+  const std::vector<Matrix>& hole_scatters() const { return hole_scatters_; }
+
+  /// Calls `visit(i, j, value)` on each hole, as the last step filled it.
+  template <class Visit>
+  void for_each_hole(const Visit& visit) const {
+    for (Index b = 0; b < size_of(patterns_); ++b) {
+      at(patterns_, b).for_each([&](const Holes& holes, auto member, auto end) {
+        for (; member != end; ++member) {
+          const Index i = b * block_length() + *member;
+          for (const Index j : holes) visit(at(places_, i), j, data_.cells(j, i));
+        }
+      });
+    }
+  }
 
  private:
-  /// The observed means and variances, with no correlation.
-  Statistic starting_moments(const Sample<T>& sample, Scatter kind) const {
-    Statistic start(kind, sample.X.cols, observed_.cells.cols());
-    start.counts = class_weights(sample, start.groups());
-    start.tally_weights(nullptr, sample);
-    start.origins = observed_.origins;
-    start.offsets = observed_.offsets;
-    start.rows = sample.X.rows;
-    start.input_epsilon = epsilon<T>;
-    for (Index s = 0; s < variances_.cols(); ++s) {
-      const double weight = start.weight_in(s);
-      for (Index j = 0; j < variances_.rows(); ++j) at(start.scatters, s)(j, j) = variances_(j, s) * weight;
-    }
-    start.require_in_range();
-    return start;
-  }
-
-  /// When the defaults judge whether rows are few, a row counts by the share of its cells that it has.
-  void discount_holes() {
-    Vector varies = observed_.variances;
-    for (double& variance : varies) variance = variance > 0 ? 1 : 0;
-    for (Index k = 0; k < start_.groups(); ++k) {
-      const double present = dot(observed_.weights.col(k), varies) / start_.counts(k);
-      if (present > 0) start_.mean_weights(k) *= varies.sum() / present;
+  /// A row's h holes take h^3 operations. So under a ridge, hundreds are filled a batch at a time, each
+  /// given the others' latest values. That is variational EM, which climbs a lower bound on the same
+  /// objective.
+  template <class Visit>
+  void for_each_batch(const Holes& holes, const Visit& visit) const {
+    const Index count = size_of(holes);
+    if (count <= most_joint_holes || prior.ridge == 0) return visit(holes);
+    const Index batches = (count + most_joint_holes - 1) / most_joint_holes;
+    for (Index b = 0; b < batches; ++b) {
+      visit(Holes(holes.begin() + b * count / batches, holes.begin() + (b + 1) * count / batches));
     }
   }
 
-  bool is_regularized() const {
-    const std::vector<double>& pooling = amounts_.pooling;
-    return amounts_.shrinkage > 0 ||
-           std::any_of(pooling.begin(), pooling.end(), [](double a) { return a > 0; });
+  const Matrix& precision(Index s) const { return at(precisions_, s); }
+  Index size() const { return data_.cells.rows(); }
+  Index scatters() const { return size_of(complete_.scatters); }
+  Index scatter_of(Index group) const { return data_.kind == Scatter::per_class ? group : 0; }
+  Index block_length() const { return larger(most_reordered_cells / size(), block_depth); }
+
+  Sample<double> sample(Index first, Index count) const { return data_.sample().middle_rows(first, count); }
+
+  void exchange(Index i, Index other) {
+    for (Index j = 0; j < size(); ++j) std::swap(data_.cells(j, i), data_.cells(j, other));
+    std::swap(at(places_, i), at(places_, other));
+    if (!data_.codes.empty()) std::swap(at(data_.codes, i), at(data_.codes, other));
+    if (!data_.weights.empty()) std::swap(at(data_.weights, i), at(data_.weights, other));
   }
 
-  /// The inverse of covariance s, which has the divisor of maximum likelihood, whatever the model's own.
-  /// Constant features get the identity.
-  Matrix precision(const Statistic& current, Index s, double pooling) {
-    Vector factors = filled(variances_.cols(), pooling / current.count());
-    factors(s) += (1 - pooling) / current.weight_in(s);
-    scale_by(factors, 1 - pseudo_shares_(s));
-    Matrix matrix = shrunk(current.combined_scatter(factors), amounts_.shrinkage);
-    for (Index j = 0; j < matrix.rows(); ++j) {
-      matrix(j, j) = (matrix(j, j) + pseudo_shares_(s) * variances_(j, s)) * (1 + least_residual_variance);
-      if (variances_(j, s) > 0) continue;
-      for (Index i = 0; i < matrix.rows(); ++i) matrix(i, j) = matrix(j, i) = i == j ? 1 : 0;
+  /// The M-step's means.
+  Matrix means(const Matrix& point) const {
+    Matrix result = columns_of(point, 0, data_.groups);
+    for (Index j = 0; j < prior.independence.size(); ++j) {
+      for (Index k = 0; k < data_.groups; ++k) result(j, k) *= prior.kept_share(j);
     }
-    const Matrix factor = definite_factor(matrix);
-    Matrix inverse = gram(view(factor));
-    log_determinant_ += log_determinant_from(factor);
-    for (Index j = 0; j < matrix.rows(); ++j) {
-      condition_ = larger(condition_, inverse(j, j) * matrix(j, j));
-    }
-    return inverse;
+    return result;
   }
 
-  /// Where complete rows are few, the likelihood has no maximum, and EM drifts to a singular covariance. So
-  /// each gets a pseudo-row of the observed variances. Complete rows bound a covariance away from singular,
-  /// so it fades as their degrees of freedom go from 2 p to 3 p, as automatic shrinkage does.
-  void add_pseudo_row(const Sample<T>& sample) {
-    const bool per_class = start_.kind == Scatter::per_class;
-    Vector complete = filled(variances_.cols(), 0);
-    for (Index i = 0; i < sample.X.rows; ++i) {
-      const Index s = per_class ? sample.code(i) : 0;
-      Index j = 0;
-      while (j < sample.X.cols && (is_finite(*sample.X.address(i, j)) || variances_(j, s) == 0)) ++j;
-      if (j == sample.X.cols) complete(s) += sample.weight(i) / start_.weight_in(s);
+  /// The M-step's C, with `share` of its ridge.
+  Matrix covariance(const Matrix& point, Index s, double share) const {
+    const auto expected = [&](Index k) { return columns_of(point, data_.groups + k * size(), size()); };
+    Matrix matrix = expected(s);
+    if (prior.pooling.size() > 0) {
+      scale_by(matrix, 1 - prior.pooling(s));
+      for (Index k = 0; k < scatters(); ++k) add_scaled(matrix, prior.pooling(s) * shares_(k), expected(k));
     }
-    for (Index s = 0; s < complete.size(); ++s) {
-      const auto varying = static_cast<double>(count_positive(variances_.col(s)));
-      const double rows = per_class ? start_.effective_size(s) : start_.effective_size();
-      const double freedom = rows * complete(s) - static_cast<double>(per_class ? 1 : start_.groups());
-      const double pseudo_rows = scarcity(freedom, larger(varying, 1.0));
-      pseudo_shares_(s) = pseudo_rows / (rows + pseudo_rows);
+    for (Index j = 0; j < prior.independence.size(); ++j) {
+      if (!prior.is_thin(j)) continue;
+      const double kept = prior.kept_share(j);
+      const double variance = kept * matrix(j, j) + (1 - kept);
+      for (Index i = 0; i < size(); ++i) matrix(i, j) = matrix(j, i) = kept * matrix(i, j);
+      matrix(j, j) = variance;
     }
+    scale_by(matrix, 1 - prior.ridge);
+    for (Index j = 0; j < size(); ++j) {
+      matrix(j, j) += share * (prior.ridge + least_residual_variance * (matrix(j, j) + resolved_share));
+    }
+    return matrix;
   }
 
-  /// Takes back what the identity in `precision` added to constant features, and fills both triangles.
-  void restore_constants(Statistic& moments) const {
-    for (Index k = 0; k < moments.groups(); ++k) {
-      const Index s = variances_.cols() > 1 ? k : 0;
-      Matrix& scatter = moments.scatter_of(k);
-      if (s == k) mirror_lower(scatter);
-      for (Index j = 0; j < moments.features(); ++j) {
-        if (variances_(j, s) > 0) continue;
-        moments.offsets(j, k) = start_.offsets(j, k);
-        for (Index i = 0; s == k && i < moments.features(); ++i) scatter(i, j) = scatter(j, i) = 0;
-      }
+  /// The E-step.
+  Matrix expect(const Matrix& group_means) {
+    const Index parts = part_count(kernel::least_thread_work * static_cast<double>(patterns_.size()));
+    std::vector<Statistic> sums(static_cast<std::size_t>(parts), {data_.kind, size(), data_.groups});
+    std::vector<std::vector<Matrix>> added(sums.size(), sums.front().scatters);
+    const auto add_blocks = [&](Index part, Index begin, Index end) {
+      for (Index b = begin; b < end; ++b) fill(b, group_means, at(sums, part), at(added, part));
+    };
+    for_each_part(parts, size_of(patterns_), add_blocks, 1);
+
+    Statistic total = complete_;
+    for (const Statistic& sum : sums) total.merge(sum);
+    hole_scatters_ = std::move(added.front());
+    for (Index s = 0; s < scatters(); ++s) {
+      for (Index part = 1; part < parts; ++part) add_scaled(at(hole_scatters_, s), 1, at(at(added, part), s));
+      add_scaled(at(total.scatters, s), 1, at(hole_scatters_, s));
+      mirror_lower(at(hole_scatters_, s));
     }
+    return point_of(std::move(total));
   }
 
-  MissingOptions options_;
-  ObservedCells<> observed_;
-  // p x 1 or, for a scatter a class, p x K. Where one is 0, the holes take the constant and add no variance.
-  Matrix variances_;
-  Statistic start_;
-  Expectation<T> expect_;
-  std::function<FitReport(const Statistic&)> amounts_for_;
-  FitReport amounts_;     // Of shrinkage and pooling.
-  Vector pseudo_shares_;  // The pseudo-row's share of each covariance.
-  Index steps_ = 0;
-  double log_determinant_ = 0;  // Of the last step's covariances,
-  double condition_ = 1;        // and their largest variance inflation factor.
+  Matrix point_of(Statistic moments) const {
+    Matrix point = zeros(size(), data_.groups + scatters() * size());
+    copy_to(point, moments.means());
+    if (moments.rows == 0) return point;
+    for (Index s = 0; s < scatters(); ++s) {
+      Matrix& scatter = at(moments.scatters, s);
+      mirror_lower(scatter);
+      set_scaled(column_range(point, data_.groups + s * size(), size()), 1 / moments.weight_in(s), scatter);
+    }
+    return point;
+  }
+
+  /// Fills block b in place, and sums it.
+  void fill(Index b, const Matrix& group_means, Statistic& sum, std::vector<Matrix>& added) {
+    const Index first = b * block_length();
+    const Sample<double> block = sample(first, at(patterns_, b).rows());
+    std::vector<PrecisionRegression<>> regressions(precisions_.begin(), precisions_.end());
+    Vector u(size());
+    at(patterns_, b).for_each([&](const Holes& holes, auto member, auto end) {
+      const Index s = scatter_of(block.code(*member));
+      for_each_batch(holes, [&](const Holes& batch) {
+        at(regressions, s).select(batch);
+        double weight = 0;
+        for (auto i = member; i != end; ++i) {
+          double* cells = &data_.cells(0, first + *i);
+          const double* mean = &group_means(0, block.code(*i));
+          combine(u, 1, cells, -1, mean);
+          at(regressions, s).fill(u.data(), 1);
+          for (const Index j : batch) cells[j] = mean[j] + u(j);
+          weight += block.weight(*i);
+        }
+        at(regressions, s).add_covariance(weight, at(added, s));
+      });
+    });
+    accumulate<double>(sum, block);
+  }
+
+  Observations data_;          // Those with holes come first.
+  std::vector<Index> places_;  // Where each was among the caller's.
+  Statistic complete_;
+  Vector shares_ = proportions(class_weights(data_.sample(), data_.groups));
+  std::vector<Patterns> patterns_;  // Of each block of rows with holes.
+  std::vector<Matrix> precisions_;
+  std::vector<Matrix> hole_scatters_;
+  double log_determinant_ = 0;  // For each variable, of the last step's covariances.
+  double tolerance_ = 0;
+  double faint_tolerance_ = 0;
 };
 
 }  // namespace separa::detail

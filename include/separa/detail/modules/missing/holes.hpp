@@ -69,6 +69,11 @@ bool has_holes(View<T> X) {
 }
 
 template <class T>
+bool has_holes(const IncompleteSample<T>& sample) {
+  return has_holes(sample.X);
+}
+
+template <class T>
 void find_holes(View<T> X, Index row, Holes& holes) {
   holes.resize(static_cast<std::size_t>(X.cols));
   std::size_t count = 0;
@@ -113,6 +118,8 @@ class Patterns {
       rows_.push_back(static_cast<std::int32_t>(row));
     }
   }
+
+  Index rows() const { return size_of(rows_); }
 
   /// Calls `visit(holes, first, last)` with the range of each run's rows.
   template <class Visit>

@@ -10,9 +10,10 @@
 
 #include "separa/detail/core/covariance/within.hpp"
 #include "separa/detail/core/discriminants.hpp"
+#include "separa/detail/core/fitted.hpp"
 #include "separa/detail/core/input/row_block.hpp"
+#include "separa/detail/core/scoring/constants.hpp"
 #include "separa/detail/modules/missing/conditioning.hpp"
-#include "separa/detail/modules/mixture/fit.hpp"
 
 namespace separa::detail {
 
@@ -27,6 +28,9 @@ struct Gaussians {
   /// Whether it is shared and singular. The means may then lie outside its range, so that their slopes
   /// depend on the holes.
   bool singular = false;
+  double score_scale = 1;           ///< As in `FitReport`.
+  Vector constants = filled(1, 0);  ///< b_k + log pi_k
+  Vector fitted_offsets{};          ///< The b_k, if left-out rows chose them.
   std::vector<Index> subclasses{};  ///< For MDA, how many of the Gaussians each class has.
 };
 
@@ -36,6 +40,11 @@ Gaussians gaussians_of(const std::shared_ptr<const Estimate>& shared, const Vect
                        std::optional<Index> components) {
   const Estimate& estimate = *shared;
   Gaussians result{estimate.center, estimate.centered_means, priors, shared};
+  result.score_scale = estimate.report.score_scale;
+  result.constants = score_constants<double>(estimate.report, priors);
+  if (estimate.report.validated_rows > 0) {
+    result.fitted_offsets = vector_of({estimate.report.score_offsets.data(), priors.size()});
+  }
   Vector standard_deviations = pooled_standard_deviations(estimate);
   for (const Index j : estimate.pooled.separating.features) standard_deviations(j) = 0;
   for (const Whitener& own : estimate.classes) {
@@ -68,6 +77,9 @@ template <class Label>
 Gaussians gaussians_of(const Fitted<Label>& fitted) {
   return gaussians_of(fitted.estimate, fitted.priors, fitted.components);
 }
+
+template <class Label>
+struct FittedMixture;
 
 template <class Label>
 Gaussians gaussians_of(const FittedMixture<Label>& fitted) {
@@ -147,11 +159,16 @@ class Marginals {
   /// Filling is linear, so with one covariance the means are filled once for all rows with these holes.
   void select(const Holes& holes) {
     holes_ = holes;
+    constants_ = model_.constants;
+    if (model_.fitted_offsets.size() > 0) {  // They mend a bias to which every cell adds, and no hole.
+      const double lacking = static_cast<double>(holes.size()) / static_cast<double>(features());
+      add_scaled(constants_, -lacking, model_.fitted_offsets);
+    }
     for (Index k = 0; k < size_of(regressions_); ++k) {
       if (!holes_.empty()) at(regressions_, k)->select(holes_);
       if (is_linear()) continue;
       const double change = holes_.empty() ? 0 : at(regressions_, k)->log_determinant_change();
-      constants_(k) = log_priors_(k) - (at(model_.estimate->classes, k).log_determinant + change) / 2;
+      constants_(k) -= model_.score_scale * (at(model_.estimate->classes, k).log_determinant + change) / 2;
     }
     if (!is_linear()) return;
     filled_ = model_.centered_means;
@@ -172,7 +189,8 @@ class Marginals {
         center_row(X, row, model_.center.data(), &model_.centered_means(0, k), row_);
         fill(k, row_.data(), 1);
         copy_to(filled_.col(k), row_);
-        scores_(k) = constants_(k) - at(model_.estimate->classes, k).squared_distance(row_) / 2;
+        scores_(k) =
+            constants_(k) - model_.score_scale * at(model_.estimate->classes, k).squared_distance(row_) / 2;
       }
     }
     if (size_of(holes_) == features()) scores_ = log_priors_;
@@ -200,13 +218,13 @@ class Marginals {
     for (Index j = 0; j < features(); ++j) {
       sum += (row_(j) - (filled_(j, k) + filled_(j, b)) / 2) * (slopes(j, k) - slopes(j, b));
     }
-    return sum + (log_priors_(k) - log_priors_(b));
+    return model_.score_scale * sum + (constants_(k) - constants_(b));
   }
 
   const Gaussians& model_;
   std::vector<std::unique_ptr<HoleRegression>> regressions_;
   Vector log_priors_ = log_priors<double>(model_.priors);
-  Vector constants_ = log_priors_;  // With the determinants, where each Gaussian has its own.
+  Vector constants_ = log_priors_;  // With the offsets, and any determinants.
   Vector scores_ = log_priors_;     // Each Gaussian's log posterior, less the largest.
   Vector no_offset_ = filled(features(), 0);
   Vector row_ = no_offset_;

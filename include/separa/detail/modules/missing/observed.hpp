@@ -1,27 +1,35 @@
-// What the cells that are there say of each column: the start of EM, and whether there can be an estimate.
+// What the cells that are there say of each column: its units, and whether there can be an estimate.
 #pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
 
 #include "separa/detail/core/input/labels.hpp"
 #include "separa/detail/core/moments/statistic.hpp"
-#include "separa/detail/modules/missing/regression.hpp"
+#include "separa/detail/modules/missing/holes.hpp"
 
 namespace separa::detail {
 
+inline double row_sum(const Matrix& values, Index j) {
+  double sum = 0;
+  for (Index k = 0; k < values.cols(); ++k) sum += values(j, k);
+  return sum;
+}
+
 /// Each matrix is p x K, and covers the rows of positive weight that have the cell.
-template <class = OnDemand>
 struct ObservedCells {
-  Matrix cells;  ///< How many there are.
+  Matrix cells;  ///< How many there are. A column that a fold ignores has none.
   Matrix weights = cells;
   Matrix origins = cells;  ///< The first value, so that a constant column has offsets and squares of just 0.
   Matrix offsets = cells;
-  Matrix squares = cells;                      ///< About origin + offset, which is the mean.
-  Vector variances = filled(cells.rows(), 0);  ///< Pooled over the groups.
-  Index rows = 0;                              ///< Of positive weight.
+  Matrix squares = cells;  ///< About origin + offset, which is the mean.
 
   /// Refuses a column or a class that leaves a mean or a variance unknown. `name` gives a class's label.
   template <class T>
   ObservedCells(const IncompleteSample<T>& sample, Index groups, const Namer& name)
       : cells(zeros(sample.X.cols, groups)) {
+    Index rows = 0;
     for (Index i = 0; i < sample.X.rows; ++i) {
       const double weight = sample.weight(i);
       if (weight == 0) continue;
@@ -32,15 +40,14 @@ struct ObservedCells {
       }
     }
     for (Index j = 0; j < cells.rows(); ++j) {
-      if (is_estimable(j)) {
-        pool(j);
-      } else if (sample.is_fold) {  // It becomes constant.
-        for (Index k = 0; k < groups; ++k) origins(j, k) = offsets(j, k) = squares(j, k) = 0;
-      } else {
+      // One value in each class would pass for a feature that separates them perfectly.
+      const auto count = static_cast<Index>(row_sum(cells, j));
+      if (count > 0 && (groups == 1 || count > classes_with(j) || count == rows)) continue;
+      if (!sample.is_fold) {
         const char* few = " has at most one value in each class, so its variance is unknown";
-        fail(ErrorCode::too_few_rows, AtColumn{j}, row_of(cells, j).sum() == 0 ? " has no values" : few,
-             "; remove it");
+        fail(ErrorCode::too_few_rows, AtColumn{j}, count == 0 ? " has no values" : few, "; remove it");
       }
+      for (Index k = 0; k < groups; ++k) cells(j, k) = weights(j, k) = origins(j, k) = 0;
     }
     for (Index k = 0; k < groups && !sample.is_fold; ++k) {
       if (squared_norm(cells.col(k)) > 0) continue;
@@ -48,40 +55,41 @@ struct ObservedCells {
     }
   }
 
-  /// Each group's own variances, or the pooled one where it has no cell.
-  Matrix group_variances() const {
-    Matrix result = squares;
-    for (Index i = 0; i < result.size(); ++i) {
-      result(i) = cells(i) > 0 ? squares(i) / weights(i) : variances(i % cells.rows());
-    }
+  Index classes_with(Index j) const {
+    Index count = 0;
+    for (Index k = 0; k < cells.cols(); ++k) count += cells(j, k) > 0 ? 1 : 0;
+    return count;
+  }
+
+  /// About the means.
+  double standard_deviation(Index j) const {
+    const double sum = row_sum(squares, j);
+    if (!is_finite(sum)) Statistic::overflowed(j);
+    return sum > 0 ? std::sqrt(sum / row_sum(weights, j)) : 0;
+  }
+
+  Vector standard_deviations(const std::vector<Index>& columns) const {
+    Vector result(size_of(columns));
+    for (Index a = 0; a < result.size(); ++a) result(a) = standard_deviation(at(columns, a));
     return result;
   }
 
-  /// The columns that vary, but have no cell in group k.
-  Holes unseen(Index k) const {
-    Holes columns;
-    for (Index j = 0; j < cells.rows(); ++j) {
-      if (cells(j, k) == 0 && variances(j) > 0) columns.push_back(j);
+  /// Gives column j the mean of all its cells, in every class or only in those that have no cell.
+  void share_mean(Index j, bool every_class) {
+    if (classes_with(j) == 0) return;
+    Index first = 0;
+    while (cells(j, first) == 0) ++first;
+    const double origin = origins(j, first);
+    const auto mean = [&](Index k) { return (origins(j, k) - origin) + offsets(j, k); };
+    const double weight = row_sum(weights, j);
+    double overall = 0;
+    for (Index k = first; k < cells.cols(); ++k) overall += weights(j, k) / weight * mean(k);
+    for (Index k = 0; k < cells.cols(); ++k) {
+      if (cells(j, k) > 0 && !every_class) continue;
+      if (cells(j, k) > 0) squares(j, k) += weights(j, k) * square(mean(k) - overall);
+      origins(j, k) = origin;
+      offsets(j, k) = overall;
     }
-    return columns;
-  }
-
-  /// The data say nothing of group k's mean in its unseen columns. It gets the one that adds nothing to its
-  /// distance from the groups that have those columns: the regression on how it differs in the others.
-  /// `means` are offsets from `origins`.
-  void regress_unseen(Index k, HoleRegression& regression, Matrix& means) const {
-    const Holes columns = unseen(k);
-    if (columns.empty()) return;
-    Vector shares = filled(cells.cols(), 0);
-    for (const Index j : columns) add_scaled(shares, 1, row_of(weights, j));
-    divide_by(shares, -shares.sum());
-    Matrix others = columns_about(origins, origins.col(k));
-    add_scaled(others, 1, columns_about(means, means.col(k)));
-    const Vector gap = weighted_sum(others, shares);
-    Vector regressed = gap;
-    regression.select(columns);
-    regression.fill(regressed.data(), 1);
-    for (const Index j : columns) means(j, k) += regressed(j) - gap(j);
   }
 
  private:
@@ -94,30 +102,30 @@ struct ObservedCells {
     offsets(j, k) += share * step;
     weights(j, k) += weight;
   }
-
-  /// One value in each class would pass for a feature that separates them perfectly.
-  bool is_estimable(Index j) const {
-    const auto count = static_cast<Index>(row_of(cells, j).sum());
-    return count > 0 && (cells.cols() == 1 || count > count_positive(row_of(cells, j)) || count == rows);
-  }
-
-  /// Finds column j's variance. Where a group has no cell, it starts from the mean of the groups that have.
-  void pool(Index j) {
-    const double weight = row_of(weights, j).sum();
-    variances(j) = row_of(squares, j).sum() / weight;
-    if (!is_finite(variances(j))) Statistic::overflowed(j);
-    Index first = 0;
-    while (cells(j, first) == 0) ++first;
-    double sum = 0;
-    for (Index k = first; k < cells.cols(); ++k) {
-      sum += weights(j, k) * ((origins(j, k) - origins(j, first)) + offsets(j, k));
-    }
-    for (Index k = 0; k < cells.cols(); ++k) {
-      if (cells(j, k) > 0) continue;
-      origins(j, k) = origins(j, first);
-      offsets(j, k) = sum / weight;
-    }
-  }
 };
+
+/// The first two of the listed columns that have no row in common, or none.
+template <class T>
+std::vector<Index> unpaired_columns(View<T> X, const std::vector<Index>& columns) {
+  const Index words = (X.rows + 63) / 64;
+  std::vector<std::uint64_t> present(static_cast<std::size_t>(words) * columns.size());
+  std::vector<Index> counts(columns.size());
+  for (Index a = 0; a < size_of(columns); ++a) {
+    for (Index i = 0; i < X.rows; ++i) {
+      const bool has = is_finite(*X.address(i, at(columns, a)));
+      at(present, a * words + i / 64) |= std::uint64_t{has} << i % 64;
+      at(counts, a) += has ? 1 : 0;
+    }
+  }
+  const Index fewest = counts.empty() ? 0 : *std::min_element(counts.begin(), counts.end());
+  for (Index a = 0; a < size_of(columns); ++a) {
+    for (Index b = a + 1; b < size_of(columns) && at(counts, a) + fewest <= X.rows; ++b) {
+      Index w = 0;
+      while (w < words && (at(present, a * words + w) & at(present, b * words + w)) == 0) ++w;
+      if (w == words) return {at(columns, a), at(columns, b)};
+    }
+  }
+  return {};
+}
 
 }  // namespace separa::detail

@@ -1,6 +1,8 @@
 // The choices that shape a fit to rows with missing values.
 #pragma once
 
+#include <optional>
+
 #include "separa/detail/matrix.hpp"
 
 namespace separa {
@@ -9,8 +11,9 @@ namespace separa {
 struct MissingOptions {
   /// The most steps of EM. It needs more the more is missing.
   Index max_iterations = 1000;
-  /// EM stops when a step moves no mean or covariance by more than this, in standard deviations.
-  double tolerance = 1e-8;
+  /// EM stops when a step moves no mean or covariance by more than this, in standard deviations. By default
+  /// that is 1e-8 or, where few rows call for a prior, a small share of the sampling error.
+  std::optional<double> tolerance{};
 };
 
 }  // namespace separa

@@ -127,6 +127,10 @@ std::string report_text(const FitReport& report, const FeatureNames& names) {
     text += "Missing values were estimated in " + counted(report.iterations, "step", "steps") + " of EM" +
             (report.converged ? ".\n" : ", which had not yet converged.\n");
   }
+  if (!report.unpaired_features.empty()) {
+    text += "No row has values in both " + names(report.unpaired_features.front()) + " and " +
+            names(report.unpaired_features.back()) + ", so their correlation is not measured.\n";
+  }
   if (report.unresolved_directions > 0) {
     text += "The class means differ along " +
             counted(report.unresolved_directions, "combination of features that was",

@@ -1,23 +1,19 @@
-// Validation on rows with holes. Every fold runs EM anew, so no held-out cell reaches its model.
+// Validation on rows with holes. Every fold runs EM anew, so no held-out cell reaches its model. Only those
+// who include missing.hpp have such rows, so its names are only declared here.
 #pragma once
 
 #include <cstdint>
 #include <numeric>
 #include <utility>
 
-#include "separa/detail/modules/missing/fit.hpp"
-#include "separa/detail/modules/missing/scorer.hpp"
 #include "separa/detail/modules/validation/leave_one_out.hpp"
 
 namespace separa::detail {
 
-/// Refuses what a fit to all rows would, while the message can still name the caller's own row.
 template <class T>
-void require_validatable(const IncompleteSample<T>& sample, Index classes, const Namer& name) {
-  require_data(sample.X);
-  if (!has_holes(sample.X) || classes == 0) return;
-  const ObservedCells<> checked(sample, classes, name);
-}
+struct IncompleteSample;
+template <class>
+class MarginalRule;
 
 template <class Rule, class T>
 class CrossValidator<Rule, IncompleteSample<T>> {
@@ -30,7 +26,8 @@ class CrossValidator<Rule, IncompleteSample<T>> {
     Gatherer<IncompleteSample<T>> gather(sample_);
     gather.source.is_fold = true;
     for (Index fold = 0; fold < folds_.count(); ++fold) {
-      const Refit<Rule, MarginalRule<>> model(gather, classes_, plan, held_out(folds_, fold), nullptr);
+      const Refit<Rule, MarginalRule<OnDemand>> model(gather, classes_, plan, held_out(folds_, fold),
+                                                      nullptr);
       const Index* rows = folds_.begin(fold);
       for_each_block<T>(gather(rows, folds_.size(fold)).X, classes_ + 1, model.work_per_row(),
                         [&](auto& block, T* scores) {
@@ -54,7 +51,7 @@ class LeaveOneOut<Rule, IncompleteSample<T>> {
       : sample_(sample), classes_(classes), plan_(std::move(plan)) {}
 
   MatrixOf<T> run() && {
-    if (!has_holes(sample_.X)) return LeaveOneOut<Rule, Sample<T>>(sample_, classes_, plan_).run();
+    if (!has_holes(sample_)) return LeaveOneOut<Rule, Sample<T>>(sample_, classes_, plan_).run();
     const Vector priors = checked_priors(plan_.priors, class_weights(sample_, classes_));
     plan_.priors.assign(priors.begin(), priors.end());
     VectorOf<std::uint32_t> numbers(sample_.X.rows);
