@@ -1,6 +1,8 @@
 // Mistakes that must not compile. Each is a test, which expects the words after its #ifdef in a
 // static_assert.
 #include <Eigen/SparseCore>
+#include <separa/cross_validation.hpp>
+#include <separa/mda.hpp>
 #include <separa/missing.hpp>
 #include <separa/pca.hpp>
 #include <separa/qda.hpp>
