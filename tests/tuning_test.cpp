@@ -76,15 +76,19 @@ TEST_CASE("the left-out scores in closed form equal refits with the scales and a
   const std::vector<std::uint32_t> codes(data.y.begin(), data.y.end());
   const detail::Sample<double> sample{detail::view(data.X), codes.data(), weights.data()};
 
+  const bool factored = GENERATE(false, true);
+
   const auto check = [&, rows = n](const detail::CovarianceSource& source) {
     separa::FitReport report;
     const MatrixXd means = source.groups().means_about(source.groups().center());
     const detail::PooledCovariance pooled(source, {}, means, weights.sum() - 3, report);
     const detail::Eigenbasis<> basis(pooled, detail::validation_rows(source, pooled.by_target(), 1000));
     REQUIRE(basis.sample.rows() == rows);
-    const detail::LeftOutScores linear = detail::left_out_linear(basis, a);
+    const detail::LeftOutScores linear =
+        factored ? detail::leave_out_pooled(basis, *detail::by_factoring(basis, pooled.weights(), a), a)
+                 : detail::left_out_linear(basis, a);
     const detail::LeftOutScores quadratic =
-        *detail::LeftOutQuadratic<>(basis, separa::Divisor::unbiased)(7, a);
+        *detail::LeftOutQuadratic<>(basis, separa::Divisor::unbiased)(7, a, factored);
     for (const Index row : {Index{0}, Index{4}, rows - 1}) {
       const Index i = row % 3 * (rows / 3) + row / 3;  // They are listed class after class.
       const Real first = refitted(data, weights, row, 0, a, 7).second;

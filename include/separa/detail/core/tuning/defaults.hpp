@@ -32,7 +32,8 @@ struct Shortage {
 template <class = OnDemand>
 SEPARA_COLD Index exhausted_rows(const PooledCovariance& pooled, Index rank) {
   if (!pooled.source().has_rows() || pooled.source().groups().groups() > most_validated_classes) return 0;
-  const ValidationRows sample = validation_rows(pooled.source(), pooled.by_target(), linear_validation_rows);
+  const ValidationRows sample =
+      validation_rows(pooled.source(), pooled.by_target(), most_validation_rows(false, 0));
   const auto is_whole = [](const ValidationRows::Class& own) { return own.whole; };
   const bool counted = std::all_of(sample.classes.begin(), sample.classes.end(), is_whole);
   return counted && sample.rows() - size_of(sample.classes) <= rank ? sample.rows() : 0;
@@ -59,8 +60,8 @@ Shortage measure_shortage(PooledCovariance& pooled, const FitReport& report) {
 template <class Settings>
 std::optional<Tuning> tune(const PooledCovariance& pooled, const Settings& settings, double share) {
   static constexpr bool quadratic = Settings::scatter == Scatter::per_class;
-  ValidationRows rows = validation_rows(pooled.source(), pooled.by_target(),
-                                        quadratic ? quadratic_validation_rows : linear_validation_rows);
+  ValidationRows rows =
+      validation_rows(pooled.source(), pooled.by_target(), most_validation_rows(quadratic, pooled.varying()));
   if (rows.classes.size() < 2 || rows.rows() < fewest_validated_rows) return std::nullopt;
   Tuner<> tuner(pooled, std::move(rows));
   Tuning result;

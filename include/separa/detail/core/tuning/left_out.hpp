@@ -22,9 +22,10 @@ inline constexpr double least_left_out_remainder = 1e-14;
 
 /// What one H makes of the residuals R and the means M.
 struct InverseProducts {
-  Vector rows;   ///< The diagonal of R' H R.
-  Matrix cross;  ///< R' H M
-  Matrix means;  ///< M' H M, with what lies outside the basis.
+  Vector rows;                 ///< The diagonal of R' H R.
+  Matrix cross;                ///< R' H M
+  Matrix means;                ///< M' H M, with what lies outside the basis.
+  double log_determinant = 0;  ///< Of H^-1, up to a constant that the classes share.
 };
 
 /// m x K, of which the rows are padded to whole panels.
@@ -65,6 +66,14 @@ inline Vector shrunk_inverse(Vector values, double share, double a) {
   return values;
 }
 
+/// Where all classes have the pooled covariance, shrunk by a.
+inline LeftOutScores leave_out_pooled(const Eigenbasis<>& basis, const InverseProducts& h, double a) {
+  LeftOutScores scores{room_for_scores(basis.sample)};
+  for (Index k = 0; k < basis.classes(); ++k)
+    leave_out(basis.sample, h, {(1 - a) * basis.pooled.weights().all}, k, scores);
+  return scores;
+}
+
 /// Calls `visit(i, scores)` under the covariance (1 - a) G + a I, for each amount a in turn. One pass over
 /// the rows serves them all.
 template <class = OnDemand>
@@ -85,10 +94,7 @@ void for_each_left_out_linear(const Eigenbasis<>& basis, const Vector& amounts,
     InverseProducts h{vector_of(rows.col(i)), columns_of(cross, i * classes, classes),
                       columns_of(means, i * classes, classes)};
     add_scaled(h.means, 1 / amounts(i), basis.outside);
-    LeftOutScores scores{room_for_scores(basis.sample)};
-    for (Index k = 0; k < classes; ++k)
-      leave_out(basis.sample, h, {(1 - amounts(i)) * basis.pooled.weights().all}, k, scores);
-    visit(i, std::move(scores));
+    visit(i, leave_out_pooled(basis, h, amounts(i)));
   }
 }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "separa/detail/core/covariance/pooling.hpp"
-#include "separa/detail/core/tuning/left_out.hpp"
+#include "separa/detail/core/tuning/left_out_factored.hpp"
 
 namespace separa::detail {
 
@@ -25,8 +25,8 @@ class LeftOutQuadratic {
     const double unit = basis.pooled.weights().all;
     for (Index k = 0; k < basis.classes(); ++k) {
       const ValidationRows::Class& own = at(basis.sample.classes, k);
-      const bool narrow = own.whole && 2 * own.rows.count <= basis.values.size();
-      if (!narrow && basis.pooled.source().wide() == nullptr) continue;
+      const bool narrow = 2 * own.rows.count <= basis.values.size();
+      if (!basis.is_span && !(narrow && own.whole)) continue;
       Matrix& part = at(parts_, k);
       Vector roots = vector_of({&basis.sample.weights(own.rows.first), own.rows.count});
       scale_by(roots, unit);
@@ -36,8 +36,9 @@ class LeftOutQuadratic {
   }
 
   /// Under the shrinkage a, with `rows` rows' worth of the pooled covariance added to each class. Empty if
-  /// rounding leaves a class singular.
-  std::optional<LeftOutScores> operator()(double rows, double a) {
+  /// rounding leaves a class singular. `all_rows` factors the covariances of all rows, and not the basis's
+  /// part.
+  std::optional<LeftOutScores> operator()(double rows, double a, bool all_rows = false) {
     const PooledCovariance& pooled = basis_.pooled;
     LeftOutScores scores{room_for_scores(basis_.sample), room_for_scores(basis_.sample)};
     std::vector<char> regular(parts_.size());
@@ -47,14 +48,12 @@ class LeftOutQuadratic {
       const Index code = at(basis_.sample.classes, k).code;
       const PoolingWeights blend = pooling_weights(
           pooled, code, divisor_, pooling_amount(pooled.source().groups(), code, divisor_, rows));
-      const Vector inverse = shrunk_inverse(basis_.values, blend.all / pooled.weights().all, a);
-      const double own = (1 - a) * blend.own / pooled.weights().all;
-      const Matrix& part = at(parts_, k);
-      std::optional<InverseProducts> h =
-          part.cols() < part.rows() ? by_woodbury(k, inverse, own) : by_cholesky(k, blend, a, inverse, own);
+      const std::optional<InverseProducts> h = all_rows || at(parts_, k).size() == 0
+                                                   ? by_factoring(basis_, blend, a)
+                                                   : in_basis(at(parts_, k), blend, a);
       at(regular, k) = h ? 1 : 0;
       if (!h) return;
-      add_scaled(h->means, 1 / a, basis_.outside);
+      log_determinants_(k) = h->log_determinant;
       std::fill_n(&scores.log_determinants(0, k), basis_.sample.rows(), log_determinants_(k));
       leave_out(basis_.sample, *h, {(1 - a) * blend.all, code, (1 - a) * blend.own}, k, scores);
     });
@@ -66,30 +65,27 @@ class LeftOutQuadratic {
   const Vector& log_determinants() const { return log_determinants_; }
 
  private:
-  /// Tall data stay in the features' own coordinates, in which their source has each class's scatter.
-  std::optional<InverseProducts> by_cholesky(Index k, const PoolingWeights& blend, double a,
-                                             const Vector& inverse, double own) {
-    const bool tall = basis_.pooled.source().wide() == nullptr;
-    Matrix upper = tall ? basis_.pooled.source().products(blend, basis_.pooled.by_target()) : at(parts_, k);
-    scale_by(upper, tall ? 1 - a : own);
-    for (Index j = 0; j < upper.rows(); ++j) upper(j, j) += tall ? a : 1 / inverse(j);
-    if (!inverse_cholesky(upper)) return std::nullopt;
-    log_determinants_(k) = log_determinant_from(upper);
-    const Matrix& rows = tall ? basis_.sample.columns : basis_.residuals;
-    const Matrix means = inner(upper, tall ? basis_.levels : basis_.means);
-    return InverseProducts{whitened_squares(view(rows).transposed(), upper),
-                           inner(rows, multiply(upper, means)), inner(means, means)};
+  std::optional<InverseProducts> in_basis(const Matrix& part, const PoolingWeights& blend, double a) const {
+    const double unit = basis_.pooled.weights().all;
+    const Vector inverse = shrunk_inverse(basis_.values, blend.all / unit, a);
+    const double own = (1 - a) * blend.own / unit;
+    std::optional<InverseProducts> h =
+        part.cols() < part.rows()
+            ? by_woodbury(part, own, inverse)
+            : by_cholesky(part, own, reciprocals(inverse), basis_.residuals, basis_.means);
+    if (h) add_scaled(h->means, 1 / a, basis_.outside);
+    return h;
   }
 
-  /// For a class of few rows F, which is many times as fast: with D the `inverse` of the diagonal part, H = D
-  /// - B B', where B = D F (I + F' D F)^-1/2.
-  std::optional<InverseProducts> by_woodbury(Index k, const Vector& inverse, double own) {
-    Matrix b = scale_rows(at(parts_, k), inverse);
-    Matrix core = inner(at(parts_, k), b);
+  /// For a class of few rows F this is many times as fast. With D the `inverse` of the diagonal part,
+  /// H = D - B B', where B = D F (I + F' D F)^-1/2.
+  std::optional<InverseProducts> by_woodbury(const Matrix& part, double own, const Vector& inverse) const {
+    Matrix b = scale_rows(part, inverse);
+    Matrix core = inner(part, b);
     scale_by(core, own);
     for (Index i = 0; i < core.rows(); ++i) core(i, i) += 1;
     if (!inverse_cholesky(core)) return std::nullopt;
-    log_determinants_(k) =
+    const double log_determinant =
         log_determinant_from(core) - log_product(inverse.size(), [&](Index j) { return inverse(j); });
     scale_by(core, std::sqrt(own));
     b = multiply(b, core);
@@ -97,13 +93,14 @@ class LeftOutQuadratic {
     multiply_into(slopes.data(), slopes.rows(), view(b), view(inner(b, basis_.means)), Store::add, -1);
     Vector rows = squared_norms(view(inner(b, basis_.residuals)));
     for (Index i = 0; i < rows.size(); ++i) rows(i) = dot(basis_.squares.col(i), inverse) - rows(i);
-    return InverseProducts{std::move(rows), inner(basis_.residuals, slopes), inner(basis_.means, slopes)};
+    return InverseProducts{std::move(rows), inner(basis_.residuals, slopes), inner(basis_.means, slopes),
+                           log_determinant};
   }
 
   const Eigenbasis<>& basis_;
   Divisor divisor_;
-  // In the eigenbasis and over the pooled divisor: a class's few rows F, or the scatter of a class of wide
-  // data.
+  // In the eigenbasis and over the pooled divisor: a class's few rows F, or its scatter. It is empty for a
+  // class that is quicker to factor in the features' own coordinates.
   std::vector<Matrix> parts_;
   Vector log_determinants_;
 };

@@ -28,9 +28,11 @@ inline constexpr int most_log_pooling = 2;
 /// With fewer rows that can be left out, their scores say nothing.
 inline constexpr Index fewest_validated_rows = 6;
 
-/// The rows that are enough to choose by. Each of QDA's candidates costs a product a class.
-inline constexpr Index linear_validation_rows = 1500;
-inline constexpr Index quadratic_validation_rows = 1000;
+/// The rows that are enough to choose by. Fewer are taken where each costs more: in QDA, and where their
+/// number is the size of the eigenproblem.
+inline Index most_validation_rows(bool quadratic, Index features) {
+  return quadratic || features > 1000 ? 1000 : 1500;
+}
 
 struct Tuning {
   double shrinkage = 0;
@@ -76,7 +78,9 @@ class Tuner {
   /// `share` of the best ridge, and the calibration of that.
   Tuning linear(double share) {
     const double a = shrinkage(best_log_ridge() + std::log10(share));
-    return finish(a, left_out_linear(basis_, a), share);
+    if (basis_.coverage == 1) return finish(a, left_out_linear(basis_, a), share);
+    const std::optional<InverseProducts> h = by_factoring(basis_, basis_.pooled.weights(), a);
+    return h ? finish(a, leave_out_pooled(basis_, *h, a), share) : Tuning{};
   }
 
   /// Tries the usual poolings at LDA's ridge, and then the best one's neighbors until none is better.
@@ -123,7 +127,7 @@ class Tuner {
     }
     const double rows = share * features * std::pow(16, posterior_mean(log_poolings, costs));
     const double a = shrinkage(start + posterior_mean(log_ridges, costs) + std::log10(share));
-    auto scores = left_out(rows, a);
+    auto scores = left_out(rows, a, basis_.coverage < 1);
     Tuning result = scores ? finish(a, std::move(*scores), share) : Tuning{};
     result.pooled_rows = rows;
     result.log_determinants = left_out.log_determinants();
@@ -143,14 +147,15 @@ class Tuner {
 
   /// Ledoit and Wolf's amount, as a ridge.
   double ledoit_wolf_ridge() const {
-    const double bias = 1 / (basis_.pooled.weights().all * basis_.pooled.source().groups().count());
+    const double bias =
+        1 / (basis_.coverage * basis_.pooled.weights().all * basis_.pooled.source().groups().count());
     const double norm = square(bias) * squared_norm(basis_.values);
     const double sphere = square(bias * basis_.values.sum()) / static_cast<double>(basis_.pooled.varying());
     const Vector& says = calibrate_.says();
     const double fourth = weighted_squares(squared_norms(view(basis_.residuals)), says) / says.sum();
-    const double error = (fourth - norm) / distinct_rows_;
+    const double error = (fourth - norm) / (basis_.coverage * distinct_rows_);
     const double amount = std::clamp(error < norm - sphere ? error / (norm - sphere) : 1.0, 1e-6, 0.9);
-    return amount / (1 - amount);
+    return basis_.coverage * amount / (1 - amount);
   }
 
   /// With about as many rows as features and hardly any shrinkage, a few tiny eigenvalues decide all the
@@ -158,7 +163,8 @@ class Tuner {
   /// few effective dimensions: (sum h)^2 / sum h^2, over the f eigenvalues h of the inverse of their ridged
   /// Gram matrix. Under f / 4 of them, the cost rises to about the Brier sum of guessing.
   double interpolation_cost(double a) const {
-    const double freedom = distinct_rows_ - static_cast<double>(basis_.pooled.source().groups().groups());
+    const double freedom =
+        basis_.coverage * (distinct_rows_ - static_cast<double>(basis_.pooled.source().groups().groups()));
     const Vector inverse = shrunk_inverse(basis_.values, 1, a);
     double sum = larger(freedom - static_cast<double>(inverse.size()), 0.0);
     double squares = sum;
@@ -170,9 +176,8 @@ class Tuner {
     return 2 * larger(freedom / 4 - square(sum) / squares, 0.0);
   }
 
-  /// The prior lies about ten times the Ledoit-Wolf ridge:
-  /// classification mostly wants more shrinkage than estimation does, and the long tails let spectra have far
-  /// less.
+  /// The prior lies about ten times the Ledoit-Wolf ridge, since classification mostly wants more shrinkage
+  /// than estimation does. Its long tails let spectra have far less.
   double best_log_ridge() {
     const double center = std::log10(ledoit_wolf_ridge()) + 1;
     std::vector<double> log_ridges;

@@ -152,7 +152,7 @@ class RowSampler {
   std::vector<Reservoir> reservoirs_;
 };
 
-/// About `most` rows of tall data, and all rows of wide data, whose Gram matrix has them anyway.
+/// About `most` rows.
 template <class = OnDemand>
 ValidationRows validation_rows(const CovarianceSource& source, const Scaling& scaling, Index most) {
   if (const GramSource* wide = source.wide()) {
@@ -161,7 +161,7 @@ ValidationRows validation_rows(const CovarianceSource& source, const Scaling& sc
     const Matrix products = source.products({1 / source.groups().count()}, scaling);
     Vector projections = weighted_sum(products, RowKeys(rows.rows()).probe);
     divide_by(projections, larger(diagonal_of(products).sum() / source.groups().count(), least_weight));
-    RowSampler<> sampler(source.groups(), 1, static_cast<double>(rows.rows() * most_validated_classes));
+    RowSampler<> sampler(source.groups(), 1, static_cast<double>(most));
     for (Index i = 0; i < rows.rows(); ++i) {
       const double w = rows.weight(i);
       if (w == 0) continue;
