@@ -242,8 +242,8 @@ TEST_CASE("sparse rows, integers and rows that are read again tune as dense rows
   CHECK(absolute_error(separa::fit_lda(sparse, data.y).predict_proba(sparse), linear) <= 1e-8);
   CHECK(absolute_error(separa::fit_qda(sparse, data.y).predict_proba(sparse), quadratic) <= 1e-8);
   CHECK(absolute_error(separa::fit_lda(again).predict_proba(data.X), linear) <= 1e-8);
-  CHECK(separa::fit_qda(again).shrinkage() == Approx(qda.shrinkage()).epsilon(1e-8));
-  CHECK(separa::fit_qda(again).report().rare_features == qda.report().rare_features);
+  CHECK(absolute_error(separa::fit_qda(again).predict_proba(data.X), quadratic) <= 1e-8);
+  if (p > 45) CHECK(!qda.report().rare_features.empty());
 }
 
 TEST_CASE("a sample of the rows tunes a long table with one rare class, or with very many", "[tuning]") {
@@ -283,7 +283,9 @@ TEST_CASE("on spectra, LDA and QDA come near the Bayes error, also after a PCA t
   const double bayes_error = 0.048;  // Phi(-0.5 / 0.3), from the peak alone.
   Quality qualities[3];
   for (unsigned seed = 0; seed < 8; ++seed) {
-    const auto [train, test] = split(spectra(360, 70, seed), 60);
+    auto [train, test] = split(spectra(360, 70, seed), 60);
+    train.X.col(0) = VectorXd::Unit(60, 7);  // A flag that one row has.
+    test.X.col(0).setZero();
     qualities[0].add(classify(Model::lda, {}, train, test.X).posteriors, test.y, 0.125);
     qualities[1].add(classify(Model::qda, {}, train, test.X).posteriors, test.y, 0.125);
     separa::PcaOptions all;

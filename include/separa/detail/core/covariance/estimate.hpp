@@ -56,13 +56,15 @@ void whiten_classes(PooledCovariance& pooled, QuadraticSettings settings, const 
       pooled, result.few_rows || settings.holds_defaults || has_constant_in_class(pooled, settings.divisor));
   report.rare_features = rare.columns();
   if (report.rare_features.empty()) return whiten_classes(pooled, settings, result);
-  rare.with_source([&](const CovarianceSource& source) {
-    report.ignored_features.clear();
-    report.separating_features.clear();
-    PooledCovariance masked(source, settings, result.centered_means, result.freedom, report);
-    masked.whiten(report.shrinkage);
-    whiten_classes(masked, settings, result);
-  });
+  rare.with_source(report.shrinkage, settings.divisor,
+                   [&](const CovarianceSource& source, const Vector& target) {
+                     report.ignored_features.clear();
+                     report.separating_features.clear();
+                     PooledCovariance masked(source, settings, result.centered_means, result.freedom, report);
+                     if (target.size() > 0) masked.set_target(target);
+                     masked.whiten(report.shrinkage);
+                     whiten_classes(masked, settings, result);
+                   });
   if (!tuning) return;
   // The offsets were fitted beside the determinants that the classes had before.
   Vector changes = tuning->log_determinants;

@@ -28,7 +28,7 @@ class PooledCovariance {
         scales_(without_faded_features(source.scales(weights_))),
         standardize_(scales_),
         report_(report) {
-    if (settings.target.size() > 0) set_target(settings.target);
+    if (settings.target.size() > 0) set_relative_target(settings.target);
     if (varying() < source.features()) {
       separating_features_ =
           find_separating_features(scales_, centered_means, source.groups().counts, report);
@@ -48,6 +48,11 @@ class PooledCovariance {
   const Vector& target() const { return other_target_ ? target_ : scales_.standard_deviations; }
   /// Divides by those.
   const Scaling& by_target() const { return other_target_ ? *other_target_ : standardize_; }
+
+  void set_target(Vector standard_deviations) {
+    target_ = std::move(standard_deviations);
+    other_target_.emplace(scales_, target_);
+  }
 
   /// n - K
   double error_freedom() const {
@@ -119,13 +124,13 @@ class PooledCovariance {
   }
 
   /// Scales the target so that shrinkage keeps the mean variance in its units.
-  SEPARA_COLD void set_target(const Vector& relative) {
+  SEPARA_COLD void set_relative_target(const Vector& relative) {
     if (varying() == 0) return;
     target_ = Scaling(scales_, relative).factors;
     scale_each(target_, scales_.standard_deviations);
     const double size = std::sqrt(squared_norm(target_) / static_cast<double>(varying()));
     set_scaled(target_, size, relative);
-    other_target_.emplace(scales_, target_);
+    set_target(target_);
   }
 
   const Scaling& scaling() const { return report_.shrinkage > 0 ? by_target() : standardize_; }

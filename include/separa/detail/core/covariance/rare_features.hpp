@@ -1,6 +1,7 @@
 // Features that vary in only one row of a class. Column j of that class's scatter is then a multiple of the
-// row less the mean, so whoever has the covariance has the row. One row says nothing of a correlation anyway,
-// and a default QDA takes the feature to be uncorrelated with the others there.
+// row less the mean, so whoever has the covariance has the row. One row says nothing of a correlation, or of
+// which class varies more. So a default QDA takes that part out of the class's scatter, and gives its
+// variance to all classes alike.
 #pragma once
 
 #include <cmath>
@@ -45,53 +46,64 @@ class RareFeatures {
     return found;
   }
 
-  /// Calls `use(source)`. There must be some `columns`.
+  /// Calls `use(source, target)`, where the target of the shrinkage a is empty if it stays as it is. There
+  /// must be some `columns`.
   template <class Use>
-  void with_source(const Use& use) const {
+  void with_source(double a, Divisor divisor, const Use& use) const {
+    Vector shared = filled(mask_.rows(), 0);  // The variance that all classes get.
+    for (Index k = 0; k < mask_.cols(); ++k) {
+      const Vector own = source_.scales({0, k, pooled_.weights().all}).standard_deviations;
+      for (Index j = 0; j < shared.size(); ++j) shared(j) += (1 - mask_(j, k)) * square(own(j));
+    }
     if (const GramSource* wide = source_.wide()) {
-      // The target of the shrinkage stays as it is, and is all the variance that such a feature keeps.
+      Vector target = pooled_.target();
+      for (Index j = 0; j < target.size(); ++j)
+        target(j) = std::sqrt(square(target(j)) + (1 - a) / a * shared(j));
       std::vector<Index> codes;
       for (Index i = 0; i < wide->all_rows().rows(); ++i) codes.push_back(wide->all_rows().code(i));
       const auto residuals = wide->residuals().masked(mask_, codes);
       WideStatistic statistic = wide->statistic();
-      set_scaled(statistic.gram_factors, std::sqrt(pooled_.weights().all), pooled_.by_target().factors);
+      set_scaled(statistic.gram_factors, std::sqrt(pooled_.weights().all),
+                 Scaling(pooled_.scales(), target).factors);
       statistic.gram = residuals->gram(statistic.gram_factors);
-      return use(GramSource(statistic, wide->all_rows(), residuals));
+      return use(GramSource(statistic, wide->all_rows(), residuals), target);
     }
     Statistic statistic = static_cast<const ScatterSource&>(source_).statistic();
+    Matrix added(mask_.rows(), mask_.cols());
     for (Index k = 0; k < mask_.cols(); ++k) {
       Matrix& scatter = at(statistic.scatters, k);
-      const Vector squares = diagonal_of(scatter);
       const Vector kept = vector_of(mask_.col(k));
       scatter = scale_columns(scale_rows(std::move(scatter), kept), kept);
-      for (Index j = 0; j < squares.size(); ++j) scatter(j, j) = squares(j);
+      set_scaled(added.col(k), class_freedom(groups_.counts(k), divisor), shared);
+      for (Index j = 0; j < shared.size(); ++j) scatter(j, j) += added(j, k);
     }
-    use(MaskedScatter(statistic, source_.rows(), mask_));
+    use(MaskedScatter(statistic, source_.rows(), mask_, added), Vector());
   }
 
  private:
-  /// Its second look leaves out the same correlations.
+  /// Its second look makes the same changes to the rows' scatter.
   struct MaskedScatter final : ScatterSource {
-    MaskedScatter(const Statistic& masked, const RowReader& reader, const Matrix& kept)
-        : ScatterSource(masked, reader), mask(kept) {}
+    MaskedScatter(const Statistic& masked, const RowReader& reader, const Matrix& kept,
+                  const Matrix& diagonals)
+        : ScatterSource(masked, reader), mask(kept), added(diagonals) {}
 
     Matrix from_rows_along(const Matrix& directions, const PoolingWeights& weights) const override {
       Matrix sum = zeros(directions.cols(), directions.cols());
-      Vector alone = filled(features(), 0);
+      Vector diagonal = filled(features(), 0);
       for (Index k = 0; k < mask.cols(); ++k) {
         const double share = weights.of(k);
         if (share == 0) continue;
         const Matrix kept = scale_rows(directions, vector_of(mask.col(k)));
         add_scaled(sum, 1, ScatterSource::from_rows_along(kept, {0, k, share}));
-        for (Index j = 0; j < features(); ++j)
-          alone(j) += share * (1 - mask(j, k)) * at(statistic().scatters, k)(j, j);
+        add_scaled(diagonal, share, added.col(k));
       }
-      add_scaled(sum, 1, inner(directions, scale_rows(directions, alone)));
+      add_scaled(sum, 1, inner(directions, scale_rows(directions, diagonal)));
       mirror_lower(sum);
       return sum;
     }
 
     const Matrix& mask;
+    const Matrix& added;
   };
 
   /// Calls `is_rare(j, k, scatter)` wherever feature j varies in class k, with that scatter standardized.
