@@ -77,6 +77,8 @@ TEST_CASE("the left-out scores in closed form equal refits with the scales and a
   const detail::Sample<double> sample{detail::view(data.X), codes.data(), weights.data()};
 
   const bool factored = GENERATE(false, true);
+  // Woodbury's factor errs by eps / a, and a row's remainder is about a.
+  const double tolerance = factored && p > n ? 1e-8 + 1e-13 / (a * a) : 1e-8;
 
   const auto check = [&, rows = n](const detail::CovarianceSource& source) {
     separa::FitReport report;
@@ -95,10 +97,10 @@ TEST_CASE("the left-out scores in closed form equal refits with the scales and a
       for (Index k = 0; k < 3; ++k) {
         const auto [distance, log_determinant] = refitted(data, weights, row, k, a, 7);
         CHECK_THAT(linear.distances(i, k),
-                   WithinRel(static_cast<double>(refitted(data, weights, row, k, a, 0).first), 1e-8));
-        CHECK_THAT(quadratic.distances(i, k), WithinRel(static_cast<double>(distance), 1e-8));
+                   WithinRel(static_cast<double>(refitted(data, weights, row, k, a, 0).first), tolerance));
+        CHECK_THAT(quadratic.distances(i, k), WithinRel(static_cast<double>(distance), tolerance));
         CHECK_THAT(quadratic.log_determinants(i, k) - quadratic.log_determinants(i, 0),
-                   WithinAbs(static_cast<double>(log_determinant - first), 1e-8));
+                   WithinAbs(static_cast<double>(log_determinant - first), tolerance));
       }
     }
   };
