@@ -82,12 +82,12 @@ class RobustScales {
         cells += size_of(values);
       }
       const bool steady = size_of(absolute_deviations) * steady_cells_a_departure <= cells;
-      const std::optional<double> level = steady ? steady_level(X, classes, j) : std::nullopt;
-      if (absolute_deviations.empty() && !level) continue;
+      const double level = steady ? steady_level(X, classes, j).value_or(highest<double>) : highest<double>;
+      if (absolute_deviations.empty() && level == highest<double>) continue;
       varying_.push_back(j);
       pooled(j) = absolute_deviations.empty() ? highest<double> : scale_of(absolute_deviations, 0);
-      if (level && mad_to_deviation * *level < pooled(j)) {
-        make_steady(j, pooled(j) = mad_to_deviation * *level);
+      if (level < highest<double> && mad_to_deviation * level < pooled(j)) {
+        make_steady(j, pooled(j) = mad_to_deviation * level);
       } else {
         extents_(j) = tail_extent(absolute_deviations);
       }
