@@ -66,7 +66,7 @@ def all_methods(bridge: Bridge) -> dict[str, Method]:
         "scikit-learn LDA": LinearDiscriminantAnalysis,
         "scikit-learn shrunk LDA": partial(LinearDiscriminantAnalysis, solver="lsqr", shrinkage="auto"),
         "LogisticRegressionCV": lambda: make_pipeline(StandardScaler(), LogisticRegressionCV(scoring="neg_log_loss")),
-        "RidgeClassifierCV": lambda: make_pipeline(StandardScaler(), RidgeClassifierCV(np.logspace(-4, 6, 11))),
+        "RidgeClassifierCV": lambda: make_pipeline(StandardScaler(), RidgeClassifierCV(np.logspace(-4, 6, 21))),
     }
     return {
         **{name: partial(theirs, make) for name, make in peers.items()},
@@ -94,32 +94,48 @@ def parse_arguments() -> argparse.Namespace:
     add("--methods", type=re.compile, default="", metavar="REGEX", help="such as 'separa', which takes seconds")
     add("--bridge", type=Path, default=Path("build/bench/bench/libbridge.so"), help="the library built from bridge.cpp")
     add("--output", type=Path, default=Path("build/compare/accuracy.tsv"), help="the file for each case's figures")
+    add("--update", action="store_true", help="keep the figures of earlier runs that this one does not measure")
+    add("--chart", type=Path, metavar="FILE", help="draw the chart, such as docs/images/accuracy.svg")
     arguments = parser.parse_args()
     if arguments.sets is None or not any(arguments.sets.glob("*.npz")):
         parser.error("there are no data sets; give --sets a folder of .npz files")
     return arguments
 
 
+def read(file: Path) -> dict[tuple[str, str], list[float]]:
+    lines = (line.split("\t") for line in file.read_text().splitlines()[1:])
+    return {(case, method): [float(value) for value in values] for case, method, *values in lines}
+
+
+def write(results: dict[tuple[str, str], list[float]], file: Path) -> None:
+    lines = ("\t".join((*key, *(f"{value:.3f}" for value in values))) for key, values in results.items())
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("\n".join(("case\tmethod\terror\tlog_loss", *lines, "")))
+
+
 def main() -> int:
     arguments = parse_arguments()
     everyone = all_methods(Bridge(arguments.bridge, None))
     methods = {name: method for name, method in everyone.items() if arguments.methods.search(name)}
-    results: dict[str, list[Matrix]] = {name: [] for name in methods}
-    arguments.output.parent.mkdir(parents=True, exist_ok=True)
-    with arguments.output.open("w") as output:
-        print("case", "method", "error", "log_loss", sep="\t", file=output)
-        for case, splits in cases(arguments.sets, arguments.data):
-            for name, method in methods.items():
-                results[name].append(np.mean([figures(method, split) for split in splits], axis=0))
-                print(case, name, *(f"{value:.3f}" for value in results[name][-1]), sep="\t", file=output, flush=True)
-            print(case, *(f"{found[-1][0]:.1f}" for found in results.values()), sep="\t", file=sys.stderr)
+    results = read(arguments.output) if arguments.update and arguments.output.exists() else {}
+    for case, splits in cases(arguments.sets, arguments.data):
+        for name, method in methods.items():
+            results[case, name] = np.mean([figures(method, split) for split in splits], axis=0).tolist()
+        print(case, *(f"{results[case, name][0]:.1f}" for name in methods), sep="\t", file=sys.stderr)
+        write(results, arguments.output)
 
-    columns = {"method": 24, "error": 5, "log loss": 8}
+    found = {name: [values for (_, method), values in results.items() if method == name] for name in everyone}
+    means = {name: np.mean(values, axis=0).tolist() for name, values in found.items() if values}
+    columns = {"method": 24, "cases": 5, "error": 5, "log loss": 8}
     print(table.heading(columns))
-    for name, found in results.items():
-        error, loss = np.mean(found, axis=0)
-        print(table.line((name, f"{error:.1f}", "none" if np.isnan(loss) else f"{loss:.2f}"), columns.values()))
+    for name, (error, loss) in means.items():
+        cells = name, str(len(found[name])), f"{error:.1f}", "none" if np.isnan(loss) else f"{loss:.2f}"
+        print(table.line(cells, columns.values()))
     print(f"\nThese are means over the cases. See {arguments.output} for each.")
+    if arguments.chart:
+        import chart  # Matplotlib takes a second to load.
+
+        chart.draw_accuracy(means, arguments.chart)
     return 0
 
 

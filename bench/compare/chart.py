@@ -1,6 +1,7 @@
-"""Draws how many times faster than scikit-learn each operation is."""
+"""Draws the comparisons with scikit-learn: speed, and accuracy."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import matplotlib
@@ -8,6 +9,12 @@ from matplotlib.figure import Figure
 from table import Row
 
 INK, BARS = "#24292f", ("#0b5cad", "#7db4e6")
+
+
+def save(figure: Figure, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with matplotlib.rc_context({"svg.hashsalt": "separa"}):
+        figure.savefig(file, metadata={"Date": None})
 
 
 def draw(rows: Sequence[Row], caption: str, file: Path) -> None:
@@ -36,6 +43,24 @@ def draw(rows: Sequence[Row], caption: str, file: Path) -> None:
     figure.suptitle("Times faster than scikit-learn's fastest solver", x=0.01, ha="left", fontweight="bold")
     figure.supxlabel(caption, fontsize=7, color="#57606a")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="upper right", ncols=3, frameon=False, fontsize=9)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with matplotlib.rc_context({"svg.hashsalt": "separa"}):
-        figure.savefig(file, metadata={"Date": None})
+    save(figure, file)
+
+
+def draw_accuracy(means: Mapping[str, Sequence[float]], file: Path) -> None:
+    """Each method has an error and a log loss, which is NaN without posteriors."""
+    names = sorted(means, key=lambda name: means[name][0])
+    colors = [BARS[0] if name.startswith("separa") else "#afb8c1" for name in names]
+    figure = Figure(figsize=(8, 2.5), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    for index, (panel, title) in enumerate(zip(panels, ("error, in percent", "log loss"), strict=True)):
+        values = [means[name][index] for name in names]
+        bars = panel.barh(names, [0 if math.isnan(value) else value for value in values], 0.65, color=colors)
+        texts = ["no posteriors" if math.isnan(value) else f"{value:.{index + 1}f}" for value in values]
+        panel.bar_label(bars, texts, padding=3, fontsize=9, color=INK)
+        panel.margins(x=0.12)
+        panel.set_title(title, fontsize=10, loc="left")
+        panel.tick_params(left=False, bottom=False, labelbottom=False, labelsize=9)
+        panel.spines[["top", "right", "bottom"]].set_visible(False)
+    panels[0].invert_yaxis()
+    figure.suptitle("On real data sets, with default options: lower is better", x=0.01, ha="left", fontweight="bold")
+    save(figure, file)

@@ -112,7 +112,7 @@ class Tuner {
     };
     const auto best = [&costs] { return std::min_element(costs.begin(), costs.end()) - costs.begin(); };
     // From LDA down, until a pooling is clearly worse than the best.
-    constexpr double clearly = 3;
+    static constexpr double clearly = 3;
     const auto is_in_reach = [&] { return costs.empty() || costs.back() < at(costs, best()) + clearly; };
     for (int log_pooling = most_log_pooling; log_pooling >= -1 && is_in_reach(); --log_pooling)
       consider(log_pooling, 0);
