@@ -315,6 +315,63 @@ TEST_CASE("validation fits every step in each fold, so selection on noise scores
   CHECK(error_rate(data, {PcaOptions{}}) == separa::cross_validate_lda(data.X, data.y, 5).error_rate());
 }
 
+TEST_CASE("features that were selected from noise do not make a pipeline sure") {
+  const auto excess_loss = [](const auto& last) {
+    double sum = 0;
+    for (unsigned seed = 0; seed < 8; ++seed) {
+      const Sample noise = support::gaussian_classes(40, 100, 2, seed, 0);
+      const auto pipeline = separa::fit_pipeline(noise.X, noise.y, SelectionOptions{}, last);
+      sum -= pipeline.predict_log_proba(support::normal_matrix(50, 100, 100 + seed)).mean();
+    }
+    return sum / 8 - std::log(2);  // Over that of a coin.
+  };
+  CHECK(excess_loss(LdaOptions{}) < 0.1);
+  CHECK(excess_loss(separa::QdaOptions{}) < 0.1);
+  LdaOptions plain;
+  plain.shrinkage = separa::Shrinkage::none();
+  CHECK(excess_loss(plain) > 2);
+}
+
+TEST_CASE("rare flags that were selected until they separate the classes are not taken at their word") {
+  const auto flags = [](unsigned seed) -> MatrixXd {
+    return (support::normal_matrix(30, 300, seed).array() > 1.5).cast<double>();
+  };
+  const std::vector<int> y = support::gaussian_classes(30, 1, 2, 0).y;
+  for (unsigned seed = 0; seed < 5; ++seed) {
+    const Linear pipeline = fit({flags(seed), y}, {SelectionOptions{25}});
+    CHECK(pipeline.report().separating_directions == 0);
+    CHECK(-pipeline.predict_log_proba(flags(100 + seed)).mean() < 1);  // A coin's is 0.69.
+  }
+}
+
+TEST_CASE("a selection of real signal stays sure, and its scale is the same for weights, copies and priors") {
+  const auto draw = [](unsigned seed) {
+    Sample data{support::normal_matrix(60, 80, seed), std::vector<int>(60)};
+    std::fill(data.y.begin(), data.y.begin() + 30, 1);
+    data.X.topLeftCorner(30, 2).array() += 4;
+    return data;
+  };
+  const Sample data = draw(1);
+  const Steps steps{SelectionOptions{4}};
+  const Linear pipeline = fit(data, steps);
+  CHECK(pipeline.predict_proba(draw(2).X).topRows(30).col(1).mean() > 0.9);
+  const Eigen::SparseMatrix<double> S = data.X.sparseView();
+  const double scale = pipeline.report().score_scale;
+  CHECK_THAT(separa::fit_pipeline(S, data.y, steps, LdaOptions{}).report().score_scale,
+             WithinRel(scale, 1e-6));
+  LdaOptions one_class;
+  one_class.priors = {0, 1};
+  CHECK(separa::fit_pipeline(data.X, data.y, steps, one_class).report().score_scale == scale);
+
+  Sample twice{data.X.replicate(2, 1), data.y};
+  twice.y.insert(twice.y.end(), data.y.begin(), data.y.end());
+  const Linear weighted =
+      separa::fit_pipeline(data.X, data.y, std::vector<double>(60, 2), steps, LdaOptions{});
+  CHECK(absolute_error(fit(twice, steps).predict_proba(data.X), weighted.predict_proba(data.X)) < 1e-6);
+  const auto loaded = separa::from_json<Linear>(separa::to_json(pipeline));
+  CHECK(absolute_error(loaded.predict_proba(data.X), pipeline.predict_proba(data.X)) < 1e-9);
+}
+
 TEST_CASE("a pipeline keeps the best feature where none passes the test") {
   const Sample noise = support::gaussian_classes(40, 3, 2, 7, 0);
   const SelectionOptions strict{{}, true, 1e-9};

@@ -114,12 +114,11 @@ class Mda : public GaussianClassifier<Mda, Scalar, Label, Dim, detail::MixtureRu
 
 namespace detail {
 
-/// `target` is `LinearSettings::target`.
-template <class Model, class Derived, class Labels, class Weights>
-Model fit_mda_towards(Vector target, const MdaOptions& options, const Eigen::DenseBase<Derived>& X,
-                      const Labels& y, const Weights& weights) {
+template <class Derived, class Labels, class Weights>
+auto fit_mixture_after(const FeatureOrigin& origin, const MdaOptions& options,
+                       const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights) {
   const LabeledData<Derived, Labels> data(X, y, weights);
-  return Access::make<Model>(fit_mixture(data.classes(), data.sample(), options, std::move(target)));
+  return fit_mixture(data.classes(), data.sample(), options, origin);
 }
 
 }  // namespace detail
@@ -129,7 +128,7 @@ template <class Derived, class Labels, class Weights, detail::IfWeights<Weights>
 auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
              const MdaOptions& options = {}) {
   using Model = Mda<detail::ScalarOf<Derived>, detail::LabelOf<Labels>, Derived::ColsAtCompileTime>;
-  return detail::fit_mda_towards<Model>({}, options, X, y, weights);
+  return detail::Access::make<Model>(detail::fit_mixture_after({}, options, X, y, weights));
 }
 
 template <class Derived, class Labels>

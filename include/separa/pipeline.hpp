@@ -193,7 +193,7 @@ class Pipeline : public Classifier<detail::ModelScalar<Model>, detail::ModelLabe
 };
 
 /// Fits the steps in turn, and then the classifier. Within `cross_validate`, all are fitted anew in each
-/// fold.
+/// fold. After a selection with few rows, up to five more fits calibrate the posteriors.
 ///
 /// The steps are any number of `OutlierOptions`, `SelectionOptions`, `KernelOptions`, `PcaOptions` (whose
 /// `components` is a most), `ParallelOptions` (a PCA of the components above noise), and

@@ -49,6 +49,16 @@ inline std::uint64_t hash_with(std::uint64_t hash, double value) {
   return Random(hash ^ bits).word();
 }
 
+/// Copies of a row get the same number.
+template <class T>
+std::vector<std::uint64_t> row_hashes(View<T> X) {
+  std::vector<std::uint64_t> hashes(static_cast<std::size_t>(X.rows));
+  for (Index j = 0; j < X.cols; ++j) {
+    for (Index i = 0; i < X.rows; ++i) at(hashes, i) = hash_with(at(hashes, i), static_cast<double>(X(i, j)));
+  }
+  return hashes;
+}
+
 /// `most` of the items, in their order, or all if there are no more. This is selection sampling (Knuth's
 /// Algorithm S): every m-th item would fall in step with data that repeat a pattern.
 template <class Item>

@@ -54,20 +54,31 @@ auto fit_from(Settings settings, const std::vector<double>& priors, const Moment
   return fit_classes(moments.classes(), priors, std::move(settings), Access::statistic(moments), RowReader());
 }
 
-/// The state of the model that `LdaOptions` or `QdaOptions` ask for, with `LinearSettings::target`. `data` is
-/// what `fit_from` takes.
+/// What a fit must know of how its features were made. The fields are those of `LinearSettings`.
+struct FeatureOrigin {
+  Vector target{};
+  bool chosen_from_many = false;
+
+  template <class Settings>
+  Settings told_to(Settings settings) const {
+    if (!settings.shrinks_automatically()) return settings;
+    settings.target = target;
+    settings.chosen_from_many = chosen_from_many;
+    return settings;
+  }
+};
+
+/// The state of the model that `LdaOptions` or `QdaOptions` ask for. `data` is what `fit_from` takes.
 template <class Options, class... Data>
-auto fit_gaussians_towards(Vector target, const Options& options, const Data&... data) {
-  auto settings = settings_of(options);
-  if (settings.shrinks_automatically()) settings.target = std::move(target);
-  auto fitted = fit_from(std::move(settings), options.priors, data...);
+auto fit_gaussians_after(const FeatureOrigin& origin, const Options& options, const Data&... data) {
+  auto fitted = fit_from(origin.told_to(settings_of(options)), options.priors, data...);
   if constexpr (std::is_same_v<Options, LdaOptions>) fitted.components = options.components;
   return fitted;
 }
 
 template <class Options, class... Data>
 auto fit_gaussians(const Options& options, const Data&... data) {
-  return fit_gaussians_towards({}, options, data...);
+  return fit_gaussians_after({}, options, data...);
 }
 
 /// Classes whose parameters are known. Here the priors follow the order in which the classes are given.

@@ -23,6 +23,8 @@ struct LinearSettings {
   bool independent_rows = true;
   /// The target of automatic shrinkage, as standard deviations up to a factor. Empty for the pooled ones.
   Vector target{};
+  /// The features were chosen from so many that they may separate the classes by chance, as wide data do.
+  bool chosen_from_many = false;
 
   bool shrinks_automatically() const { return !known && shrinkage.method() == Shrinkage::Method::automatic; }
   /// Whether the caller named no amount.

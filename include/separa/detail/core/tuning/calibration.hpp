@@ -31,8 +31,9 @@ class Calibrator {
  public:
   /// It refers to the sample. A row's say is its weight, but no more than the mean one: a row with many
   /// copies is still one piece of evidence.
-  explicit Calibrator(const ValidationRows& sample)
-      : sample_(sample), says_(sample.weights), totals_(classes()) {
+  /// If the scores will hold the log priors already, t scales those too.
+  explicit Calibrator(const ValidationRows& sample, bool adds_priors = true)
+      : sample_(sample), adds_priors_(adds_priors), says_(sample.weights), totals_(classes()) {
     divide_by(says_, says_.sum() / static_cast<double>(rows()));
     for (double& say : says_) say = smaller(say, 1.0);
     scale_by(says_, says_.sum() / squared_norm(says_));
@@ -123,7 +124,8 @@ class Calibrator {
     for (Index k = 0; k < classes(); ++k) {
       const double offset = point.size() > 1 ? point(1 + k) : 0;
       loss += offset_precision * square(offset) / 2;
-      combine(logits_.col(k), point(0), &scores_(0, k), offset + std::log(totals_(k)), sums.data());
+      const double log_prior = adds_priors_ ? std::log(totals_(k)) : 0;
+      combine(logits_.col(k), point(0), &scores_(0, k), offset + log_prior, sums.data());
     }
     kernel::run(
         kernel::Softmax<double>{logits_.data(), rows(), classes(), stride, posteriors_.data(), sums.data()});
@@ -185,6 +187,7 @@ class Calibrator {
   }
 
   const ValidationRows& sample_;
+  bool adds_priors_;
   Vector says_;    // They sum to the effective number of rows.
   Vector totals_;  // Of each class, which serve as its prior.
   Matrix scores_;

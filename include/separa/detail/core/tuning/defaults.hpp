@@ -88,7 +88,9 @@ Defaults whiten_as_asked(PooledCovariance& pooled, const Settings& settings, Fit
     pooled.whiten(requested_shrinkage(settings.shrinkage, source, pooled.weights(), pooled.by_target()));
     return {};
   }
-  const Shortage shortage = measure_shortage(pooled, report);
+  const Shortage shortage = settings.chosen_from_many && pooled.varying() > most_unregularized_dimensions
+                                ? Shortage{pooled.varying(), 1, true}
+                                : measure_shortage(pooled, report);
   const double freedom = shortage.is_singular ? 0
                          : quadratic          ? least_class_freedom(source.groups())
                                               : pooled.error_freedom();

@@ -173,12 +173,11 @@ std::shared_ptr<const Estimate> estimate_subclasses(const Sample<T>& sample, con
 
 /// Where rows are so few that LDA tunes itself, so do the subclasses, on whole rows: a part of a row cannot
 /// be left out. They were drawn around those rows, which flatters the margins within a class, but hardly
-/// those between classes, by which the posteriors are judged. `target` is `LinearSettings::target`.
+/// those between classes, by which the posteriors are judged.
 template <class Label, class T>
 FittedMixture<Label> fit_mixture(const std::vector<Label>& classes, const Sample<T>& sample,
-                                 const MdaOptions& options, Vector target = {}) {
-  LinearSettings settings{options.shrinkage, options.divisor};
-  if (settings.shrinks_automatically()) settings.target = std::move(target);
+                                 const MdaOptions& options, const FeatureOrigin& origin = {}) {
+  LinearSettings settings = origin.told_to(LinearSettings{options.shrinkage, options.divisor});
   const Fitted<Label> lda = fit_classes(classes, options.priors, settings, sample, size_of(classes));
   FittedMixture<Label> whole{classes, lda.estimate, lda.priors, std::vector<Index>(classes.size(), 1)};
   const std::vector<Index> counts = checked_counts(options, size_of(classes));

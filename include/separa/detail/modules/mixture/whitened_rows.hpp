@@ -101,15 +101,6 @@ Vector weights_of_copies(const Sample<T>& sample, const std::vector<Index>& rows
   return weights;
 }
 
-template <class T>
-std::vector<std::uint64_t> row_hashes(View<T> X) {
-  std::vector<std::uint64_t> hashes(static_cast<std::size_t>(X.rows));
-  for (Index j = 0; j < X.cols; ++j) {
-    for (Index i = 0; i < X.rows; ++i) at(hashes, i) = hash_with(at(hashes, i), static_cast<double>(X(i, j)));
-  }
-  return hashes;
-}
-
 /// Sorts each class by distance from its mean, so that the starts do not depend on the order of the rows, nor
 /// on whether a row is repeated or weighted. If the rows are `categories`, copies count as distinct rows.
 template <class T>

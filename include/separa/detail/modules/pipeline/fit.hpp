@@ -15,6 +15,7 @@
 #include "separa/detail/core/input/gather.hpp"
 #include "separa/detail/modules/pipeline/faint_components.hpp"
 #include "separa/detail/modules/pipeline/options.hpp"
+#include "separa/detail/modules/pipeline/recalibration.hpp"
 #include "separa/detail/modules/pipeline/score_draws.hpp"
 #include "separa/lda.hpp"
 #include "separa/mda.hpp"
@@ -84,6 +85,10 @@ class PipelineFitter {
     if constexpr (may_include<SelectionOptions, Given...> && !may_be_incomplete<Input>) {
       if (const auto* options = take<SelectionOptions>()) {
         select(*options, X, y_, weights_);
+        const double freedom = error_freedom(weights_, size_of(labels_.classes()));
+        chosen_from_many_ = chosen_from_many_ || few_rows_share(freedom, X.cols()) > 0;
+        if (!recalibration_)
+          recalibration_ = validate_selection(*options, X, tuning_share(freedom, X.cols()));
         return from_rows(apply_step(steps_.back(), X));
       }
     }
@@ -252,26 +257,67 @@ class PipelineFitter {
 
   /// A classifier needs a feature, so the best one is kept even if it fails the test.
   template <class... Data>
-  void select(const SelectionOptions& options, const Data&... data) {
+  static Selection best_features(const SelectionOptions& options, const Data&... data) {
     Selection selection = select_features(data..., options);
     if (selection.features().empty()) selection = select_features(data..., SelectionOptions{1, false, 1});
+    return selection;
+  }
+
+  template <class... Data>
+  void select(const SelectionOptions& options, const Data&... data) {
+    Selection selection = best_features(options, data...);
     if (selection.features().empty())
       fail(ErrorCode::singular, "all rows are equal, so there is no feature to select");
     steps_.emplace_back(std::move(selection));
   }
 
+  /// Repeats the latest step, a selection from X, and all that follows it, without each fold in turn. Named
+  /// amounts ask for the plain Gaussian rule, which is left as it is.
+  template <class Input>
+  std::optional<Recalibration> validate_selection(const SelectionOptions& options, const Input& X,
+                                                  double share) const {
+    const Index classes = size_of(labels_.classes());
+    if (share == 0 || size_of(rows_with_weight()) < fewest_validated_rows ||
+        !visit_options(last_, [](const auto& own) { return names_no_amount(own); })) {
+      return std::nullopt;
+    }
+    using detail::row_hashes;  // Sparse rows bring their own.
+    HeldOutScores<> held_out(row_hashes(rows_of(X).view()), labels_.codes(), classes, weights_);
+    const Last last = visit_options(last_, [](const auto& own) -> Last { return for_fold(own); });
+    for (Index fold = 0, scored = 0; fold < selection_folds && scored < enough_held_out_rows; ++fold) {
+      const std::vector<Index> rows = held_out.rows_in(fold);
+      const Vector weights = held_out.weights_without(fold);
+      if (rows.empty() || !leaves_freedom(weights.sum(), classes)) continue;
+      PipelineFitter rest(X.rows(), y_, weights, options_, last);
+      const Selection selection = best_features(options, X, y_, rest.weights_);
+      if (selection.features().empty()) continue;
+      rest.taken_ = taken_;
+      rest.recalibration_.emplace();
+      rest.chosen_from_many_ = chosen_from_many_;
+      rest.first_scale_ = selected_scale(scores_scale(size_of(steps_) - 1), selection);
+      const MatrixOf<Scalar> Z = selection.transform(X).template cast<Scalar>();
+      held_out.add(rows, rest.from_rows(Z).decision_function(select_rows(view(Z), rows)));
+      scored += size_of(rows);
+    }
+    return held_out.result(share);
+  }
+
+  static Vector selected_scale(const Vector& scale, const Selection& selection) {
+    return scale.size() > 0 ? select_entries(scale, selection.features()) : Vector();
+  }
+
   /// The target of shrinkage if the classifier sees a PCA's scores: the same for all, before any whitening.
   /// Towards their own variances, the least components would count as much as the leading ones.
-  Vector scores_scale() const {
-    Vector target;
-    for (const Step<Scalar>& step : steps_) {
+  Vector scores_scale(Index steps) const {
+    Vector target = first_scale_;
+    for (Index s = 0; s < steps; ++s) {
+      const Step<Scalar>& step = at(steps_, s);
       if (const auto* pca = std::get_if<Pca<Scalar>>(&step)) {
         const auto& fitted = Access::fitted(*pca);
         target =
             fitted.whiten ? reciprocals(square_roots(fitted.variances)) : filled(fitted.variances.size(), 1);
-      } else if (const auto* selection = std::get_if<Selection>(&step);
-                 selection != nullptr && target.size() > 0) {
-        target = select_entries(target, selection->features());
+      } else if (const auto* selection = std::get_if<Selection>(&step)) {
+        target = selected_scale(target, *selection);
       } else {
         target = Vector();
       }
@@ -283,10 +329,16 @@ class PipelineFitter {
   template <class Options, class... Data>
   auto fit_classifier(const Options& options, const Data&... data) const {
     using Model = ClassifierFor<Options, Scalar, Label>;
+    const FeatureOrigin origin{scores_scale(size_of(steps_)), chosen_from_many_};
+    const auto made = [this](auto fitted) {
+      if (recalibration_ && recalibration_->rows > 0)
+        fitted.estimate = recalibrated(*fitted.estimate, *recalibration_);
+      return Access::make<Model>(std::move(fitted));
+    };
     if constexpr (std::is_same_v<Options, MdaOptions>) {
-      return fit_mda_towards<Model>(scores_scale(), options, data...);
+      return made(fit_mixture_after(origin, options, data...));
     } else {
-      return Access::make<Model>(fit_gaussians_towards(scores_scale(), options, data...));
+      return made(fit_gaussians_after(origin, options, data...));
     }
   }
 
@@ -308,6 +360,10 @@ class PipelineFitter {
   std::size_t taken_ = 0;
   std::vector<Step<Scalar>> steps_;
   std::vector<Index> outliers_;
+  bool chosen_from_many_ = false;
+  std::optional<Recalibration>
+      recalibration_;   // The first selection to be validated speaks for any later ones.
+  Vector first_scale_;  // In a fold: `scores_scale` of the steps that came before.
 };
 
 }  // namespace detail

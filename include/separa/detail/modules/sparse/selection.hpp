@@ -1,6 +1,7 @@
 // Tests of single features on sparse rows, and the columns that they select.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "separa/detail/modules/selection/class_scatter.hpp"
@@ -21,6 +22,15 @@ ClassScatter class_scatter_of(const SparseSample& sample, Index classes) {
     return vector_of(z->scatter_times(filled(z->features(), 1), unit));
   };
   return {statistic, row_sums(statistic.squares), column};
+}
+
+template <class = OnDemand>
+std::vector<std::uint64_t> row_hashes(const SparseView& X) {
+  std::vector<std::uint64_t> hashes(static_cast<std::size_t>(X.rows));
+  X.for_each_entry([&](Index i, Index j, double value) {
+    if (value != 0) at(hashes, i) = hash_with(hash_with(at(hashes, i), static_cast<double>(j)), value);
+  });
+  return hashes;
 }
 
 /// Copies distinct columns to a dense matrix.
