@@ -10,7 +10,8 @@ int main() {
 
   // [leave-one-out]
   const auto lda = separa::leave_one_out_lda(X, y);
-  const auto qda = separa::leave_one_out_qda(X, y);
+  const separa::QdaOptions textbook{{}, separa::Pooling::none(), separa::Shrinkage::none()};
+  const auto qda = separa::leave_one_out_qda(X, y, textbook);
   std::cout << lda.errors << ' ' << qda.errors << '\n';  // wdbc: 24 25
   // [/leave-one-out]
 
