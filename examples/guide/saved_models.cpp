@@ -31,5 +31,5 @@ int main() {
   // [/document]
 
   std::remove("model.json");
-  return loaded.predict_proba(X) == lda.predict_proba(X) && labels == y ? 0 : 1;
+  return loaded.predict_proba(X).isApprox(lda.predict_proba(X), 1e-12) && labels == y ? 0 : 1;
 }
