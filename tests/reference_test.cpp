@@ -143,8 +143,8 @@ TEST_CASE("QDA matches MASS", "[reference]") {
     const Problem problem(set);
     const Json& expected = problem.reference["qda"];
     check_predictions(problem, Model::qda, expected);
-    // wdbc's smaller class has only 7 rows a feature. The other sets get the textbook by default.
-    const Choices choices = set.train.X.cols() == 30 ? textbook_choices() : Choices{};
+    // The sets of 10 features or more have classes of under 10 rows a feature. The others get it by default.
+    const Choices choices = set.train.X.cols() >= 10 ? textbook_choices() : Choices{};
     CHECK(absolute_error(problem.fit(Model::qda, choices).log_determinants,
                          to_matrix(expected["log_determinants"])) <= 1e-8);
   });

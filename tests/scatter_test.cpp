@@ -158,7 +158,7 @@ TEST_CASE("every kernel path fits and scores 1 to 70 features correctly", "[scat
     for (const Model model : {Model::lda, Model::qda}) {
       const textbook::Matrix expected = textbook_posteriors(model, train, test);
       on_each_path([&] {
-        CHECK(absolute_error(classify(model, route, train, test).posteriors, expected) <=
+        CHECK(absolute_error(classify(model, route, train, test, textbook_choices()).posteriors, expected) <=
               route.pick(1e-11, 1e-4));
       });
     }

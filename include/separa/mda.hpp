@@ -123,7 +123,8 @@ auto fit_mixture_after(const FeatureOrigin& origin, const MdaOptions& options,
 
 }  // namespace detail
 
-/// Fits MDA to the rows of X, with labels y. A weight of 3 equals three copies of its row.
+/// Fits MDA to the rows of X, with labels y. Weights count rows, except in choosing the subclasses, where
+/// only their ratios matter.
 template <class Derived, class Labels, class Weights, detail::IfWeights<Weights> = 0>
 auto fit_mda(const Eigen::DenseBase<Derived>& X, const Labels& y, const Weights& weights,
              const MdaOptions& options = {}) {

@@ -4,7 +4,7 @@
 // class and on its other cells, but not on the value that it would have had.
 //
 //     auto qda = separa::fit_qda(separa::with_missing(X), y);
-//     auto posteriors = qda.predict_proba(separa::with_missing(T));  // on any model, however it was fitted
+//     auto posteriors = qda.predict_proba(separa::with_missing(T));  // on any model that has its covariance
 //     auto filled = separa::impute(qda, T);
 #pragma once
 

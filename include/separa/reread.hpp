@@ -18,9 +18,10 @@ struct Rereadable {
   Read read;
 };
 
-/// Moments hold half the digits of their rows, and no fourth powers. Where a fit needs more, it calls
-/// `read(add)`, perhaps several times. That must call `add` as `moments.add` was called, on the same rows in
-/// batches of any size. The model is then that of all the rows at once. On most data `read` is never called.
+/// Moments hold half the digits of their rows, and no row to validate on. Where a fit needs more, as it does
+/// under 10 rows a feature, it calls `read(add)`, perhaps several times. That must call `add` as
+/// `moments.add` was called, on the same rows in batches of any size. The model is then that of all the rows
+/// at once.
 ///
 ///     auto lda = separa::fit_lda(separa::with_rereading(moments, [&](auto add) {
 ///       for (const Batch& batch : file) add(batch.X, batch.y);

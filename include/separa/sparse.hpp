@@ -1,6 +1,6 @@
 // Sparse input. With this header, X may be any Eigen sparse matrix, map or expression in `fit_pca`,
 // `fit_fisher`, `fit_lda` and `fit_qda`, in the moments' `add`, in validation, selection, `manova` and
-// `box_m`, and in any model's `transform` and prediction.
+// `box_m`, and in their models' `transform` and any classifier's prediction.
 //
 // The result is that of the dense X, which is never formed: centering and standardizing are implicit.
 //

@@ -4,6 +4,7 @@
 #include <separa/cross_validation.hpp>
 #include <separa/mda.hpp>
 #include <separa/missing.hpp>
+#include <separa/outliers.hpp>
 #include <separa/pca.hpp>
 #include <separa/qda.hpp>
 #include <string>

@@ -48,7 +48,7 @@ double gaussian_scale(const PooledCovariance& pooled, double a) {
   const double trace = unshrunk_trace(pooled, a);
   const double kept = larger(1 - (1 - a) * trace / freedom, 1 - most_left_out_share);
   double nearest = highest<double>;  // The least squared z of a margin so far.
-  double signals = 0;
+  double gains = 0;
   double variances = 0;
   for (Index k = 1; k < gaps.rows(); ++k) {
     for (Index j = 0; j < k; ++j) {
@@ -65,11 +65,11 @@ double gaussian_scale(const PooledCovariance& pooled, double a) {
       const double rescale = std::exp(larger(smaller(z - nearest, 0.0) / 2, -negligible_log_odds));
       nearest = smaller(nearest, z);
       const double confusion = std::exp(larger((nearest - z) / 2, -negligible_log_odds));
-      signals = rescale * signals + confusion * signal;
+      gains = rescale * gains + confusion * signal;
       variances = rescale * variances + confusion * variance;
     }
   }
-  return signals > 0 && signals < variances ? signals / variances : 1;
+  return gains > 0 && gains < variances ? gains / variances : 1;
 }
 
 }  // namespace separa::detail

@@ -74,11 +74,11 @@ class RowSampler {
  public:
   /// A class gets its share of `most` rows, but no less than an equal one.
   RowSampler(const GroupMeans& groups, Index length, double most)
-      : groups_(groups), length_(length), places_(static_cast<std::size_t>(groups.groups()), -1) {
+      : groups_(groups), length_(length), reservoir_of_(static_cast<std::size_t>(groups.groups()), -1) {
     const std::vector<Index> codes = validated_classes(groups);
     for (const Index k : codes) {
       const double share = larger(groups.counts(k) / groups.count(), 1 / static_cast<double>(codes.size()));
-      at(places_, k) = size_of(reservoirs_);
+      at(reservoir_of_, k) = size_of(reservoirs_);
       reservoirs_.push_back({k, static_cast<Index>(std::ceil(most * share))});
     }
   }
@@ -86,23 +86,24 @@ class RowSampler {
   /// Returns where to write the row's column, or null if it is not kept or is a copy.
   double* offer(Index code, double weight, double key) {
     // So light a row may lie at any distance, and counts for nothing.
-    if (at(places_, code) < 0 || weight < rereading_error * groups_.mean_weights(code)) return nullptr;
-    Reservoir& own = at(reservoirs_, at(places_, code));
-    if (const auto known = own.slots.find(key); known != own.slots.end()) {
+    if (at(reservoir_of_, code) < 0 || weight < rereading_error * groups_.mean_weights(code)) return nullptr;
+    Reservoir& own = at(reservoirs_, at(reservoir_of_, code));
+    if (const auto known = own.places.find(key); known != own.places.end()) {
       if (known->second >= 0) at(own.weights, known->second) += weight;
       return nullptr;
     }
     const Index slot = own.seen < own.capacity ? own.seen : own.random.below(own.seen + 1);
     // Among more rows than this, one row and its copies no longer sway their class.
     constexpr Index most_remembered = 1 << 15;
-    if (++own.seen < most_remembered || slot < own.capacity) own.slots[key] = slot < own.capacity ? slot : -1;
+    if (++own.seen < most_remembered || slot < own.capacity)
+      own.places[key] = slot < own.capacity ? slot : -1;
     if (slot >= own.capacity) return nullptr;
     if (slot == size_of(own.weights)) {
       own.weights.emplace_back();
       own.keys.emplace_back();
       own.columns.resize(own.columns.size() + static_cast<std::size_t>(length_));
     } else {
-      own.slots[at(own.keys, slot)] = -1;
+      own.places[at(own.keys, slot)] = -1;
     }
     at(own.weights, slot) = weight;
     at(own.keys, slot) = key;
@@ -127,7 +128,7 @@ class RowSampler {
     all.weights.resize(rows);
     all.columns = allocate(length_, rows);
     for (const ValidationRows::Class& kept : all.classes) {
-      const Reservoir& own = at(reservoirs_, at(places_, kept.code));
+      const Reservoir& own = at(reservoirs_, at(reservoir_of_, kept.code));
       std::copy(own.weights.begin(), own.weights.end(), &all.weights(kept.rows.first));
       std::copy(own.columns.begin(), own.columns.end(), &all.columns(0, kept.rows.first));
     }
@@ -140,7 +141,7 @@ class RowSampler {
     Index capacity;
     Index seen = 0;  // Distinct rows.
     Random random{0};
-    std::unordered_map<double, Index> slots{};  // By key. A row that is not kept has -1.
+    std::unordered_map<double, Index> places{};  // By key. A row that is not kept has -1.
     std::vector<double> weights{};
     std::vector<double> keys{};
     std::vector<double> columns{};
@@ -148,7 +149,7 @@ class RowSampler {
 
   const GroupMeans& groups_;
   Index length_;
-  std::vector<Index> places_;  // Each class's reservoir, or -1.
+  std::vector<Index> reservoir_of_;  // Each class's reservoir, or -1.
   std::vector<Reservoir> reservoirs_;
 };
 

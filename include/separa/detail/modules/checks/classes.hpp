@@ -30,9 +30,9 @@ WhitenedRows whitened_class(const Survey& survey, const Survey::Group& group,
 inline bool has_gap(const ClassPoints& points, const Partition& partition, const Matrix& rule, Index a,
                     Index b, double margin) {
   constexpr double least_gap = 2.5;  // Two equal Gaussians have one mode up to 2 standard deviations apart.
-  constexpr double least_dip = 1.0 / 3;  // Of the lower peak.
-  constexpr double window = 1.0 / 3;     // Of the way between the means.
-  constexpr double least_share = 0.05;   // Fewer rows are outliers rather than a group.
+  constexpr double least_dip = 1.0 / 3;      // Of the lower peak.
+  static constexpr double window = 1.0 / 3;  // Of the way between the means.
+  constexpr double least_share = 0.05;       // Fewer rows are outliers rather than a group.
   const double gap = partition.squared_gap(rule, a, b);
   if (gap < square(least_gap) || partition.counts(b) < least_share * partition.counts.sum()) return false;
   Vector normal(points.dimension());

@@ -1,4 +1,4 @@
-// The saved fields of what the models and moments are made of, as docs/saved-models.md lists them.
+// The saved fields of what the models and moments are made of, as docs/file-format.md lists them.
 // `Fields` is a Writer, which is given const values, or a Reader, which fills and checks them.
 #pragma once
 
