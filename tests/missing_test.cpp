@@ -702,5 +702,16 @@ TEST_CASE("what cannot be estimated from rows with holes is refused by name") {
   CHECK_REFUSED(separa::fit_lda(with_missing(X), y), too_few_rows, "class 1 has no values in any column");
 }
 
+TEST_CASE("a class's one cell does not make a column a separator") {
+  support::Sample data = support::gaussian_classes(62, 4, 2, 21);
+  data.y[0] = data.y[1] = 2;
+  data.X.col(3) = 7 * VectorXd::Unit(62, 0);
+  const MatrixXd complete = data.X;
+  data.X(1, 3) = hole;
+  const auto lda = separa::fit_lda(with_missing(data.X), data.y);
+  CHECK(lda.report().separating_features.empty());
+  CHECK(lda.predict_log_proba(complete)(1, 2) > -1000);  // A separator would give about -1e8.
+}
+
 }  // namespace
 }  // namespace missing_test

@@ -47,7 +47,9 @@ class Completer {
   Completer(const IncompleteSample<T>& sample, const CompletionSettings& settings)
       : options_(sample.options),
         settings_(settings),
-        data_{sample, {sample, settings.groups, settings.name}, {}},
+        data_{{sample.X, sample.codes, sample.weights, sample.weight_range},
+              {sample, settings.groups, settings.name},
+              {}},
         counts_(class_weights(sample, settings.groups)) {
     // Weights count rows, unless they are so small that Kish's effective size is larger.
     const double total = counts_.sum();
@@ -119,26 +121,32 @@ class Completer {
   double cells_in(Index column) const { return row_sum(data_.units.weights, column) / row_weight_; }
 
   /// A column that is constant within classes keeps its constants, if there are cells enough to believe them.
+  /// One cell is constant whatever it holds.
   void choose_columns() {
     ObservedCells& units = data_.units;
     for (Index j = 0; j < units.cells.rows(); ++j) {
       const bool is_known =
           row_sum(units.cells, j) == static_cast<double>(data_.rows()) ||
-          (cells_in(j) >= fewest_separator_cells && units.classes_with(j) == settings_.groups);
-      units.share_mean(j, /*every_class=*/!is_known && units.standard_deviation(j) == 0);
-      if (units.standard_deviation(j) > 0) data_.columns.push_back(j);
+          (cells_in(j) >= fewest_separator_cells && units.classes_with(j, 2) == settings_.groups);
+      const bool is_doubted = !is_known && units.standard_deviation(j) == 0;
+      units.share_mean(j, /*every_class=*/is_doubted);
+      if (units.standard_deviation(j) == 0) continue;
+      data_.columns.push_back(j);
+      doubted_.push_back(is_doubted);
     }
   }
 
   /// The ridge suits the common run of columns. One with far fewer cells would be fitted exactly, so it gets
   /// pseudo-rows in which it is noise, unrelated to the class and to the other columns (Zellner's g-prior).
+  /// One whose constants are not believed gets as many as it has cells.
   void find_thin_columns() {
     double mean_cells = 0;
     for (const Index j : data_.columns) mean_cells += cells_in(j) / features();
     const double coefficients = features() - 1 + static_cast<double>(settings_.groups);
     const double enough = smaller(ample_rows_a_feature * coefficients, mean_cells / 2);
     for (Index a = 0; a < size_of(data_.columns); ++a) {
-      const double lacking = enough - cells_in(at(data_.columns, a));
+      const double present = cells_in(at(data_.columns, a));
+      const double lacking = larger(enough - present, at(doubted_, a) ? present / pseudo_rows_a_cell : 0.0);
       if (lacking <= 0) continue;
       independence_ = independence_.size() > 0 ? independence_ : filled(size_of(data_.columns), 0);
       independence_(a) = pseudo_rows_a_cell * lacking * row_weight_ / counts_.sum();
@@ -194,7 +202,8 @@ class Completer {
   StandardizedCells<T> data_;
   Vector counts_;
   double row_weight_ = 1;
-  Vector independence_;  // As in `EmPrior`.
+  std::vector<bool> doubted_;  // For each of the columns.
+  Vector independence_;        // As in `EmPrior`.
 };
 
 }  // namespace separa::detail

@@ -55,9 +55,9 @@ struct ObservedCells {
     }
   }
 
-  Index classes_with(Index j) const {
+  Index classes_with(Index j, double fewest_cells = 1) const {
     Index count = 0;
-    for (Index k = 0; k < cells.cols(); ++k) count += cells(j, k) > 0 ? 1 : 0;
+    for (Index k = 0; k < cells.cols(); ++k) count += cells(j, k) >= fewest_cells ? 1 : 0;
     return count;
   }
 
