@@ -44,7 +44,7 @@ class SignalsHeld {
 };
 
 /// Every file is written in full before any replaces its predecessor. Devices come last, since one may block.
-void write_files(Named<std::string> contents) {
+void write_files(Named<std::string>&& contents) {
   std::list<separa::StagedFile> devices;
   {
     const SignalsHeld held;

@@ -103,7 +103,7 @@ inline std::string shell_word(std::string_view text) {
     return std::isalnum(c) != 0 ||
            std::string_view("_.,-+").find(static_cast<char>(c)) != std::string_view::npos;
   };
-  const std::string line = normalized(text);
+  std::string line = normalized(text);
   if (std::all_of(line.begin(), line.end(), is_plain)) return line;
   std::string word = "'";
   for (const char c : line) word += c == '\'' ? "'\\''" : std::string(1, c);
