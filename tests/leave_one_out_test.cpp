@@ -102,23 +102,25 @@ TEST_CASE("leave-one-out LDA equals refits on awkward data") {
   }
 }
 
-/// The largest error in the logarithm of a posterior, against fits that give each `step`-th row the weight 0.
+/// The largest error in the logarithm of a posterior, against fits in double that give each row the weight 0.
+/// Both sides score in `Scalar`, since float rounds the wild rows' scores, of some hundreds, by 1e-4.
 template <class Scalar>
-double shrunk_log_error(const Sample& data, const Eigen::VectorXd& weights, LdaOptions options,
-                        Index step = 1) {
-  const auto loo =
-      separa::leave_one_out_lda(Eigen::MatrixX<Scalar>(data.X.cast<Scalar>()), data.y, weights, options);
+double shrunk_log_error(const Sample& data, const Eigen::VectorXd& weights, LdaOptions options) {
+  const Eigen::MatrixX<Scalar> X = data.X.cast<Scalar>();
+  const auto loo = separa::leave_one_out_lda(X, data.y, weights, options);
   const auto full = separa::fit_lda(data.X, data.y, weights, options);
   REQUIRE(full.shrinkage() > 0);
   options.priors.assign(full.priors().begin(), full.priors().end());
-  const auto logs = [](const Eigen::MatrixXd& row) { return row.array().max(1e-30).log().matrix().eval(); };
+  const auto logs = [](const Eigen::MatrixX<Scalar>& row) -> Eigen::MatrixXd {
+    return row.template cast<double>().array().max(1e-30).log();
+  };
   double error = 0;
-  for (Index row = 0; row < weights.size(); row += step) {
+  for (Index row = 0; row < weights.size(); ++row) {
     Eigen::VectorXd others = weights;
     others(row) = 0;
-    const auto refit = separa::fit_lda(data.X, data.y, others, options);
-    error = std::max(error, absolute_error(logs(loo.posteriors.row(row).template cast<double>()),
-                                           logs(refit.predict_proba(data.X.middleRows(row, 1)))));
+    const auto refit = separa::fit_lda(data.X, data.y, others, options).template cast<Scalar>();
+    const Eigen::MatrixX<Scalar> expected = refit.predict_proba(X.middleRows(row, 1));
+    error = std::max(error, absolute_error(logs(loo.posteriors.row(row)), logs(expected)));
   }
   return error;
 }
