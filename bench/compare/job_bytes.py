@@ -32,6 +32,6 @@ def measure(model: str, contest: Contest) -> Measurement:
 
 
 JOBS = [
-    Job("Fashion-MNIST, bytes", "PCA fit", 4, partial(measure, "PCA")),
-    Job("Fashion-MNIST, bytes", "LDA fit", 7, partial(measure, "LDA")),
+    Job("Fashion-MNIST, bytes", "PCA fit", 7, partial(measure, "PCA")),
+    Job("Fashion-MNIST, bytes", "LDA fit", 15, partial(measure, "LDA")),
 ]

@@ -78,8 +78,8 @@ def kernel_discriminant(contest: Contest) -> Measurement:
 
 JOBS = [
     *(
-        Job(f"{count:,} x {features}, with outliers", "find outliers", goal, partial(outliers, count, features))
-        for count, features, goal in ((20_000, 16, 15), (1000, 10, 10), (5000, 50, 10))
+        Job(f"{count:,} x {features}, with outliers", "find outliers", 50, partial(outliers, count, features))
+        for count, features in ((20_000, 16), (1000, 10), (5000, 50))
     ),
     Job(f"{SELECTION}, {SELECTED} selected", "select features", 1000, selection),
     Job(f"{KERNEL}, kernel", "kernel discriminant", 2, kernel_discriminant),

@@ -35,4 +35,4 @@ def measure(contest: Contest) -> Measurement:
     return Measurement("IterativeImputer, lsqr", seconds, [ours for ours, _ in runs], None, agrees)
 
 
-JOBS = [Job(f"{SHAPE}, a tenth missing", "LDA fit", 5, measure)]
+JOBS = [Job(f"{SHAPE}, a tenth missing", "LDA fit", 30, measure)]
