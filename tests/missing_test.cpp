@@ -297,6 +297,23 @@ TEST_CASE("posteriors and imputed values are those of the model on the observed 
                        lda.predict_proba(with_missing(T)).row(2)) <= 1e-14);
 }
 
+TEST_CASE("a fill that keeps ties moves only what lies near a column's usual value") {
+  MatrixXd X = support::normal_matrix(90, 3, 8);
+  std::vector<int> y;
+  for (Index i = 0; i < X.rows(); ++i) {
+    y.push_back(i % 3 == 0 ? 1 : 0);
+    X(i, 0) += 20 * y.back();
+    X(i, 1) = y.back() == 1 ? 100 + X(i, 1) : i % 10 == 1 ? 8 : 5;  // Mostly 5.
+  }
+  X(2, 1) = X(3, 1) = X(4, 2) = std::nan("");
+  const auto lda = separa::fit_lda(with_missing(X), y);
+  MatrixXd expected = separa::impute(lda, X);
+  CHECK(expected(2, 1) != 5);
+  CHECK(std::abs(expected(3, 1) - 100) < 2);
+  expected(2, 1) = 5;
+  CHECK(separa::impute(lda, X, separa::Fill::keeping_ties) == expected);
+}
+
 TEST_CASE("MDA marginalizes each subclass, and LDA in fewer directions its projected means") {
   const auto [X, y] = support::gaussian_classes(150, 5, 3, 6);
   const MatrixXd T = with_holes(X.topRows(12), 0.4, 6);

@@ -148,6 +148,21 @@ TEST_CASE("an outlier step fits all that follows without the planted rows") {
         std::vector<Index>{2, 17, 90});
 }
 
+TEST_CASE("holes in rare flags make no outliers") {
+  constexpr Index rows = 400;
+  constexpr unsigned draws = 10;
+  std::size_t flagged = 0;
+  for (unsigned seed = 0; seed < draws; ++seed) {
+    Sample data = support::gaussian_classes(rows, 7, 2, seed);
+    data.X.rightCols(3) = (support::normal_matrix(rows, 3, 100 + seed).array() > 1.4).cast<double>();
+    data.X = (support::normal_matrix(rows, 7, 200 + seed).array() > 1.3).select(std::nan(""), data.X);
+    const auto X = separa::with_missing(data.X);
+    flagged +=
+        separa::fit_pipeline(X, data.y, Steps{separa::OutlierOptions{}}, LdaOptions{}).outliers().size();
+  }
+  CHECK(flagged <= draws * rows / 500);  // None was planted.
+}
+
 TEST_CASE("a PCA step keeps as many components as there are, if that is fewer than was asked") {
   CHECK(fit(support::gaussian_classes(50, 6, 2, 16), {SelectionOptions{2, false, 1}, PcaOptions{4}})
             .classifier()
@@ -370,6 +385,20 @@ TEST_CASE("a selection of real signal stays sure, and its scale is the same for 
   CHECK(absolute_error(fit(twice, steps).predict_proba(data.X), weighted.predict_proba(data.X)) < 1e-6);
   const auto loaded = separa::from_json<Linear>(separa::to_json(pipeline));
   CHECK(absolute_error(loaded.predict_proba(data.X), pipeline.predict_proba(data.X)) < 1e-9);
+}
+
+TEST_CASE("the allowance for a selection scales all log odds alike, so it changes no label") {
+  Sample data = support::gaussian_classes(40, 12, 4, 3);
+  for (int& label : data.y) label = std::min(label, 2);  // Unequal priors.
+  const auto lda = separa::fit_lda(data.X, data.y);
+  auto fitted = separa::detail::Access::fitted(lda);
+  fitted.estimate = separa::detail::recalibrated(*fitted.estimate, {0.25, 40});
+  const auto log_odds = [&data](const separa::Lda<>& model) -> MatrixXd {
+    const MatrixXd logs = model.predict_log_proba(data.X);
+    return logs.colwise() - logs.col(0);
+  };
+  CHECK(absolute_error(log_odds(separa::detail::Access::make<separa::Lda<>>(fitted)), 0.25 * log_odds(lda)) <
+        1e-10);
 }
 
 TEST_CASE("a pipeline keeps the best feature where none passes the test") {

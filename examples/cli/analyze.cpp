@@ -184,7 +184,8 @@ void describe(const Model& model, const Dataset& data, const Request& request, A
     add_ranking(model, rows, request.flags, analysis);
     check(model, data, request, analysis);
   } else if (!request.flags.robust && !request.flags.kernel) {
-    const auto filled = request.flags.estimate_missing ? std::optional(completed(model, rows)) : std::nullopt;
+    std::optional<Rows> filled;
+    if (request.flags.estimate_missing) filled = completed(model, rows, separa::Fill::keeping_ties);
     add_findings(model, filled ? *filled : rows, rows, data.schema(), analysis);
   }
   if (!classifies || request.wants_details()) add_coefficients(model, analysis);

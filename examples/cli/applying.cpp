@@ -115,11 +115,12 @@ Eigen::VectorXd variance_shares(const Pca& pca) {
   return shares;
 }
 
-Rows completed(const Model& model, Rows rows) {
+Rows completed(const Model& model, Rows rows, separa::Fill fill) {
   if (!has_holes(rows)) return rows;
   const auto X = separa::with_missing(view(rows));
   rows.values =
-      numbers_of(model.pca ? separa::impute(*model.pca, X) : separa::impute(model.classifier, X)).values;
+      numbers_of(model.pca ? separa::impute(*model.pca, X, fill) : separa::impute(model.classifier, X, fill))
+          .values;
   return rows;
 }
 

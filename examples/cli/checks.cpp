@@ -387,7 +387,7 @@ void warn_of_units(const Model& model, const Rows& given, const ModelFlags& flag
   if (share < much) return;
   std::optional<Rows> fitted;
   if (flags.robust) fitted = without_outliers(model, given);
-  if (flags.estimate_missing) fitted = completed(model, fitted ? *fitted : given);
+  if (flags.estimate_missing) fitted = completed(model, fitted ? *fitted : given, separa::Fill::keeping_ties);
   const Rows& rows = fitted ? *fitted : given;
   const auto feature = static_cast<std::size_t>(first);
   std::vector<double> squares = squares_about_means(rows);

@@ -119,7 +119,7 @@ std::vector<Eigen::Index> unlabeled_outliers(const Rows& rows) {
   if (!has_holes(rows)) return separa::find_outliers(view(rows)).rows();
   Model plain;
   fit_components(rows, ModelFlags(), plain);
-  return unlabeled_outliers(completed(plain, rows));
+  return unlabeled_outliers(completed(plain, rows, separa::Fill::keeping_ties));
 }
 
 }  // namespace

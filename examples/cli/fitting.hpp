@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <separa/with_missing.hpp>
 #include <string>
 #include <vector>
 
@@ -61,7 +62,7 @@ std::vector<std::string> stranger_names(const Model& model);
 Numbers strangers_of(const Model& model, const Rows& rows);
 
 /// The rows with each missing value replaced by its estimate.
-Rows completed(const Model& model, Rows rows);
+Rows completed(const Model& model, Rows rows, separa::Fill fill = separa::Fill::expected);
 
 /// Each feature's sum of squares about its mean. There must be a row.
 std::vector<double> squares_about_means(const Rows& rows);

@@ -202,9 +202,10 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 /// Fills holes by the model of the raw columns: the classifier or, if there are steps, the PCA that is first.
 /// It needs missing.hpp.
 template <class Scalar, class Label, class T, int Dim>
-MatrixOf<T> impute(const AnyClassifier<Scalar, Label>& model, const WithMissing<T, Dim>& X) {
+MatrixOf<T> impute(const AnyClassifier<Scalar, Label>& model, const WithMissing<T, Dim>& X,
+                   Fill fill = Fill::expected) {
   if (model.steps().empty()) {
-    return model.visit([&X](const auto& own) { return impute(detail::classifier_of(own), X); });
+    return model.visit([&](const auto& own) { return impute(detail::classifier_of(own), X, fill); });
   }
   const auto* pca = std::get_if<Pca<Scalar>>(&model.steps().front());
   if (pca == nullptr) {
@@ -212,7 +213,7 @@ MatrixOf<T> impute(const AnyClassifier<Scalar, Label>& model, const WithMissing<
                  "a pipeline has a model of the raw columns only if it starts with PCA; impute with "
                  "fit_lda(with_missing(X), y)");
   }
-  return impute(*pca, X);
+  return impute(*pca, X, fill);
 }
 
 }  // namespace separa

@@ -65,6 +65,19 @@ class Cures(CommandTest):
         self.assertLessEqual(self.errors_of_saved_model(IRIS), 3)
         self.assertLess(self.fit("pca", data, "--robust")["variances"][0], 5)
 
+    def test_holes_in_rare_flags_make_no_outliers(self) -> None:
+        generator = random.Random(3)
+
+        def row(label: int) -> list[object]:
+            cells = [*(generator.gauss(label, 1) for _ in range(4)), *(int(generator.random() < 0.08) for _ in "abc")]
+            return [*("NA" if generator.random() < 0.1 else cell for cell in cells), label]
+
+        data = self.write(join([[*"abcdefg", "label"], *(row(i % 2) for i in range(600))]))
+        for method in ("pca", "lda"):
+            for flags in ([], ["--robust"]):
+                found = self.fit(method, data, "--missing", "estimate", *flags)
+                self.assertLessEqual(len(found.get("outlier_lines", [])), 1, (method, flags))
+
     def test_a_weight_counts_as_copies_in_memory_and_streamed(self) -> None:
         header, *rows = iris()
         rows *= 40

@@ -213,7 +213,7 @@ class PipelineFitter {
   template <class Input>
   void leave_out_outliers(const Input& X, const OutlierOptions& options) {
     if constexpr (may_be_incomplete<Input>) {
-      leave_out_outliers(impute(fit_lda(X, y_, weights_), X), options);
+      leave_out_outliers(impute(fit_lda(X, y_, weights_), X, Fill::keeping_ties), options);
     } else {
       const auto all = rows_of(X);
       require_finite(all.view());
