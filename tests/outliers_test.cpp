@@ -91,6 +91,13 @@ TEST_CASE("long tails and nearby subgroups are not outliers") {
         }) < 0.04);
 }
 
+TEST_CASE("the cutoff grows over a tail, and stops at a gap") {
+  Eigen::VectorXd powers = Eigen::VectorXd::LinSpaced(104, 0, 103);
+  powers.tail(3).array() += 300;
+  // Up to the gap, the median power is 50 and the upper quartile 75. The fence is three such steps further.
+  CHECK_THAT(separa::detail::gross_cutoff((0.1 * powers).array().exp(), 1), WithinRel(std::exp(15), 1e-9));
+}
+
 TEST_CASE("LDA without the outliers withstands a fifth of the rows in a far cluster, or scattered") {
   const Index features = GENERATE(2, 10, 30);
   const double spread = GENERATE(0.0, 0.3, 30.0);

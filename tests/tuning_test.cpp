@@ -145,6 +145,16 @@ TEST_CASE("on pure noise the posteriors stay near the priors, however often the 
   CHECK(quality.log_loss < 1.2 * std::log(2));
 }
 
+TEST_CASE("noise with as many degrees of freedom as features hardly ever passes for signal", "[tuning]") {
+  const std::vector<int> y = gaussian_classes(60, 1, 2, 0).y;
+  int too_sure = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const auto lda = separa::fit_lda(normal_matrix(60, 58, seed), y);
+    too_sure += -lda.predict_log_proba(normal_matrix(40, 58, 1000 + seed)).mean() > 2 * std::log(2) ? 1 : 0;
+  }
+  CHECK(too_sure <= 2);
+}
+
 TEST_CASE("a category that decides the class is not taken for copied noise", "[tuning]") {
   const Sample levels{MatrixXd::Identity(9, 9), {0, 1, 0, 1, 0, 1, 0, 1, 0}};
   const Classification got = classify(Model::lda, {}, repeated(levels, VectorXd::Constant(9, 20)), levels.X);

@@ -147,6 +147,7 @@ class Flags(InstrumentTest):
         rows = [line.split() for line in re.findall(r"(?m)^(?:9|10|100) .*", shown)]
         self.assertEqual([row[0] for row in rows], ["9", "10", "100"] * 2)
         self.assertEqual([list(map(int, row[1:])) for row in rows[:3]], reference("iris")["lda"]["train"]["confusion"])
+        self.assertEqual([row[3:] for row in rows[3:]], [["100.0%", "100.0%"], ["96.0%", "98.0%"], ["98.0%", "96.1%"]])
         self.assertRegex(self.read("page.html"), r"(?s)class='legend'.*?>9<.*?>10<.*?>100<")
 
     def test_the_table_of_classes_is_about_the_tested_rows(self) -> None:
