@@ -90,6 +90,7 @@ class Trial:
 class Entry:
     trial: Trial
     result: Result
+    tunes: bool  # Some class has under 10 rows a feature, so our fits may validate themselves.
 
     @property
     def ratio(self) -> float:
@@ -128,21 +129,22 @@ def main() -> int:
             trial = Trial.draw(seed, arguments.megabytes)
             data = trial.data()
             operations = [op for op in trial.operations(data) if arguments.operations.search(str(op))]
+            tunes = bool(np.bincount(data.labels).min() <= 10 * trial.shape.features)
             try:
-                entries += (
-                    Entry(trial, result) for result in contest.run(repr(trial), data, [trial.layout], operations)
-                )
+                results = contest.run(repr(trial), data, [trial.layout], operations)
+                entries += (Entry(trial, result, tunes) for result in results)
             except Exception as error:
                 raise RuntimeError(f"seed {seed} failed: {trial}") from error
             seed += 1
 
     entries.sort(key=lambda entry: (entry.result.agrees, entry.ratio))
     print(table.heading(COLUMNS), *entries[: arguments.show], sep="\n")
-    losses = sum(entry.ratio < 1 for entry in entries)
     wrong = sum(not entry.result.agrees for entry in entries)
-    doubled = sum(entry.ratio >= 2 for entry in entries)
-    print(f"\nSeeds {arguments.seed} to {seed - 1}: {len(entries)} ratios, {doubled} of 2 or more, {losses} below 1,")
-    print(f"and {wrong} with other answers.")
+    print(f"\nSeeds {arguments.seed} to {seed - 1}: {wrong} with other answers.")
+    for tunes, kind in ((False, "10 rows a feature in each class"), (True, "fewer rows")):
+        ratios = [entry.ratio for entry in entries if entry.tunes == tunes]
+        doubled, losses = sum(ratio >= 2 for ratio in ratios), sum(ratio < 1 for ratio in ratios)
+        print(f"With {kind}: {len(ratios)} ratios, {doubled} of 2 or more, {losses} below 1.")
     return 1 if wrong else 0
 
 
