@@ -86,15 +86,16 @@ struct Residual {
       for (int v = 0; v < Tall; ++v) {
         V r;
         load(r, x + v * W);
-        r -= origin[v];
         if constexpr (Kind == Pass::sums) {
-          held[v] += r * (root * root);
+          held[v] += (r - origin[v]) * (root * root);
         } else if constexpr (Kind == Pass::squares) {
-          r = (r - offset[v]) * root;
+          subtract_in_turn(r, r, origin[v], offset[v]);
+          r *= root;
           held[v] += r * r;
           if (out != nullptr) store(out + place + v * W, r);
         } else {
-          r = (r - offset[v]) * root * held[v];
+          subtract_in_turn(r, r, origin[v], offset[v]);
+          r = r * root * held[v];
           store(out + place + v * W, r);
         }
       }

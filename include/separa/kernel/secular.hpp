@@ -10,16 +10,6 @@
 
 namespace separa::kernel {
 
-/// distance = pole - (origin + offset), in the order that does not cancel.
-template <class V, class Pole, class Root>
-SEPARA_INLINE void pole_distance(V& distance, const Pole& pole, const Root& origin, const Root& offset) {
-  distance = pole - origin;
-#if defined(SEPARA_GNU_EXTENSIONS) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
-  __asm__("" : "+m"(distance));  // Keeps the optimizer from adding origin and offset first.
-#endif
-  distance -= offset;
-}
-
 /// For each of `count` points x, sums z^2 / (pole - x) and its derivative, apart for the poles below x and
 /// those above.
 struct SecularSums {
@@ -43,7 +33,7 @@ struct SecularSums {
       V sum[4] = {};
       for (Index i = 0; i < n; ++i) {
         V distance;
-        pole_distance(distance, poles[i], origin, offset);
+        subtract_in_turn(distance, poles[i], origin, offset);
         const V ratio = z[i] / distance;
         const V below = distance < V{} ? ratio : V{};
         const V above = ratio - below;
@@ -76,7 +66,7 @@ struct SecularWeights {
       V product = -one;
       for (Index j = 0; j < n; ++j) {
         V distance;
-        pole_distance(distance, pole, origins[j], offsets[j]);
+        subtract_in_turn(distance, pole, origins[j], offsets[j]);
         const V gap = pole - poles[j];
         product *= distance / (gap == V{} ? one : gap);
       }
@@ -105,7 +95,7 @@ struct SecularVector {
       Vec<double, width> distance;
       load(pole, self.poles + i);
       load(entries, self.z + i);
-      pole_distance(distance, pole, self.origin, self.offset);
+      subtract_in_turn(distance, pole, self.origin, self.offset);
       entries /= distance;
       squares += entries * entries;
       store(self.vector + i, entries);

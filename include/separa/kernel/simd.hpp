@@ -147,6 +147,16 @@ SEPARA_INLINE T sum_lanes(const Vec<T, N>& v) {
   return sum;
 }
 
+/// difference = x - (origin + offset), in the order that does not cancel.
+template <class V, class Value, class Part>
+SEPARA_INLINE void subtract_in_turn(V& difference, const Value& x, const Part& origin, const Part& offset) {
+  difference = x - origin;
+#if defined(SEPARA_GNU_EXTENSIONS) && (defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__))
+  __asm__("" : "+m"(difference));  // Keeps the optimizer from adding origin and offset first.
+#endif
+  difference -= offset;
+}
+
 constexpr Index round_up(Index count, Index step) { return (count + step - 1) / step * step; }
 
 }  // namespace separa::kernel
