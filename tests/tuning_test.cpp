@@ -82,7 +82,7 @@ TEST_CASE("the left-out scores in closed form equal refits with the scales and a
 
   const auto check = [&, rows = n](const detail::CovarianceSource& source) {
     separa::FitReport report;
-    const MatrixXd means = source.groups().means_about(source.groups().center());
+    const detail::Matrix means = source.groups().means_about(source.groups().center());
     const detail::PooledCovariance pooled(source, {}, means, weights.sum() - 3, report);
     const detail::Eigenbasis<> basis(pooled, detail::validation_rows(source, pooled.by_target(), 1000));
     REQUIRE(basis.sample.rows() == rows);
