@@ -155,12 +155,17 @@ TEST_CASE("wide data ignore constant columns and keep a separating one", "[wide]
         const auto padded = [&](const MatrixXd& X) {
           return beside(X, MatrixXd::Constant(X.rows(), 40, 0.1));
         };
+        const textbook::Classes classes = textbook::summarize(train.X, train.y);
         for_each_model(trial, {padded(train.X), train.y}, padded(trial.test), {},
                        [&](Model model, const Classification& got) {
                          CHECK(got.report.ignored_features.size() == 40);
                          CHECK(absolute_error(got.posteriors,
-                                              classify(model, trial.route, train, trial.test).posteriors) <=
+                                              dense_posteriors(model, trial.test, classes, got.report)) <=
                                trial.route.pick(1e-10, 1e-4));
+                         // The amounts repeat only to epsilon over the least ridge that is tried, 1e-8.
+                         CHECK(absolute_error(got.posteriors,
+                                              classify(model, trial.route, train, trial.test).posteriors) <=
+                               trial.route.pick(1e-8, 1e-4));
                        });
 
         const auto marked = [&](const MatrixXd& X) {
